@@ -1,0 +1,66 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+/** What each folder of `src/` may import. */
+const layers = {
+  files: [],
+  protocol: [],
+  messages: [],
+  server: ["protocol", "files"],
+  context: ["server", "protocol", "files"],
+  changes: ["server", "protocol", "files"],
+  threads: ["context", "changes", "server", "protocol", "files", "messages"],
+};
+const folders = [...Object.keys(layers), "editor"];
+
+const forbid = (files, ...patterns) => ({
+  files,
+  rules: { "no-restricted-imports": ["error", { patterns }] },
+});
+const direction = (layer) => ({
+  regex: `^(\\.\\./)+(${folders.filter((to) => to !== layer && !layers[layer].includes(to)).join("|")}|webview|extension)(/|$)`,
+  message: "Imports point one way: see docs/architecture.md.",
+});
+const editorApi = { regex: "^vscode$", message: "Only src/editor/ may import vscode." };
+const onlyZod = { regex: "^(?!\\.|zod$)", message: "This folder may import only zod." };
+const hostCode = {
+  regex: "^(node:|vscode$|(\\.\\./)+src/(?!messages/))",
+  message: "The webview may import only src/messages/ from the host.",
+};
+const toolkit = { regex: "^@vscode/webview-ui-toolkit", message: "Use webview/controls/." };
+
+export default defineConfig(
+  { ignores: ["dist/"] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ["test/**"],
+    extends: [typescript.configs.recommended],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    files: ["src/**/*.ts", "webview/**/*.{ts,tsx}"],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      eqeqeq: ["error", "smart"],
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      "@typescript-eslint/switch-exhaustiveness-check": [
+        "error",
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  Object.keys(layers).map((layer) =>
+    forbid(
+      [`src/${layer}/**`],
+      direction(layer),
+      ["protocol", "messages"].includes(layer) ? onlyZod : editorApi,
+    ),
+  ),
+  forbid(["webview/**"], hostCode, toolkit),
+  forbid(["webview/controls/**"], hostCode),
+);

@@ -1,0 +1,22 @@
+import * as z from "zod";
+
+const usageWindow = z.object({
+  usedPercent: z.number(),
+  windowDurationMins: z.number().nullish(),
+  resetsAt: z.number().nullish(),
+});
+
+export const rateLimits = z.object({ primary: usageWindow.nullish(), secondary: usageWindow.nullish() });
+export type RateLimits = z.infer<typeof rateLimits>;
+
+export const model = z.object({
+  model: z.string(),
+  displayName: z.string(),
+  description: z.string(),
+  isDefault: z.boolean(),
+  defaultReasoningEffort: z.string(),
+  supportedReasoningEfforts: z.array(z.object({ reasoningEffort: z.string(), description: z.string() })),
+});
+
+export type LoginParams =
+  { type: "apiKey"; apiKey: string } | { type: "chatgpt" } | { type: "chatgptDeviceCode" };

@@ -1,0 +1,53 @@
+import * as z from "zod";
+import { rateLimits } from "./account";
+import { item } from "./items";
+import { threadInfo, turn, turnError } from "./threads";
+
+const text = z.string().nullish();
+const ofThread = z.object({ threadId: z.string() });
+const ofTurn = ofThread.extend({ turnId: z.string() });
+const delta = ofTurn.extend({ itemId: z.string(), delta: z.string() });
+const tokens = z.object({
+  totalTokens: z.number(),
+  inputTokens: z.number(),
+  cachedInputTokens: z.number(),
+  outputTokens: z.number(),
+});
+
+/** The notifications that we act on. Any other is dropped. */
+export const notifications = {
+  "account/updated": z.object({}),
+  "account/login/completed": z.object({ loginId: text, success: z.boolean(), error: text }),
+  "account/rateLimits/updated": z.object({ rateLimits }),
+  configWarning: z.object({ summary: z.string(), details: text, path: text }),
+  warning: z.object({ threadId: text, message: z.string() }),
+  error: ofTurn.extend({ error: turnError, willRetry: z.boolean() }),
+  "model/rerouted": ofTurn.extend({ fromModel: z.string(), toModel: z.string() }),
+  "skills/changed": z.object({}),
+  "serverRequest/resolved": ofThread.extend({ requestId: z.union([z.string(), z.number()]) }),
+  "thread/started": z.object({ thread: threadInfo }),
+  "thread/closed": ofThread,
+  "thread/deleted": ofThread,
+  "thread/name/updated": ofThread.extend({ threadName: text }),
+  "thread/tokenUsage/updated": ofTurn.extend({
+    tokenUsage: z.object({ total: tokens, last: tokens, modelContextWindow: z.number().nullish() }),
+  }),
+  "turn/started": ofThread.extend({ turn }),
+  "turn/completed": ofThread.extend({ turn }),
+  "turn/plan/updated": ofTurn.extend({
+    explanation: text,
+    plan: z.array(z.object({ step: z.string(), status: z.string() })),
+  }),
+  "item/started": ofTurn.extend({ item }),
+  "item/completed": ofTurn.extend({ item }),
+  "item/agentMessage/delta": delta,
+  "item/plan/delta": delta,
+  "item/reasoning/summaryTextDelta": delta.extend({ summaryIndex: z.number() }),
+  "item/commandExecution/outputDelta": delta,
+};
+
+type Schemas = typeof notifications;
+export type NotificationParams<M extends keyof Schemas> = z.infer<Schemas[M]>;
+export type Notification = {
+  [M in keyof Schemas]: { method: M; params: NotificationParams<M> };
+}[keyof Schemas];

@@ -1,0 +1,167 @@
+import * as z from "zod";
+import { model, rateLimits, type LoginParams } from "./account";
+import { codexConfig } from "./config";
+import { item } from "./items";
+import { skillList } from "./skills";
+import {
+  loadedThread,
+  threadInfo,
+  turn,
+  type AdditionalContext,
+  type DynamicTool,
+  type Json,
+  type LoadParams,
+  type ReviewTarget,
+  type UserInput,
+} from "./threads";
+
+interface OfThread {
+  threadId: string;
+}
+
+interface Page {
+  cursor?: string;
+  limit?: number;
+}
+
+interface ThreadFilter extends Page {
+  archived?: boolean;
+  sortKey?: "updated_at";
+  sourceKinds?: ("cli" | "vscode" | "exec" | "appServer" | "unknown")[];
+}
+
+interface Message extends OfThread {
+  input: UserInput[];
+  clientUserMessageId?: string;
+  additionalContext?: AdditionalContext;
+}
+
+type Nothing = Record<string, never>;
+
+/** Every request that we send. `test/codex/contract.test.ts` holds these to Codex's own types. */
+export interface RequestParams {
+  initialize: {
+    clientInfo: { name: string; title: string; version: string };
+    capabilities: {
+      experimentalApi: boolean;
+      requestAttestation: boolean;
+      optOutNotificationMethods?: string[];
+    };
+  };
+  "account/read": Nothing;
+  "account/login/start": LoginParams;
+  "account/login/cancel": { loginId: string };
+  "account/logout": undefined;
+  "account/rateLimits/read": undefined;
+  "config/read": { cwd: string };
+  "model/list": Page;
+  "mcpServerStatus/list": Page & { threadId?: string };
+  "mcpServer/oauth/login": { name: string };
+  "skills/list": { cwds: string[]; forceReload: boolean };
+  "skills/extraRoots/set": { extraRoots: string[] };
+  fuzzyFileSearch: { query: string; roots: string[]; cancellationToken: string | null };
+  "thread/start": LoadParams & {
+    baseInstructions?: string;
+    developerInstructions?: string;
+    dynamicTools?: DynamicTool[];
+  };
+  "thread/resume": OfThread & LoadParams & { excludeTurns: true };
+  "thread/fork": OfThread & LoadParams & { lastTurnId?: string; excludeTurns: true };
+  "thread/read": OfThread;
+  "thread/unsubscribe": OfThread;
+  "thread/archive": OfThread;
+  "thread/unarchive": OfThread;
+  "thread/delete": OfThread;
+  "thread/name/set": OfThread & { name: string };
+  "thread/compact/start": OfThread;
+  "thread/revert": OfThread & { beforeTurnId: string };
+  "thread/inject_items": OfThread & { items: Json[] };
+  "thread/list": ThreadFilter & { cwd: string[]; modelProviders: string[]; searchTerm?: string };
+  "thread/search": ThreadFilter & { searchTerm: string };
+  "thread/searchOccurrences": OfThread & Page & { searchTerm: string };
+  "thread/turns/list": OfThread &
+    Page & { sortDirection: "asc" | "desc"; itemsView: "notLoaded" | "summary" | "full" };
+  "thread/items/list": OfThread & {
+    turnId?: string;
+    cursor?: string | { type: "item"; itemId: string };
+    limit: number;
+    sortDirection: "asc" | "desc";
+  };
+  "thread/items/read": OfThread & { turnId: string; itemIds: string[] };
+  "thread/backgroundTerminals/list": OfThread & Page;
+  "thread/backgroundTerminals/terminate": OfThread & { processId: string };
+  "turn/start": Message & {
+    model?: string;
+    effort?: string;
+    collaborationMode?: {
+      mode: "plan" | "default";
+      settings: { model: string; reasoning_effort: string | null; developer_instructions: null };
+    };
+  };
+  "turn/steer": Message & { expectedTurnId: string };
+  "turn/interrupt": OfThread & { turnId: string };
+  "review/start": OfThread & { target: ReviewTarget };
+}
+
+const ignored = z.unknown();
+const text = z.string().nullish();
+const page = <Entry extends z.ZodType>(entry: Entry) => z.object({ data: z.array(entry), nextCursor: text });
+const itemEntry = z.object({ turnId: z.string(), item });
+
+export const results = {
+  initialize: z.object({ userAgent: z.string(), codexHome: z.string() }),
+  "account/read": z.object({
+    account: z.object({ type: z.string(), email: text, planType: text }).nullish(),
+    requiresOpenaiAuth: z.boolean(),
+  }),
+  "account/login/start": z.object({ loginId: text, authUrl: text, verificationUrl: text, userCode: text }),
+  "account/login/cancel": ignored,
+  "account/logout": ignored,
+  "account/rateLimits/read": z.object({ rateLimits }),
+  "config/read": codexConfig,
+  "model/list": page(model),
+  "mcpServerStatus/list": page(
+    z.object({
+      name: z.string(),
+      runtimeStatus: text,
+      authStatus: z.string(),
+      tools: z.record(z.string(), z.unknown()),
+      toolsError: text,
+    }),
+  ),
+  "mcpServer/oauth/login": z.object({ authorizationUrl: z.string() }),
+  "skills/list": skillList,
+  "skills/extraRoots/set": ignored,
+  fuzzyFileSearch: z.object({
+    files: z.array(z.object({ root: z.string(), path: z.string(), match_type: z.string() })),
+  }),
+  "thread/start": loadedThread,
+  "thread/resume": loadedThread,
+  "thread/fork": loadedThread,
+  "thread/read": z.object({ thread: threadInfo }),
+  "thread/unsubscribe": ignored,
+  "thread/archive": ignored,
+  "thread/unarchive": ignored,
+  "thread/delete": ignored,
+  "thread/name/set": ignored,
+  "thread/compact/start": ignored,
+  "thread/revert": ignored,
+  "thread/inject_items": ignored,
+  "thread/list": page(threadInfo),
+  "thread/search": page(z.object({ thread: threadInfo, snippet: z.string() })),
+  "thread/searchOccurrences": page(z.object({ turnId: z.string(), itemId: z.string(), snippet: z.string() })),
+  "thread/turns/list": page(turn),
+  "thread/items/list": page(itemEntry),
+  "thread/items/read": z.object({ data: z.array(itemEntry) }),
+  "thread/backgroundTerminals/list": page(
+    z.object({ itemId: z.string(), processId: z.string(), command: z.string() }),
+  ),
+  "thread/backgroundTerminals/terminate": ignored,
+  "turn/start": z.object({ turn }),
+  "turn/steer": z.object({ turnId: z.string() }),
+  "turn/interrupt": ignored,
+  "review/start": z.object({ turn }),
+} satisfies Record<keyof RequestParams, z.ZodType>;
+
+export type Method = keyof RequestParams;
+export type Result<M extends Method> = z.infer<(typeof results)[M]>;

@@ -1,0 +1,68 @@
+import * as z from "zod";
+import { item } from "./items";
+
+export const turnError = z.object({
+  message: z.string(),
+  codexErrorInfo: z.union([z.string(), z.record(z.string(), z.unknown())]).nullish(),
+  additionalDetails: z.string().nullish(),
+});
+export type TurnError = z.infer<typeof turnError>;
+
+export const turn = z.object({
+  id: z.string(),
+  status: z.string(),
+  items: z.array(item),
+  error: turnError.nullish(),
+});
+export type Turn = z.infer<typeof turn>;
+
+export const threadInfo = z.object({
+  id: z.string(),
+  parentThreadId: z.string().nullish(),
+  name: z.string().nullish(),
+  preview: z.string(),
+  cwd: z.string(),
+  updatedAt: z.number(),
+  historyMode: z.string().nullish(),
+  agentNickname: z.string().nullish(),
+});
+export type ThreadInfo = z.infer<typeof threadInfo>;
+
+export const loadedThread = z.object({
+  thread: threadInfo,
+  model: z.string(),
+  reasoningEffort: z.string().nullish(),
+  sandbox: z.object({ type: z.string() }),
+  instructionSources: z.array(z.string()),
+});
+export type LoadedThread = z.infer<typeof loadedThread>;
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json | undefined };
+
+export type UserInput =
+  | { type: "text"; text: string; text_elements: never[] }
+  | { type: "image"; url: string }
+  | { type: "skill"; name: string; path: string };
+
+export type AdditionalContext = Record<string, { value: string; kind: "application" | "untrusted" }>;
+
+export interface DynamicTool {
+  type: "function";
+  name: string;
+  description: string;
+  inputSchema: Json;
+}
+
+/** What Codex forgets when it unloads a thread, and so is told on every start, resume and fork. */
+export interface LoadParams {
+  cwd?: string;
+  runtimeWorkspaceRoots?: string[];
+  sandbox?: "read-only" | "workspace-write" | "danger-full-access";
+  approvalPolicy?: "untrusted" | "on-request" | "never";
+  config?: Record<string, Json>;
+}
+
+export type ReviewTarget =
+  | { type: "uncommittedChanges" }
+  | { type: "baseBranch"; branch: string }
+  | { type: "custom"; instructions: string };

@@ -1,0 +1,84 @@
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { createRequire } from "node:module";
+import { homedir } from "node:os";
+import path from "node:path";
+
+/** Outside the system's temp folder, which Codex's sandbox may write, and outside this Git tree. */
+export const cacheDir = process.env.CODEX_THREADS_CACHE ?? path.join(homedir(), ".cache", "codex-threads");
+
+/** The executable of the pinned `@openai/codex`. */
+export function pinnedCodex() {
+  const manifest = `@openai/codex-${process.platform}-${process.arch}/package.json`;
+  const vendor = path.join(path.dirname(createRequire(import.meta.url).resolve(manifest)), "vendor");
+  const name = process.platform === "win32" ? "codex.exe" : "codex";
+  return readdirSync(vendor)
+    .map((target) => path.join(vendor, target, "bin", name))
+    .find(existsSync);
+}
+
+export function writeFiles(root, files) {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
+    writeFileSync(path.join(root, name), content);
+  }
+}
+
+export function scratchDir() {
+  mkdirSync(path.join(cacheDir, "scratch"), { recursive: true });
+  return realpathSync(mkdtempSync(path.join(cacheDir, "scratch", "run-")));
+}
+
+/**
+ * A workspace, and a home whose Codex can reach only the scripted model.
+ * `config` goes at the top of `config.toml` and `tables` at its end.
+ * With `needsSignIn`, Codex takes the scripted model for OpenAI's own.
+ */
+export function createSandbox(model, { files = {}, config = "", tables = "", needsSignIn = false } = {}) {
+  const root = scratchDir();
+  const [home, workspace, storage] = ["home", "workspace", "storage"].map((name) => path.join(root, name));
+  const codexHome = path.join(home, ".codex");
+  mkdirSync(workspace);
+  writeFiles(workspace, files);
+  writeFiles(codexHome, {
+    "config.toml": `${config}
+${needsSignIn ? `openai_base_url = "${model.url}/v1"` : 'model_provider = "scripted"'}
+chatgpt_base_url = "${model.url}/backend"
+check_for_update_on_startup = false
+cli_auth_credentials_store = "file"
+[analytics]
+enabled = false
+[features]
+plugins = false
+remote_plugin = false
+apps = false
+[model_providers.scripted]
+name = "scripted"
+base_url = "${model.url}/v1"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+${tables}
+`,
+  });
+  const inherited = Object.entries(process.env).filter(([name]) =>
+    /^(PATH|PATHEXT|LANG|SYSTEMROOT|COMSPEC|TEMP|TMP)$/i.test(name),
+  );
+  return {
+    root,
+    home,
+    codexHome,
+    workspace,
+    storage,
+    env: { ...Object.fromEntries(inherited), HOME: home, USERPROFILE: home, CODEX_HOME: codexHome },
+    write: (more) => writeFiles(workspace, more),
+    remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 10 }),
+  };
+}
