@@ -1,0 +1,74 @@
+export interface ChangedFile {
+  /** Absolute. */
+  path: string;
+  label: string;
+  kind: "added" | "modified" | "deleted" | "renamed";
+  /** The label that a renamed file had before. */
+  renamedFrom?: string;
+  /** Both are 0 where there are no lines to count. */
+  added: number;
+  removed: number;
+  binary: boolean;
+}
+
+/** What a turn or a whole thread changed, as plain JSON. */
+export interface ChangeSummary {
+  /** The first hundred of `fileCount`. */
+  files: ChangedFile[];
+  fileCount: number;
+  added: number;
+  removed: number;
+  /** `applied` offers Undo, `undone` Redo and `partlyUndone` both. An `expired` checkpoint offers nothing. */
+  state: "applied" | "undone" | "partlyUndone" | "expired";
+  /** Sentences that say why Undo cannot take back everything. There can be some with no file listed. */
+  gaps: string[];
+}
+
+/** The commands of a thread that Codex still runs, by item id. */
+export interface ThreadCommands {
+  running(): Promise<string[]>;
+  stop(itemIds: string[]): Promise<void>;
+}
+
+/** One turn, a turn and all after it, or all of them. */
+export type Scope = { turn: string } | { from: string } | "thread";
+
+export interface UndoOptions {
+  /** The user has seen the doubts about who made the changes. */
+  confirmed?: boolean;
+  stopCommands?: boolean;
+  /** Go ahead with the files that have no conflict. */
+  skipConflicts?: boolean;
+}
+
+export interface FileProblem {
+  path: string;
+  reason: string;
+}
+
+export interface Conflict extends FileProblem {
+  /** For text: the file with both sides between conflict markers. */
+  marked?: string;
+}
+
+/** A file as it is and as it would become. Undefined means absent. */
+export interface Comparison {
+  path: string;
+  left: (() => Promise<Buffer>) | undefined;
+  right: (() => Promise<Buffer>) | undefined;
+}
+
+/** Only `done` and `partial` have written anything. */
+export type UndoOutcome =
+  | { status: "done"; restored: string[] }
+  | { status: "partial"; restored: string[]; failed: FileProblem[] }
+  | { status: "needsConfirmation"; doubts: string[]; preview: Comparison[] }
+  | { status: "commandRunning"; commands: string[] }
+  | { status: "conflict"; conflicts: Conflict[]; cleanCount: number }
+  | { status: "unavailable"; reason: string };
+
+export interface ModelNote {
+  text: string;
+  /** Call it once Codex has echoed the message that carried the text. */
+  commit(): Promise<void>;
+}
