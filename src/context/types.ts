@@ -1,0 +1,125 @@
+import type { AdditionalContext, Json, UserInput } from "../protocol/threads";
+
+export interface ContextSettings {
+  /** Globs, from settings of any level. They reach nothing outside the folder's Git root. */
+  contextFiles: string[];
+  /** Folders, confined likewise. */
+  skillRoots: string[];
+  /** What the user's own settings hold. Only here do `~` and absolute paths count. */
+  user: { contextFiles: string[]; skillRoots: string[] };
+  exclude: string[];
+  /** Tokens for all context files together. 0 is a quarter of the model's window. */
+  contextLimit: number;
+  editorTools: boolean;
+}
+
+export interface OpenBuffers {
+  /** The text of every file with unsaved changes, by real path. */
+  unsaved(): Promise<ReadonlyMap<string, string>>;
+}
+
+export interface ReadOptions {
+  /** Real paths of the other workspace folders that the thread takes in. */
+  otherFolders?: string[];
+  /** Absolute paths of the files attached to the message. */
+  attachedPaths?: string[];
+  /** The message, for its `$name` mentions. */
+  text?: string;
+  /** The model's window in tokens, once it is known. */
+  contextWindow?: number;
+  /** The thread's profile turns Codex's bundled skills off. */
+  withoutBundledSkills?: boolean;
+}
+
+/** What a thread is loaded with. Plain JSON. */
+export interface ThreadLoad {
+  /** Belongs in the `config` of every `thread/start`, `thread/resume` and `thread/fork`. */
+  config: Record<string, Json>;
+  /** A thread loaded under another fingerprint is due for a reload. */
+  fingerprint: string;
+  /** The versions of the `AGENTS.md` files that Codex reads by itself under this load, by source id. */
+  native: Record<string, string>;
+  /** The versions of the other instruction files that `config` hands to sub-agents and reviews. */
+  delegated: Record<string, string>;
+}
+
+export type SourceKind = "agents" | "context" | "memory" | "pinned" | "rules" | "skill";
+
+export interface SyncChange {
+  label: string;
+  kind: SourceKind;
+  change: "new" | "changed" | "removed" | "leftOut";
+  /** Why it was left out, or a remark such as "unsaved". */
+  reason?: string;
+}
+
+export interface SyncSummary {
+  changes: SyncChange[];
+  warnings: string[];
+}
+
+export interface PlanOptions {
+  /** The load that is really in effect. */
+  loaded: ThreadLoad;
+  delivery: "turn" | "steer";
+  /** The message's `clientUserMessageId`. */
+  messageId: string;
+}
+
+export interface ContextPlan {
+  /** The whole map, to send even when it is empty. */
+  additionalContext: AdditionalContext;
+  /** To follow the message's own inputs. */
+  inputs: UserInput[];
+  summary: SyncSummary;
+}
+
+/** An `AGENTS.md` that links outside the workspace. It stays unread until the user allows it. */
+export interface LinkQuestion {
+  id: string;
+  label: string;
+  target: string;
+}
+
+export type ContextAction = "excludeForThread" | "excludeForFolder" | "include" | "unpin" | "add" | "allow";
+
+export interface InspectedSource {
+  id: string;
+  label: string;
+  kind: SourceKind;
+  /** The file, to open it. */
+  path: string;
+  /** `listed`: a skill whose name and description the model sees. `offered`: another tool's rule file. */
+  state: "current" | "next" | "listed" | "leftOut" | "offered";
+  reason?: string;
+  tokens: number;
+  /** Exactly what the model has or will get. Empty when nothing is sent. */
+  text: string;
+  actions: ContextAction[];
+}
+
+export interface Inspection {
+  sources: InspectedSource[];
+  /** Tokens of context that go with the next message. */
+  nextTokens: number;
+  /** Tokens of all context files that are in force, and their limit. */
+  totalTokens: number;
+  limitTokens: number;
+  /** Tokens of replaced copies that the thread still carries. */
+  staleTokens: number;
+  offerCompact: boolean;
+  warnings: string[];
+}
+
+export interface SkillInfo {
+  name: string;
+  description: string;
+  path: string;
+}
+
+export interface SkillProblem {
+  path: string;
+  message: string;
+  /** Saving the file as UTF-8 without a BOM repairs it. */
+  fixable: boolean;
+}
