@@ -4,17 +4,21 @@ const tier = (name, options) => ({
   test: { name, include: [`test/${name}/**/*.test.ts`], setupFiles: "test/support/setup.ts", ...options },
 });
 
+const inEditor = {
+  globalSetup: "test/support/packageOnce.mjs",
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  fileParallelism: false,
+  expect: { poll: { timeout: 30_000 } },
+};
+
 export default defineConfig({
   test: {
     projects: [
       tier("unit", { testTimeout: 60_000 }),
       tier("codex", { testTimeout: 120_000, hookTimeout: 60_000, expect: { poll: { timeout: 20_000 } } }),
-      tier("editor", {
-        testTimeout: 180_000,
-        hookTimeout: 180_000,
-        fileParallelism: false,
-        expect: { poll: { timeout: 30_000 } },
-      }),
+      tier("host", { ...inEditor, include: ["test/editor/host/*.test.ts"] }),
+      tier("editor", { ...inEditor, exclude: ["test/editor/host/**"] }),
     ],
   },
 });

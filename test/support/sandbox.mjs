@@ -77,7 +77,14 @@ ${tables}
     codexHome,
     workspace,
     storage,
-    env: { ...Object.fromEntries(inherited), HOME: home, USERPROFILE: home, CODEX_HOME: codexHome },
+    env: {
+      ...Object.fromEntries(inherited),
+      HOME: home,
+      USERPROFILE: home,
+      CODEX_HOME: codexHome,
+      // "Install Codex" must not leave the machine either.
+      npm_config_registry: `${model.url}/no-registry/`,
+    },
     write: (more) => writeFiles(workspace, more),
     remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 10 }),
   };

@@ -1,0 +1,25 @@
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { projectRoot, readJson } from "./project.mjs";
+
+/** The licences of the packages that put at least a byte into the bundles that esbuild describes. */
+export function thirdPartyNotices(metafiles) {
+  const packageDirs = metafiles
+    .flatMap(({ outputs }) => Object.values(outputs))
+    .flatMap(({ inputs }) => Object.entries(inputs))
+    .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
+    .flatMap(([file]) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
+  const notices = new Set([...new Set(packageDirs)].map(notice).sort());
+  return ["Codex Threads includes the following software.", ...notices].join(`\n\n${"-".repeat(80)}\n\n`);
+}
+
+function notice(packageDir) {
+  const dir = path.resolve(projectRoot, packageDir);
+  const { name, version, license, author } = readJson(dir, "package.json");
+  const texts = readdirSync(dir)
+    .filter((file) => /^(licen[sc]e|copying|notice)/i.test(file))
+    .map((file) => readFileSync(path.join(dir, file), "utf8").trim());
+  if (!license && texts.length === 0) throw new Error(`${name} is bundled, but states no licence.`);
+  const heading = [`${name} ${version}`, license, author?.name ?? author].filter(Boolean).join("\n");
+  return [heading, ...texts].join("\n\n");
+}

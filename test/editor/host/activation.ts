@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { readdirSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+
+const extension = () => vscode.extensions.getExtension("codex-threads.codex-threads");
+
+export default {
+  async "opening a folder does not activate the extension, and activation starts no process"() {
+    assert.equal(extension().isActive, false);
+    const starters = [];
+    const record = () => starters.push(new Error().stack);
+    subscribe("child_process", record);
+    await extension().activate();
+    // Room for work that activation set off without waiting for it.
+    await sleep(1500);
+    unsubscribe("child_process", record);
+
+    const ours = starters.filter((stack) => stack.includes(extension().extensionPath));
+    assert.deepEqual(ours, []);
+    assert.deepEqual(readdirSync(process.env.CODEX_HOME), ["config.toml"]);
+  },
+
+  async "every command in the manifest is registered"() {
+    await extension().activate();
+    const registered = await vscode.commands.getCommands();
+    const declared = extension().packageJSON.contributes.commands.map(({ command }) => command);
+    assert.ok(declared.length > 0);
+    assert.deepEqual(
+      declared.filter((command) => !registered.includes(command)),
+      [],
+    );
+  },
+};

@@ -1,0 +1,86 @@
+import { mkdirSync } from "node:fs";
+import path from "node:path";
+import { packageFile } from "../../scripts/lib/project.mjs";
+import { openBrowser } from "./browser.mjs";
+import { startCodeServer } from "./codeServer.mjs";
+import { createProfile } from "./profile.mjs";
+import { fetchCodeServer } from "./programs.mjs";
+import { createSandbox, pinnedCodex, writeFiles } from "./sandbox.mjs";
+import { startScriptedModel } from "./scriptedModel.mjs";
+import { Workbench } from "./workbench.mjs";
+
+/** Settings that keep a test's window still, and its Codex the pinned one. */
+export const testSettings = () => ({
+  "codexThreads.codexPath": pinnedCodex(),
+  "security.workspace.trust.enabled": false,
+  "workbench.colorTheme": "Dark Modern",
+  "workbench.reduceMotion": "on",
+  "workbench.tips.enabled": false,
+  "workbench.welcomePage.walkthroughs.openOnInstall": false,
+  "files.autoSave": "off",
+  "git.openRepositoryInParentFolders": "never",
+  "typescript.disableAutomaticTypeAcquisition": true,
+  "json.schemaDownload.enable": false,
+  "npm.fetchOnlinePackageInfo": false,
+});
+
+const restrictedMode = {
+  "security.workspace.trust.enabled": true,
+  "security.workspace.trust.startupPrompt": "never",
+};
+
+/**
+ * The packaged extension in a fresh profile, with a scripted model and a sandbox (which takes the
+ * options not named here). `folders` names subfolders of the workspace for a multi-root window, and
+ * `[]` opens none. `prepare` runs before the editor starts.
+ */
+export async function openEditor({
+  folders,
+  trusted = true,
+  settings,
+  env,
+  prepare,
+  ...sandboxOptions
+} = {}) {
+  const cleanUps = [];
+  const close = async () => {
+    while (cleanUps.length > 0) await cleanUps.pop()();
+  };
+  try {
+    const model = await startScriptedModel();
+    const sandbox = createSandbox(model, sandboxOptions);
+    cleanUps.push(sandbox.remove, model.close);
+    await prepare?.({ model, sandbox });
+
+    const browser = await openBrowser();
+    const profile = createProfile(path.join(sandbox.root, "editor"), {
+      ...testSettings(),
+      ...(!trusted && restrictedMode),
+      ...settings,
+    });
+    cleanUps.push(browser.close);
+    const server = await startCodeServer(fetchCodeServer(), {
+      profile,
+      env: { ...sandbox.env, ...env },
+      extension: packageFile,
+      args: trusted ? ["--disable-workspace-trust"] : [],
+    });
+    cleanUps.push(server.stop);
+
+    const workbench = new Workbench(browser.page, profile);
+    await workbench.load(`${server.url}/?${new URLSearchParams(windowQuery(sandbox, folders))}`);
+    return Object.assign(workbench, { model, sandbox, server, close });
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+function windowQuery({ root, workspace }, folders) {
+  if (!folders) return { folder: workspace };
+  if (folders.length === 0) return { ew: "true" };
+  const roots = folders.map((name) => ({ path: path.join(workspace, name) }));
+  for (const folder of roots) mkdirSync(folder.path, { recursive: true });
+  writeFiles(root, { "test.code-workspace": JSON.stringify({ folders: roots }) });
+  return { workspace: path.join(root, "test.code-workspace") };
+}
