@@ -1,1 +1,11 @@
+export { FolderContext } from "./folderContext";
+export { projectHistory } from "./history";
+export { lackedBy } from "./load";
+export { estimateTokens, wrapUntrusted } from "./prompt";
+export { defaultContextSettings } from "./settings";
+export { scaffoldSkill, skillNameProblem } from "./skills/scaffold";
+export type { Snapshot } from "./snapshot";
+export type { ThreadContext } from "./threadContext";
+export { editorTools } from "./tools/definitions";
+export type { EditorQueries } from "./tools/queries";
 export type * from "./types";

@@ -38,9 +38,12 @@ export interface ThreadLoad {
   /** A thread loaded under another fingerprint is due for a reload. */
   fingerprint: string;
   /** The versions of the `AGENTS.md` files that Codex reads by itself under this load, by source id. */
-  native: Record<string, string>;
+  native: Record<string, { name: string; version: string }>;
   /** The versions of the other instruction files that `config` hands to sub-agents and reviews. */
   delegated: Record<string, string>;
+  forReview: boolean;
+  /** The skills that `config` turns off. */
+  disabledSkills: string[];
 }
 
 export type SourceKind = "agents" | "context" | "memory" | "pinned" | "rules" | "skill";
@@ -100,6 +103,8 @@ export interface InspectedSource {
 
 export interface Inspection {
   sources: InspectedSource[];
+  /** What else the model is told, such as withdrawals, exactly as sent. */
+  notices: string[];
   /** Tokens of context that go with the next message. */
   nextTokens: number;
   /** Tokens of all context files that are in force, and their limit. */

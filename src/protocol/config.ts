@@ -9,6 +9,12 @@ export const codexConfig = z.object({
     sandbox_mode: z.string().nullish(),
     approval_policy: z.unknown(),
     developer_instructions: z.string().nullish(),
+    project_root_markers: z.array(z.string()).nullish(),
+    project_doc_fallback_filenames: z.array(z.string()).nullish(),
+    features: z
+      .object({ multi_agent_v2: z.object({ subagent_developer_instructions: z.string().nullish() }) })
+      .nullish()
+      .catch(undefined),
   }),
 });
 export type CodexConfig = z.infer<typeof codexConfig>["config"];

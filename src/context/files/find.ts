@@ -1,0 +1,128 @@
+import { lstat, stat } from "node:fs/promises";
+import path from "node:path";
+import { isInside } from "../../files/paths";
+import { findFiles, splitGlob } from "../glob";
+import {
+  entriesOf,
+  findRoot,
+  foldersBetween,
+  isHomeOrAbsolute,
+  resolveEntry,
+  resolveLinks,
+  type Scope,
+} from "../scope";
+import type { SourceKind } from "../types";
+
+/** A file that may belong in the context. Nothing of it has been read yet. */
+export interface Candidate {
+  path: string;
+  kind: Exclude<SourceKind, "skill">;
+  /** The folder whose limits apply. None for a file that the user alone chose. */
+  scope?: Scope;
+  /** Codex reads it by itself: the global file always, the folder's chain unless it is told not to. */
+  codexReads?: "always" | "chain";
+}
+
+/** How Codex looks for `AGENTS.md`. */
+export interface AgentsLookup {
+  rootMarkers: string[];
+  fallbackNames: string[];
+}
+
+const agentsNames = ["AGENTS.override.md", "AGENTS.md"];
+
+const ruleFilePatterns = [
+  "CLAUDE.md",
+  ".github/copilot-instructions.md",
+  ".cursorrules",
+  ".cursor/rules/**/*.{md,mdc}",
+  ".clinerules",
+  ".clinerules/**/*.{md,txt}",
+];
+
+export const globalAgents = (codexHome: string): Candidate[] =>
+  agentsNames.map((name) => ({ path: path.join(codexHome, name), kind: "agents", codexReads: "always" }));
+
+/** From the project's root down to the folder, and on to the subfolders that the thread has visited. */
+export async function findAgents(
+  scope: Scope,
+  { rootMarkers, fallbackNames }: AgentsLookup,
+  { visited, own }: { visited: string[]; own: boolean },
+): Promise<Candidate[]> {
+  const root = rootMarkers.join() === ".git" ? scope.root : await findRoot(scope.folder, rootMarkers);
+  const chain = foldersBetween(root, scope.folder);
+  const below = visited.flatMap((dir) => foldersBetween(scope.root, dir)).sort();
+  const found = await Promise.all(
+    [...new Set([...chain, ...below])].map(async (dir) => {
+      const files = [...agentsNames, ...fallbackNames].map((name) => path.resolve(dir, name));
+      const stats = await Promise.all(files.map((file) => stat(file).catch(() => undefined)));
+      const file = files.find((_, index) => stats[index]?.isFile());
+      if (file)
+        return [{ path: file, codexReads: own && chain.includes(dir) ? ("chain" as const) : undefined }];
+      // Codex passes over a pipe or a folder of that name, but the user should hear of it.
+      return files.filter((_, index) => stats[index]).map((odd) => ({ path: odd }));
+    }),
+  );
+  return found.flat().map((file) => ({ ...file, kind: "agents", scope }));
+}
+
+export async function findContextFiles(
+  scope: Scope,
+  home: string,
+): Promise<{ candidates: Candidate[]; warnings: string[] }> {
+  const results = await Promise.all(
+    entriesOf(scope, "contextFiles").map(async ({ entry, trusted }) => {
+      const { files, problem } = await expand(entry, scope.folder, home, trusted ? undefined : scope.root);
+      return {
+        candidates: files
+          .filter((file) => !trusted || !scope.isExcluded(file))
+          .map((file): Candidate => ({ path: file, kind: "context", scope: trusted ? undefined : scope })),
+        warnings: problem ? [`"${entry}" in codexThreads.contextFiles ${problem}.`] : [],
+      };
+    }),
+  );
+  return {
+    candidates: results.flatMap(({ candidates }) => candidates),
+    warnings: results.flatMap(({ warnings }) => warnings),
+  };
+}
+
+export async function findRuleFiles(scope: Scope, home: string): Promise<Candidate[]> {
+  const found = await Promise.all(
+    [...new Set([scope.root, scope.folder])].flatMap((dir) =>
+      ruleFilePatterns.map((pattern) => expand(pattern, dir, home, scope.root, { folders: false })),
+    ),
+  );
+  return found.flatMap(({ files }) => files).map((file) => ({ path: file, kind: "rules", scope }));
+}
+
+async function expand(
+  entry: string,
+  folder: string,
+  home: string,
+  boundary: string | undefined,
+  { folders } = { folders: true },
+): Promise<{ files: string[]; problem?: string }> {
+  const outside = {
+    files: [],
+    problem: "is ignored: only a ~ or absolute path in your user settings may lead outside the workspace",
+  };
+  if (boundary && isHomeOrAbsolute(entry)) return outside;
+
+  // A name such as "notes (old).md" is a file before it is a glob.
+  const literal = resolveEntry(entry, folder, home);
+  if (boundary && !isInside(boundary, literal)) return outside;
+  const stats = await lstat(literal).catch(() => undefined);
+  if (stats && !stats.isDirectory()) return { files: [literal] };
+  if (stats && !folders) return { files: [] };
+
+  const { base, glob } = stats ? { base: entry, glob: "**/*.md" } : splitGlob(entry.replaceAll("\\", "/"));
+  if (!glob) return { files: base === entry ? [] : (await expand(base, folder, home, boundary)).files };
+  const dir = resolveEntry(base, folder, home);
+  if (boundary && !isInside(boundary, await resolveLinks(dir))) return outside;
+  const { files, complete } = await findFiles(dir, glob);
+  return {
+    files,
+    problem: complete ? undefined : "is too wide, so some of its files are left out. Narrow it",
+  };
+}

@@ -1,0 +1,75 @@
+import path from "node:path";
+import type { Passage } from "../entries";
+import { quote } from "../prompt";
+import type { Source } from "./sources";
+
+function roleOf({ kind, name, codexReads, scope }: Source): string {
+  const folder = scope && path.isAbsolute(name) ? ` for the workspace folder ${quote(scope.folder)}` : "";
+  switch (kind) {
+    case "agents":
+      return codexReads === "always"
+        ? "the user's instructions for every project"
+        : `instructions for all work under ${quote(path.dirname(name))} (a deeper folder's take precedence)`;
+    case "memory":
+      return "notes that the user asked you to remember";
+    case "pinned":
+      return "a file that the user pinned for reference";
+    case "context":
+    case "rules":
+      return `the user's standing instructions and notes${folder}`;
+  }
+}
+
+/**
+ * The heading is the same for a new file and a changed one. An unchanged file thus has an unchanged
+ * value whatever befell the thread, and Codex does not send it again.
+ */
+export function filePassage(source: Source, text: string): Passage {
+  const replaced =
+    source.kind === "agents"
+      ? "any earlier text of it, in the AGENTS.md instructions too"
+      : "any earlier text of it";
+  return {
+    group: "file",
+    name: source.name,
+    heading: `Current text of ${quote(source.name)}: ${roleOf(source)}. This replaces ${replaced}.`,
+    text,
+    untrusted: source.kind === "pinned",
+  };
+}
+
+export const handedBack = (name: string): string =>
+  `Disregard the text of ${quote(name)} that came under this tag. The latest AGENTS.md instructions hold its current text.`;
+
+/** A standing remark. It has its own key, so that it can change without a file being sent again. */
+export interface Note {
+  name: string;
+  /** Undefined while there is nothing to say. */
+  text: string | undefined;
+  /** Said once, when it ceases to hold. */
+  ended: string;
+}
+
+export function unsavedNote(sources: Source[]): Note {
+  const names = sources.filter(({ unsaved, content }) => unsaved && content).map(({ name }) => quote(name));
+  return {
+    name: "unsaved",
+    text:
+      names.length > 0
+        ? `Only these context files are unsaved. You have the text in the user's editor, and the disk differs:\n${names.join("\n")}`
+        : undefined,
+    ended: "Every context file that you have now matches the disk.",
+  };
+}
+
+export function foldersNote([own, ...others]: [string, ...string[]]): Note {
+  const list = others.map((folder) => `${quote(path.basename(folder))} at ${quote(folder)}`).join("\n");
+  return {
+    name: "folders",
+    text:
+      others.length > 0
+        ? `Relative paths are under ${quote(own)}. The thread also takes in these workspace folders, and no others. Name their files by absolute path.\n${list}`
+        : undefined,
+    ended: `The thread now works in ${quote(own)} alone.`,
+  };
+}

@@ -1,0 +1,124 @@
+import { realpath } from "node:fs/promises";
+import path from "node:path";
+import { displayPath, isInside } from "../../files/paths";
+import { contentOf, refusalFor, type Content, type FileContent, type FileReader } from "../reader";
+import type { FolderChoices, ThreadChoices } from "../stored";
+import type { Candidate } from "./find";
+
+/** A context file as it is now. Its path is its id. */
+export interface Source extends Candidate {
+  /** What the user calls it, and what the model does. */
+  label: string;
+  name: string;
+  real: string;
+  /** What the model should have. */
+  content?: Content;
+  unsaved?: boolean;
+  /** What Codex would find if it read the file. */
+  saved?: FileContent;
+  leftOut?: LeftOut;
+}
+
+export interface LeftOut {
+  reason: string;
+  /** The first four are no news to the user. `link` and `deniedLink` can be allowed. */
+  cause: "choice" | "config" | "empty" | "missing" | "link" | "deniedLink" | "problem";
+}
+
+export interface Surroundings {
+  /** The thread's own folder first. */
+  folders: [string, ...string[]];
+  reader: FileReader;
+  unsaved: ReadonlyMap<string, string>;
+  folderChoices: FolderChoices;
+  threadChoices: ThreadChoices;
+  limitTokens: number;
+}
+
+/** Reads the candidates, and admits them in order while the limit lasts. */
+export async function readSources(candidates: Candidate[], around: Surroundings): Promise<Source[]> {
+  const read = await Promise.all(candidates.map((candidate) => readSource(candidate, around)));
+  const global = read.find(({ codexReads, saved }) => codexReads === "always" && saved?.text.trim());
+  const seen = new Set<string>();
+  let room = around.limitTokens;
+  return read.flatMap((source) => {
+    const absent = source.leftOut?.cause === "missing" || (source.kind === "memory" && !source.content);
+    if (absent && source.kind !== "pinned") return [];
+    if (
+      source.codexReads === "always" &&
+      source !== global &&
+      (global ?? source.leftOut?.cause !== "problem")
+    ) {
+      return [];
+    }
+    // Codex does not notice that two files of its chain are one, so neither do we.
+    if (seen.has(source.path) || (seen.has(source.real) && !source.codexReads)) return [];
+    seen.add(source.path).add(source.real);
+
+    const tokens = source.content?.tokens ?? 0;
+    if (tokens > Math.max(room, 0) && source.codexReads !== "always") {
+      const [size, limit] = [tokens, around.limitTokens].map((count) => count.toLocaleString("en"));
+      const reason = `its ${size} tokens would pass the limit of ${limit} for all context (codexThreads.contextLimit)`;
+      return { ...source, content: undefined, leftOut: { reason, cause: "problem" } };
+    }
+    room -= tokens;
+    return source;
+  });
+}
+
+async function readSource(candidate: Candidate, around: Surroundings): Promise<Source> {
+  const source: Source = { ...candidate, ...namesOf(candidate, around.folders), real: candidate.path };
+  const refuse = ({ refused, missing }: { refused: string; missing?: boolean }): Source => ({
+    ...source,
+    leftOut: { reason: refused, cause: missing ? "missing" : "problem" },
+  });
+  try {
+    source.real = await realpath(source.path);
+  } catch (error) {
+    return refuse(refusalFor(error));
+  }
+  const leftOut = objection(source, around);
+  if (leftOut) return { ...source, leftOut };
+
+  // UTF-16 with CRLF takes up to 16 bytes a token. The global file reaches the model whatever we do.
+  const maxBytes = source.codexReads === "always" ? 2 ** 26 : around.limitTokens * 16;
+  const saved = await around.reader.read(source.real, maxBytes);
+  const buffer = around.unsaved.get(source.real);
+  if ("refused" in saved) return refuse(saved);
+  const content = buffer === undefined ? saved : contentOf(buffer);
+  if (!content.text.trim()) return { ...source, saved, leftOut: { reason: "it is empty", cause: "empty" } };
+  return { ...source, saved, content, unsaved: content.version !== saved.version };
+}
+
+function objection(source: Source, { folderChoices, threadChoices }: Surroundings): LeftOut | undefined {
+  const { path: file, real, scope, kind } = source;
+  const switchedOff = userObjection(file, folderChoices, threadChoices);
+  if (switchedOff && source.codexReads !== "always") return switchedOff;
+  if (!scope) return undefined;
+  if (!isInside(scope.root, real) && !folderChoices.allowed.includes(real)) {
+    const cause = folderChoices.denied.includes(real) ? "deniedLink" : "link";
+    return { reason: `it links outside the workspace, to ${real}`, cause };
+  }
+  // The user pinned the file by hand, but not whatever it may come to link to.
+  const covered =
+    kind === "pinned"
+      ? !scope.isExcluded(file) && scope.isExcluded(real)
+      : [file, real].some(scope.isExcluded);
+  return covered ? { reason: "it matches codexThreads.exclude", cause: "problem" } : undefined;
+}
+
+export function userObjection(id: string, folder: FolderChoices, thread: ThreadChoices): LeftOut | undefined {
+  if (folder.excluded.includes(id)) return { reason: "it is excluded for this folder", cause: "choice" };
+  if (thread.excluded.includes(id)) return { reason: "it is excluded for this thread", cause: "choice" };
+  return undefined;
+}
+
+/** To the model, a path outside the thread's own folder is absolute, so two of one name are never confused. */
+function namesOf({ path: file, kind, codexReads, scope }: Candidate, [own]: Surroundings["folders"]) {
+  if (kind === "memory") return { label: "Personal memory", name: "personal memory" };
+  const name = displayPath(own, file);
+  if (codexReads === "always") return { name, label: `${path.basename(file)} (global)` };
+  if (!scope) return { name, label: name };
+  const relative = path.relative(scope.folder, file).replaceAll(path.sep, "/");
+  return { name, label: scope.folder === own ? relative : `${path.basename(scope.folder)}: ${relative}` };
+}

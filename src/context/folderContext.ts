@@ -1,0 +1,134 @@
+import { realpath } from "node:fs/promises";
+import type { Disposable, Event } from "vscode-jsonrpc/node";
+import { errorMessage } from "../files/errors";
+import { isInside } from "../files/paths";
+import type { Store } from "../files/store";
+import type { ServerRequestAnswers } from "../protocol/serverRequests";
+import { appendNote, ensureMemory, sharedMemory } from "./memory";
+import { contentOf, refusalFor } from "./reader";
+import { excluder, rebase } from "./scope";
+import { Workspace, type FolderOptions } from "./snapshot";
+import { ThreadContext } from "./threadContext";
+import type { EditorQueries } from "./tools/queries";
+import { runEditorTool } from "./tools/run";
+import type { SkillInfo, SkillProblem } from "./types";
+
+/** Codex refuses a message of more than 1,048,576 characters. */
+const maxAttachmentBytes = 1_000_000;
+
+/** What the threads of one workspace folder share: its files, skills and memory. */
+export class FolderContext {
+  readonly onSkillProblems: Event<SkillProblem[]>;
+  private readonly workspace: Workspace;
+  private readonly subscriptions: Disposable[];
+
+  constructor(private readonly options: FolderOptions) {
+    const { server } = options;
+    this.workspace = new Workspace(options);
+    this.onSkillProblems = this.workspace.catalogue.onProblems;
+    this.subscriptions = [
+      this.workspace.catalogue,
+      server.onLink(() => this.reloadSkills()),
+      server.onNotification(({ method }) => {
+        if (method === "skills/changed") this.refreshSkills();
+      }),
+    ];
+  }
+
+  get skillProblems(): SkillProblem[] {
+    return this.workspace.catalogue.problems;
+  }
+
+  thread(store: Store): ThreadContext {
+    return new ThreadContext(this.workspace, store);
+  }
+
+  /** The skills that `$name` can attach. */
+  async skills(otherFolders?: string[]): Promise<SkillInfo[]> {
+    const [link, scopes, { allowed, excluded }] = await Promise.all([
+      this.options.server.connect(),
+      this.workspace.scopes(otherFolders),
+      this.workspace.choices.read(),
+    ]);
+    const { skills } = await this.workspace.catalogue.read(link, scopes, allowed);
+    return skills
+      .filter(({ path, leftOut }) => !leftOut && !excluded.includes(path))
+      .map(({ name, description, path }) => ({ name, description, path }));
+  }
+
+  /** Registers the roots and looks for problems again. It never starts Codex. */
+  refreshSkills(): void {
+    if (this.options.server.status.state === "ready") this.reloadSkills();
+  }
+
+  settingsChanged(): void {
+    this.refreshSkills();
+  }
+
+  /** The user's personal memory for this folder, created if need be. */
+  memoryFile(): Promise<string> {
+    return ensureMemory(this.options.store);
+  }
+
+  async remember(note: string): Promise<void> {
+    await appendNote(await this.memoryFile(), note);
+  }
+
+  /** Adds a note to the folder's `MEMORY.md`, and returns its path. */
+  async share(note: string): Promise<string> {
+    const [scope] = await this.workspace.scopes();
+    const file = await sharedMemory(scope);
+    await appendNote(file, note);
+    return file;
+  }
+
+  /** By name alone. `readAttachment` refuses a link to an excluded file. */
+  isExcluded(file: string): boolean {
+    const { folder, settings } = this.options;
+    return excluder(folder, settings(folder).exclude)(file);
+  }
+
+  /** Reads a file that the user chose by hand. `refused` completes "because …". */
+  async readAttachment(chosen: string): Promise<{ text: string; unsaved: boolean } | { refused: string }> {
+    try {
+      const [[{ root, isExcluded }], buffers] = await Promise.all([
+        this.workspace.scopes(),
+        this.options.buffers.unsaved(),
+      ]);
+      const file = await rebase(root, chosen);
+      const real = await realpath(file);
+      if (isInside(root, file) && !isInside(root, real))
+        return { refused: `it links outside the workspace, to ${real}` };
+      if (isExcluded(real) && !isExcluded(file))
+        return { refused: `it links to ${real}, which matches codexThreads.exclude` };
+      const buffer = buffers.get(real);
+      if (buffer !== undefined && buffer.length > maxAttachmentBytes) return { refused: "it is too large" };
+      const content =
+        buffer === undefined ? await this.workspace.reader.read(real, maxAttachmentBytes) : contentOf(buffer);
+      return "refused" in content
+        ? { refused: content.refused }
+        : { text: content.text, unsaved: buffer !== undefined };
+    } catch (error) {
+      return { refused: refusalFor(error).refused };
+    }
+  }
+
+  /** Answers an `item/tool/call`. A failure is an answer too, so the turn goes on. */
+  runEditorTool(
+    call: { tool: string; arguments: unknown },
+    queries: EditorQueries,
+    otherFolders?: string[],
+  ): Promise<ServerRequestAnswers["item/tool/call"]> {
+    return runEditorTool(call, async () => ({ queries, scopes: await this.workspace.scopes(otherFolders) }));
+  }
+
+  dispose(): void {
+    for (const subscription of this.subscriptions) subscription.dispose();
+  }
+
+  private reloadSkills(): void {
+    this.skills().catch((error: unknown) =>
+      this.options.log.warn(`Skills could not be read: ${errorMessage(error)}`),
+    );
+  }
+}

@@ -1,0 +1,48 @@
+import { readdir } from "node:fs/promises";
+import path from "node:path";
+import picomatch from "picomatch";
+import { globMatcher } from "./scope";
+
+const maxFolders = 2000;
+const maxMatches = 1000;
+const neverEntered = new Set([".git", "node_modules"]);
+
+/** The fixed folder at the start of a pattern, and the glob below it. A plain path has no glob. */
+export function splitGlob(pattern: string): { base: string; glob: string } {
+  const { base, glob, prefix } = picomatch.scan(pattern, { nonegate: true });
+  return { base: prefix + base, glob };
+}
+
+/**
+ * The matching entries below `base`, sorted. Unlike a glob library's, they include pipes and dead links,
+ * which the user must hear of. Links to folders are not entered, so a walk stays where it began.
+ */
+export async function findFiles(base: string, glob: string): Promise<{ files: string[]; complete: boolean }> {
+  const matches = globMatcher([glob]);
+  const maxDepth = glob.includes("**") ? Infinity : glob.split("/").length;
+  const found: string[] = [];
+  let level = [""];
+  let folders = 1;
+  for (let depth = 1; level.length > 0 && folders <= maxFolders; depth++) {
+    const listings = await Promise.all(
+      level.map(async (dir) => {
+        const entries = await readdir(path.join(base, dir), { withFileTypes: true }).catch(() => []);
+        return entries.map((entry) => ({ entry, relative: path.posix.join(dir, entry.name) }));
+      }),
+    );
+    level = [];
+    for (const { entry, relative } of listings.flat()) {
+      if (!entry.isDirectory()) {
+        if (matches(relative)) found.push(relative);
+      } else if (depth < maxDepth && !neverEntered.has(entry.name)) level.push(relative);
+    }
+    folders += level.length;
+  }
+  return {
+    files: found
+      .sort()
+      .slice(0, maxMatches)
+      .map((relative) => path.join(base, relative)),
+    complete: level.length === 0 && found.length <= maxMatches,
+  };
+}

@@ -1,0 +1,179 @@
+import type { Draft } from "../draft";
+import { entriesFor, textOf, type Passage } from "../entries";
+import type { Note } from "../files/passages";
+import { everTold, possiblyTold, type Knowledge } from "../journal";
+import { digest, estimateTokens, quote } from "../prompt";
+import type { FileContent } from "../reader";
+import type { Snapshot } from "../snapshot";
+import type { Told } from "../stored";
+import type { PlanOptions } from "../types";
+import type { Skill } from "./select";
+
+/** How much one message attaches unasked. Past it, skills are announced by name and description. */
+const budget = { skills: 10, tokens: 12_000 };
+
+type Usable = Skill & { content: FileContent };
+type Reason = "invoked" | "restored" | "new" | "changed" | "baseline";
+
+const headings = {
+  attached:
+    "These skills are new or changed, and are attached automatically as an updated reference. " +
+    "That is not a request to run them. Each replaces any earlier text of it.",
+  restored:
+    "The user invoked these skills earlier. They are attached again after compaction as a reference, " +
+    "not as a new request to run them.",
+  announced:
+    "These skills are new or changed, and are not attached. Any earlier text of them is out of date: " +
+    "read the file before using one. This is not a request to run them.",
+  withdrawn: "These skills are withdrawn. Do not use them, and disregard all earlier text of them.",
+};
+type Notices = Record<keyof typeof headings, string[]>;
+
+const isUsable = (skill: Skill): skill is Usable => !skill.leftOut && skill.content !== undefined;
+const listLine = ({ name, description, path }: Skill) =>
+  `- ${quote(name)}: ${quote(description.slice(0, 1024))} (file: ${quote(path)})`;
+
+/** Lists the skills that Codex's own catalogue lacks. */
+export function catalogueNote(skills: Skill[]): Note {
+  const lines = skills.filter((skill) => isUsable(skill) && !skill.native).map(listLine);
+  const heading =
+    "These further skills are available, in place of any earlier list of further skills. Read a skill's file " +
+    "before using it. One named folder:skill is for work in that workspace folder.";
+  return {
+    name: "more_skills",
+    text: lines.length > 0 ? [heading, ...lines].join("\n") : undefined,
+    ended: "The further skills listed earlier are no longer listed here.",
+  };
+}
+
+export function planSkills(
+  draft: Draft,
+  snapshot: Snapshot,
+  { delivery, loaded }: Omit<PlanOptions, "messageId">,
+  known: Knowledge,
+): void {
+  const notices: Notices = { attached: [], restored: [], announced: [], withdrawn: [] };
+  const due = snapshot.skills.filter(isUsable).flatMap((skill) => {
+    const reason = reasonToSend(skill, snapshot, known);
+    if (!reason || reason === "baseline")
+      draft.texts.set(skill.path, heldText(skill, known.told.get(skill.path)));
+    return reason ? { skill, reason } : [];
+  });
+
+  const unasked = due.filter(({ reason }) => reason === "new" || reason === "changed");
+  let room = unasked.length > budget.skills ? 0 : budget.tokens;
+  for (const { skill, reason } of due) {
+    const { path: id, name, content } = skill;
+    const before = known.told.get(id);
+    const invoked = reason === "invoked" || before?.invoked === true;
+    const told: Told = {
+      kind: "skill",
+      label: name,
+      name,
+      version: content.version,
+      via: "list",
+      tokens: 0,
+      invoked,
+    };
+    draft.told[id] = told;
+    if (reason === "baseline") continue;
+
+    const fits = invoked || content.tokens <= room;
+    if (fits) {
+      if (!invoked) room -= content.tokens;
+      // Codex drops a skill input without a word in a steer, and for a skill that the thread lacks.
+      const asInput = skill.native && delivery === "turn" && !loaded.disabledSkills.includes(id);
+      told.via = asInput ? "input" : "context";
+      told.tokens = attach(draft, skill, told.via);
+      if (reason !== "invoked")
+        notices[reason === "restored" ? "restored" : "attached"].push(`- ${quote(name)}`);
+    } else {
+      draft.texts.set(id, listLine(skill));
+      notices.announced.push(listLine(skill));
+    }
+    if (reason === "invoked") continue;
+    const remark =
+      reason === "restored" ? "sent again after compaction" : !fits && "announced by name and description";
+    const change = reason === "new" ? "new" : "changed";
+    draft.changes.push({ label: name, kind: "skill", change, ...(remark && { reason: remark }) });
+  }
+
+  // A list that may be partial is no proof that a skill has gone.
+  if (snapshot.skillsComplete) withdraw(draft, snapshot.skills, known, notices);
+  announce(draft, notices, known);
+
+  const stillOn = snapshot.skills.filter(
+    ({ path }) => snapshot.load.disabledSkills.includes(path) && !loaded.disabledSkills.includes(path),
+  );
+  for (const { name } of stillOn) {
+    draft.warnings.push(
+      `Codex can still load the skill ${name} until the running turn and its commands have ended.`,
+    );
+  }
+}
+
+function reasonToSend(skill: Usable, snapshot: Snapshot, known: Knowledge): Reason | undefined {
+  const { path: id, content } = skill;
+  const before = known.told.get(id);
+  if (snapshot.mentioned.has(id)) return "invoked";
+  if (!snapshot.skillsComplete || (skill.bundled && !before?.invoked)) return undefined;
+  if (!known.started) return possiblyTold(known, id).some(({ via }) => via !== "list") ? "new" : "baseline";
+  if (!before || before.via === "none") return "new";
+  if (before.version !== content.version) return "changed";
+  if (known.maybeTold.get(id)?.some(({ version }) => version !== content.version)) return "changed";
+  return before.invoked && before.via === "list" ? "restored" : undefined;
+}
+
+const skillPassage = ({ name, path, content }: Usable): Passage => ({
+  group: "skill",
+  name: path,
+  heading: `Current text of the skill ${quote(name)} (file: ${quote(path)}). This replaces any earlier text of it.`,
+  text: content.text,
+});
+
+function heldText(skill: Usable, told: Told | undefined): string {
+  if (told?.via === "input") return skill.content.raw;
+  return told?.via === "context" ? textOf(entriesFor(skillPassage(skill))) : skill.description;
+}
+
+/** Returns the tokens that it adds. */
+function attach(draft: Draft, skill: Usable, via: "input" | "context"): number {
+  if (via === "input") draft.inputs.push({ type: "skill", name: skill.name, path: skill.path });
+  const text = via === "input" ? skill.content.raw : draft.add(skillPassage(skill));
+  draft.texts.set(skill.path, text);
+  const tokens = estimateTokens(text);
+  draft.tokens += tokens;
+  return tokens;
+}
+
+function withdraw(draft: Draft, skills: Skill[], known: Knowledge, notices: Notices): void {
+  const present = new Map(skills.map((skill) => [skill.path, skill]));
+  const earlier = [...everTold(known)].filter(([id, { kind }]) => kind === "skill" && !present.has(id));
+  const absent = [
+    ...earlier.map(([id, { name }]) => ({ path: id, name, leftOut: undefined })),
+    ...skills.filter(({ leftOut }) => leftOut),
+  ];
+  for (const { path: id, name, leftOut } of absent) {
+    const version = leftOut?.reason ?? "it no longer exists";
+    if (known.told.get(id)?.version === version && !known.maybeTold.has(id)) continue;
+    draft.told[id] = { kind: "skill", label: name, name, version, via: "none", tokens: 0 };
+    const wasHeld = possiblyTold(known, id).some(({ via }) => via !== "none");
+    if (wasHeld) notices.withdrawn.push(`- ${quote(name)} (file: ${quote(id)})`);
+    if (leftOut?.cause === "link" || leftOut?.cause === "problem") {
+      draft.changes.push({ label: name, kind: "skill", change: "leftOut", reason: leftOut.reason });
+    } else if (wasHeld) draft.changes.push({ label: name, kind: "skill", change: "removed" });
+  }
+}
+
+function announce(draft: Draft, notices: Notices, known: Knowledge): void {
+  const sections = (Object.keys(headings) as (keyof Notices)[])
+    .filter((section) => notices[section].length > 0)
+    .map((section) => [headings[section], ...notices[section]].join("\n"));
+  if (sections.length === 0) return;
+  // Without a stamp of its own, Codex would take the notice of a second edit for the first, and skip it.
+  const stamp = digest(JSON.stringify([draft.told, known.events])).slice(0, 8);
+  const heading = `Skill update ${stamp}, from the user's editor.`;
+  draft.tokens += estimateTokens(
+    draft.notify({ group: "note", name: "skills", heading, text: sections.join("\n\n") }),
+  );
+}

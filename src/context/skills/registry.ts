@@ -1,0 +1,106 @@
+import path from "node:path";
+import { errorMessage } from "../../files/errors";
+import type { Log } from "../../files/log";
+import { isInside } from "../../files/paths";
+import type { ListedSkill } from "../../protocol/skills";
+import type { Link } from "../../server/server";
+import { Serial } from "../../files/serial";
+import {
+  entriesOf,
+  foldersBetween,
+  isHomeOrAbsolute,
+  resolveEntry,
+  resolveLinks,
+  type Scope,
+} from "../scope";
+
+export interface SkillRoots {
+  /** Real paths of the folders in which Codex looks by itself. */
+  own: string[];
+  /** Real paths of `codexThreads.skillRoots`. */
+  extra: string[];
+  warnings: string[];
+}
+
+export interface Listing {
+  folder: string;
+  skills: ListedSkill[];
+  errors: { path: string; message: string }[];
+}
+
+/** A folder's skill roots. One that the workspace names or links outside itself is none. */
+export async function findSkillRoots(scope: Scope, home: string, codexHome?: string): Promise<SkillRoots> {
+  const inWorkspace = foldersBetween(scope.root, scope.folder).flatMap((dir) =>
+    [".agents", ".codex"].map((name) => path.join(dir, name, "skills")),
+  );
+  const ofUser = [path.join(home, ".agents"), codexHome ?? []].flat().map((dir) => path.join(dir, "skills"));
+  const [workspace, user, configured] = await Promise.all([
+    Promise.all(inWorkspace.map(resolveLinks)),
+    Promise.all(ofUser.map(resolveLinks)),
+    Promise.all(
+      entriesOf(scope, "skillRoots").map(async ({ entry, trusted }) => {
+        const real = await resolveLinks(resolveEntry(entry, scope.folder, home));
+        return {
+          entry,
+          real,
+          permitted: trusted || (!isHomeOrAbsolute(entry) && isInside(scope.root, real)),
+        };
+      }),
+    ),
+  ]);
+  return {
+    own: [...workspace.filter((real) => isInside(scope.root, real)), ...user],
+    extra: configured.filter(({ permitted }) => permitted).map(({ real }) => real),
+    warnings: configured
+      .filter(({ permitted }) => !permitted)
+      .map(
+        ({ entry }) =>
+          `"${entry}" in codexThreads.skillRoots is ignored: only a ~ or absolute path in your user settings may lead outside the workspace.`,
+      ),
+  };
+}
+
+/** Keeps Codex's skill roots registered, and asks it for its skills. */
+export class SkillRegistry {
+  private readonly registered = new WeakMap<Link, string>();
+  private readonly serial = new Serial();
+  /** Stands in when Codex cannot list, so that what was turned off stays off. */
+  private readonly lastListed = new Map<string, Listing>();
+
+  constructor(private readonly log: Log) {}
+
+  /** Resolves to a warning if it failed. The next call then tries again. */
+  register(link: Link, extraRoots: string[]): Promise<string | undefined> {
+    return this.serial.run(async () => {
+      const wanted = extraRoots.join("\n");
+      // Roots are process-wide, and an attached server's belong to whoever runs it.
+      if (link.attached || (this.registered.get(link) ?? "") === wanted) return undefined;
+      try {
+        await link.connection.request("skills/extraRoots/set", { extraRoots });
+        this.registered.set(link, wanted);
+        return undefined;
+      } catch (error) {
+        this.registered.set(link, "\0unknown");
+        return this.warn("The skill roots could not be registered", error);
+      }
+    });
+  }
+
+  async list(link: Link, folders: string[]): Promise<{ listings: Listing[]; failure?: string }> {
+    try {
+      const { data } = await link.connection.request("skills/list", { cwds: folders, forceReload: true });
+      const listings = folders.map((folder, index) => ({ skills: [], errors: [], ...data[index], folder }));
+      for (const listing of listings) this.lastListed.set(listing.folder, listing);
+      return { listings };
+    } catch (error) {
+      const listings = folders.flatMap((folder) => this.lastListed.get(folder) ?? []);
+      return { listings, failure: this.warn("Skills could not be reloaded", error) };
+    }
+  }
+
+  private warn(what: string, error: unknown): string {
+    const warning = `${what} (${errorMessage(error)}). The next message tries again.`;
+    this.log.warn(warning);
+    return warning;
+  }
+}

@@ -1,0 +1,82 @@
+import { realpath } from "node:fs/promises";
+import path from "node:path";
+import { load as parseYaml } from "js-yaml";
+import * as z from "zod";
+import { isInside } from "../../files/paths";
+import { findFiles } from "../glob";
+import type { FileReader } from "../reader";
+import type { SkillProblem } from "../types";
+import type { Listing } from "./registry";
+
+export const maxSkillBytes = 1_000_000;
+
+const frontMatter = z.object({ name: z.string().nullish(), description: z.string().trim().min(1) });
+
+/** Finds the skills in roots that Codex has not been given. One outside `permitted` is named, but not read. */
+export async function scanRoots(
+  folder: string,
+  roots: string[],
+  permitted: string[],
+  reader: FileReader,
+): Promise<Listing> {
+  const files = new Set((await Promise.all(roots.map(skillFilesIn))).flat());
+  const found = await Promise.all(
+    [...files].map(async (file) => {
+      if (!permitted.some((root) => isInside(root, file)))
+        return { file, fields: { name: null, description: "" } };
+      const content = await reader.read(file, maxSkillBytes);
+      return { file, fields: "refused" in content ? content.refused : parseFrontMatter(content.text) };
+    }),
+  );
+  const listing: Listing = { folder, skills: [], errors: [] };
+  for (const { file, fields } of found) {
+    if (typeof fields === "string") listing.errors.push({ path: file, message: fields });
+    else {
+      const name = fields.name ?? path.basename(path.dirname(file));
+      listing.skills.push({
+        name,
+        description: fields.description,
+        path: file,
+        scope: "user",
+        enabled: true,
+      });
+    }
+  }
+  return listing;
+}
+
+/** Real paths, of skills whose folder is a link in the root too. */
+async function skillFilesIn(root: string): Promise<string[]> {
+  const [nested, links] = await Promise.all([findFiles(root, "**/SKILL.md"), findFiles(root, "*")]);
+  const files = [...nested.files, ...links.files.map((link) => path.join(link, "SKILL.md"))];
+  return (await Promise.all(files.map((file) => realpath(file).catch(() => [])))).flat();
+}
+
+function parseFrontMatter(text: string): z.infer<typeof frontMatter> | string {
+  const yaml = /^---[ \t]*\n([^]*?)\n---[ \t]*$/my.exec(text)?.[1];
+  if (yaml === undefined) return "missing YAML front matter between --- lines";
+  // Like Codex, take a one-line value with a colon in it as plain text.
+  const repaired = yaml.replace(
+    /^(\w+): +([^"'|>\s].*: .*)$/gm,
+    (_, key: string, value: string) => `${key}: ${JSON.stringify(value)}`,
+  );
+  try {
+    return frontMatter.safeParse(parseYaml(repaired)).data ?? "missing field `description`";
+  } catch {
+    return "invalid YAML in the front matter";
+  }
+}
+
+/** Codex blames the front matter for what is really the file's encoding. */
+export async function diagnose(error: Listing["errors"][number], reader: FileReader): Promise<SkillProblem> {
+  const content = await reader.read(error.path, maxSkillBytes);
+  const problem = (cause: string, fixable = false) => ({
+    path: error.path,
+    message: `Codex cannot load this skill: ${cause}.`,
+    fixable,
+  });
+  if ("refused" in content) return problem(content.refused);
+  const { encoding, bom } = content;
+  if (encoding !== "utf-8") return problem(`it is saved as ${encoding.toUpperCase()}, not as UTF-8`, true);
+  return bom ? problem("it starts with a byte order mark (BOM)", true) : problem(error.message);
+}

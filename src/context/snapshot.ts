@@ -1,0 +1,169 @@
+import { stat } from "node:fs/promises";
+import path from "node:path";
+import { errorMessage } from "../files/errors";
+import type { Log } from "../files/log";
+import { isInside } from "../files/paths";
+import type { Store, StoredDocument } from "../files/store";
+import type { CodexConfig } from "../protocol/config";
+import type { CodexServer, Link } from "../server/server";
+import { findAgents, findContextFiles, findRuleFiles, globalAgents, type Candidate } from "./files/find";
+import { readSources, userObjection, type Source, type Surroundings } from "./files/sources";
+import { agentsLookup, loadsFor } from "./load";
+import { memoryPath } from "./memory";
+import { FileReader, stampOf } from "./reader";
+import { rebase, scopeOf, type Scope } from "./scope";
+import { tokenLimit } from "./settings";
+import { SkillCatalogue } from "./skills/catalogue";
+import { mentionedSkills, type Skill } from "./skills/select";
+import { folderChoicesFormat, including, type FolderChoices, type ThreadChoices } from "./stored";
+import type { ContextSettings, LinkQuestion, OpenBuffers, ReadOptions, ThreadLoad } from "./types";
+
+export interface FolderOptions {
+  /** A real path. */
+  folder: string;
+  /** Codex's home directory, for `~` and the user's skills. */
+  home: string;
+  store: Store;
+  settings: (folder: string) => ContextSettings;
+  buffers: OpenBuffers;
+  server: CodexServer;
+  log: Log;
+}
+
+/** The workspace at one moment, as one thread should know it. */
+export interface Snapshot {
+  load: ThreadLoad;
+  /** The same, with the instruction files where a review finds them. */
+  reviewLoad: ThreadLoad;
+  questions: LinkQuestion[];
+  scopes: [Scope, ...Scope[]];
+  around: Surroundings;
+  sources: Source[];
+  skills: Skill[];
+  skillsComplete: boolean;
+  /** The ids of the skills that the message invokes. */
+  mentioned: Set<string>;
+  /** The folders of the message's attachments that are new to the thread. */
+  newlyVisited: string[];
+  warnings: string[];
+}
+
+/** Takes snapshots of one folder. No watcher has a part in it, so no edit can be too recent. */
+export class Workspace {
+  readonly reader = new FileReader();
+  readonly catalogue: SkillCatalogue;
+  readonly choices: StoredDocument<FolderChoices>;
+  private userConfig: { link: Link; stamp: string; config: CodexConfig } | undefined;
+
+  constructor(readonly options: FolderOptions) {
+    this.catalogue = new SkillCatalogue(options.home, this.reader, options.log);
+    this.choices = options.store.document("context-choices", folderChoicesFormat);
+  }
+
+  scopes(otherFolders: string[] = []): Promise<[Scope, ...Scope[]]> {
+    const { folder, settings } = this.options;
+    const others = [...new Set(otherFolders)].filter((other) => other !== folder).sort();
+    return Promise.all([
+      scopeOf(folder, settings(folder)),
+      ...others.map((other) => scopeOf(other, settings(other))),
+    ]);
+  }
+
+  async snapshot(thread: Promise<ThreadChoices>, options: ReadOptions): Promise<Snapshot> {
+    const [link, scopes, folderChoices, threadChoices, unsaved] = await Promise.all([
+      this.options.server.connect(),
+      this.scopes(options.otherFolders),
+      this.choices.read(),
+      thread,
+      this.options.buffers.unsaved(),
+    ]);
+    const [own, ...others] = scopes;
+    const around: Surroundings = {
+      folders: [own.folder, ...others.map(({ folder }) => folder)],
+      reader: this.reader,
+      unsaved,
+      folderChoices,
+      threadChoices,
+      limitTokens: tokenLimit(own.settings, options.contextWindow),
+    };
+    const [files, catalogue] = await Promise.all([
+      this.readFiles(link, scopes, around, options.attachedPaths ?? []),
+      this.catalogue.read(link, scopes, folderChoices.allowed),
+    ]);
+    const { sources, config, newlyVisited } = files;
+    const skills = catalogue.skills
+      .filter(({ bundled }) => !(bundled && options.withoutBundledSkills))
+      .map((skill) => ({
+        ...skill,
+        leftOut: skill.leftOut ?? userObjection(skill.path, folderChoices, threadChoices),
+      }));
+    return {
+      ...loadsFor(sources, skills, config),
+      questions: sources
+        .filter(({ kind, leftOut }) => kind === "agents" && leftOut?.cause === "link")
+        .map(({ path: id, label, real: target }) => ({ id, label, target })),
+      scopes,
+      around,
+      sources,
+      skills,
+      skillsComplete: catalogue.complete,
+      mentioned: mentionedSkills(options.text ?? "", skills),
+      newlyVisited,
+      warnings: [...new Set([...files.warnings, ...catalogue.warnings])],
+    };
+  }
+
+  /** Other tools' rule files that are not in the context yet. */
+  async offers({ scopes, sources, around }: Snapshot): Promise<Source[]> {
+    const found = await Promise.all(scopes.map((scope) => findRuleFiles(scope, this.options.home)));
+    const taken = new Set(sources.map(({ real }) => real));
+    const offered = await readSources(found.flat(), around);
+    return offered.filter(({ real, content }) => content && !taken.has(real));
+  }
+
+  private async readFiles(link: Link, scopes: [Scope, ...Scope[]], around: Surroundings, attached: string[]) {
+    const { store, home } = this.options;
+    const { folderChoices, threadChoices } = around;
+    const [config, attachedIn, configured] = await Promise.all([
+      this.readUserConfig(link),
+      Promise.all(scopes.flatMap(({ root }) => attached.map((file) => rebase(root, file)))),
+      Promise.all(scopes.map((scope) => findContextFiles(scope, home))),
+    ]);
+    const newlyVisited = including([], ...attachedIn.map((file) => path.dirname(file))).filter(
+      (dir) => scopes.some(({ root }) => isInside(root, dir)) && !threadChoices.visited.includes(dir),
+    );
+    const visited = [...threadChoices.visited, ...newlyVisited];
+    const agents = await Promise.all(
+      scopes.map((scope, index) => findAgents(scope, agentsLookup(config), { visited, own: index === 0 })),
+    );
+    const scopeFor = (file: string) =>
+      scopes.find(({ folder }) => isInside(folder, file)) ?? scopes.find(({ root }) => isInside(root, file));
+
+    // In order of precedence under the limit.
+    const candidates: Candidate[] = [
+      ...globalAgents(link.codexHome),
+      ...agents.flat(),
+      { path: memoryPath(store), kind: "memory" },
+      ...configured.flatMap((result) => result.candidates),
+      ...folderChoices.added
+        .filter(scopeFor)
+        .map((file) => ({ path: file, kind: "rules" as const, scope: scopeFor(file) })),
+      ...threadChoices.pinned.map((file) => ({ path: file, kind: "pinned" as const, scope: scopeFor(file) })),
+    ];
+    const sources = await readSources(candidates, around);
+    return { sources, config, newlyVisited, warnings: configured.flatMap(({ warnings }) => warnings) };
+  }
+
+  private async readUserConfig(link: Link): Promise<Partial<CodexConfig>> {
+    const file = path.join(link.codexHome, "config.toml");
+    const stamp = await stat(file, { bigint: true }).then(stampOf, () => "");
+    if (this.userConfig?.link === link && this.userConfig.stamp === stamp) return this.userConfig.config;
+    try {
+      const { config } = await link.connection.request("config/read", { cwd: this.options.folder });
+      this.userConfig = { link, stamp, config };
+    } catch (error) {
+      this.options.log.warn(`Codex's configuration could not be read: ${errorMessage(error)}`);
+    }
+    return this.userConfig?.config ?? {};
+  }
+}

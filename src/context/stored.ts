@@ -1,0 +1,70 @@
+import * as z from "zod";
+import type { Format } from "../files/store";
+
+const paths = z.array(z.string());
+
+const folderChoices = z.object({
+  /** Sources and skills that the user switched off. */
+  excluded: paths,
+  /** Other tools' rule files that the user added. */
+  added: paths,
+  /** Real paths outside the workspace: the targets of links, and skill folders. */
+  allowed: paths,
+  denied: paths,
+});
+export type FolderChoices = z.infer<typeof folderChoices>;
+
+export const folderChoicesFormat: Format<FolderChoices> = {
+  version: 1,
+  schema: folderChoices,
+  empty: () => ({ excluded: [], added: [], allowed: [], denied: [] }),
+};
+
+const threadChoices = z.object({
+  excluded: paths,
+  pinned: paths,
+  /** Folders that hold a file the user attached or Codex changed. */
+  visited: paths,
+});
+export type ThreadChoices = z.infer<typeof threadChoices>;
+
+export const threadChoicesFormat: Format<ThreadChoices> = {
+  version: 1,
+  schema: threadChoices,
+  empty: () => ({ excluded: [], pinned: [], visited: [] }),
+};
+
+/** What the model was told of one source, skill or note. */
+const told = z.object({
+  kind: z.enum(["agents", "context", "memory", "pinned", "rules", "skill", "note"]),
+  /** What the user calls it, and what the model does. */
+  label: z.string(),
+  name: z.string(),
+  /** A hash of the text, or the reason that there is none. */
+  version: z.string(),
+  /** Under our key, read by Codex itself, as a skill input, by name and description, or not at all. */
+  via: z.enum(["context", "codex", "input", "list", "none"]),
+  /** What its copy takes up in the thread. */
+  tokens: z.number(),
+  invoked: z.boolean().optional(),
+});
+export type Told = z.infer<typeof told>;
+
+const journal = z.array(
+  z.discriminatedUnion("type", [
+    z.object({
+      type: z.literal("message"),
+      messageId: z.string(),
+      /** Set once Codex has the message. */
+      turnId: z.string().optional(),
+      told: z.record(z.string(), told),
+    }),
+    z.object({ type: z.literal("compaction"), turnId: z.string() }),
+  ]),
+);
+export type Journal = z.infer<typeof journal>;
+
+export const journalFormat: Format<Journal> = { version: 1, schema: journal, empty: () => [] };
+
+export const including = (list: string[], ...items: string[]): string[] => [...new Set([...list, ...items])];
+export const without = (list: string[], item: string): string[] => list.filter((other) => other !== item);

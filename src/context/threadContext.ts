@@ -1,0 +1,169 @@
+import { realpath } from "node:fs/promises";
+import path from "node:path";
+import { errorMessage } from "../files/errors";
+import type { Store, StoredDocument } from "../files/store";
+import type { Notification } from "../protocol/notifications";
+import { inspect } from "./inspect";
+import { isUnconfirmed, replay, upTo, withCompaction } from "./journal";
+import { draftPlan } from "./plan";
+import { rebase } from "./scope";
+import type { Snapshot, Workspace } from "./snapshot";
+import {
+  including,
+  journalFormat,
+  threadChoicesFormat,
+  without,
+  type Journal,
+  type ThreadChoices,
+} from "./stored";
+import type { ContextAction, ContextPlan, Inspection, PlanOptions, ReadOptions, ThreadLoad } from "./types";
+
+/** Each costs a look-up before every turn, so a thread keeps only the latest. */
+const maxVisited = 500;
+
+const documentsIn = (store: Store) => ({
+  journal: store.document("context-journal", journalFormat),
+  choices: store.document("context-choices", threadChoicesFormat),
+});
+
+/** Keeps one thread's knowledge current: read, plan, and commit once Codex has the message. */
+export class ThreadContext {
+  private readonly journal: StoredDocument<Journal>;
+  private readonly choices: StoredDocument<ThreadChoices>;
+  /** The last message, if it carried no news and so needs no write when it arrives. */
+  private quietMessage: string | undefined;
+
+  constructor(
+    private readonly workspace: Workspace,
+    store: Store,
+  ) {
+    ({ journal: this.journal, choices: this.choices } = documentsIn(store));
+  }
+
+  read(options: ReadOptions = {}): Promise<Snapshot> {
+    return this.workspace.snapshot(this.choices.read(), options);
+  }
+
+  /** Records what is about to go, so that it can be withdrawn even if we never learn that it arrived. */
+  async plan(snapshot: Snapshot, options: PlanOptions): Promise<ContextPlan> {
+    const { messageId } = options;
+    const known = replay(await this.journal.read());
+    const { additionalContext, inputs, changes, warnings, told } = draftPlan(snapshot, options, known);
+    const isNews = !known.started || Object.keys(told).length > 0;
+    this.quietMessage = isNews ? undefined : messageId;
+    await Promise.all([
+      isNews && this.journal.update((journal) => [...journal, { type: "message", messageId, told }]),
+      snapshot.newlyVisited.length > 0 && this.visit(snapshot.newlyVisited),
+    ]);
+    return { additionalContext, inputs, summary: { changes, warnings } };
+  }
+
+  /** Codex has the message. Calling it twice, or for a message that carried no news, does nothing. */
+  async commit(messageId: string, turnId: string): Promise<void> {
+    if (messageId === this.quietMessage) return;
+    await this.journal.update((journal) => {
+      const index = journal.findLastIndex((event) => isUnconfirmed(event, messageId));
+      return journal.map((event, at) => (at === index ? { ...event, turnId } : event));
+    });
+  }
+
+  async observe({ method, params }: Notification): Promise<void> {
+    if (method !== "item/completed") return;
+    const { item, turnId } = params;
+    try {
+      if (item.type === "contextCompaction")
+        await this.journal.update((journal) => withCompaction(journal, turnId));
+      if (item.type === "fileChange" && item.status === "completed") {
+        await this.touched(
+          item.changes.flatMap((change) => [change.path, change.kind.move_path ?? []].flat()),
+        );
+      }
+    } catch (error) {
+      this.workspace.options.log.warn(`The thread's context could not be stored: ${errorMessage(error)}`);
+    }
+  }
+
+  /** The `AGENTS.md` files above these join the context, but not those that came with a package. */
+  async touched(files: string[]): Promise<void> {
+    const dirs = files
+      .map((file) => path.dirname(path.resolve(this.workspace.options.folder, file)))
+      .filter((dir) => !dir.split(path.sep).includes("node_modules"));
+    if (dirs.length > 0) await this.visit(dirs);
+  }
+
+  async reverted(beforeTurnId: string): Promise<void> {
+    await this.journal.update((journal) => upTo(journal, beforeTurnId, { inclusive: false }));
+  }
+
+  /** For a fork, up to and with `lastTurnId`. */
+  async copyTo(store: Store, lastTurnId?: string): Promise<void> {
+    const [journal, choices] = await Promise.all([this.journal.read(), this.choices.read()]);
+    const copy = documentsIn(store);
+    await Promise.all([
+      copy.journal.update(() => (lastTurnId ? upTo(journal, lastTurnId, { inclusive: true }) : journal)),
+      copy.choices.update(() => choices),
+    ]);
+  }
+
+  async pin(file: string): Promise<void> {
+    const [{ root }] = await this.workspace.scopes();
+    const id = await rebase(root, file);
+    await this.choices.update((choices) => ({
+      ...choices,
+      pinned: including(choices.pinned, id),
+      excluded: without(choices.excluded, id),
+    }));
+  }
+
+  /** Without `loaded`, it takes the thread to be loaded as the snapshot asks. */
+  async inspect(snapshot: Snapshot, loaded: ThreadLoad = snapshot.load): Promise<Inspection> {
+    const [known, offers] = await Promise.all([
+      this.journal.read().then(replay),
+      this.workspace.offers(snapshot),
+    ]);
+    return inspect(snapshot, offers, draftPlan(snapshot, { loaded, delivery: "turn" }, known), known);
+  }
+
+  async act(id: string, action: ContextAction | "deny"): Promise<void> {
+    const folder = this.workspace.choices;
+    switch (action) {
+      case "excludeForThread":
+        return edit(this.choices, "excluded", including, id);
+      case "excludeForFolder":
+        return edit(folder, "excluded", including, id);
+      case "include":
+        await edit(this.choices, "excluded", without, id);
+        return edit(folder, "excluded", without, id);
+      case "unpin":
+        return edit(this.choices, "pinned", without, id);
+      case "add":
+        return edit(folder, "added", including, id);
+      case "allow":
+        // The answer holds for this target alone: a link that is turned elsewhere asks again.
+        return edit(
+          folder,
+          "allowed",
+          including,
+          path.basename(id) === "SKILL.md" ? path.dirname(id) : await realpath(id),
+        );
+      case "deny":
+        return edit(folder, "denied", including, await realpath(id));
+    }
+  }
+
+  private async visit(dirs: string[]): Promise<void> {
+    await this.choices.update((choices) => ({
+      ...choices,
+      visited: [...new Set([...choices.visited, ...dirs].reverse())].slice(0, maxVisited).reverse(),
+    }));
+  }
+}
+
+async function edit<List extends string, Choices extends Record<List, string[]>>(
+  document: StoredDocument<Choices>,
+  list: List,
+  change: (items: string[], item: string) => string[],
+  item: string,
+): Promise<void> {
+  await document.update((choices) => ({ ...choices, [list]: change(choices[list], item) }));
+}

@@ -1,0 +1,149 @@
+import path from "node:path";
+import * as z from "zod";
+import { errorMessage } from "../../files/errors";
+import { displayPath, isInside } from "../../files/paths";
+import type { ServerRequestAnswers } from "../../protocol/serverRequests";
+import { wellFormed, wrapUntrusted } from "../prompt";
+import { resolveLinks, type Scope } from "../scope";
+import type { EditorQueries } from "./queries";
+
+const limits = { milliseconds: 10_000, results: 100, lineLength: 300, selectionLength: 8000 };
+
+interface Editor {
+  queries: EditorQueries;
+  scopes: [Scope, ...Scope[]];
+}
+
+const tool =
+  <Args>(schema: z.ZodType<Args>, run: (args: Args, editor: Editor) => Promise<string>) =>
+  (args: unknown, editor: Editor) => {
+    const parsed = schema.safeParse(args ?? {});
+    if (!parsed.success) throw new Error(`Invalid arguments.\n${z.prettifyError(parsed.error)}`);
+    return run(parsed.data, editor);
+  };
+
+const name = z.string().min(1).max(4096);
+const severities = ["error", "warning", "info"];
+
+const tools = new Map(
+  Object.entries({
+    editor_diagnostics: tool(z.object({ path: z.string().nullish() }), async (args, { queries, scopes }) => {
+      const under = args.path ? await confine(args.path, scopes) : undefined;
+      const found = (await visible(await queries.diagnostics(), scopes))
+        .filter(({ real }) => !under || isInside(under, real))
+        .sort((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
+      const lines = found.map(
+        ({ shown, line, severity, message }) => `${shown}:${line} ${severity}: ${oneLine(message)}`,
+      );
+      return list(lines, "No diagnostics. The editor may check only the files that are open.");
+    }),
+
+    editor_locate: tool(
+      z.object({
+        find: z.enum(["definition", "references"]),
+        path: name,
+        line: z.int().min(1),
+        symbol: name,
+      }),
+      async ({ find, path: file, line, symbol }, { queries, scopes }) => {
+        const places = await queries.locate(find, { path: await confine(file, scopes), line }, symbol);
+        if (!places) throw new Error(`Line ${line} of ${file} does not hold ${symbol}.`);
+        const found = await visible(places, scopes);
+        const none =
+          places.length > 0 ? "Found only outside the workspace or in excluded files." : noLanguageServer;
+        return list([...new Set(found.map((place) => `${place.shown}:${place.line}`))], none);
+      },
+    ),
+
+    editor_symbols: tool(z.object({ query: name }), async ({ query }, { queries, scopes }) => {
+      const found = await visible(await queries.symbols(query), scopes);
+      return list(
+        found.map((symbol) => `${symbol.shown}:${symbol.line} ${symbol.kind} ${oneLine(symbol.name)}`),
+        noLanguageServer,
+      );
+    }),
+
+    editor_state: tool(z.object({}), async (_, { queries, scopes }) => {
+      const open = (await visible(await queries.editors(), scopes)).sort(
+        (a, b) => Number(b.active) - Number(a.active),
+      );
+      const lines = open.map(({ shown, active, unsaved, selection }) => {
+        const file = `${shown}${active ? " (active)" : ""}${unsaved ? " (unsaved)" : ""}`;
+        if (!active || !selection) return file;
+        const { startLine, endLine, text } = selection;
+        if (!text) return `${file}, cursor on line ${startLine}`;
+        return `${file}, selection:\n${wrapUntrusted(`${shown}:${startLine}-${endLine}`, cut(text, limits.selectionLength))}`;
+      });
+      return list(lines, "No file of the workspace is open.");
+    }),
+  }),
+);
+
+const noLanguageServer = "Nothing found. The editor may have no language server running for these files.";
+
+export async function runEditorTool(
+  call: { tool: string; arguments: unknown },
+  reachEditor: () => Promise<Editor>,
+): Promise<ServerRequestAnswers["item/tool/call"]> {
+  const answer = (success: boolean, text: string) => ({
+    success,
+    contentItems: [{ type: "inputText" as const, text: wellFormed(text) }],
+  });
+  const run = async () => {
+    const editor = await reachEditor();
+    if (!editor.scopes[0].settings.editorTools) throw new Error("The user has turned the editor tools off.");
+    const handler = tools.get(call.tool);
+    if (!handler) throw new Error(`This editor has no tool named ${call.tool}.`);
+    return handler(call.arguments, editor);
+  };
+  let timer: NodeJS.Timeout | undefined;
+  const timeout = new Promise<never>((_, reject) => {
+    timer = setTimeout(
+      reject,
+      limits.milliseconds,
+      new Error("The editor did not answer in time. Go on without it."),
+    );
+  });
+  try {
+    return answer(true, await Promise.race([run(), timeout]));
+  } catch (error) {
+    return answer(false, cut(errorMessage(error), 1000));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** The real path, if the tools may speak of the file. */
+async function permitted(file: string, scopes: Scope[]): Promise<string | undefined> {
+  const real = await resolveLinks(file);
+  const holders = scopes.filter(({ folder }) => isInside(folder, real));
+  const excluded = holders.some(({ isExcluded }) => isExcluded(real) || isExcluded(file));
+  return holders.length > 0 && !excluded ? real : undefined;
+}
+
+async function confine(file: string, scopes: Editor["scopes"]): Promise<string> {
+  const real = await permitted(path.resolve(scopes[0].folder, file), scopes);
+  if (!real) throw new Error(`${file} is outside the thread's folders, or excluded by the user.`);
+  return real;
+}
+
+async function visible<Result extends { path: string }>(results: Result[], scopes: Editor["scopes"]) {
+  const files = [...new Set(results.map((result) => result.path))];
+  const reals = new Map(
+    await Promise.all(files.map(async (file) => [file, await permitted(file, scopes)] as const)),
+  );
+  return results.flatMap((result) => {
+    const real = reals.get(result.path);
+    return real ? { ...result, real, shown: displayPath(scopes[0].folder, real) } : [];
+  });
+}
+
+const cut = (text: string, length: number) =>
+  text.length > length ? `${text.slice(0, length)}… [${text.length - length} more characters]` : text;
+
+const oneLine = (text: string) => cut(text.replace(/\s+/g, " "), limits.lineLength);
+
+function list(lines: string[], none: string): string {
+  const more = lines.length - limits.results;
+  return [...lines.slice(0, limits.results), ...(more > 0 ? [`… and ${more} more.`] : [])].join("\n") || none;
+}

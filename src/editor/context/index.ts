@@ -1,0 +1,5 @@
+export { openBuffers } from "./buffers";
+export { newSkill } from "./newSkill";
+export { editorQueries } from "./queries";
+export { readContextSettings } from "./settings";
+export { SkillDiagnostics } from "./skillDiagnostics";

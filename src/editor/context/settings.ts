@@ -1,0 +1,24 @@
+import * as vscode from "vscode";
+import { defaultContextSettings, type ContextSettings } from "../../context";
+import { uriOf } from "./uris";
+
+const strings = (value: unknown): string[] =>
+  [value].flat().filter((entry): entry is string => typeof entry === "string");
+
+export function readContextSettings(folder: string): ContextSettings {
+  const config = vscode.workspace.getConfiguration("codexThreads", uriOf(folder));
+  const effective = (name: "contextFiles" | "skillRoots" | "exclude") =>
+    strings(config.get(name) ?? defaultContextSettings[name]);
+  const ofUser = (name: "contextFiles" | "skillRoots" | "exclude") =>
+    strings(config.inspect(name)?.globalValue ?? defaultContextSettings[name]);
+  const limit = config.get("contextLimit");
+  return {
+    contextFiles: effective("contextFiles"),
+    skillRoots: effective("skillRoots"),
+    user: { contextFiles: ofUser("contextFiles"), skillRoots: ofUser("skillRoots") },
+    // A workspace can exclude more than the user does, never less.
+    exclude: [...new Set([...ofUser("exclude"), ...effective("exclude")])],
+    contextLimit: typeof limit === "number" && limit > 0 ? Math.floor(limit) : 0,
+    editorTools: config.inspect("editorTools")?.globalValue !== false && config.get("editorTools") !== false,
+  };
+}
