@@ -31,22 +31,29 @@ export function decodeText(bytes: Buffer): DecodedText | undefined {
 }
 
 function guessEncoding(bytes: Buffer): string | undefined {
-  if (bytes.includes(0))
-    return bytes.length % 2 === 0 ? guessUtf16(bytes.subarray(0, sampleBytes)) : undefined;
+  const nul = bytes.indexOf(0);
+  if (nul >= 0) return bytes.length % 2 === 0 ? guessUtf16(sampleAround(bytes, nul - (nul % 2))) : undefined;
   if (isUtf8(bytes)) return "utf-8";
-  const start = Math.max(0, bytes.findIndex((byte) => byte > 0x7f) - 100);
-  const sample = bytes.subarray(start, start + sampleBytes);
+  const sample = sampleAround(
+    bytes,
+    bytes.findIndex((byte) => byte > 0x7f),
+  );
   return count(sample.toString("latin1"), controls) > sample.length / 50 ? undefined : guessLegacy(sample);
+}
+
+function sampleAround(bytes: Buffer, index: number): Buffer {
+  const start = bytes.length <= sampleBytes ? 0 : Math.max(0, index - 100);
+  return bytes.subarray(start, start + sampleBytes);
 }
 
 const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
 const controls = /(?![\t-\r\x80-\x9f])\p{Cc}/gu;
 const foreign = /\P{ASCII}/gu;
 
-/** The last character of a sample may be cut in two. */
+/** The text, unless it has characters that no text has. A sample's ends may cut one in two. */
 const cleanly = (sample: Buffer, encoding: string) => {
   const text = iconv.decode(sample, encoding);
-  const whole = sample.length < sampleBytes ? text : text.slice(0, -1);
+  const whole = sample.length < sampleBytes ? text : text.slice(1, -1);
   return /[\ufffd\p{Cs}\p{Cn}\p{Co}\x80-\x9f]/u.test(whole) ? undefined : whole;
 };
 
@@ -69,7 +76,10 @@ function guessLegacy(sample: Buffer): string {
 
   // A Latin script has its accents one or two at a time, where others have whole words of high bytes.
   const high = sample.toString("latin1");
-  const latin = count(high, /[\x80-\xff](?=[\x80-\xff]{2})/g) < count(high, foreign) / 8;
+  const asWestern = cleanly(sample, western);
+  const latin =
+    (asWestern !== undefined && count(asWestern, unusualInWestern) === 0) ||
+    count(high, /[\x80-\xff](?=[\x80-\xff]{2})/g) < count(high, foreign) / 8;
   const guesses = analyse(sample)
     .map(({ name, confidence }) => ({ name: windowsNames[name] ?? name.toLowerCase(), confidence }))
     .filter(
@@ -78,7 +88,6 @@ function guessLegacy(sample: Buffer): string {
     .filter(({ name }) => cleanly(sample, name));
   const [best] = guesses;
   if (!latin) return best?.name ?? western;
-  const asWestern = cleanly(sample, western);
   if (!asWestern || /\p{L}[¹³¿¾±¶¼]\p{L}/u.test(asWestern)) {
     return guesses.find(({ name }) => name !== western)?.name ?? western;
   }
@@ -87,6 +96,7 @@ function guessLegacy(sample: Buffer): string {
 }
 
 const western = "windows-1252";
+const unusualInWestern = /[^\p{ASCII}áàâäçéèêëíîïñóôöúùûüß€£©°«»“”„‘’–—…•\xa0]/giu;
 const windowsNames: Record<string, string> = { "ISO-8859-1": western, "ISO-8859-9": "windows-1254" };
 const latinNames = new Set([
   western,

@@ -15,6 +15,7 @@ const samples = {
     "L’été, à Noël, ça ira",
     "¿Qué año? Ação, coração",
     "It’s Ann’s",
+    "Umlaute: äöüß ÄÖÜ",
     "# Règles\n\nToujours répondre en français. Vérifiez les tests avant de déclarer la tâche terminée, s’il vous plaît.\n",
     `${"Plain English rules. ".repeat(2000)}Naïve © 2020 ± 5 °C`,
   ],

@@ -44,12 +44,11 @@ export const editorQueries: EditorQueries = {
       document.uri,
       new vscode.Position(line - 1, column),
     );
-    return found
-      .map((one) =>
-        "uri" in one ? one : { uri: one.targetUri, range: one.targetSelectionRange ?? one.targetRange },
-      )
-      .filter(({ uri }) => isFile(uri))
-      .map(({ uri, range }) => placeOf(uri, range));
+    return found.flatMap((one) => {
+      const [uri, range] =
+        "uri" in one ? [one.uri, one.range] : [one.targetUri, one.targetSelectionRange ?? one.targetRange];
+      return isFile(uri) ? placeOf(uri, range) : [];
+    });
   },
 
   async symbols(query) {
