@@ -46,17 +46,17 @@ export interface FileProblem {
   reason: string;
 }
 
-export interface Conflict extends FileProblem {
-  /** For text: the file with both sides between conflict markers. */
-  marked?: string;
-}
-
-/** A file as it is and as it would become. Undefined means absent. */
+/** Two contents of a file, by the hashes that `FolderChanges.read` takes. Undefined means absent. */
 export interface Comparison {
   path: string;
-  left: (() => Promise<Buffer>) | undefined;
-  right: (() => Promise<Buffer>) | undefined;
+  /** For a renamed file, its old path. */
+  leftPath?: string | undefined;
+  left: string | undefined;
+  right: string | undefined;
 }
+
+/** On the left the file as it is. On the right both sides between conflict markers, or else the other side. */
+export type Conflict = FileProblem & Comparison;
 
 /** Only `done` and `partial` have written anything. */
 export type UndoOutcome =

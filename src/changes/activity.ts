@@ -1,0 +1,119 @@
+import path from "node:path";
+
+export interface Period {
+  from: number;
+  to: number;
+}
+
+export interface Claim {
+  turnId: string;
+  /** `guess`: the change came shortly before a command showed itself, and may as well be the user's. */
+  by: "patch" | "command" | "guess";
+}
+
+interface Window extends Period, Claim {
+  /** The only files that it can write. */
+  paths?: Set<string>;
+}
+
+export interface Writer {
+  threadId: string;
+  turnId: string;
+  /** Set for a patch. */
+  paths?: string[];
+  /** Set for a command. */
+  command?: string;
+}
+
+/**
+ * Codex announces a command only once it has ended or has run for 150 ms, and not at all if the sandbox
+ * stopped it within that time. So writes can come this long before the notification that gives them away.
+ */
+const leadMs = 300;
+/** On a loaded machine it can be longer. */
+const longestLeadMs = 800;
+
+const lead = (turnId: string, by: Claim["by"], earliest: number, to: number): Window[] => [
+  { turnId, by: "guess", from: Math.max(earliest, to - longestLeadMs), to },
+  { turnId, by, from: Math.max(earliest, to - leadMs), to },
+];
+
+const overlap = (a: Period, b: Period) => a.from <= b.to && b.from <= a.to;
+
+const withParents = (file: string): string[] =>
+  path.dirname(file) === file ? [file] : [file, ...withParents(path.dirname(file))];
+
+/** When the commands and patches of one thread could write, and when the user did. */
+export class Activity {
+  /** By item id. A writer that waits for an approval has no open window. */
+  readonly writers = new Map<string, Writer & { window?: Window }>();
+  private windows: Window[] = [];
+  private readonly userWindows = new Set<Period & { paths: Set<string> }>();
+  /** Tools run after the model's output and one after another, so no unseen one began before this. */
+  private quietUntil = 0;
+
+  started(itemId: string, writer: Writer, at: number): void {
+    if (writer.command !== undefined) this.windows.push(...lead(writer.turnId, "command", 0, at));
+    this.writers.set(itemId, writer);
+    this.resume(itemId, at);
+  }
+
+  pause(itemId: string): void {
+    const writer = this.writers.get(itemId);
+    if (writer?.window) writer.window.to = Date.now();
+    delete writer?.window;
+  }
+
+  resume(itemId: string, from: number): void {
+    const writer = this.writers.get(itemId);
+    if (!writer || writer.window) return;
+    const { turnId, paths } = writer;
+    writer.window = paths
+      ? { turnId, by: "patch", from, to: Infinity, paths: new Set(paths.flatMap(withParents)) }
+      : { turnId, by: "command", from, to: Infinity };
+    this.windows.push(writer.window);
+  }
+
+  ended(itemId: string): void {
+    this.pause(itemId);
+    this.writers.delete(itemId);
+  }
+
+  /** Nothing that we have not heard of has run so far. */
+  quiet(): void {
+    this.quietUntil = Date.now();
+  }
+
+  /** A command may have just run without our hearing of it. */
+  unseenCommand(turnId: string, by: "command" | "guess"): void {
+    // First in the list, so that a command that is known to run has the better claim.
+    this.windows.unshift(...lead(turnId, by, this.quietUntil, Date.now()));
+  }
+
+  /** Changes to these paths are the user's from `from` on, until `release` or a save that never ends. */
+  holdForUser(paths: string[], from: number): { period: Period; release: () => void } {
+    const period = { paths: new Set(paths), from, to: Date.now() + 10_000 };
+    this.userWindows.add(period);
+    return { period, release: () => this.userWindows.delete(period) };
+  }
+
+  isUsers(file: string, period: Period): boolean {
+    return [...this.userWindows].some(
+      (window) => overlap(window, period) && withParents(file).some((each) => window.paths.has(each)),
+    );
+  }
+
+  /** The surest account of a change. Among equals, the latest turn has it. */
+  claim(file: string, period: Period): Claim | undefined {
+    const open = this.windows.filter(
+      (window) => overlap(window, period) && (window.paths?.has(file) ?? true),
+    );
+    const latest = (by: Claim["by"]) => open.findLast((window) => window.by === by);
+    return latest("patch") ?? latest("command") ?? latest("guess");
+  }
+
+  /** Drops what can no longer account for a change. */
+  forget(before: number): void {
+    this.windows = this.windows.filter(({ to }) => to >= before);
+  }
+}

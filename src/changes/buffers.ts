@@ -1,0 +1,27 @@
+export interface EditorListener {
+  /** Something in the workspace changed on disk. */
+  diskChanged(): void;
+  /**
+   * The user is about to save, create, move or delete these files or folders, or did so at `since`.
+   * Call the result once it is done.
+   */
+  userWrites(paths: string[], since?: number): Promise<() => Promise<void>>;
+}
+
+/** The editor's open documents. Every path is a real path. */
+export interface Buffers {
+  /** Reports to the listener until the result is called. */
+  watch(listener: EditorListener): () => void;
+  /** Where a file's unsaved edits would overlap with these bytes: its text with both sides marked. */
+  overlap(path: string, bytes: Buffer): Promise<string | undefined>;
+  isUnsaved(path: string): boolean;
+  /** These files have changed on disk. Merges that into those with unsaved edits. Never rejects. */
+  follow(paths: string[]): Promise<void>;
+}
+
+export const noBuffers: Buffers = {
+  watch: () => () => undefined,
+  overlap: () => Promise.resolve(undefined),
+  isUnsaved: () => false,
+  follow: () => Promise.resolve(),
+};

@@ -1,0 +1,104 @@
+import path from "node:path";
+import * as z from "zod";
+import { Serial } from "../files/serial";
+import type { Store, StoredDocument } from "../files/store";
+import { Objects } from "./objects";
+import { pace } from "./pace";
+import { scan, type Snapshot } from "./scan";
+import { loadTree, objectsOf, saveTree, type Tree } from "./tree";
+
+const hour = 60 * 60 * 1000;
+
+export const defaultLimits = {
+  /** Of one root's checkpoint. */
+  files: 50_000,
+  bytes: 512 * 1024 * 1024,
+  /** Of the older copies, which Undo needs. */
+  historyMs: 30 * 24 * hour,
+  historyBytes: 1024 * 1024 * 1024,
+  pruneEveryMs: hour,
+};
+export type Limits = typeof defaultLimits;
+
+const index = z.object({
+  /** The latest tree of each root, which spares a new window from copying everything again. */
+  trees: z.record(z.string(), z.string()),
+  prunedAt: z.number(),
+  /** Turns recorded up to this time may have lost copies. */
+  expiredUpTo: z.number(),
+});
+
+/** Takes snapshots for all threads of a folder, and keeps their storage bounded. */
+export class Checkpoints {
+  readonly objects: Objects;
+  expiredUpTo = 0;
+  private readonly index: StoredDocument<z.infer<typeof index>>;
+  private readonly latest = new Map<string, Tree>();
+  private readonly serial = new Serial();
+
+  constructor(
+    private readonly store: Store,
+    private readonly limits: Limits,
+  ) {
+    this.objects = new Objects(store.child("objects").dir);
+    this.index = store.document("index", {
+      version: 1,
+      schema: index,
+      empty: () => ({ trees: {}, prunedAt: 0, expiredUpTo: 0 }),
+    });
+  }
+
+  async refresh(): Promise<void> {
+    this.expiredUpTo = (await this.index.read()).expiredUpTo;
+  }
+
+  /** Always begins after the call, so that it holds every write made before it. */
+  snapshot(root: string): Promise<Snapshot> {
+    return this.serial.run(async () => {
+      const options = { objects: this.objects, storage: path.dirname(this.store.dir), limits: this.limits };
+      const snapshot = await scan(root, this.latest.get(root) ?? (await this.storedTree(root)), options);
+      this.latest.set(root, snapshot.tree);
+      return snapshot;
+    });
+  }
+
+  /** Stores snapshots so that they outlast this window, and returns the id of each root's tree. */
+  async save(snapshots: Map<string, Snapshot>): Promise<Record<string, string>> {
+    const trees: Record<string, string> = {};
+    for (const [root, { tree }] of snapshots) trees[root] = await saveTree(this.objects, tree);
+    const stored = await this.index.read();
+    if (Object.entries(trees).some(([root, id]) => stored.trees[root] !== id)) {
+      await this.index.update((now) => ({ ...now, trees: { ...now.trees, ...trees } }));
+    }
+    return trees;
+  }
+
+  async pruneIfDue(): Promise<void> {
+    const now = Date.now();
+    const { trees, prunedAt } = await this.index.read();
+    if (now - prunedAt < this.limits.pruneEveryMs) return;
+    const stored = await Promise.all(Object.keys(trees).map((root) => this.storedTree(root)));
+    const keep = new Set<string>();
+    for (const tree of [...stored, ...this.latest.values()]) {
+      for (const hash of tree ? objectsOf(tree) : []) {
+        await pace();
+        // Touched too, because a running turn may need a copy just after a later scan has replaced it.
+        if (!keep.has(hash)) this.objects.touch(hash);
+        keep.add(hash);
+      }
+    }
+    const retention = { since: now - this.limits.historyMs, maxBytes: this.limits.historyBytes };
+    const newest = await this.objects.prune(keep, retention);
+    await this.index.update((old) => ({
+      ...old,
+      prunedAt: now,
+      expiredUpTo: Math.max(old.expiredUpTo, newest),
+    }));
+    await this.refresh();
+  }
+
+  private async storedTree(root: string): Promise<Tree | undefined> {
+    const id = (await this.index.read()).trees[root];
+    return id ? loadTree(this.objects, id).catch(() => undefined) : undefined;
+  }
+}

@@ -1,0 +1,101 @@
+import { randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { mkdir, open, readFile, rename, rm, rmdir, symlink, unlink } from "node:fs/promises";
+import path from "node:path";
+import { errorCode } from "../files/errors";
+import { smallFileBytes, type Objects } from "./objects";
+import { hashOf, isFolder, isLink, makeVersion, modeOf, type Version } from "./version";
+
+export const maxFileBytes = 10 * 1024 * 1024;
+
+/** Undefined where nothing is there. Never follows a link at the end of the path. */
+export function statOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    if (errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** Copies what is at a path into the store. */
+export async function copyVersion(objects: Objects, file: string, stats: fs.Stats): Promise<string> {
+  if (stats.isDirectory()) return makeVersion(stats.mode);
+  if (stats.isSymbolicLink()) {
+    return makeVersion(fs.constants.S_IFLNK, await objects.put(fs.readlinkSync(file, "buffer")));
+  }
+  if (!stats.isFile()) throw new Error("it is not a regular file");
+  if (stats.size > maxFileBytes) throw new Error("it is larger than 10 MB");
+  const bytes = stats.size > smallFileBytes ? await readFile(file) : fs.readFileSync(file);
+  return makeVersion(stats.mode, await objects.put(bytes));
+}
+
+/** What is at a path now. Whatever lies behind a linked folder counts as absent. */
+export async function readVersion(objects: Objects, file: string): Promise<Version> {
+  const stats = statOf(file);
+  return stats && !leadsThroughLink(file) ? copyVersion(objects, file, stats) : null;
+}
+
+/** Resolves the links in a path, of which the end need not exist. */
+export function realPath(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    return parent === file ? file : path.join(realPath(parent), path.basename(file));
+  }
+}
+
+function leadsThroughLink(file: string): boolean {
+  const parent = path.dirname(file);
+  return path.relative(parent, realPath(parent)) !== "";
+}
+
+/**
+ * Puts a version in place, whole or not at all. The new file is renamed over the old one, so that
+ * nothing is written through a link, soft or hard.
+ */
+export async function writeVersion(objects: Objects, file: string, target: Version): Promise<void> {
+  if (leadsThroughLink(file)) throw new Error("a folder above it is now a link");
+  const old = statOf(file);
+  if (target === null) {
+    if (old) await (old.isDirectory() ? rmdir(file) : unlink(file));
+  } else if (isFolder(target)) {
+    if (old && !old.isDirectory()) await unlink(file);
+    await mkdir(file, { recursive: true, mode: (modeOf(target) & 0o7777) | 0o700 });
+  } else {
+    const bytes = await objects.get(hashOf(target));
+    const partial = path.join(path.dirname(file), `.codex-threads-${randomUUID()}`);
+    await mkdir(path.dirname(file), { recursive: true });
+    try {
+      if (isLink(target)) await symlink(bytes, partial);
+      else await createFile(partial, bytes, modeOf(target), old);
+      if (old?.isDirectory()) await rmdir(file);
+      await rename(partial, file);
+    } finally {
+      await rm(partial, { force: true });
+    }
+  }
+}
+
+async function createFile(file: string, bytes: Buffer, mode: number, owner?: fs.Stats): Promise<void> {
+  const handle = await open(file, "wx", 0o600);
+  try {
+    await handle.writeFile(bytes);
+    if (owner) await handle.chown(owner.uid, owner.gid).catch(() => undefined);
+    await handle.chmod(mode & 0o7777);
+    await handle.datasync();
+  } finally {
+    await handle.close();
+  }
+}
+
+/** The text of a small file, or "" where it cannot be read. */
+export function textOf(file: string): string {
+  try {
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size <= maxFileBytes ? fs.readFileSync(file, "utf8") : "";
+  } catch {
+    return "";
+  }
+}

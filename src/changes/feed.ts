@@ -1,0 +1,130 @@
+import path from "node:path";
+import { isInside } from "../files/paths";
+import type { FileUpdate } from "../protocol/items";
+import type { Period } from "./activity";
+import type { Checkpoints } from "./checkpoints";
+import { readVersion, statOf } from "./disk";
+import { pace } from "./pace";
+import { readOriginals, type Original } from "./patches";
+import { lagOf, type Snapshot } from "./scan";
+import { differences, entryAt, type Difference, type LeftOut } from "./tree";
+import { isFolder, makeVersion, type Step, type Version } from "./version";
+
+/** A change on disk, by whomever, with the period in which it happened. */
+export interface Change extends Step, Period {
+  path: string;
+  leftOut?: LeftOut;
+}
+
+/** What has changed in some folders since the last time of asking. */
+export class ChangeFeed {
+  /** Files that patches name are followed one by one, and so even where the scan leaves them out. */
+  private readonly pinned = new Map<string, Version>();
+  private readonly originals: (Original & { at: number })[] = [];
+
+  constructor(
+    private readonly checkpoints: Checkpoints,
+    readonly snapshots = new Map<string, Snapshot>(),
+  ) {}
+
+  async add(root: string): Promise<void> {
+    if (!this.snapshots.has(root)) this.snapshots.set(root, await this.checkpoints.snapshot(root));
+  }
+
+  /** The innermost root that holds a file. */
+  rootOf(file: string): string | undefined {
+    return [...this.snapshots.keys()]
+      .filter((root) => isInside(root, file))
+      .sort((a, b) => b.length - a.length)[0];
+  }
+
+  notePatch(updates: FileUpdate[], at: number): void {
+    const originals = updates.flatMap((update) => readOriginals(update, at));
+    this.originals.push(
+      ...originals.filter(({ path }) => this.rootOf(path)).map((each) => ({ ...each, at })),
+    );
+  }
+
+  /** The changes of one file come in order. */
+  async next(): Promise<Change[]> {
+    const scans = [];
+    for (const [root, old] of this.snapshots) {
+      scans.push({ root, old, now: await this.checkpoints.snapshot(root) });
+    }
+    const since = Math.min(...scans.map(({ old }) => old.at));
+    const changes = await this.pinnedChanges(since);
+    for (const { root, old, now } of scans) {
+      for (const difference of differences(root, old.tree, now.tree, statOf(root)?.ctimeMs)) {
+        await pace();
+        const elsewhere = this.pinned.has(difference.path) || this.rootOf(difference.path) !== root;
+        if (!elsewhere) changes.push({ ...difference, ...periodOf(difference, old.at) });
+      }
+      this.snapshots.set(root, now);
+    }
+    for (const [file, version] of this.pinned) if (this.scanned(file) === version) this.pinned.delete(file);
+    return changes;
+  }
+
+  private async pinnedChanges(since: number): Promise<Change[]> {
+    const { objects } = this.checkpoints;
+    const changes: Change[] = [];
+    const advance = (file: string, after: Version, period: Period) => {
+      const before = this.known(file);
+      if (before !== undefined && before !== after) changes.push({ path: file, before, after, ...period });
+      this.pinned.set(file, after);
+    };
+
+    const landedAt = new Map<string, number>();
+    for (const { path: file, content, ctime, landed, at } of this.originals.splice(0)) {
+      if (landed) landedAt.set(file, at);
+      if (content !== undefined) {
+        const version = content && makeVersion(content.mode, await objects.put(content.bytes));
+        const from = ctime !== undefined && ctime >= since - lagOf(ctime) ? ctime : since;
+        advance(file, version, { from, to: Math.min(at - 1, ctime ? ctime + lagOf(ctime) : at) });
+      } else if (this.known(file) === undefined) {
+        changes.push({
+          path: file,
+          before: null,
+          after: null,
+          leftOut: "unreadable",
+          from: at,
+          to: Date.now(),
+        });
+      }
+    }
+    for (const file of this.pinned.keys()) {
+      await pace();
+      const after = await readVersion(objects, file).catch(() => undefined);
+      const ctime = after === undefined ? Infinity : (statOf(file)?.ctimeMs ?? Infinity);
+      const { from, to } = periodOf({ after: after ?? null, ctime }, since);
+      const period = { from, to: Math.max(to, landedAt.get(file) ?? 0) };
+      if (after !== undefined) advance(file, after, period);
+      else changes.push({ path: file, before: null, after: null, leftOut: "unreadable", ...period });
+    }
+    return changes;
+  }
+
+  /** Undefined where the file is left out. */
+  private known(file: string): Version | undefined {
+    return this.pinned.has(file) ? this.pinned.get(file) : this.scanned(file);
+  }
+
+  private scanned(file: string): Version | undefined {
+    const root = this.rootOf(file) ?? "";
+    const tree = this.snapshots.get(root)?.tree;
+    const entry = tree && entryAt(tree, path.relative(root, file));
+    return entry?.leftOut ? undefined : (entry?.version ?? null);
+  }
+}
+
+/** A file's own change time is exact. A deletion, or a move of its folder, leaves only bounds. */
+function periodOf(
+  { after, ctime, leftOut }: Pick<Difference, "after" | "ctime" | "leftOut">,
+  since: number,
+): Period {
+  const now = Date.now();
+  const lag = lagOf(ctime);
+  if (ctime < since - lag || ctime > now + lag) return { from: since, to: now };
+  const exact = (after !== null || leftOut !== undefined) && !isFolder(after);
+  return { from: exact ? ctime : since, to: ctime + lag };
+}

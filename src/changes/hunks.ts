@@ -1,0 +1,57 @@
+import { splitLines, type Edit } from "./lines";
+import { regions, sameLines, userEdits, type Range } from "./merge";
+
+/** One unreviewed change, placed in a document that the user may have typed in since. */
+export interface Hunk {
+  /** Its lines in the document. Empty where Codex only removed lines. */
+  lines: Range;
+  oldLines: string[];
+  /** Where those began in the old file. */
+  oldStart: number;
+  /** Its lines in the file as Codex left it, by which `Marks` knows it. */
+  key: Range;
+}
+
+/** A marked file as Codex left it and as it was, with the edits that lead back from one to the other. */
+export interface MarkedText {
+  after: string;
+  before: string;
+  edits: Edit[];
+}
+
+/** The user's own edits are never hunks. One that the user has taken back by hand is gone. */
+export function locateHunks({ after, before, edits }: MarkedText, document: string): Hunk[] {
+  const [old, now] = [splitLines(before), splitLines(document)];
+  return regions(userEdits(splitLines(after), now), edits)
+    .filter(({ changedBy }) => changedBy.has("theirs"))
+    .map(({ base, mine, theirs }) => ({
+      lines: mine,
+      oldLines: old.slice(...theirs),
+      oldStart: theirs[0],
+      key: base,
+    }))
+    .filter(({ lines, oldLines }) => !sameLines(now.slice(...lines), oldLines));
+}
+
+/** Turns `after` into `before`, but only by the edits that are `chosen`. */
+export function applyEdits(
+  after: string[],
+  before: string[],
+  edits: Edit[],
+  chosen: (edit: Edit) => boolean,
+) {
+  const parts: string[][] = [];
+  let [next, shift] = [0, 0];
+  for (const edit of edits) {
+    const { start, end, length } = edit;
+    if (chosen(edit)) {
+      parts.push(after.slice(next, start), before.slice(start + shift, start + shift + length));
+      next = end;
+    }
+    shift += length - (end - start);
+  }
+  return [...parts, after.slice(next)].flat();
+}
+
+export const isWithin = ({ start, end }: Edit, [from, to]: Range): boolean =>
+  start === end && from !== to ? from < start && end < to : from <= start && end <= to;

@@ -1,0 +1,189 @@
+import { errorMessage } from "../files/errors";
+import { isInside } from "../files/paths";
+import { Serial } from "../files/serial";
+import { ChangeFeed, type Change } from "./feed";
+import { hasMoved } from "./git";
+import { addReason, type FileRecord, type Ledger, type LedgerData, type TurnRecord } from "./ledger";
+import { pace } from "./pace";
+import { isOtherLiveProcess } from "./presence";
+import { joinSteps } from "./revert";
+import type { Snapshot } from "./scan";
+import type { Services } from "./services";
+import { countLines, labelOf } from "./summary";
+import { loadTree, type LeftOut } from "./tree";
+import { contentOf } from "./version";
+
+/** A change that is a turn's. */
+export interface Claimed extends Change {
+  turnId: string;
+  /** Why it may be someone else's after all. */
+  doubt?: string | undefined;
+}
+
+const whyLeftOut: Record<LeftOut, string> = {
+  ignored: "it is ignored",
+  large: "it is larger than 10 MB",
+  unreadable: "it could not be copied",
+  overLimit: "the folder is too large to copy in full",
+};
+
+/** Why the turn's files may hold more than Codex's work by now, or may belong to another branch. */
+export function headDoubt({ heads }: TurnRecord, paths: string[]): string | undefined {
+  const moved = Object.entries(heads).some(
+    ([folder, head]) => paths.some((file) => isInside(folder, file)) && hasMoved(head),
+  );
+  return moved
+    ? "Git's HEAD has moved since the turn began, as it does in a pull or a branch switch."
+    : undefined;
+}
+
+/** Writes what was seen into a thread's ledger, in order, and without holding up the next checkpoint. */
+export class Journal {
+  private readonly serial = new Serial();
+  private openElsewhere = false;
+
+  constructor(
+    private readonly services: Services,
+    private readonly ledger: Ledger,
+    private readonly threadKey: string,
+    private readonly changed: (turnIds: string[]) => Promise<void>,
+  ) {}
+
+  settled(): Promise<void> {
+    return this.serial.run(() => undefined);
+  }
+
+  begin(turn: Pick<TurnRecord, "id" | "roots" | "heads">): void {
+    const at = Date.now();
+    this.queue(() =>
+      this.ledger.edit(({ turns }) => {
+        if (turns.some(({ id }) => id === turn.id)) return;
+        turns.push({ ...turn, at, files: [], moves: {}, gaps: [], doubts: [] });
+      }),
+    );
+  }
+
+  gap(turnId: string, reason: string): void {
+    this.queue(async () => {
+      if (!this.ledger.turn(turnId)?.gaps.includes(reason))
+        await this.edit(turnId, ({ gaps }) => addReason(gaps, reason));
+    });
+  }
+
+  moved(turnId: string, from: string, to: string): void {
+    this.queue(() => this.edit(turnId, ({ moves }) => (moves[to] = from)));
+  }
+
+  record(claimed: Claimed[]): void {
+    for (const turnId of new Set(claimed.map((change) => change.turnId))) {
+      const ofTurn = claimed.filter((change) => change.turnId === turnId);
+      this.queue(() => this.recordTurn(turnId, ofTurn));
+    }
+  }
+
+  /** Notes how far the recording has got, and for how long from now Codex may go on without us. */
+  reached(turnId: string, snapshots: Map<string, Snapshot>, graceMs: number): void {
+    const [copy, at] = [new Map(snapshots), Date.now()];
+    this.queue(async () => {
+      const trees = await this.services.checkpoints.save(copy);
+      const open = { pid: process.pid, turnId, trees, at, until: at + graceMs };
+      await this.ledger.edit((data) => (data.open = open));
+    });
+  }
+
+  close(snapshots: Map<string, Snapshot>): void {
+    const copy = new Map(snapshots);
+    this.queue(() => this.ledger.edit((data) => delete data.open));
+    this.queue(() => this.services.checkpoints.save(copy));
+  }
+
+  /** Finishes a recording that a closed window left open, unless that window lives and may still. */
+  async recover(): Promise<void> {
+    const { open } = this.ledger.data;
+    if (open && isOtherLiveProcess(open.pid)) this.openElsewhere = true;
+    else if (open) await this.finish(open);
+  }
+
+  /** Only one window can run a thread, so once this one does, the other will not finish its recording. */
+  async takeOver(): Promise<void> {
+    if (!this.openElsewhere) return;
+    this.openElsewhere = false;
+    await this.ledger.load();
+    if (this.ledger.data.open) await this.finish(this.ledger.data.open);
+  }
+
+  private async finish(open: NonNullable<LedgerData["open"]>): Promise<void> {
+    const { checkpoints } = this.services;
+    const feed = new ChangeFeed(checkpoints);
+    try {
+      for (const [root, id] of Object.entries(open.trees)) {
+        const tree = await loadTree(checkpoints.objects, id);
+        feed.snapshots.set(root, { tree, at: open.at, repositories: [], overLimit: false });
+      }
+      const doubt = "The window closed while Codex was at work, so some of these changes may be yours.";
+      const changes = (await feed.next()).filter(({ from }) => from <= open.until);
+      this.record(changes.map((change) => ({ ...change, turnId: open.turnId, doubt })));
+    } catch (error) {
+      this.gap(open.turnId, `The end of this turn was not recorded: ${errorMessage(error)}`);
+    }
+    this.close(feed.snapshots);
+    await this.settled();
+  }
+
+  private async recordTurn(turnId: string, claimed: Claimed[]): Promise<void> {
+    const { folder, checkpoints, marks, buffers } = this.services;
+    const turn = this.ledger.turn(turnId);
+    if (!turn) return;
+    const known = new Map(turn.files.map((file) => [file.path, file]));
+    const files = new Map<string, FileRecord>();
+    const gaps: string[] = [];
+    const steps: Claimed[] = [];
+    for (const change of claimed) {
+      await pace();
+      const { path, before, after } = change;
+      const kept = [before, after].map(contentOf).every((hash) => !hash || checkpoints.objects.touch(hash));
+      const leftOut = change.leftOut ?? (kept ? undefined : "unreadable");
+      if (leftOut) {
+        addReason(
+          gaps,
+          `${labelOf(folder, turn.roots, path)} is not covered, because ${whyLeftOut[leftOut]}.`,
+        );
+        continue;
+      }
+      const earlier = files.get(path) ?? known.get(path);
+      const joined = joinSteps([...(earlier && !earlier.undone ? earlier.steps : []), { before, after }]);
+      const lines = await countLines(checkpoints.objects, joined).catch(() => null);
+      files.set(path, { path, steps: joined, lines });
+      steps.push(change);
+    }
+
+    const moved = headDoubt(turn, [...files.keys()]);
+    const doubts = new Set(
+      [moved, ...steps.map(({ doubt }) => doubt)].filter((doubt) => doubt !== undefined),
+    );
+    await this.edit(turnId, (record) => {
+      const updated = structuredClone([...files.values()]).filter((file) => file.steps.length > 0);
+      record.files = [...record.files.filter(({ path }) => !files.has(path)), ...updated];
+      for (const gap of gaps) addReason(record.gaps, gap);
+      for (const doubt of doubts) addReason(record.doubts, doubt);
+    });
+    await buffers.follow([...files.keys()]);
+    // A mark says that Codex wrote the lines, so what is in doubt gets none.
+    if (!moved)
+      await marks.codexChanged(
+        this.threadKey,
+        steps.filter(({ doubt }) => !doubt),
+      );
+  }
+
+  private async edit(turnId: string, change: (turn: TurnRecord) => unknown): Promise<void> {
+    await this.ledger.editTurn(turnId, change);
+    await this.changed([turnId]);
+  }
+
+  private queue(task: () => Promise<unknown>): void {
+    this.serial.run(task).catch((error: unknown) => {
+      this.services.log.warn(`Could not record a change: ${errorMessage(error)}`);
+    });
+  }
+}

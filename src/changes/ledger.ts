@@ -1,0 +1,130 @@
+import * as z from "zod";
+import { errorMessage } from "../files/errors";
+import type { Log } from "../files/log";
+import { Serial } from "../files/serial";
+import type { Store, StoredDocument } from "../files/store";
+import { head } from "./git";
+import type { Scope } from "./types";
+import { step } from "./version";
+
+const fileRecord = z.object({
+  path: z.string(),
+  /** What Codex did, oldest first. There are several where the user edited the file in between. */
+  steps: z.array(step),
+  /** Lines added and removed. Null for a binary file. */
+  lines: z.tuple([z.number(), z.number()]).nullable(),
+  /** What Undo did, which is what Redo takes back. */
+  undone: step.extend({ at: z.number() }).optional(),
+  /** The model believes that the change is not there. */
+  toldUndone: z.boolean().optional(),
+});
+export type FileRecord = z.infer<typeof fileRecord>;
+
+const turnRecord = z.object({
+  id: z.string(),
+  at: z.number(),
+  roots: z.array(z.string()),
+  /** Where each repository stood before the turn, by its folder. */
+  heads: z.record(z.string(), head),
+  files: z.array(fileRecord),
+  /** Moves that patches made, from the new path to the old. */
+  moves: z.record(z.string(), z.string()),
+  gaps: z.array(z.string()),
+  doubts: z.array(z.string()),
+});
+export type TurnRecord = z.infer<typeof turnRecord>;
+
+const ledger = z.object({
+  turns: z.array(turnRecord),
+  /** Set while Codex can write: how far the recording got, should the window not live to finish it. */
+  open: z
+    .object({
+      pid: z.number(),
+      turnId: z.string(),
+      trees: z.record(z.string(), z.string()),
+      at: z.number(),
+      /** Nothing that changes later than this is the turn's. */
+      until: z.number(),
+    })
+    .optional(),
+});
+export type LedgerData = z.infer<typeof ledger>;
+
+const keptTurns = 500;
+const keptFiles = 20_000;
+
+/** What each turn of one thread changed. */
+export class Ledger {
+  data: LedgerData = { turns: [] };
+  private readonly document: StoredDocument<LedgerData>;
+  private readonly serial = new Serial();
+  /** Edits that the disk refused. They hold in this window, and are tried again with the next. */
+  private unsaved: ((data: LedgerData) => void)[] = [];
+
+  constructor(
+    store: Store,
+    private readonly log: Log,
+  ) {
+    this.document = store.document("changes", { version: 1, schema: ledger, empty: () => ({ turns: [] }) });
+  }
+
+  turn(id: string): TurnRecord | undefined {
+    return this.data.turns.find((turn) => turn.id === id);
+  }
+
+  turns(scope: Scope): TurnRecord[] {
+    const { turns } = this.data;
+    if (scope === "thread") return turns;
+    if ("turn" in scope) return turns.filter(({ id }) => id === scope.turn);
+    const first = turns.findIndex(({ id }) => id === scope.from);
+    // A turn that ran elsewhere has no record, but Codex's ids sort by time.
+    return first < 0 ? turns.filter(({ id }) => id > scope.from) : turns.slice(first);
+  }
+
+  /** Takes in what another window may have written. */
+  load(): Promise<void> {
+    return this.serial.run(async () => {
+      if (this.unsaved.length === 0) this.data = await this.document.read();
+    });
+  }
+
+  edit(change: (data: LedgerData) => void): Promise<void> {
+    return this.serial.run(async () => {
+      this.unsaved.push(change);
+      try {
+        this.data = await this.document.update((data) => {
+          for (const each of this.unsaved) each(data);
+          return trim(data);
+        });
+        this.unsaved = [];
+      } catch (error) {
+        change(this.data);
+        this.log.warn(`The record of changes lasts only as long as this window: ${errorMessage(error)}`);
+      }
+    });
+  }
+
+  editTurn(id: string, change: (turn: TurnRecord) => void): Promise<void> {
+    return this.edit(({ turns }) => turns.filter((turn) => turn.id === id).forEach(change));
+  }
+}
+
+function trim(data: LedgerData): LedgerData {
+  const turns = data.turns.slice(-keptTurns);
+  let files = 0;
+  for (const turn of turns.toReversed()) {
+    if (files > keptFiles && turn.files.length > 0) {
+      Object.assign(turn, { files: [], gaps: ["Its checkpoint has made room for those of later turns."] });
+    }
+    files += turn.files.length;
+  }
+  return { ...data, turns };
+}
+
+const listedReasons = 6;
+
+/** Adds to a turn's gaps or doubts, which stay few. */
+export function addReason(reasons: string[], reason: string): void {
+  const next = reasons.length < listedReasons ? reason : "There is more that Undo does not cover.";
+  if (!reasons.includes(reason) && !reasons.includes(next)) reasons.push(next);
+}

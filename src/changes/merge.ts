@@ -1,0 +1,123 @@
+import {
+  diffLines,
+  endingOf,
+  isWide,
+  splitLines,
+  toBytes,
+  toRawText,
+  withoutEnding,
+  type Edit,
+} from "./lines";
+
+export type Range = [start: number, end: number];
+
+/** A stretch of the base that one side changed, or both, and where it lies in each. */
+export interface Region {
+  base: Range;
+  mine: Range;
+  theirs: Range;
+  changedBy: Set<"mine" | "theirs">;
+}
+
+/** Groups two sets of edits to one base. Edits that merely touch stay apart, as they do not in Git. */
+export function regions(mine: Edit[], theirs: Edit[]): Region[] {
+  const edits = [
+    ...mine.map((edit) => ({ ...edit, side: "mine" as const })),
+    ...theirs.map((edit) => ({ ...edit, side: "theirs" as const })),
+  ].sort((a, b) => a.start - b.start || a.end - b.end);
+
+  const found: Region[] = [];
+  const shift = { mine: 0, theirs: 0 };
+  for (const { start, end, length, side } of edits) {
+    let region = found.at(-1);
+    const overlaps = region && (start < region.base[1] || end === region.base[0]);
+    if (!region || !overlaps) {
+      region = {
+        base: [start, end],
+        mine: [start + shift.mine, 0],
+        theirs: [start + shift.theirs, 0],
+        changedBy: new Set(),
+      };
+      found.push(region);
+    }
+    shift[side] += length - (end - start);
+    region.changedBy.add(side);
+    region.base[1] = Math.max(region.base[1], end);
+    region.mine[1] = region.base[1] + shift.mine;
+    region.theirs[1] = region.base[1] + shift.theirs;
+  }
+  return found;
+}
+
+/** An editor makes line endings uniform when it saves, which is not an edit of every line. */
+export const userEdits = (base: string[], mine: string[]): Edit[] =>
+  diffLines(base.map(withoutEnding), mine.map(withoutEnding));
+
+export const sameLines = (a: string[], b: string[]): boolean =>
+  a.length === b.length && a.every((line, at) => withoutEnding(line) === withoutEnding(b[at] ?? ""));
+
+/** What to put where both sides changed the same lines. */
+export type Resolve = (mine: string[], theirs: string[]) => string[];
+
+export const keepMine: Resolve = (mine) => mine;
+
+export const markBoth =
+  (theirName: string): Resolve =>
+  (mine, theirs) => ["<<<<<<< Yours", ...mine, "=======", ...theirs, `>>>>>>> ${theirName}`];
+
+interface Merged<T> {
+  merged: T;
+  /** False if `resolve` had to decide. */
+  clean: boolean;
+}
+
+/** Applies to `mine` what changed from `base` to `theirs`. */
+function mergeLines(base: string[], mine: string[], theirs: string[], resolve: Resolve): Merged<string[]> {
+  const uniform = uniformEnding(mine);
+  const converted = uniform !== uniformEnding(base) && base.some(endingOf) ? uniform : undefined;
+  const convert = (line: string) => (converted && endingOf(line) ? withoutEnding(line) + converted : line);
+
+  const parts: string[][] = [];
+  let clean = true;
+  let next = 0;
+  for (const region of regions(userEdits(base, mine), diffLines(base, theirs))) {
+    if (!region.changedBy.has("theirs")) continue;
+    const [own, other] = [mine.slice(...region.mine), theirs.slice(...region.theirs).map(convert)];
+    parts.push(mine.slice(next, region.mine[0]));
+    next = region.mine[1];
+    if (!region.changedBy.has("mine")) parts.push(other);
+    else if (sameLines(own, other)) parts.push(own);
+    else {
+      parts.push(resolve(own, other));
+      clean = false;
+    }
+  }
+  const lines = [...parts, mine.slice(next)].flat();
+  const ending = endingOf(lines.find(endingOf) ?? "\n");
+  const merged = lines.map((line, at) => (endingOf(line) || at === lines.length - 1 ? line : line + ending));
+  return { merged, clean };
+}
+
+function uniformEnding(lines: string[]): string | undefined {
+  const [first, second] = new Set(lines.map(endingOf).filter(Boolean));
+  return second ? undefined : first;
+}
+
+export function mergeText(base: string, mine: string, theirs: string, resolve: Resolve): Merged<string> {
+  const { merged, clean } = mergeLines(splitLines(base), splitLines(mine), splitLines(theirs), resolve);
+  return { merged: merged.join(""), clean };
+}
+
+/** Undefined where lines cannot be compared: a file is binary, or only some are UTF-16. */
+export function mergeBytes(
+  base: Buffer,
+  mine: Buffer,
+  theirs: Buffer,
+  resolve: Resolve,
+): Merged<Buffer> | undefined {
+  const [old, own, other] = [base, mine, theirs].map(toRawText);
+  if (!old || !own || !other || isWide(old) !== isWide(own) || isWide(old) !== isWide(other))
+    return undefined;
+  const { merged, clean } = mergeLines(old.lines, own.lines, other.lines, resolve);
+  return { merged: toBytes({ bom: own.bom === old.bom ? other.bom : own.bom, lines: merged }), clean };
+}

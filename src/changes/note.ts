@@ -1,0 +1,63 @@
+import type { Ledger } from "./ledger";
+import type { Services } from "./services";
+import { isListed, labelOf } from "./summary";
+import type { ModelNote } from "./types";
+
+const listedFiles = 50;
+
+/** What the model has yet to hear about changes that were undone, or brought back. */
+export function modelNote(
+  { folder, marks }: Services,
+  ledger: Ledger,
+  threadKey: string,
+): ModelNote | undefined {
+  const news = ledger.data.turns.flatMap((turn) =>
+    turn.files
+      .filter((file) => isListed(file) && Boolean(file.undone) !== Boolean(file.toldUndone))
+      .map(({ path, undone }) => ({ turnId: turn.id, path, undone: Boolean(undone) })),
+  );
+  const rejections = marks.rejections(threadKey);
+  const latest = ledger.data.turns.at(-1)?.id;
+  const undone = news.filter((each) => each.undone);
+
+  const list = (lead: string, files: { path: string }[]) => {
+    // Quoted, and without angle brackets, so that no file name can pass for part of the prompt.
+    const names = [...new Set(files.map(({ path }) => labelOf(folder, [], path)))].map((name) =>
+      JSON.stringify(name).replaceAll("<", "\\u003c"),
+    );
+    const more = names.length > listedFiles ? ` and ${names.length - listedFiles} more` : "";
+    return names.length > 0 ? [`${lead}: ${names.slice(0, listedFiles).join(", ")}${more}.`] : [];
+  };
+  const lines = [
+    ...list(
+      "The user undid what your latest turn changed in",
+      undone.filter(({ turnId }) => turnId === latest),
+    ),
+    ...list(
+      "The user undid what earlier turns changed in",
+      undone.filter(({ turnId }) => turnId !== latest),
+    ),
+    ...list("The user undid some of your changes in", rejections),
+    ...list(
+      "The user restored or kept changes from earlier turns in",
+      news.filter((each) => !each.undone),
+    ),
+  ];
+  if (lines.length === 0) return undefined;
+
+  return {
+    text: [
+      ...lines,
+      "Read these files again before you rely on them. Do not redo undone work unless asked.",
+    ].join("\n"),
+    async commit() {
+      const told = new Map(news.map(({ turnId, path, undone }) => [turnId + path, undone]));
+      await ledger.edit(({ turns }) => {
+        for (const { id, files } of turns) {
+          for (const file of files) file.toldUndone = told.get(id + file.path) ?? file.toldUndone;
+        }
+      });
+      await marks.told(rejections);
+    },
+  };
+}

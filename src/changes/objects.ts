@@ -1,0 +1,90 @@
+import { createHash, randomUUID, subtle } from "node:crypto";
+import * as fs from "node:fs";
+import { readdir, readFile, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { pace } from "./pace";
+
+/** Up to this size, synchronous work on a file takes about a millisecond. */
+export const smallFileBytes = 256 * 1024;
+
+export interface Retention {
+  /** Objects last used before this time go. */
+  since: number;
+  /** So do the oldest of the rest, until they fit. */
+  maxBytes: number;
+}
+
+/** Contents by their SHA-256. A file's modification time says when it was last needed. */
+export class Objects {
+  constructor(private readonly dir: string) {}
+
+  async put(bytes: Buffer): Promise<string> {
+    const hash = await digest(bytes);
+    const file = this.fileOf(hash);
+    // The size gives away a copy that a power cut left empty.
+    if (fs.statSync(file, { throwIfNoEntry: false })?.size === bytes.length && this.touch(hash)) return hash;
+    const partial = `${file}.${randomUUID()}`;
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    try {
+      if (bytes.length > smallFileBytes) await writeFile(partial, bytes);
+      else fs.writeFileSync(partial, bytes);
+      fs.renameSync(partial, file);
+    } catch (error) {
+      fs.rmSync(partial, { force: true });
+      throw error;
+    }
+    return hash;
+  }
+
+  async get(hash: string): Promise<Buffer> {
+    const bytes = await readFile(this.fileOf(hash)).catch(() => undefined);
+    if (bytes && (await digest(bytes)) === hash) return bytes;
+    throw new Error("its copy in the checkpoint is missing or damaged");
+  }
+
+  /** Marks an object as needed now. False if it is gone. */
+  touch(hash: string): boolean {
+    try {
+      const now = new Date();
+      fs.utimesSync(this.fileOf(hash), now, now);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Deletes old objects but for those in `keep`, and returns when the newest of them was last needed. */
+  async prune(keep: Set<string>, { since, maxBytes }: Retention): Promise<number> {
+    const spare: { file: string; size: number; usedAt: number }[] = [];
+    for (const prefix of await readdir(this.dir).catch(() => [])) {
+      for (const name of await readdir(path.join(this.dir, prefix)).catch(() => [])) {
+        await pace();
+        const file = path.join(this.dir, prefix, name);
+        const stats = keep.has(name) ? undefined : fs.statSync(file, { throwIfNoEntry: false });
+        if (stats) spare.push({ file, size: stats.size, usedAt: stats.mtimeMs });
+      }
+    }
+    let bytes = 0;
+    let newest = 0;
+    for (const { file, size, usedAt } of spare.sort((a, b) => b.usedAt - a.usedAt)) {
+      bytes += size;
+      if (usedAt >= since && bytes <= maxBytes) continue;
+      await pace();
+      // A turn, here or in another window, may have needed it in the meantime.
+      if (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs !== usedAt) continue;
+      fs.rmSync(file, { force: true });
+      newest = Math.max(newest, usedAt);
+    }
+    return newest;
+  }
+
+  private fileOf(hash: string): string {
+    if (!/^[0-9a-f]{64}$/.test(hash)) throw new Error(`"${hash}" is not the name of a stored copy`);
+    return path.join(this.dir, hash.slice(0, 2), hash);
+  }
+}
+
+async function digest(bytes: Buffer): Promise<string> {
+  if (bytes.length <= smallFileBytes) return createHash("sha256").update(bytes).digest("hex");
+  return Buffer.from(await subtle.digest("SHA-256", bytes)).toString("hex");
+}

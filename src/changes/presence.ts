@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import * as z from "zod";
+import { errorCode } from "../files/errors";
+import { isInside } from "../files/paths";
+import type { Store, StoredDocument } from "../files/store";
+import type { Activity, Period } from "./activity";
+import type { EditorListener } from "./buffers";
+
+/** A thread whose turn or commands are running. */
+export interface Worker extends EditorListener {
+  activity: Activity;
+}
+
+const stay = z.object({
+  id: z.string(),
+  pid: z.number(),
+  roots: z.array(z.string()),
+  from: z.number(),
+  to: z.number().optional(),
+});
+type Stay = z.infer<typeof stay>;
+
+const keptStays = 50;
+
+// Shared by the whole process, as the disk is: a thread of one workspace folder can write in the others.
+const workers = new Set<Worker>();
+const localStays = new Map<Stay, Worker>();
+
+/** Keeps our own writes, such as an undo, from being taken for those of a turn that runs meanwhile. */
+export async function writingAsUser<T>(paths: string[], write: () => Promise<T>): Promise<T> {
+  const finishers = await Promise.all([...workers].map((worker) => worker.userWrites(paths)));
+  try {
+    return await write();
+  } finally {
+    await Promise.all(finishers.map((finish) => finish()));
+  }
+}
+
+export function isOtherLiveProcess(pid: number): boolean {
+  try {
+    return pid !== process.pid && process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === "EPERM";
+  }
+}
+
+/** Which threads were at work where and when, in this window and in others on the same folder. */
+export class Presence {
+  private readonly stays: StoredDocument<Stay[]>;
+
+  constructor(store: Store) {
+    this.stays = store.document("presence", { version: 1, schema: z.array(stay), empty: () => [] });
+  }
+
+  /** Returns the way to leave. */
+  enter(worker: Worker, roots: string[]): () => Promise<void> {
+    const own: Stay = { id: randomUUID(), pid: process.pid, roots, from: Date.now() };
+    workers.add(worker);
+    localStays.set(own, worker);
+    void this.publish(own);
+    return () => {
+      own.to = Date.now();
+      workers.delete(worker);
+      const ended = [...localStays.keys()].filter(({ to }) => to !== undefined);
+      for (const old of ended.slice(0, -keptStays)) localStays.delete(old);
+      return this.publish(own);
+    };
+  }
+
+  /** Whether a patch of another thread in this window accounts for a change. */
+  patchedByOther(worker: Worker, file: string, period: Period): boolean {
+    return [...workers].some(
+      (other) => other !== worker && other.activity.claim(file, period)?.by === "patch",
+    );
+  }
+
+  /** Returns a test of whether any other thread could have made a change. */
+  async others(worker: Worker): Promise<(file: string, period: Period) => boolean> {
+    const elsewhere = (await this.stays.read().catch(() => [])).filter(({ pid, to }) =>
+      to === undefined ? isOtherLiveProcess(pid) : pid !== process.pid,
+    );
+    const here = [...localStays].filter(([, owner]) => owner !== worker).map(([each]) => each);
+    const all = [...elsewhere, ...here];
+    return (file, period) =>
+      all.some(
+        ({ roots, from, to = Infinity }) =>
+          from <= period.to && period.from <= to && roots.some((root) => isInside(root, file)),
+      );
+  }
+
+  /** Where nothing can be stored, the turn says so already. */
+  private async publish(own: Stay): Promise<void> {
+    await this.stays
+      .update((all) => [...all.filter(({ id }) => id !== own.id), own].slice(-keptStays))
+      .catch(() => undefined);
+  }
+}

@@ -1,0 +1,52 @@
+import * as z from "zod";
+import type { Permissions, ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
+import { realPath } from "./disk";
+
+const pathEntry = z.object({ path: z.string() });
+
+/** What the user has allowed Codex to write beyond the checkpoint, where we cannot see it. */
+export class Reach {
+  fullAccess = false;
+  private granted: "turn" | "session" | undefined;
+  /** By item id, and by command line where the approval lasts. */
+  private readonly approved = new Set<string>();
+
+  constructor(private readonly covers: (file: string) => boolean) {}
+
+  answered(request: ServerRequest, answer: ServerRequestAnswer): void {
+    if (request.method === "item/permissions/requestApproval" && "permissions" in answer) {
+      const outside = "fileSystem" in answer.permissions && this.goesOutside(request.params.permissions);
+      if (outside && this.granted !== "session") this.granted = answer.scope;
+    }
+    if (request.method === "item/commandExecution/requestApproval" && "decision" in answer) {
+      const { itemId, command, networkApprovalContext, additionalPermissions } = request.params;
+      if (answer.decision === "decline" || answer.decision === "cancel" || networkApprovalContext) return;
+      if (additionalPermissions && !this.goesOutside(additionalPermissions)) return;
+      this.approved.add(itemId);
+      if (answer.decision !== "accept" && command) this.approved.add(command);
+    }
+  }
+
+  turnEnded(): void {
+    if (this.granted === "turn") this.granted = undefined;
+  }
+
+  /** Why a command may have written where Undo does not reach. */
+  gapOf(itemId: string, command: string): string | undefined {
+    const rest = "Undo does not cover what it changed outside the workspace.";
+    if (this.fullAccess) return `A command ran with full access. ${rest}`;
+    if (this.approved.has(itemId) || this.approved.has(command)) {
+      return `A command ran outside the sandbox. ${rest}`;
+    }
+    return this.granted && `A command was allowed to write elsewhere. ${rest}`;
+  }
+
+  private goesOutside({ fileSystem }: Permissions): boolean {
+    const entries = (fileSystem?.entries ?? []).filter(({ access }) => access === "write");
+    const paths = [
+      ...(fileSystem?.write ?? []),
+      ...entries.map(({ path }) => pathEntry.safeParse(path).data?.path),
+    ];
+    return paths.some((file) => file === undefined || !this.covers(realPath(file)));
+  }
+}

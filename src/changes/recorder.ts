@@ -1,0 +1,247 @@
+import { errorMessage } from "../files/errors";
+import { Serial } from "../files/serial";
+import type { FileUpdate, Item } from "../protocol/items";
+import type { Notification } from "../protocol/notifications";
+import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
+import type { Turn } from "../protocol/threads";
+import type { Writer } from "./activity";
+import type { Journal } from "./journal";
+import { patchedPaths } from "./patches";
+import { Reach } from "./reach";
+import { Recording } from "./recording";
+import type { Services } from "./services";
+import type { ThreadCommands } from "./types";
+
+const unprepared = "This turn was already under way when its checkpoint was taken.";
+
+/** Turns what Codex reports about a thread into the start, the course and the end of recordings. */
+export class Recorder {
+  private phase: "idle" | "prepared" | "running" = "idle";
+  private recording: Recording | undefined;
+  private roots: string[];
+  private endedTurnId: string | undefined;
+  /** Those at work, which they can be after the turn that started them. */
+  private readonly subAgents = new Set<string>();
+  private readonly serial = new Serial();
+  private readonly patches = new Map<string, FileUpdate[]>();
+  private readonly reach = new Reach((file) => this.covers(file));
+
+  constructor(
+    private readonly services: Services,
+    private readonly journal: Journal,
+    private readonly commands: ThreadCommands,
+  ) {
+    this.roots = [services.folder];
+  }
+
+  get turnIsRunning(): boolean {
+    return this.phase !== "idle";
+  }
+
+  get isRecording(): boolean {
+    return this.recording !== undefined;
+  }
+
+  beforeTurn(roots: string[], fullAccess: boolean): Promise<void> {
+    return this.serial.run(async () => {
+      if (this.phase === "running") return;
+      [this.phase, this.roots, this.reach.fullAccess] = ["prepared", roots, fullAccess];
+      if (!this.recording?.turnId) this.recording = new Recording(this.services, this.journal);
+      await this.recording.checkpoint(roots);
+    });
+  }
+
+  turnNotStarted(): void {
+    if (this.phase === "prepared") this.phase = "idle";
+    this.queue(() => this.endIfIdle());
+  }
+
+  observe({ method, params }: Notification, fromSubAgent: boolean): void {
+    if (method === "turn/started" && fromSubAgent) this.subAgents.add(params.threadId);
+    else if (method === "turn/started") this.turnStarted(params.turn.id);
+    else if (method === "turn/completed") this.turnEnded(params.threadId, params.turn, fromSubAgent);
+    else if (method === "item/started") {
+      // After a lost connection, a turn can carry on with no word of its start.
+      const unannounced = !fromSubAgent && this.phase === "idle" && params.turnId !== this.endedTurnId;
+      if (unannounced) this.turnStarted(params.turnId);
+      this.itemStarted(params.item, params.threadId, params.startedAtMs ?? Date.now());
+    } else if (method === "item/completed") this.itemCompleted(params.item);
+    else if (method === "thread/tokenUsage/updated" && this.recording?.turnId) {
+      // It comes once the tools of a reply have run, and is the only trace that some commands leave.
+      this.recording.activity.unseenCommand(this.recording.turnId, "command");
+      this.recording.activity.quiet();
+    }
+  }
+
+  asked({ params }: ServerRequest): void {
+    if ("itemId" in params) this.recording?.activity.pause(params.itemId);
+  }
+
+  async answered(request: ServerRequest, answer: ServerRequestAnswer): Promise<void> {
+    this.reach.answered(request, answer);
+    if (!("itemId" in request.params)) return;
+    const { itemId } = request.params;
+    // The user has had time to edit, and this once Codex waits for us.
+    await this.recording?.capture();
+    const at = Date.now();
+    this.recording?.feed.notePatch(this.patches.get(itemId) ?? [], at);
+    this.recording?.activity.resume(itemId, at);
+    this.noteReach(itemId);
+  }
+
+  serverLost(): void {
+    const { recording } = this;
+    if (this.phase === "running" && recording?.turnId)
+      recording.activity.unseenCommand(recording.turnId, "guess");
+    this.phase = "idle";
+    this.subAgents.clear();
+    this.queue(async () => {
+      await recording?.capture();
+      this.endWriters(() => true);
+      await this.endIfIdle();
+    });
+  }
+
+  /** The commands of these turns that still run, as item id and command line. */
+  async runningCommands(turnIds: string[]): Promise<Map<string, string>> {
+    const writers = [...(this.recording?.activity.writers ?? [])].filter(([, { turnId }]) =>
+      turnIds.includes(turnId),
+    );
+    const running = writers.length > 0 ? await this.commands.running() : [];
+    return new Map(
+      writers.filter(([id]) => running.includes(id)).map(([id, { command }]) => [id, command ?? ""]),
+    );
+  }
+
+  async stopCommands(itemIds: string[]): Promise<void> {
+    await this.commands.stop(itemIds);
+    await this.recording?.capture();
+    this.endWriters((_, id) => itemIds.includes(id));
+    this.queue(() => this.endIfIdle());
+  }
+
+  /** With `catchUp`, it first looks for what running commands have written. */
+  async settled(catchUp = false): Promise<void> {
+    await this.serial.run(() => (catchUp ? this.recording?.capture() : this.recording?.settled()));
+    await this.journal.settled();
+  }
+
+  async dispose(): Promise<void> {
+    await this.settled(true);
+    await this.recording?.end(true);
+    this.recording = undefined;
+    await this.journal.settled();
+  }
+
+  private turnStarted(turnId: string): void {
+    if (this.phase === "running" && this.recording?.turnId === turnId) return;
+    const late = this.phase !== "prepared" && !this.recording?.turnId;
+    const recording = (this.recording ??= new Recording(this.services, this.journal));
+    this.phase = "running";
+    if (late) void recording.checkpoint(this.roots).then(() => this.noteLateness(recording));
+    recording.begin(turnId, this.roots);
+  }
+
+  private noteLateness({ activity, turnId }: Recording): void {
+    if (turnId && activity.writers.size > 0) this.journal.gap(turnId, unprepared);
+  }
+
+  private turnEnded(threadId: string, { id, status }: Turn, ofSubAgent: boolean): void {
+    const { recording } = this;
+    this.subAgents.delete(threadId);
+    if (!ofSubAgent) {
+      [this.phase, this.endedTurnId] = ["idle", id];
+      this.reach.turnEnded();
+    }
+    const turnId = recording?.turnId;
+    if (!recording || !turnId) return;
+    const { activity } = recording;
+    if (status !== "completed") activity.unseenCommand(turnId, "guess");
+    const open = new Set(
+      [...activity.writers].filter(([, each]) => each.threadId === threadId).map(([id]) => id),
+    );
+    this.queue(async () => {
+      if (open.size > 0 || status !== "completed") {
+        const running = await this.commands.running().catch((): string[] => []);
+        this.endWriters((_, itemId) => open.has(itemId) && !running.includes(itemId));
+        // An interrupt can come before a command is announced, and leaves it running.
+        for (const itemId of running.filter((each) => !activity.writers.has(each))) {
+          activity.started(itemId, { threadId, turnId, command: "" }, Date.now());
+        }
+      }
+      await recording.capture();
+      await this.endIfIdle();
+    });
+  }
+
+  private itemStarted(item: Item, threadId: string, at: number): void {
+    const turnId = this.recording?.turnId;
+    if (!this.recording || !turnId) return;
+    const { activity, feed, gaps } = this.recording;
+    if (item.type === "fileChange") {
+      this.patches.set(item.id, item.changes);
+      feed.notePatch(item.changes, at);
+      activity.started(item.id, { threadId, turnId, paths: item.changes.flatMap(patchedPaths) }, at);
+    } else if (item.type === "commandExecution") {
+      activity.started(item.id, { threadId, turnId, command: item.command }, at);
+      this.noteReach(item.id);
+    } else if (item.type === "mcpToolCall") activity.started(item.id, { threadId, turnId }, at);
+    else return;
+    for (const gap of gaps) this.journal.gap(turnId, gap);
+  }
+
+  private itemCompleted(item: Item): void {
+    const { recording } = this;
+    const writer = recording?.activity.writers.get(item.id);
+    recording?.activity.quiet();
+    if (!recording || !writer) return;
+    this.endWriters((_, id) => id === item.id);
+    if (item.type === "fileChange" && item.status === "completed")
+      this.notePatched(writer.turnId, item.changes);
+    void recording.capture();
+    this.queue(() => this.endIfIdle());
+  }
+
+  private notePatched(turnId: string, updates: FileUpdate[]): void {
+    for (const paths of updates.map(patchedPaths)) {
+      const [from, to] = paths;
+      if (from && to) this.journal.moved(turnId, from, to);
+      for (const file of paths.filter((each) => !this.covers(each))) {
+        this.journal.gap(turnId, `${file} is not covered, because it is outside the workspace.`);
+      }
+    }
+  }
+
+  private noteReach(itemId: string): void {
+    const writer = this.recording?.activity.writers.get(itemId);
+    const gap = writer?.command === undefined ? undefined : this.reach.gapOf(itemId, writer.command);
+    if (writer && gap) this.journal.gap(writer.turnId, gap);
+  }
+
+  private covers(file: string): boolean {
+    return this.recording?.feed.rootOf(file) !== undefined;
+  }
+
+  private endWriters(which: (writer: Writer, itemId: string) => boolean): void {
+    for (const [itemId, writer] of this.recording?.activity.writers ?? []) {
+      if (!which(writer, itemId)) continue;
+      this.recording?.activity.ended(itemId);
+      this.patches.delete(itemId);
+    }
+  }
+
+  private async endIfIdle(): Promise<void> {
+    const { recording } = this;
+    const isIdle = () =>
+      this.phase === "idle" && this.subAgents.size === 0 && recording?.activity.writers.size === 0;
+    if (!isIdle()) return;
+    await recording?.settled();
+    if (!isIdle()) return;
+    this.recording = undefined;
+    void recording?.end();
+  }
+
+  private queue(task: () => Promise<void>): void {
+    this.serial.run(task).catch((error: unknown) => this.services.log.warn(errorMessage(error)));
+  }
+}

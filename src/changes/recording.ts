@@ -1,0 +1,168 @@
+import { errorMessage } from "../files/errors";
+import { Serial } from "../files/serial";
+import { Activity } from "./activity";
+import { realPath } from "./disk";
+import { ChangeFeed, type Change } from "./feed";
+import { gitDirOf, readHead, type Head } from "./git";
+import type { Claimed, Journal } from "./journal";
+import { pace } from "./pace";
+import type { Worker } from "./presence";
+import type { Services } from "./services";
+
+/** How long a change waits for a late notification to claim it. */
+const patienceMs = 5000;
+const settleMs = 250;
+/** For how long Codex may go on writing after a window has closed, or has died without notice. */
+const graceMs = { closed: 10_000, died: 10 * 60_000 };
+
+const doubts = {
+  guess: "Some files changed just before a command of Codex began, and may be your work.",
+  shared: "Another thread was at work in this folder at the same time, and some changes may be its own.",
+};
+
+/** Watches a thread's folders for as long as Codex can write there: one turn, or more while commands outlive it. */
+export class Recording implements Worker {
+  readonly activity = new Activity();
+  readonly feed: ChangeFeed;
+  /** Why the checkpoint of the coming turn is incomplete. */
+  gaps: string[] = [];
+  /** The latest turn, once one has started. */
+  turnId: string | undefined;
+  private heads: Record<string, Head> = {};
+  private unclaimed: Change[] = [];
+  private readonly serial = new Serial();
+  private nextCapture: Promise<void> | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private stopWatching: (() => Promise<void>) | undefined;
+
+  constructor(
+    private readonly services: Services,
+    private readonly journal: Journal,
+  ) {
+    this.feed = new ChangeFeed(services.checkpoints);
+  }
+
+  /** Never rejects: a root that cannot be copied becomes a gap. */
+  checkpoint(roots: string[]): Promise<void> {
+    return this.serial.run(async () => {
+      await this.collect();
+      [this.unclaimed, this.gaps, this.heads] = [[], [], {}];
+      for (const root of roots.map(realPath)) {
+        await this.feed.add(root).catch((error: unknown) => {
+          this.gaps.push(`No checkpoint of ${root} could be taken: ${errorMessage(error)}`);
+        });
+      }
+      for (const [root, { overLimit, repositories }] of this.feed.snapshots) {
+        if (overLimit)
+          this.gaps.push(`${root} is too large to copy in full. Ignore more of it in .gitignore.`);
+        for (const folder of new Set([root, ...repositories])) {
+          const gitDir = gitDirOf(folder);
+          if (gitDir) this.heads[folder] = readHead(gitDir);
+        }
+      }
+    });
+  }
+
+  begin(turnId: string, roots: string[]): void {
+    this.turnId = turnId;
+    this.activity.quiet();
+    const real = roots.map(realPath);
+    this.journal.begin({ id: turnId, roots: real, heads: this.heads });
+    this.journal.reached(turnId, this.feed.snapshots, graceMs.died);
+    if (this.stopWatching) return;
+    const leave = this.services.presence.enter(this, real);
+    const unwatch = this.services.buffers.watch(this);
+    this.stopWatching = () => {
+      unwatch();
+      return leave();
+    };
+  }
+
+  /** Records all that has changed up to now. Calls that come before it begins share one scan. */
+  capture(): Promise<void> {
+    return (this.nextCapture ??= this.serial.run(() => {
+      this.nextCapture = undefined;
+      return this.collect();
+    }));
+  }
+
+  /** The sooner a change is seen, the less it can blend with the next one to the same file. */
+  diskChanged(): void {
+    this.timer ??= setTimeout(() => {
+      void this.capture().then(() => (this.timer = undefined));
+    }, settleMs);
+  }
+
+  async userWrites(paths: string[], since = Date.now()): Promise<() => Promise<void>> {
+    const { period, release } = this.activity.holdForUser(paths, since);
+    await this.capture();
+    // Only now is it safe to allow for the lag of timestamps: what Codex wrote before has been claimed.
+    period.from -= 20;
+    return async () => {
+      period.to = Date.now();
+      await this.capture();
+      release();
+    };
+  }
+
+  settled(): Promise<void> {
+    return this.serial.run(() => undefined);
+  }
+
+  /** With `unfinished`, the next window to open the thread looks for what Codex wrote after this. */
+  async end(unfinished = false): Promise<void> {
+    const { turnId, stopWatching } = this;
+    [this.turnId, this.stopWatching] = [undefined, undefined];
+    clearTimeout(this.timer);
+    if (!turnId) return;
+    if (unfinished) this.journal.reached(turnId, this.feed.snapshots, graceMs.closed);
+    else this.journal.close(this.feed.snapshots);
+    await stopWatching?.();
+  }
+
+  private async collect(): Promise<void> {
+    const { turnId } = this;
+    if (!turnId) return;
+    const begunAt = Date.now();
+    try {
+      const fresh = await this.feed.next();
+      this.journal.record(await this.claim([...this.unclaimed, ...fresh]));
+      if (fresh.length > 0 && this.turnId) this.journal.reached(turnId, this.feed.snapshots, graceMs.died);
+      this.activity.forget(begunAt - patienceMs);
+    } catch (error) {
+      this.journal.gap(turnId, `Not all changes could be recorded: ${errorMessage(error)}`);
+    }
+  }
+
+  private async claim(changes: Change[]): Promise<Claimed[]> {
+    if (changes.length === 0) return [];
+    const { presence } = this.services;
+    const couldBeOthers = await presence.others(this);
+    const claimed: Claimed[] = [];
+    const unclaimed = new Map<string, Change[]>();
+    for (const change of changes) {
+      await pace();
+      const { path } = change;
+      const isUsers = this.activity.isUsers(path, change);
+      const claim = isUsers ? undefined : this.activity.claim(path, change);
+      if (!isUsers && !claim) {
+        if (change.to > Date.now() - patienceMs)
+          unclaimed.set(path, [...(unclaimed.get(path) ?? []), change]);
+        continue;
+      }
+      // A file's steps must stay in order, so whatever came before this one is the user's for good.
+      unclaimed.delete(path);
+      if (claim?.by === "patch") claimed.push({ ...change, turnId: claim.turnId });
+      else if (claim && !presence.patchedByOther(this, path, change)) {
+        const guessed = claim.by === "guess" ? doubts.guess : undefined;
+        claimed.push({
+          ...change,
+          turnId: claim.turnId,
+          doubt: couldBeOthers(path, change) ? doubts.shared : guessed,
+        });
+      }
+    }
+    this.unclaimed = [...unclaimed.values()].flat();
+    return claimed;
+  }
+}

@@ -1,0 +1,162 @@
+import path from "node:path";
+import { errorCode, errorMessage } from "../files/errors";
+import { isInside } from "../files/paths";
+import type { Buffers } from "./buffers";
+import { readVersion, writeVersion } from "./disk";
+import { markBoth } from "./merge";
+import type { Objects } from "./objects";
+import { pace } from "./pace";
+import { writingAsUser } from "./presence";
+import { revertStep } from "./revert";
+import type { Comparison, Conflict, FileProblem, UndoOptions, UndoOutcome } from "./types";
+import { contentOf, isFile, isFolder, modeOf, type Step, type Version } from "./version";
+
+/** Steps to take back out of one file, oldest first. */
+export interface Reversal {
+  path: string;
+  steps: Step[];
+  /** The file is removed only if this one, its other name, could be put back. */
+  needs?: string | undefined;
+}
+
+/** One file's way from what it is to what it will be. */
+interface Write<R> extends Step {
+  path: string;
+  /** The part that each reversal has in it. */
+  parts: [R, Step][];
+}
+
+const reasons: Record<string, string> = {
+  EACCES: "permission was denied",
+  EPERM: "permission was denied, or another program has it open",
+  EBUSY: "another program has it open",
+  EROFS: "the disk is read-only",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk is full",
+  ENOTEMPTY: "a folder with other files has taken its place",
+};
+const explain = (error: unknown) => reasons[errorCode(error) ?? ""] ?? errorMessage(error);
+const isReadOnly = (of: Version) => of !== null && isFile(of) && (modeOf(of) & 0o200) === 0;
+const isListed = ({ before, after }: Step) => (contentOf(before) ?? contentOf(after)) !== undefined;
+
+/** Works out an undo in full before it writes anything. Every version that it replaces stays in the store. */
+export class Restore<R extends Reversal> {
+  /** What was done for each reversal that went through. */
+  readonly applied: [R, Step][] = [];
+  private readonly writes: Write<R>[] = [];
+  private readonly conflicts: Conflict[] = [];
+  private readonly failed: FileProblem[] = [];
+
+  constructor(
+    private readonly objects: Objects,
+    private readonly buffers: Buffers,
+  ) {}
+
+  /** The reversals of one file are applied in the order given. */
+  async run(reversals: R[], doubts: string[], options: UndoOptions): Promise<UndoOutcome> {
+    const byFile = new Map<string, R[]>();
+    for (const each of reversals) byFile.set(each.path, [...(byFile.get(each.path) ?? []), each]);
+    for (const [file, ofFile] of byFile) {
+      await pace();
+      await this.plan(file, ofFile).catch((error: unknown) => this.fail(file, error));
+    }
+    const preview = this.preview();
+    if (doubts.length > 0 && !options.confirmed) return { status: "needsConfirmation", doubts, preview };
+    if (this.conflicts.length > 0 && !options.skipConflicts) {
+      return { status: "conflict", conflicts: this.conflicts, cleanCount: preview.length };
+    }
+
+    const restored = await writingAsUser([...byFile.keys()], () => this.write());
+    await this.buffers.follow(restored);
+    const failed = [...this.conflicts.map(({ path, reason }) => ({ path, reason })), ...this.failed];
+    return failed.length > 0 ? { status: "partial", restored, failed } : { status: "done", restored };
+  }
+
+  private async plan(file: string, reversals: R[]): Promise<void> {
+    const before = await readVersion(this.objects, file);
+    const write: Write<R> = { path: file, before, after: before, parts: [] };
+    for (const reversal of reversals) {
+      const start = write.after;
+      for (const step of reversal.steps.toReversed()) {
+        const { version, conflict } = await revertStep(this.objects, step, write.after, markBoth("Restored"));
+        if (conflict) {
+          const right = contentOf(version === write.after ? step.before : version);
+          this.conflicts.push({ path: file, reason: conflict, left: contentOf(before), right });
+          return;
+        }
+        write.after = version;
+      }
+      write.parts.push([reversal, { before: start, after: write.after }]);
+    }
+    const conflict = before === write.after ? undefined : await this.unsavedConflict(write);
+    if (conflict) this.conflicts.push(conflict);
+    else this.writes.push(write);
+  }
+
+  private async unsavedConflict({ path, before, after }: Write<R>): Promise<Conflict | undefined> {
+    if (!this.buffers.isUnsaved(path)) return undefined;
+    const left = contentOf(before);
+    const hash = isFile(after) ? contentOf(after) : undefined;
+    if (!hash) return { path, reason: "it would be deleted, but has unsaved edits", left, right: undefined };
+    const marked = await this.buffers.overlap(path, await this.objects.get(hash));
+    if (marked === undefined) return undefined;
+    const right = await this.objects.put(Buffer.from(marked));
+    return { path, reason: "the same lines have unsaved edits", left, right };
+  }
+
+  private preview(): Comparison[] {
+    return this.writes
+      .filter((write) => write.before !== write.after && isListed(write))
+      .map(({ path, before, after }) => ({ path, left: contentOf(before), right: contentOf(after) }));
+  }
+
+  private async write(): Promise<string[]> {
+    const restored: string[] = [];
+    for (const write of this.inSafeOrder()) {
+      await pace();
+      try {
+        if (write.before !== write.after) {
+          await this.check(write);
+          await writeVersion(this.objects, write.path, write.after);
+          if (isListed(write)) restored.push(write.path);
+        }
+      } catch (error) {
+        // A folder that holds other files by now simply stays.
+        if (isListed(write) || write.after !== null) {
+          this.fail(write.path, error);
+          continue;
+        }
+      }
+      this.applied.push(...write.parts);
+    }
+    return restored;
+  }
+
+  /** Files are put back before others are removed, unless those are in their way. */
+  private inSafeOrder(): Write<R>[] {
+    const sorted = this.writes.toSorted((a, b) => a.path.length - b.path.length);
+    const puts = sorted.filter(({ after }) => after !== null);
+    const removals = sorted.filter(({ after }) => after === null).reverse();
+    const replacedFolders = puts.filter(({ before, after }) => isFolder(before) && !isFolder(after));
+    // Where case is ignored, a file that was renamed only in case is in its own way.
+    const putNames = new Set(puts.map((put) => put.path.toLowerCase()));
+    const inTheWay = (removal: Write<R>) =>
+      putNames.has(removal.path.toLowerCase()) ||
+      replacedFolders.some((put) => isInside(put.path, removal.path));
+    return [...removals.filter(inTheWay), ...puts, ...removals.filter((removal) => !inTheWay(removal))];
+  }
+
+  private async check({ path: file, before, after, parts }: Write<R>): Promise<void> {
+    const now = await readVersion(this.objects, file);
+    if (now !== before && !(isFolder(now) && isFolder(after))) throw new Error("it changed just now");
+    const [first] = parts[0] ?? [];
+    if (isReadOnly(now) && !isReadOnly(first?.steps.at(-1)?.after ?? null))
+      throw new Error("it is read-only");
+    const missing = [...this.failed, ...this.conflicts].find(({ path }) => path === first?.needs);
+    if (after === null && missing) throw new Error(`it was moved from ${path.basename(missing.path)}`);
+  }
+
+  private fail(path: string, error: unknown): void {
+    this.failed.push({ path, reason: explain(error) });
+  }
+}

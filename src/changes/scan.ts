@@ -1,0 +1,120 @@
+import { readdirSync, type Stats } from "node:fs";
+import path from "node:path";
+import { copyVersion, maxFileBytes, statOf } from "./disk";
+import type { Objects } from "./objects";
+import { pace } from "./pace";
+import { Rules } from "./rules";
+import type { Entry, LeftOut, Tree } from "./tree";
+import { makeVersion } from "./version";
+
+export interface Snapshot {
+  tree: Tree;
+  /** When the scan began. */
+  at: number;
+  /** The folders in it that hold a Git repository. */
+  repositories: string[];
+  overLimit: boolean;
+}
+
+export interface ScanOptions {
+  objects: Objects;
+  /** Our own storage, should it lie inside the root. */
+  storage: string;
+  limits: { files: number; bytes: number };
+}
+
+/**
+ * How far a file's timestamp may lag behind the clock. One without a fraction comes from a file system
+ * that counts in whole seconds, or in twos.
+ */
+export const lagOf = (timestamp: number): number => (timestamp % 1000 === 0 ? 2000 : 20);
+
+/** Looks at every file under a root, and copies those that differ from the previous scan. */
+export async function scan(
+  root: string,
+  previous: Tree | undefined,
+  options: ScanOptions,
+): Promise<Snapshot> {
+  const at = Date.now();
+  const walk = new Walk(options);
+  const tree = await walk.folder(root, previous, Rules.defaults(root), true);
+  return { tree, at, repositories: walk.repositories, overLimit: walk.overLimit };
+}
+
+class Walk {
+  readonly repositories: string[] = [];
+  overLimit = false;
+  private files = 0;
+  private bytes = 0;
+
+  constructor(private readonly options: ScanOptions) {}
+
+  async folder(dir: string, old: Tree | undefined, outer: Rules, sameOuterRules: boolean): Promise<Tree> {
+    const names = readdirSync(dir);
+    if (names.includes(".git")) this.repositories.push(dir);
+    const rules = outer.within(dir, names);
+    const ownRules = rules === outer ? "" : rules.text;
+    const sameRules = sameOuterRules && old?.rules === ownRules;
+    const prefix = path.join(dir, path.sep);
+    const entries = new Map<string, Entry>();
+    let same = old?.rules === ownRules;
+    for (const name of names) {
+      await pace();
+      const known = old?.entries.get(name);
+      const entry = await this.entry(prefix + name, known, rules, sameRules);
+      if (entry) entries.set(name, entry);
+      same &&= entry === known;
+    }
+    return same && old?.entries.size === entries.size ? old : { entries, rules: ownRules };
+  }
+
+  private async entry(file: string, old: Entry | undefined, rules: Rules, sameRules: boolean) {
+    const stats = statOf(file);
+    if (!stats || !(stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())) return undefined;
+    const isFolder = stats.isDirectory();
+    const vouched = old !== undefined && !old.recheck && matches(old, stats);
+    // Matching costs more than all the rest, so a verdict stands for as long as the rules do.
+    const ignored =
+      vouched && sameRules
+        ? old.leftOut === "ignored"
+        : file === this.options.storage || rules.ignores(file, isFolder);
+    // What has just become ignored is copied one last time, so that the same turn's edit to it is kept.
+    const leaving = ignored && !sameRules && old?.version != null;
+
+    const leftOut = ignored && !leaving ? "ignored" : this.admit(stats);
+    if (leftOut)
+      return vouched && old.leftOut === leftOut ? old : describe(stats, { version: null, leftOut });
+    try {
+      if (isFolder) {
+        const tree = await this.folder(file, old?.tree, rules, sameRules);
+        if (vouched && !leaving && tree === old.tree) return old;
+        return describe(stats, { version: makeVersion(stats.mode), tree, recheck: leaving });
+      }
+      if (vouched && !leaving && !old.leftOut) return old;
+      // A second write within the same tick of the file system's clock would leave the numbers as they are.
+      const recheck = leaving || Math.abs(Date.now() - stats.ctimeMs) <= lagOf(stats.ctimeMs);
+      return describe(stats, { version: await copyVersion(this.options.objects, file, stats), recheck });
+    } catch {
+      return statOf(file) && describe(stats, { version: null, leftOut: "unreadable", recheck: true });
+    }
+  }
+
+  private admit(stats: Stats): LeftOut | undefined {
+    if (stats.isFile() && stats.size > maxFileBytes) return "large";
+    const { files, bytes } = this.options.limits;
+    this.overLimit ||= ++this.files > files || (this.bytes += stats.size) > bytes;
+    return this.overLimit ? "overLimit" : undefined;
+  }
+}
+
+const sizeOf = (stats: Stats) => (stats.isDirectory() ? -1 : stats.size);
+
+const matches = (entry: Entry, stats: Stats) =>
+  entry.ctime === stats.ctimeMs &&
+  entry.mtime === stats.mtimeMs &&
+  entry.size === sizeOf(stats) &&
+  entry.inode === stats.ino;
+
+function describe(stats: Stats, rest: Pick<Entry, "version" | "leftOut" | "tree" | "recheck">): Entry {
+  return { size: sizeOf(stats), mtime: stats.mtimeMs, ctime: stats.ctimeMs, inode: stats.ino, ...rest };
+}

@@ -1,0 +1,218 @@
+import path from "node:path";
+import { errorMessage } from "../files/errors";
+import { Serial } from "../files/serial";
+import type { Store } from "../files/store";
+import type { Notification } from "../protocol/notifications";
+import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
+import { realPath } from "./disk";
+import { Journal } from "./journal";
+import { Ledger, type TurnRecord } from "./ledger";
+import { modelNote } from "./note";
+import { Recorder } from "./recorder";
+import type { Services } from "./services";
+import { fileChanges, netStep, Summarizer } from "./summary";
+import type {
+  ChangeSummary,
+  Comparison,
+  ModelNote,
+  Scope,
+  ThreadCommands,
+  UndoOptions,
+  UndoOutcome,
+} from "./types";
+import { reverseTurns } from "./undo";
+import { contentOf } from "./version";
+
+const prepareEveryMs = 10_000;
+
+/** What one thread has changed: records it, sums it up, and takes it back. */
+export class ThreadChanges {
+  /** The stored summaries are loaded. Never rejects. */
+  readonly ready: Promise<void>;
+  private readonly key: string;
+  private readonly ledger: Ledger;
+  private readonly journal: Journal;
+  private readonly recorder: Recorder;
+  private readonly summarizer: Summarizer;
+  /** By turn id, and under "" for the thread. */
+  private readonly summaries = new Map<string, ChangeSummary | undefined>();
+  private readonly listeners = new Set<(turnIds: string[]) => void>();
+  private readonly publishing = new Serial();
+  private readonly undoing = new Serial();
+  private preparedAt = 0;
+
+  constructor(
+    private readonly services: Services,
+    store: Store,
+    commands: ThreadCommands,
+    private readonly disposed: () => void,
+  ) {
+    this.key = path.basename(store.dir);
+    this.ledger = new Ledger(store, services.log);
+    this.journal = new Journal(services, this.ledger, this.key, (turnIds) => this.publish(turnIds));
+    this.recorder = new Recorder(services, this.journal, commands);
+    this.summarizer = new Summarizer(services.folder, services.checkpoints.objects);
+    this.ready = this.logFailure(async () => {
+      await Promise.all([this.ledger.load(), services.checkpoints.refresh(), services.marks.load()]);
+      if (!this.recorder.isRecording) await this.journal.recover();
+      await this.publish(this.ledger.data.turns.map(({ id }) => id));
+    });
+  }
+
+  /** Copies what has changed while the user types, so that Send finds little to do. */
+  prepare(roots: string[]): void {
+    if (this.recorder.turnIsRunning || Date.now() - this.preparedAt < prepareEveryMs) return;
+    this.preparedAt = Date.now();
+    void this.logFailure(async () => {
+      for (const root of roots) await this.services.checkpoints.snapshot(realPath(root));
+    });
+  }
+
+  /** Takes the checkpoint. Never rejects: what it cannot cover is said on the turn. */
+  async beforeTurn(roots: string[], { fullAccess = false } = {}): Promise<void> {
+    await this.ready;
+    await this.undoing.run(async () => {
+      await this.logFailure(() => this.journal.takeOver());
+      await this.recorder.beforeTurn(roots, fullAccess);
+    });
+    this.preparedAt = Date.now();
+  }
+
+  turnNotStarted(): void {
+    this.recorder.turnNotStarted();
+  }
+
+  observe(notification: Notification, fromSubAgent = false): void {
+    this.recorder.observe(notification, fromSubAgent);
+    if (notification.method === "turn/completed" && !fromSubAgent) void this.logFailure(() => this.prune());
+  }
+
+  asked(request: ServerRequest): void {
+    this.recorder.asked(request);
+  }
+
+  /** Await it before the answer goes to Codex. Never rejects. */
+  answered(request: ServerRequest, answer: ServerRequestAnswer): Promise<void> {
+    return this.logFailure(() => this.recorder.answered(request, answer));
+  }
+
+  serverLost(): void {
+    this.recorder.serverLost();
+  }
+
+  /** All that has been observed is recorded. */
+  async settled(): Promise<void> {
+    await this.ready;
+    await this.recorder.settled();
+  }
+
+  onChange(listener: (turnIds: string[]) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Of one turn, or of the whole thread. */
+  summary(turnId = ""): ChangeSummary | undefined {
+    return this.summaries.get(turnId);
+  }
+
+  /** Each file without and with Codex's changes. */
+  async comparisons(scope: Scope): Promise<Comparison[]> {
+    await this.recorder.settled(true);
+    const comparisons: Comparison[] = [];
+    for (const { path, steps, movedFrom } of fileChanges(this.unexpired(scope))) {
+      const { before, after } = await netStep(this.services.checkpoints.objects, steps);
+      comparisons.push({ path, leftPath: movedFrom, left: contentOf(before), right: contentOf(after) });
+    }
+    return comparisons;
+  }
+
+  undo(scope: Scope, options: UndoOptions = {}): Promise<UndoOutcome> {
+    return this.reverse("undo", scope, options);
+  }
+
+  redo(scope: Scope, options: UndoOptions = {}): Promise<UndoOutcome> {
+    return this.reverse("redo", scope, options);
+  }
+
+  async noteForModel(): Promise<ModelNote | undefined> {
+    await this.ready;
+    return this.undoing.run(() => modelNote(this.services, this.ledger, this.key));
+  }
+
+  /** The conversation has been cut before this turn, and the model has forgotten all it heard since. */
+  async rewound(turnId: string): Promise<void> {
+    await this.settled();
+    const forgotten = new Set(this.ledger.turns({ from: turnId }).map(({ id }) => id));
+    await this.ledger.edit(({ turns }) => {
+      for (const { id, files } of turns) for (const file of files) file.toldUndone = forgotten.has(id);
+    });
+  }
+
+  async dispose(): Promise<void> {
+    this.listeners.clear();
+    await this.ready;
+    await this.undoing.run(() => this.recorder.dispose());
+    this.disposed();
+  }
+
+  private async reverse(
+    direction: "undo" | "redo",
+    scope: Scope,
+    options: UndoOptions,
+  ): Promise<UndoOutcome> {
+    await this.ready;
+    return this.undoing.run(async () => {
+      if (this.recorder.turnIsRunning) {
+        return { status: "unavailable", reason: "Codex is still at work. Stop the turn first." };
+      }
+      await this.recorder.settled(true);
+      const turnIds = this.ledger.turns(scope).map(({ id }) => id);
+      const running = await this.recorder.runningCommands(turnIds);
+      if (running.size > 0) {
+        if (!options.stopCommands) return { status: "commandRunning", commands: [...running.values()] };
+        await this.recorder.stopCommands([...running.keys()]);
+        await this.recorder.settled();
+      }
+      await Promise.all([this.ledger.load(), this.services.checkpoints.refresh()]);
+      const turns = this.unexpired(scope);
+      if (scope !== "thread" && this.ledger.turns(scope).some((turn) => this.hasExpired(turn))) {
+        return { status: "unavailable", reason: "The checkpoint has been removed to save space." };
+      }
+      const outcome = await reverseTurns(this.services, this.ledger, this.key, direction, turns, options);
+      await this.publish(turnIds);
+      return outcome;
+    });
+  }
+
+  private hasExpired({ at, files }: TurnRecord): boolean {
+    return files.length > 0 && at <= this.services.checkpoints.expiredUpTo;
+  }
+
+  private unexpired(scope: Scope): TurnRecord[] {
+    return this.ledger.turns(scope).filter((turn) => !this.hasExpired(turn));
+  }
+
+  private async prune(): Promise<void> {
+    await this.recorder.settled();
+    await this.services.checkpoints.pruneIfDue();
+    const expired = this.ledger.data.turns.filter(
+      (turn) => this.hasExpired(turn) && this.summary(turn.id)?.state !== "expired",
+    );
+    if (expired.length > 0) await this.publish(expired.map(({ id }) => id));
+  }
+
+  private publish(turnIds: string[]): Promise<void> {
+    return this.publishing.run(async () => {
+      for (const turn of this.ledger.data.turns.filter(({ id }) => turnIds.includes(id))) {
+        this.summaries.set(turn.id, await this.summarizer.summarize([turn], this.hasExpired(turn)));
+      }
+      this.summaries.set("", await this.summarizer.summarize(this.unexpired("thread"), false));
+      if (turnIds.length > 0) for (const listener of this.listeners) listener(turnIds);
+    });
+  }
+
+  private logFailure(task: () => Promise<void>): Promise<void> {
+    return task().catch((error: unknown) => this.services.log.warn(`Checkpoints: ${errorMessage(error)}`));
+  }
+}

@@ -1,0 +1,99 @@
+import * as vscode from "vscode";
+import type { Hunk } from "../../changes";
+import { count } from "./documents";
+import type { MarkedFiles } from "./markedFiles";
+
+const color = (id: string) => new vscode.ThemeColor(id);
+
+/** A border as well as a tint, because high-contrast themes have no tints. */
+const lineStyle = (borderWidth: string, border: string, tint?: string) =>
+  vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    ...(tint && { backgroundColor: color(tint) }),
+    borderWidth,
+    borderStyle: "solid",
+    borderColor: color(border),
+    overviewRulerColor: color(border),
+    overviewRulerLane: vscode.OverviewRulerLane.Left,
+  });
+
+/** Where a hunk shows. Removed lines show on the line after them, or at the end on the last. */
+export function rangeOf(document: vscode.TextDocument, { lines: [start, end] }: Hunk): vscode.Range {
+  const line = (at: number) => document.lineAt(Math.min(at, document.lineCount - 1)).range;
+  return line(start).union(line(Math.max(start, end - 1)));
+}
+
+/** Draws unreviewed hunks in the ordinary editor, each with its actions above it. */
+export class MarkView implements vscode.CodeLensProvider, vscode.Disposable {
+  readonly onDidChangeCodeLenses: vscode.Event<void>;
+  private readonly written = lineStyle(
+    "0 0 0 2px",
+    "editorGutter.addedBackground",
+    "diffEditor.insertedLineBackground",
+  );
+  private readonly removed = lineStyle("2px 0 0 0", "editorGutter.deletedBackground");
+  private readonly subscriptions: vscode.Disposable;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly files: MarkedFiles) {
+    this.onDidChangeCodeLenses = files.onDidChange;
+    this.subscriptions = vscode.Disposable.from(
+      this.written,
+      this.removed,
+      vscode.languages.registerCodeLensProvider({ scheme: "file" }, this),
+      files.onDidChange(() => this.drawSoon()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.drawSoon()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.drawSoon()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => files.of(document) && this.drawSoon()),
+    );
+  }
+
+  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    return (await this.files.hunksOf(document)).flatMap((hunk) => {
+      const lens = (title: string, name: string, tooltip: string) =>
+        new vscode.CodeLens(rangeOf(document, hunk), {
+          title,
+          tooltip,
+          command: `codexThreads.${name}`,
+          arguments: [document.uri, hunk.key],
+        });
+      const old = count(hunk.oldLines.length, hunk.lines[0] === hunk.lines[1] ? "removed line" : "old line");
+      return [
+        lens("$(check)\u00a0Keep", "keepHunk", "Keep this change by Codex"),
+        lens("$(discard)\u00a0Undo", "undoHunk", "Undo this change by Codex"),
+        ...(hunk.oldLines.length > 0
+          ? [lens(`Show ${old}`, "showOldLines", "Show what was here before")]
+          : []),
+      ];
+    });
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.subscriptions.dispose();
+  }
+
+  /** Between draws, VS Code moves the decorations along with the text. */
+  private drawSoon(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      void this.draw();
+    }, 80);
+  }
+
+  private async draw(): Promise<void> {
+    let fileHasHunks = false;
+    for (const editor of vscode.window.visibleTextEditors) {
+      const hunks = await this.files.hunksOf(editor.document);
+      const ranges = (empty: boolean) =>
+        hunks
+          .filter(({ lines }) => (lines[0] === lines[1]) === empty)
+          .map((hunk) => rangeOf(editor.document, hunk));
+      editor.setDecorations(this.written, ranges(false));
+      editor.setDecorations(this.removed, ranges(true));
+      fileHasHunks ||= editor === vscode.window.activeTextEditor && hunks.length > 0;
+    }
+    await vscode.commands.executeCommand("setContext", "codexThreads.fileHasHunks", fileHasHunks);
+    await vscode.commands.executeCommand("setContext", "codexThreads.hasHunks", this.files.all.length > 0);
+  }
+}

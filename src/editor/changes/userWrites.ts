@@ -1,0 +1,51 @@
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import { realPath, type EditorListener } from "../../changes";
+
+/** VS Code drops a listener that holds up saves for longer than 1.5 s. */
+const longestWaitMs = 1000;
+
+/** Tells a recording what the user writes through the editor, and when anything changes on disk. */
+export function reportWrites(listener: EditorListener): vscode.Disposable {
+  const pending = new Map<string, ReturnType<EditorListener["userWrites"]>>();
+  const pathsOf = (uris: readonly vscode.Uri[]) =>
+    uris.flatMap(({ fsPath }) => [
+      realPath(fsPath),
+      path.join(realPath(path.dirname(fsPath)), path.basename(fsPath)),
+    ]);
+
+  const will = (event: { waitUntil(done: Thenable<unknown>): void }, uris: readonly vscode.Uri[]) => {
+    const begun = listener.userWrites(pathsOf(uris));
+    pending.set(uris.join(), begun);
+    event.waitUntil(Promise.race([begun, sleep(longestWaitMs)]).then(() => undefined));
+  };
+  const did = async (uris: readonly vscode.Uri[]) => {
+    // "Save without Formatting" gives no notice beforehand.
+    const begun = pending.get(uris.join()) ?? listener.userWrites(pathsOf(uris), Date.now() - longestWaitMs);
+    pending.delete(uris.join());
+    const finish = await begun;
+    await finish();
+  };
+  const renamed = ({ files }: vscode.FileRenameEvent) =>
+    files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]);
+
+  const { workspace } = vscode;
+  const watcher = workspace.createFileSystemWatcher("**/*");
+  return vscode.Disposable.from(
+    watcher,
+    ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((on) =>
+      on(() => listener.diskChanged()),
+    ),
+    workspace.onWillSaveTextDocument((event) => will(event, [event.document.uri])),
+    workspace.onDidSaveTextDocument(({ uri }) => did([uri])),
+    workspace.onWillSaveNotebookDocument((event) => will(event, [event.notebook.uri])),
+    workspace.onDidSaveNotebookDocument(({ uri }) => did([uri])),
+    workspace.onWillCreateFiles((event) => will(event, event.files)),
+    workspace.onDidCreateFiles(({ files }) => did(files)),
+    workspace.onWillDeleteFiles((event) => will(event, event.files)),
+    workspace.onDidDeleteFiles(({ files }) => did(files)),
+    workspace.onWillRenameFiles((event) => will(event, renamed(event))),
+    workspace.onDidRenameFiles((event) => did(renamed(event))),
+  );
+}
