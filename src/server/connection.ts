@@ -1,59 +1,44 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import {
-  AbstractMessageReader,
-  AbstractMessageWriter,
   createMessageConnection,
   Emitter,
   ErrorCodes,
   Message,
+  NullLogger,
   ResponseError,
-  type DataCallback,
   type MessageConnection,
 } from "vscode-jsonrpc/node";
+import * as z from "zod";
 import type { Log } from "../files/log";
 import { notifications, type Notification } from "../protocol/notifications";
 import { results, type Method, type RequestParams, type Result } from "../protocol/requests";
 import { serverRequests, type ServerRequest, type ServerRequestAnswer } from "../protocol/serverRequests";
 import { NoAnswer, RequestRefused } from "./errors";
-import type { Transport } from "./transport";
+import { inMebibytes, MAX_OUTGOING_BYTES } from "./framing";
+import { redact } from "./redact";
+import { EndOfMessages, TransportReader, TransportWriter } from "./rpc";
+import type { Transport } from "./transports/transport";
 
 export type AnswerRequest = (request: ServerRequest) => Promise<ServerRequestAnswer>;
 
-const CLOSED = "$/closed";
+const TIMEOUT_SECONDS = 60;
+const timeoutSeconds: Partial<Record<Method, number>> = {
+  // These wait for MCP servers, which may have to be downloaded first.
+  "thread/start": 300,
+  "thread/resume": 300,
+  "thread/fork": 300,
+  "mcpServerStatus/list": 300,
+  // Someone is waiting to be offered a restart.
+  "turn/interrupt": 15,
+};
 
-class Reader extends AbstractMessageReader {
-  constructor(private readonly transport: Transport) {
-    super();
-  }
+const OVERLOADED = -32001;
+const OVERLOAD_WAITS_MS = [100, 200, 400, 800, 1600, 3200];
+/** Room for what surrounds the params in a message. */
+const ENVELOPE_BYTES = 256;
 
-  listen(deliver: DataCallback) {
-    this.transport.listen({
-      message: (text) => {
-        try {
-          deliver(JSON.parse(text) as Message);
-        } catch {
-          // Not JSON.
-        }
-      },
-      closed: (reason) => deliver({ jsonrpc: "2.0", method: CLOSED, params: { reason } } as Message),
-    });
-    return { dispose: () => undefined };
-  }
-}
-
-class Writer extends AbstractMessageWriter {
-  constructor(private readonly transport: Transport) {
-    super();
-  }
-
-  write(message: Message): Promise<void> {
-    this.transport.send(JSON.stringify(message));
-    return Promise.resolve();
-  }
-
-  end(): void {
-    void this.transport.close();
-  }
-}
+const isKeyOf = <Table extends object>(table: Table, key: PropertyKey): key is keyof Table =>
+  Object.hasOwn(table, key);
 
 /** One JSON-RPC session with an app-server. Everything that comes in has passed its schema. */
 export class Connection {
@@ -62,54 +47,122 @@ export class Connection {
   private readonly closed = new Emitter<string>();
   /** Fires after the last notification. */
   readonly onClose = this.closed.event;
+  /** Resolves with the reason, just after `onClose`. */
+  readonly ended = new Promise<string>((resolve) => this.onClose(resolve));
   private readonly rpc: MessageConnection;
   private closeReason: string | undefined;
 
   constructor(
     private readonly transport: Transport,
-    answer: AnswerRequest,
-    log: Log,
+    private readonly answer: AnswerRequest,
+    private readonly log: Log,
   ) {
-    let id: string | number = 0;
-    this.rpc = createMessageConnection(new Reader(transport), new Writer(transport), undefined, {
-      messageStrategy: {
-        handleMessage(message, next) {
-          if (Message.isRequest(message)) id = message.id ?? 0;
-          return next(message);
+    // Handlers are not told a request's id, but they are called while it is being dispatched.
+    let requestId: ServerRequest["id"] = 0;
+    this.rpc = createMessageConnection(
+      new TransportReader(transport, log),
+      new TransportWriter(transport),
+      NullLogger,
+      {
+        messageStrategy: {
+          handleMessage: (message, dispatch) => {
+            if (message instanceof EndOfMessages) this.end(message.reason);
+            else if (Message.isRequest(message)) requestId = message.id ?? 0;
+            return dispatch(message);
+          },
         },
       },
-    });
-    this.rpc.onRequest((method, params) => {
-      if (!Object.hasOwn(serverRequests, method)) return new ResponseError(ErrorCodes.MethodNotFound, method);
-      const parsed = serverRequests[method as keyof typeof serverRequests].parse(params);
-      return answer({ id, method, params: parsed } as ServerRequest);
-    });
-    this.rpc.onNotification(CLOSED, ({ reason }: { reason: string }) => {
-      this.closeReason = reason;
-      this.rpc.dispose();
-      this.closed.fire(reason);
-    });
-    this.rpc.onNotification((method, params) => {
-      if (!Object.hasOwn(notifications, method)) return;
-      const parsed = notifications[method as keyof typeof notifications].safeParse(params);
-      if (parsed.success) this.notified.fire({ method, params: parsed.data } as Notification);
-      else log.warn(`Dropped ${method}: ${parsed.error.message}`);
-    });
+    );
+    this.rpc.onRequest((method, params) => this.serve(requestId, method, params));
+    this.rpc.onNotification((method, params) => this.notify(method, params));
     this.rpc.listen();
   }
 
+  /** Rejects with `RequestRefused` or `NoAnswer`. */
   async request<M extends Method>(method: M, params: RequestParams[M]): Promise<Result<M>> {
+    const bytes = Buffer.byteLength(JSON.stringify(params ?? {})) + ENVELOPE_BYTES;
+    if (bytes > MAX_OUTGOING_BYTES) {
+      throw new RequestRefused(
+        ErrorCodes.InvalidRequest,
+        `At ${inMebibytes(bytes)} this is more than the ${inMebibytes(MAX_OUTGOING_BYTES)} that Codex takes ` +
+          "at once. Remove an attachment and try again.",
+      );
+    }
+    const parsed = results[method].safeParse(await this.sendUntilTaken(method, params));
+    if (parsed.success) return parsed.data as Result<M>;
+    this.log.error(`The answer to ${method} has an unexpected shape:\n${z.prettifyError(parsed.error)}`);
+    throw new NoAnswer(`Codex's answer to ${method} was not understood. Try updating Codex Threads.`);
+  }
+
+  async initialize(params: RequestParams["initialize"]): Promise<Result<"initialize">> {
+    const result = await this.request("initialize", params);
+    await this.rpc.sendNotification("initialized");
+    return result;
+  }
+
+  /** Resolves once the link, and any process that we started for it, has ended. */
+  async close(): Promise<void> {
+    this.transport.close();
+    await this.ended;
+  }
+
+  private async sendUntilTaken(method: Method, params: object | undefined): Promise<unknown> {
+    for (const waitMs of OVERLOAD_WAITS_MS) {
+      try {
+        return await this.send(method, params);
+      } catch (error) {
+        if (!(error instanceof RequestRefused && error.code === OVERLOADED)) throw error;
+        await sleep(waitMs * (0.5 + Math.random() / 2));
+      }
+    }
+    return this.send(method, params);
+  }
+
+  /** Logs no params and no result: they hold prompts, files and API keys. */
+  private async send(method: Method, params: object | undefined): Promise<unknown> {
+    const seconds = timeoutSeconds[method] ?? TIMEOUT_SECONDS;
+    let timer: NodeJS.Timeout | undefined;
+    const timeout = new Promise((_, reject) => {
+      const late = () => reject(new NoAnswer(`Codex did not answer ${method} within ${seconds} seconds.`));
+      timer = setTimeout(late, seconds * 1000);
+    });
     try {
-      const result = await (params ? this.rpc.sendRequest(method, params) : this.rpc.sendRequest(method));
-      return results[method].parse(result) as Result<M>;
+      this.log.debug(`Request ${method}`);
+      return await Promise.race([this.rpc.sendRequest(method, ...(params ? [params] : [])), timeout]);
     } catch (error) {
       if (this.closeReason !== undefined) throw new NoAnswer(this.closeReason);
-      if (error instanceof ResponseError) throw new RequestRefused(error.code, error.message);
-      throw error;
+      if (error instanceof ResponseError) {
+        this.log.debug(`Codex refused ${method}: ${redact(error.message, [])}`);
+        throw new RequestRefused(error.code, error.message);
+      }
+      throw error instanceof NoAnswer ? error : new NoAnswer(`Codex's answer to ${method} was empty.`);
+    } finally {
+      clearTimeout(timer);
     }
   }
 
-  close(): Promise<void> {
-    return this.transport.close();
+  /** vscode-jsonrpc answers with an error if this throws, so no request goes unanswered. */
+  private serve(id: ServerRequest["id"], method: string, params: unknown): Promise<ServerRequestAnswer> {
+    if (!isKeyOf(serverRequests, method)) {
+      this.log.warn(`Turned down ${method}, which Codex Threads does not offer.`);
+      throw new ResponseError(ErrorCodes.MethodNotFound, `${method} is not supported.`);
+    }
+    const parsed = serverRequests[method].safeParse(params);
+    if (parsed.success) return this.answer({ id, method, params: parsed.data } as ServerRequest);
+    this.log.error(`Turned down ${method}:\n${z.prettifyError(parsed.error)}`);
+    throw new ResponseError(ErrorCodes.InvalidParams, `${method} was not understood.`);
+  }
+
+  private notify(method: string, params: unknown): void {
+    if (!isKeyOf(notifications, method)) return;
+    const parsed = notifications[method].safeParse(params);
+    if (parsed.success) this.notified.fire({ method, params: parsed.data } as Notification);
+    else this.log.warn(`Dropped ${method}:\n${z.prettifyError(parsed.error)}`);
+  }
+
+  private end(reason: string): void {
+    this.closeReason = reason;
+    this.rpc.dispose();
+    this.closed.fire(reason);
   }
 }

@@ -1,4 +1,6 @@
-/** Codex answered a request with an error, so it did not act on it. */
+import type { ServerStatus } from "./types";
+
+/** The request was turned down, so Codex did not act on it. */
 export class RequestRefused extends Error {
   constructor(
     readonly code: number,
@@ -8,5 +10,16 @@ export class RequestRefused extends Error {
   }
 }
 
-/** No answer came, so Codex may or may not have acted on the request. */
+/** No usable answer came, so Codex may or may not have acted on the request. */
 export class NoAnswer extends Error {}
+
+/** Trying again would not help: the user has to act first. */
+export class CannotStart extends Error {
+  constructor(readonly status: Extract<ServerStatus, { state: "missing" | "tooOld" | "failed" }>) {
+    super(status.reason);
+  }
+
+  static because(reason: string, stderr = ""): CannotStart {
+    return new CannotStart({ state: "failed", reason, stderr });
+  }
+}

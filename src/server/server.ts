@@ -1,46 +1,30 @@
-import { spawn } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Emitter } from "vscode-jsonrpc/node";
-import type { Log } from "../files/log";
+import { errorMessage } from "../files/errors";
 import type { Notification } from "../protocol/notifications";
-import { Connection, type AnswerRequest } from "./connection";
+import { Attempt } from "./attempt";
+import { CannotStart } from "./errors";
+import { Recovery } from "./recovery";
+import type { Link, ServerOptions, ServerStatus } from "./types";
 
-export interface ServerSettings {
-  codexPath: string;
-  transport: "stdio" | "websocket" | "attach";
-  serverUrl: string;
+export type * from "./types";
+
+/** A link that callers can wait for before it exists. */
+class PromisedLink {
+  resolve!: (link: Link) => void;
+  reject!: (error: Error) => void;
+  readonly promise = new Promise<Link>((resolve, reject) => Object.assign(this, { resolve, reject }));
+
+  constructor() {
+    // Nobody need be waiting when a recovery fails.
+    this.promise.catch(() => undefined);
+  }
 }
 
-export interface ServerOptions {
-  /** The working directory of the child. */
-  folder: string;
-  /** Where "Install Codex" puts its copy. */
-  installDir: string;
-  clientVersion: string;
-  env: NodeJS.ProcessEnv;
-  settings: () => ServerSettings;
-  attachToken: () => Promise<string | undefined>;
-  answer: AnswerRequest;
-  log: Log;
-}
-
-export type ServerStatus =
-  | { state: "stopped" }
-  | { state: "starting" }
-  | { state: "ready" }
-  /** The server died or the link dropped, and another try is on its way. */
-  | { state: "recovering"; reason: string }
-  | { state: "missing"; reason: string }
-  | { state: "tooOld"; version: string }
-  /** Only `restart` leaves this state. `stderr` is the redacted end of the child's. */
-  | { state: "failed"; reason: string; stderr: string };
-
-/** A server that has answered `initialize`. */
-export interface Link {
-  connection: Connection;
-  version: string;
-  codexHome: string;
-  /** The server is the user's own: other clients may use it, and it outlives this link. */
-  attached: boolean;
+/** The time from a first `connect` until `stop`, or until we give up. It may see many links. */
+interface Run {
+  stopper: AbortController;
+  link: PromisedLink;
 }
 
 /** The app-server of one workspace folder: started on first use, and again when it dies. */
@@ -57,71 +41,106 @@ export class CodexServer {
   private readonly unlinked = new Emitter<Link>();
   /** Fires when a link has ended for any reason, after its last notification. */
   readonly onUnlink = this.unlinked.event;
-  private starting: Promise<Link> | undefined;
-  pid: number | undefined;
+  private run: Run | undefined;
+  private lastRunEnded = Promise.resolve();
+  private attempt: Attempt | undefined;
 
   constructor(private readonly options: ServerOptions) {}
 
-  /** Starts the server if need be. Rejects with a message fit to show when it cannot be had. */
-  connect(): Promise<Link> {
-    return (this.starting ??= this.start());
+  /** Our child's, while there is one. */
+  get pid(): number | undefined {
+    return this.attempt?.codex?.pid;
   }
 
-  async restart(): Promise<Link> {
-    await this.stop();
-    return this.connect();
+  /** Starts the server if need be. Rejects with a message fit to show when it cannot be had. */
+  connect(): Promise<Link> {
+    if (!this.run && this.status.state === "failed") return Promise.reject(new CannotStart(this.status));
+    return (this.run ?? this.begin()).link.promise;
+  }
+
+  /** Starts afresh with the current settings, and forgets earlier crashes. */
+  restart(): Promise<Link> {
+    void this.stop();
+    return this.begin().link.promise;
   }
 
   /** Ends our child and all of its own, or leaves an attached server. A later `connect` starts anew. */
-  async stop(): Promise<void> {
-    const link = await this.starting?.catch(() => undefined);
-    if (!link) return;
-    await new Promise((resolve) => {
-      link.connection.onClose(resolve);
-      void link.connection.close();
-    });
+  stop(): Promise<void> {
+    const { run } = this;
+    this.run = undefined;
+    run?.stopper.abort();
+    return this.lastRunEnded;
   }
 
-  private async start(): Promise<Link> {
-    const { folder, env, settings, answer, log, clientVersion } = this.options;
-    this.statusChanged.fire((this.status = { state: "starting" }));
-    const child = spawn(settings().codexPath, ["app-server"], {
-      cwd: folder,
-      env,
-      stdio: ["pipe", "pipe", "ignore"],
+  private begin(): Run {
+    const run = { stopper: new AbortController(), link: new PromisedLink() };
+    this.run = run;
+    // Never two servers at once: the old one holds the threads' locks until it has gone.
+    this.lastRunEnded = this.lastRunEnded.then(async () => {
+      const outcome = await this.keepLinked(run);
+      if (this.run === run) this.run = undefined;
+      if (outcome) this.options.log.error(outcome.message);
+      this.setStatus(outcome?.status ?? { state: "stopped" });
+      run.link.reject(outcome ?? new Error("Codex was stopped."));
     });
-    this.pid = child.pid;
-    child.stdin.on("error", () => undefined);
-    const connection = new Connection(
-      {
-        send: (message) => void child.stdin.write(`${message}\n`),
-        listen(listener) {
-          let rest = "";
-          child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
-            const lines = (rest + chunk).split("\n");
-            rest = lines.pop() ?? "";
-            for (const line of lines) listener.message(line);
-          });
-          child.on("close", () => listener.closed("Codex ended."));
-        },
-        close: () => Promise.resolve(void child.stdin.end()),
-      },
-      answer,
-      log,
-    );
-    connection.onNotification((notification) => this.notified.fire(notification));
-    const { userAgent, codexHome } = await connection.request("initialize", {
-      clientInfo: { name: "codex_threads", title: "Codex Threads", version: clientVersion },
-      capabilities: { experimentalApi: true, requestAttestation: false },
-    });
-    const link = { connection, version: userAgent, codexHome, attached: false };
-    connection.onClose(() => {
-      this.starting = undefined;
-      this.unlinked.fire(link);
-      this.statusChanged.fire((this.status = { state: "stopped" }));
-    });
-    this.linked.fire(link);
-    this.statusChanged.fire((this.status = { state: "ready" }));
-    return link;
+    return run;
+  }
+
+  /** Returns when it is stopped, or with the reason to give up. */
+  private async keepLinked(run: Run): Promise<CannotStart | undefined> {
+    const { signal } = run.stopper;
+    const recovery = new Recovery();
+    let everLinked = false;
+    this.setStatus({ state: "starting" });
+
+    while (!signal.aborted) {
+      const attempt = new Attempt(this.options, signal);
+      const { wasLinked, error } = await this.holdLink(attempt, run);
+      everLinked ||= wasLinked;
+      if (run !== this.run) break;
+      if (error instanceof CannotStart) return error;
+      const reason = errorMessage(error);
+      if (attempt.attached && !everLinked) {
+        return CannotStart.because(`${reason} Start it, or check codexThreads.serverUrl.`);
+      }
+
+      if (wasLinked) recovery.linked();
+      const now = performance.now();
+      const verdict = attempt.attached && !wasLinked ? recovery.unreachable(now) : recovery.crashed(now);
+      if ("giveUp" in verdict)
+        return CannotStart.because(`${reason} ${verdict.giveUp}`, attempt.codex?.stderr);
+      this.options.log.warn(`${reason} Trying again.`);
+      this.setStatus({ state: "recovering", reason });
+      await sleep(verdict.waitMs, undefined, { signal }).catch(() => undefined);
+    }
+    return undefined;
+  }
+
+  /** Makes one link and waits for its end. */
+  private async holdLink(attempt: Attempt, run: Run): Promise<{ wasLinked: boolean; error: unknown }> {
+    this.attempt = attempt;
+    try {
+      const link = await attempt.link((notification) => void this.notified.fire(notification));
+      run.stopper.signal.throwIfAborted();
+      this.options.log.info(`Connected to Codex ${link.version}.`);
+      link.connection.onClose(() => {
+        run.link = new PromisedLink();
+        this.unlinked.fire(link);
+      });
+      this.linked.fire(link);
+      this.setStatus({ state: "ready" });
+      run.link.resolve(link);
+      return { wasLinked: true, error: await link.connection.ended };
+    } catch (error) {
+      return { wasLinked: false, error };
+    } finally {
+      await attempt.dispose();
+      this.attempt = undefined;
+    }
+  }
+
+  private setStatus(status: ServerStatus): void {
+    this.status = status;
+    this.statusChanged.fire(status);
   }
 }

@@ -1,0 +1,75 @@
+import { stat } from "node:fs/promises";
+import { errorMessage } from "../files/errors";
+import type { Notification } from "../protocol/notifications";
+import { locateCodex } from "./codex/locate";
+import { CodexProcess } from "./codex/process";
+import { Connection } from "./connection";
+import { CannotStart } from "./errors";
+import { handshake } from "./handshake";
+import { attachAddress } from "./transports/attach";
+import { openSocket } from "./transports/socket";
+import { stdioTransport } from "./transports/stdio";
+import type { Transport } from "./transports/transport";
+import { websocketTransport } from "./transports/websocket";
+import type { Link, ServerOptions, ServerSettings } from "./types";
+
+const START_TIMEOUT_MS = 60_000;
+
+/** One try at a link, from finding Codex to the end of all that was started for it. */
+export class Attempt {
+  private readonly settings: ServerSettings;
+  readonly attached: boolean;
+  codex: CodexProcess | undefined;
+  private connection: Connection | undefined;
+
+  constructor(
+    private readonly options: ServerOptions,
+    private readonly signal: AbortSignal,
+  ) {
+    this.settings = options.settings();
+    this.attached = this.settings.transport === "attach";
+    signal.addEventListener("abort", this.end);
+  }
+
+  async link(onNotification: (notification: Notification) => void): Promise<Link> {
+    const { answer, log, clientVersion } = this.options;
+    const tooSlow = setTimeout(
+      () => this.codex?.end("Codex did not start within a minute."),
+      START_TIMEOUT_MS,
+    );
+    try {
+      this.connection = new Connection(await this.openTransport(), answer, log);
+      this.connection.onNotification(onNotification);
+      this.signal.throwIfAborted();
+      return await handshake(this.connection, clientVersion, this.attached);
+    } finally {
+      clearTimeout(tooSlow);
+    }
+  }
+
+  async dispose(): Promise<void> {
+    this.signal.removeEventListener("abort", this.end);
+    this.end();
+    await Promise.all([this.connection?.ended, this.codex?.ended]);
+  }
+
+  private readonly end = () => {
+    void this.connection?.close();
+    this.codex?.end();
+  };
+
+  private async openTransport(): Promise<Transport> {
+    const { options, settings, signal } = this;
+    if (this.attached)
+      return openSocket(attachAddress(settings.serverUrl), await options.attachToken(), signal);
+
+    await stat(options.folder).catch((error: unknown) => {
+      throw CannotStart.because(`The workspace folder cannot be opened: ${errorMessage(error)}`);
+    });
+    const executable = await locateCodex(settings.codexPath, options);
+    signal.throwIfAborted();
+    options.log.info(`Starting ${executable} in ${options.folder}`);
+    const start = (args: string[]) => (this.codex = new CodexProcess(executable, args, options));
+    return settings.transport === "websocket" ? websocketTransport(start, signal) : stdioTransport(start([]));
+  }
+}

@@ -1,0 +1,129 @@
+import { spawn } from "node:child_process";
+import path from "node:path";
+
+/** What tells the processes of one Codex from all others. */
+export interface Family {
+  rootPid: number;
+  /** An environment variable that only its descendants have. */
+  mark: { name: string; value: string };
+  /** No later than the start of the root, in milliseconds since 1970. */
+  since: number;
+}
+
+/**
+ * Posts a process that ends the whole family when its stdin closes, which happens when we call the
+ * returned function and also when we are killed. The promise resolves once the family has gone.
+ */
+export function postReaper(family: Family): () => Promise<void> {
+  const node = ["-e", `(${reap.toString()})(require, ${JSON.stringify(family)})`];
+  // A shell waits in a fortieth of the memory that Node takes. It also steps in if the editor's files are gone.
+  const inShell = [
+    "-c",
+    `read _; "$0" "$@" || kill -s KILL -- -${family.rootPid}`,
+    process.execPath,
+    ...node,
+  ];
+  const [program, args] = process.platform === "win32" ? [process.execPath, node] : ["/bin/sh", inShell];
+  const reaper = spawn(program, args, {
+    cwd: path.parse(process.execPath).root,
+    // In the desktop editor `execPath` is Electron, which this turns into plain Node.
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: "1", NODE_OPTIONS: undefined },
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+    windowsHide: true,
+  });
+  const done = new Promise<void>((resolve) => reaper.on("exit", resolve).on("error", () => resolve()));
+  return () => {
+    reaper.stdin.destroy();
+    return done;
+  };
+}
+
+/** The reaper's whole program. It travels as text, so it may use nothing from outside its own body. */
+function reap(load: NodeJS.Require, { rootPid, mark, since }: Family): void {
+  const fs = load("node:fs") as typeof import("node:fs");
+  const { execFileSync } = load("node:child_process") as typeof import("node:child_process");
+  const marked = `${mark.name}=${mark.value}`;
+
+  /** `ours` is for a process that is known to belong even after its parent has died. */
+  type Row = { pid: number; parent: number; ours: boolean };
+
+  const linesOf = (program: string, args: string[]) =>
+    execFileSync(program, args, { encoding: "utf8", maxBuffer: Infinity, windowsHide: true }).split("\n");
+
+  // Commands leave Codex's session but keep its environment. MCP servers do the opposite.
+  const linuxTable = () => {
+    const read = (pid: string, name: string) => {
+      try {
+        return fs.readFileSync(`/proc/${pid}/${name}`, "latin1");
+      } catch {
+        return "";
+      }
+    };
+    return fs.readdirSync("/proc").flatMap((pid): Row[] => {
+      const stat = /^\d+$/.test(pid) ? read(pid, "stat") : "";
+      const [state, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+      if (!state || state === "Z") return [];
+      const ours = Number(session) === rootPid || read(pid, "environ").includes(marked);
+      return [{ pid: Number(pid), parent: Number(parent), ours }];
+    });
+  };
+
+  const unixTable = () =>
+    linesOf("/bin/ps", ["-axEww", "-o", "pid=,ppid=,pgid=,state=,command="]).flatMap((line): Row[] => {
+      const [pid, parent, group, state] = line.trim().split(/\s+/, 4);
+      if (!state || state.startsWith("Z")) return [];
+      const ours = Number(group) === rootPid || line.includes(marked);
+      return [{ pid: Number(pid), parent: Number(parent), ours }];
+    });
+
+  // Windows remembers a dead parent's id and hands ids out again, so older processes are left out.
+  const windowsTable = () =>
+    linesOf(`${process.env.SystemRoot ?? "C:\\Windows"}\\System32\\WindowsPowerShell\\v1.0\\powershell.exe`, [
+      "-NoProfile",
+      "-Command",
+      "Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object { '{0} {1} {2}' -f " +
+        "$_.ProcessId, $_.ParentProcessId, ([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds() }",
+    ]).flatMap((line): Row[] => {
+      const [pid = 0, parent = 0, created = 0] = line.split(" ").map(Number);
+      return created >= since ? [{ pid, parent, ours: pid === rootPid || parent === rootPid }] : [];
+    });
+
+  const table =
+    process.platform === "linux" ? linuxTable : process.platform === "win32" ? windowsTable : unixTable;
+
+  let family = new Set<number>();
+  const survey = () => {
+    const rows = table();
+    family = new Set(rows.filter(({ pid, ours }) => ours || family.has(pid)).map(({ pid }) => pid));
+    // Iterating a set also visits what is added on the way.
+    for (const member of family) for (const { pid, parent } of rows) if (parent === member) family.add(pid);
+  };
+
+  const end = async (signal: NodeJS.Signals, isTarget: (pid: number) => boolean, graceMs: number) => {
+    const signalled = new Set<number>();
+    const deadline = Date.now() + graceMs;
+    while ([...family].some(isTarget) && Date.now() < deadline) {
+      for (const pid of family) {
+        if (!isTarget(pid) || signalled.has(pid)) continue;
+        signalled.add(pid);
+        try {
+          process.kill(pid, signal);
+        } catch {
+          // It has ended since the survey.
+        }
+      }
+      await new Promise((resolve) => setTimeout(resolve, 40));
+      survey();
+    }
+  };
+
+  const endFamily = async () => {
+    survey();
+    // Codex goes first, so that it can store its threads and does not react to the end of its children.
+    await end("SIGTERM", (pid) => pid === rootPid, 1000);
+    await end("SIGTERM", () => true, 1500);
+    await end("SIGKILL", () => true, 3000);
+  };
+  process.stdin.resume().on("end", () => void endFamily());
+}

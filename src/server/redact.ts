@@ -1,0 +1,29 @@
+import { stripVTControlCharacters } from "node:util";
+
+const HIDDEN = "[redacted]";
+const secretName = "(?:key|token|secret|password|passwd|credential|authorization|cookie)s?";
+
+/** Each keeps its first group, if it has one, and hides the rest of the match. */
+const patterns = [
+  /\b((?:bearer|basic) )[\w.~+/=-]{8,}/gi,
+  new RegExp(`(${secretName}\\\\?["']?\\s?[:=]\\s?(?:\\\\?["'])?)(?!bearer |basic )[^\\s"'&,;\\\\]+`, "gi"),
+  /(:\/\/)[^\s/@]+(?=@)/g,
+  /(:\/\/[^\s?]{1,500}\?)[^\s"')]+/g,
+  /\b()(?:sk-|gh[opsu]_|github_pat_|xox[a-z]-|eyJ)[\w.-]{8,}/g,
+];
+
+/** The values of those environment variables whose names suggest a secret. */
+export function secretsIn(env: NodeJS.ProcessEnv): string[] {
+  const isSecret = new RegExp(secretName, "i");
+  return Object.entries(env).flatMap(([name, value = ""]) =>
+    isSecret.test(name) && value.length >= 8 ? value : [],
+  );
+}
+
+/** Makes a program's output fit for a log: no colours, none of `secrets`, and nothing that looks like one. */
+export function redact(text: string, secrets: string[]): string {
+  let safe = stripVTControlCharacters(text);
+  for (const secret of secrets) safe = safe.replaceAll(secret, HIDDEN);
+  for (const pattern of patterns) safe = safe.replace(pattern, `$1${HIDDEN}`);
+  return safe;
+}

@@ -1,0 +1,54 @@
+import {
+  AbstractMessageReader,
+  AbstractMessageWriter,
+  type DataCallback,
+  type Disposable,
+  type Message,
+} from "vscode-jsonrpc/node";
+import type { Log } from "../files/log";
+import { encodeMessage } from "./framing";
+import type { Transport } from "./transports/transport";
+
+/** Follows the last message through vscode-jsonrpc's queue, which would be dropped if we disposed at once. */
+export class EndOfMessages implements Message {
+  readonly jsonrpc = "2.0";
+
+  constructor(readonly reason: string) {}
+}
+
+/** Codex frames its messages in its own way, which vscode-jsonrpc's stock reader and writer do not know. */
+export class TransportReader extends AbstractMessageReader {
+  constructor(
+    private readonly transport: Transport,
+    private readonly log: Log,
+  ) {
+    super();
+  }
+
+  listen(deliver: DataCallback): Disposable {
+    this.transport.listen((text) => {
+      try {
+        deliver(JSON.parse(text) as Message);
+      } catch {
+        this.log.warn(`Ignored ${text.length} characters from Codex that are not a message.`);
+      }
+    });
+    void this.transport.closed.then((reason) => deliver(new EndOfMessages(reason)));
+    return { dispose: () => undefined };
+  }
+}
+
+export class TransportWriter extends AbstractMessageWriter {
+  constructor(private readonly transport: Transport) {
+    super();
+  }
+
+  write(message: Message): Promise<void> {
+    this.transport.send(encodeMessage(message));
+    return Promise.resolve();
+  }
+
+  end(): void {
+    this.transport.close();
+  }
+}

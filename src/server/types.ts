@@ -1,0 +1,41 @@
+import type { Log } from "../files/log";
+import type { AnswerRequest, Connection } from "./connection";
+
+export interface ServerSettings {
+  codexPath: string;
+  transport: "stdio" | "websocket" | "attach";
+  serverUrl: string;
+}
+
+export interface ServerOptions {
+  /** The working directory of the child. */
+  folder: string;
+  /** Where "Install Codex" puts its copy. */
+  installDir: string;
+  clientVersion: string;
+  env: NodeJS.ProcessEnv;
+  settings: () => ServerSettings;
+  attachToken: () => Promise<string | undefined>;
+  answer: AnswerRequest;
+  log: Log;
+}
+
+export type ServerStatus =
+  | { state: "stopped" }
+  | { state: "starting" }
+  | { state: "ready" }
+  /** The server died or the link dropped, and another try is on its way. */
+  | { state: "recovering"; reason: string }
+  | { state: "missing"; reason: string }
+  | { state: "tooOld"; version: string; reason: string }
+  /** Only `restart` leaves this state. `stderr` is the redacted end of the child's. */
+  | { state: "failed"; reason: string; stderr: string };
+
+/** A server that has answered `initialize`. */
+export interface Link {
+  connection: Connection;
+  version: string;
+  codexHome: string;
+  /** The server is the user's own: other clients may use it, and it outlives this link. */
+  attached: boolean;
+}
