@@ -8,9 +8,11 @@ export const codexConfig = z.object({
     model_context_window: z.number().nullish(),
     sandbox_mode: z.string().nullish(),
     approval_policy: z.unknown(),
+    default_permissions: z.string().nullish(),
     developer_instructions: z.string().nullish(),
     project_root_markers: z.array(z.string()).nullish(),
     project_doc_fallback_filenames: z.array(z.string()).nullish(),
+    projects: z.record(z.string(), z.object({ trust_level: z.string().nullish() })).nullish(),
     features: z
       .object({ multi_agent_v2: z.object({ subagent_developer_instructions: z.string().nullish() }) })
       .nullish()

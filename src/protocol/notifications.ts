@@ -26,7 +26,6 @@ export const notifications = {
   "skills/changed": z.object({}),
   "serverRequest/resolved": ofThread.extend({ requestId: z.union([z.string(), z.number()]) }),
   "thread/started": z.object({ thread: threadInfo }),
-  "thread/closed": ofThread,
   "thread/deleted": ofThread,
   "thread/name/updated": ofThread.extend({ threadName: text }),
   "thread/tokenUsage/updated": ofTurn.extend({
@@ -38,7 +37,7 @@ export const notifications = {
     explanation: text,
     plan: z.array(z.object({ step: z.string(), status: z.string() })),
   }),
-  "item/started": ofTurn.extend({ item }),
+  "item/started": ofTurn.extend({ item, startedAtMs: z.number().nullish() }),
   "item/completed": ofTurn.extend({ item }),
   "item/agentMessage/delta": delta,
   "item/plan/delta": delta,

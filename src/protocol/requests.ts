@@ -9,9 +9,9 @@ import {
   turn,
   type AdditionalContext,
   type DynamicTool,
-  type Json,
   type LoadParams,
   type ReviewTarget,
+  type SandboxPolicy,
   type UserInput,
 } from "./threads";
 
@@ -62,7 +62,6 @@ export interface RequestParams {
   fuzzyFileSearch: { query: string; roots: string[]; cancellationToken: string | null };
   "thread/start": LoadParams & {
     baseInstructions?: string;
-    developerInstructions?: string;
     dynamicTools?: DynamicTool[];
   };
   "thread/resume": OfThread & LoadParams & { excludeTurns: true };
@@ -75,24 +74,22 @@ export interface RequestParams {
   "thread/name/set": OfThread & { name: string };
   "thread/compact/start": OfThread;
   "thread/revert": OfThread & { beforeTurnId: string };
-  "thread/inject_items": OfThread & { items: Json[] };
   "thread/list": ThreadFilter & { cwd: string[]; modelProviders: string[]; searchTerm?: string };
   "thread/search": ThreadFilter & { searchTerm: string };
-  "thread/searchOccurrences": OfThread & Page & { searchTerm: string };
   "thread/turns/list": OfThread &
     Page & { sortDirection: "asc" | "desc"; itemsView: "notLoaded" | "summary" | "full" };
   "thread/items/list": OfThread & {
-    turnId?: string;
-    cursor?: string | { type: "item"; itemId: string };
+    cursor?: string;
     limit: number;
     sortDirection: "asc" | "desc";
   };
-  "thread/items/read": OfThread & { turnId: string; itemIds: string[] };
   "thread/backgroundTerminals/list": OfThread & Page;
   "thread/backgroundTerminals/terminate": OfThread & { processId: string };
   "turn/start": Message & {
     model?: string;
     effort?: string;
+    sandboxPolicy?: SandboxPolicy;
+    approvalPolicy?: LoadParams["approvalPolicy"];
     collaborationMode?: {
       mode: "plan" | "default";
       settings: { model: string; reasoning_effort: string | null; developer_instructions: null };
@@ -146,13 +143,10 @@ export const results = {
   "thread/name/set": ignored,
   "thread/compact/start": ignored,
   "thread/revert": ignored,
-  "thread/inject_items": ignored,
   "thread/list": page(threadInfo),
   "thread/search": page(z.object({ thread: threadInfo, snippet: z.string() })),
-  "thread/searchOccurrences": page(z.object({ turnId: z.string(), itemId: z.string(), snippet: z.string() })),
   "thread/turns/list": page(turn),
   "thread/items/list": page(itemEntry),
-  "thread/items/read": z.object({ data: z.array(itemEntry) }),
   "thread/backgroundTerminals/list": page(
     z.object({ itemId: z.string(), processId: z.string(), command: z.string() }),
   ),

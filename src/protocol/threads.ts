@@ -23,6 +23,7 @@ export const threadInfo = z.object({
   preview: z.string(),
   cwd: z.string(),
   updatedAt: z.number(),
+  status: z.object({ type: z.string() }),
   historyMode: z.string().nullish(),
   agentNickname: z.string().nullish(),
 });
@@ -41,7 +42,7 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 
 export type UserInput =
   | { type: "text"; text: string; text_elements: never[] }
-  | { type: "image"; url: string }
+  | { type: "localImage"; path: string }
   | { type: "skill"; name: string; path: string };
 
 export type AdditionalContext = Record<string, { value: string; kind: "application" | "untrusted" }>;
@@ -58,9 +59,22 @@ export interface LoadParams {
   cwd?: string;
   runtimeWorkspaceRoots?: string[];
   sandbox?: "read-only" | "workspace-write" | "danger-full-access";
-  approvalPolicy?: "untrusted" | "on-request" | "never";
+  /** A named profile of the user's config, in place of `sandbox`. */
+  permissions?: string;
+  approvalPolicy?: "on-request" | "never";
   config?: Record<string, Json>;
 }
+
+export type SandboxPolicy =
+  | { type: "dangerFullAccess" }
+  | { type: "readOnly"; networkAccess: boolean }
+  | {
+      type: "workspaceWrite";
+      writableRoots: string[];
+      networkAccess: boolean;
+      excludeTmpdirEnvVar: boolean;
+      excludeSlashTmp: boolean;
+    };
 
 export type ReviewTarget =
   | { type: "uncommittedChanges" }

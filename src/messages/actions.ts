@@ -1,0 +1,172 @@
+import * as z from "zod";
+import type { Patch } from "./patch";
+import { answer } from "./requests";
+import type { AttachmentKind } from "./rows";
+import { threadOptions } from "./view";
+
+/** The commands that the panel may run, without their `codexThreads.` prefix. */
+export const panelCommand = z.enum([
+  "newThread",
+  "openInTab",
+  "pickFolder",
+  "addFolderToThread",
+  "renameThread",
+  "archiveThread",
+  "restoreThread",
+  "deleteThread",
+  "forkThread",
+  "exportThread",
+  "continueInFreshThread",
+  "reopenThread",
+  "compact",
+  "stop",
+  "togglePlanMode",
+  "pickModel",
+  "review",
+  "showStatus",
+  "showMcpServers",
+  "showSkills",
+  "init",
+  "remember",
+  "attachImage",
+  "reviewChanges",
+  "undoThread",
+  "redoThread",
+  "installCodex",
+  "signIn",
+  "restartServer",
+  "openConfig",
+  "showLog",
+  "openFolder",
+  "manageTrust",
+  "openSettings",
+]);
+export type PanelCommand = z.infer<typeof panelCommand>;
+
+const sourceAction = z.enum(["excludeForThread", "excludeForFolder", "include", "unpin", "add", "allow"]);
+export type SourceAction = z.infer<typeof sourceAction>;
+
+const nothing = z.object({});
+const id = z.string();
+
+/** All that a panel can ask of the host. Nothing else gets past `panelMessage`. */
+export const actions = {
+  command: z.object({ command: panelCommand, argument: z.string().optional() }),
+  signIn: z.object({ method: z.enum(["browser", "deviceCode", "apiKey", "cancel"]) }),
+  dismissNotice: z.object({ text: z.string() }),
+
+  setDraft: z.object({ text: z.string() }),
+  send: z.object({ text: z.string(), steer: z.boolean() }),
+  reply: z.object({ text: z.string(), leavePlanMode: z.boolean().optional() }),
+  setOptions: threadOptions,
+  outbox: z.object({ id, action: z.enum(["send", "edit", "remove"]) }),
+  recall: nothing,
+  suggest: z.object({ trigger: z.enum(["@", "$"]), query: z.string() }),
+  attach: z.object({
+    kind: z.enum(["path", "uri", "selection", "problems", "diff"]),
+    path: z.string().optional(),
+  }),
+  attachImage: z.object({ name: z.string(), base64: z.string() }),
+  detach: z.object({ id }),
+
+  answer: z.object({ id, answer }),
+  openProposal: z.object({ id, path: z.string() }),
+  stopCommand: z.object({ id }),
+
+  scroll: z.object({ to: z.enum(["earlier", "later", "here", "end"]) }),
+  find: z.object({ query: z.string() }),
+  reveal: z.object({ id }),
+  openLink: z.object({ href: z.string() }),
+  openWhole: z.object({ id }),
+  copy: z.object({ text: z.string() }),
+  insert: z.object({ text: z.string() }),
+  turn: z.object({
+    turnId: id,
+    action: z.enum(["review", "undo", "redo", "fork", "edit"]),
+    path: z.string().optional(),
+  }),
+
+  history: z.object({ query: z.string(), archived: z.boolean(), cursor: z.string().optional() }),
+  openThread: nothing,
+  inspect: nothing,
+  sourceText: z.object({ id }),
+  changeSource: z.object({ id, action: sourceAction }),
+};
+
+export interface Suggestion {
+  kind: AttachmentKind | "skill";
+  label: string;
+  detail: string;
+  /** A file's path, or a skill's name. */
+  value: string;
+}
+
+export interface HistoryEntry {
+  key: string;
+  title: string;
+  /** Missing for a draft that has not been sent. */
+  updatedAt?: number;
+  snippet?: string;
+}
+
+export interface HistoryPage {
+  entries: HistoryEntry[];
+  cursor?: string;
+}
+
+export interface Inspection {
+  sources: {
+    id: string;
+    kind: "agents" | "context" | "memory" | "pinned" | "rules" | "skill";
+    label: string;
+    state: "current" | "next" | "listed" | "leftOut" | "offered";
+    path: string;
+    reason?: string;
+    tokens: number;
+    hasText: boolean;
+    actions: SourceAction[];
+  }[];
+  notes: string[];
+}
+
+export interface Matches {
+  rowIds: string[];
+  /** There are more than these. */
+  capped: boolean;
+}
+
+interface Results {
+  recall: string[];
+  suggest: Suggestion[];
+  find: Matches;
+  history: HistoryPage;
+  inspect: Inspection;
+  sourceText: string;
+}
+
+export type ActionName = keyof typeof actions;
+export type ActionArgs<Name extends ActionName> = z.output<(typeof actions)[Name]>;
+export type ActionInput<Name extends ActionName> = z.input<(typeof actions)[Name]>;
+export type ActionResult<Name extends ActionName> = Name extends keyof Results ? Results[Name] : unknown;
+
+export const panelMessage = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("focus"), focused: z.boolean() }),
+  z.object({
+    type: z.literal("action"),
+    id: z.int(),
+    /** The key of the thread that is meant, which may no longer be the one on screen. */
+    thread: z.string(),
+    name: z.enum(Object.keys(actions) as ActionName[]),
+    args: z.unknown(),
+  }),
+]);
+export type PanelMessage = z.infer<typeof panelMessage>;
+
+export type Pane = "composer" | "history" | "inspector" | "find" | "request";
+
+export type HostMessage =
+  /** Number 0 is a snapshot: a patch of the empty state. */
+  | { type: "patch"; number: number; hostTime: number; patch: Patch; folder: string }
+  | { type: "result"; id: number; value?: unknown; error?: string }
+  | { type: "show"; pane: Pane };

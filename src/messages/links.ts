@@ -1,0 +1,38 @@
+export type LinkTarget =
+  | { kind: "external"; url: string }
+  /** A name may really hold `%20` or end in `:12`, so the host opens the first reading that exists. */
+  | { kind: "file"; readings: FilePlace[] };
+
+export interface FilePlace {
+  path: string;
+  line?: number;
+  column?: number;
+}
+
+const POSITION = /(?:#L(\d+)(?:C(\d+))?(?:-L?\d+(?:C\d+)?)?|:(\d+)(?::(\d+))?(?:[-–]\d+)?)$/;
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Undefined for a link that leads nowhere safe, such as `command:` or `javascript:`. */
+export function parseLink(href: string): LinkTarget | undefined {
+  if (/^(https?:\/\/|mailto:)/i.test(href)) return { kind: "external", url: href };
+
+  const whole = href.replace(/^file:\/\/(localhost)?(?=\/)/i, "").replace(/^\/(?=[a-z](:|%3A)[\\/])/i, "");
+  const position = POSITION.exec(whole);
+  const path = whole.slice(0, position?.index).replace(/#[\w-]*$/, "");
+  const hasScheme = /^[a-z][a-z\d+.-]+:/i.test(path);
+  // Merely looking at a network path makes Windows send the user's credentials to its host.
+  const onNetwork = /^[\\/]{2}/.test(decoded(path));
+  if (!path || hasScheme || onNetwork) return undefined;
+
+  const line = Number(position?.[1] ?? position?.[3]) || undefined;
+  const column = Number(position?.[2] ?? position?.[4]) || undefined;
+  const readings = [...new Set([decoded(path), path])].map((each) => ({ path: each, line, column }));
+  return { kind: "file", readings: path === whole ? readings : [...readings, { path: whole }] };
+}

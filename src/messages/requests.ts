@@ -1,0 +1,46 @@
+import * as z from "zod";
+import type { FileDiff } from "./rows";
+
+export interface Field {
+  id: string;
+  label: string;
+  description?: string;
+  type: "text" | "secret" | "number" | "integer" | "boolean" | "one" | "many";
+  options?: { value: string; label: string; description?: string }[];
+  /** A choice that also takes an answer in the user's own words. */
+  open?: boolean;
+  required: boolean;
+  initial?: string[];
+}
+
+export interface Choice {
+  label: string;
+  /** `approve` and `decline` are what the palette and the keys answer. */
+  role: "approve" | "decline" | "other";
+  /** Spells out what the choice allows. */
+  consequence?: string;
+}
+
+/** Something that Codex waits for the user to answer. */
+export interface RequestCard {
+  id: string;
+  title: string;
+  /** The sub-agent that asks. */
+  agent?: string;
+  reason?: string;
+  command?: string;
+  facts: string[];
+  files: FileDiff[];
+  url?: string;
+  fields: Field[];
+  choices: Choice[];
+}
+
+export const answer = z.object({
+  /** An index into the card's choices. */
+  choice: z.int().nonnegative(),
+  values: z.record(z.string(), z.array(z.string())).default({}),
+  /** Why the user declines. */
+  reason: z.string().default(""),
+});
+export type Answer = z.infer<typeof answer>;

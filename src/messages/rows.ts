@@ -1,0 +1,118 @@
+import type { Field } from "./requests";
+
+export type Progress = "running" | "done" | "failed" | "declined" | "stopped";
+
+export interface FileDiff {
+  path: string;
+  label: string;
+  change: "add" | "delete" | "update";
+  /** The new label of a file that moves. */
+  movedTo?: string;
+  added: number;
+  removed: number;
+  /** Unified hunks. */
+  diff: string;
+  /** The diff is too long for the panel, and only its start is here. */
+  clipped: boolean;
+}
+
+export const attachmentKinds = [
+  "file",
+  "folder",
+  "selection",
+  "problems",
+  "diff",
+  "image",
+  "conversation",
+] as const;
+export type AttachmentKind = (typeof attachmentKinds)[number];
+
+export interface Chip {
+  kind: AttachmentKind;
+  label: string;
+  /** A file link that leads to it. */
+  link?: string;
+}
+
+export interface SyncReport {
+  changes: { label: string; kind: string; change: string; reason?: string }[];
+  warnings: string[];
+}
+
+export interface TurnStats {
+  /** From Send until Codex had the request: checkpoint, context and storage. */
+  preparingMs: number;
+  /** From Send to the model's first output. */
+  firstTokenMs?: number;
+  tokensPerSecond?: number;
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+}
+
+export interface ChangeSummary {
+  files: { path: string; label: string; added: number; removed: number }[];
+  /** Counts the files that are left off the list too. */
+  fileCount: number;
+  added: number;
+  removed: number;
+  state: "applied" | "undone" | "partlyUndone" | "expired";
+  /** Why not all of it can be undone. */
+  gaps: string[];
+}
+
+export type Remedy = "signIn" | "compact" | "continueFresh" | "continue" | "openConfig" | "showLog" | "model";
+
+export interface Problem {
+  title: string;
+  detail: string;
+  remedies: Remedy[];
+  /** When a usage limit lifts, in epoch milliseconds. */
+  resetsAt?: number;
+}
+
+export type RowBody =
+  | { kind: "user"; text: string; chips: Chip[]; clientId?: string; synced?: SyncReport; editable?: boolean }
+  | { kind: "agent"; text: string; status: Progress; questions?: Field[] }
+  | { kind: "reasoning"; text: string; status: Progress }
+  | { kind: "plan"; text: string; status: Progress }
+  | { kind: "steps"; text: string; steps: { text: string; status: string }[] }
+  | {
+      kind: "command";
+      command: string;
+      cwd: string;
+      /** The end of the output. */
+      text: string;
+      clipped: boolean;
+      status: Progress;
+      exitCode?: number;
+      durationMs?: number;
+      /** Set when the command only looks at files. */
+      looks?: { verb: "read" | "search" | "list"; target: string }[];
+    }
+  | { kind: "fileChange"; files: FileDiff[]; status: Progress }
+  | {
+      kind: "tool";
+      icon: string;
+      title: string;
+      detail: string;
+      input: string;
+      clipped: boolean;
+      text: string;
+      status: Progress;
+    }
+  | { kind: "review"; text: string; source: string }
+  | {
+      kind: "note";
+      icon: string;
+      text: string;
+      link?: string;
+      /** Marks the start of work that Codex does outside the thread's own context. */
+      starts?: "review" | "agent";
+      caveat?: string;
+    }
+  | { kind: "turn"; status: Progress; problem?: Problem; stats?: TurnStats; changes?: ChangeSummary };
+
+/** One entry of the transcript. A row is replaced, never changed. */
+export type Row = RowBody & { id: string; turnId: string };
+export type RowOf<Kind extends Row["kind"]> = Extract<Row, { kind: Kind }>;

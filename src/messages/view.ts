@@ -1,0 +1,137 @@
+import * as z from "zod";
+import type { RequestCard } from "./requests";
+import type { ChangeSummary, Chip } from "./rows";
+
+export const threadOptions = z.object({
+  model: z.string().optional(),
+  effort: z.string().optional(),
+  access: z.enum(["auto", "ask", "workspace", "full"]).optional(),
+  plan: z.boolean().optional(),
+  profile: z.enum(["standard", "lean"]).optional(),
+});
+export type ThreadOptions = z.infer<typeof threadOptions>;
+export type Access = NonNullable<ThreadOptions["access"]>;
+export type Profile = NonNullable<ThreadOptions["profile"]>;
+
+export type SignIn =
+  | { step: "choose"; error?: string; optional: boolean }
+  | { step: "browser"; url: string }
+  | { step: "deviceCode"; url: string; code: string };
+
+/** What stands between the user and a chat, if anything. */
+export type Screen =
+  | { kind: "chat" }
+  | { kind: "noFolder" }
+  | { kind: "untrusted" }
+  | { kind: "starting" }
+  | { kind: "missing"; title: string; reason: string }
+  | { kind: "installing"; fraction?: number }
+  | { kind: "signedOut"; signIn: SignIn }
+  | { kind: "offline"; reason: string }
+  | { kind: "crashed"; reason: string; stderr: string };
+
+export interface Model {
+  id: string;
+  label: string;
+  isDefault: boolean;
+  defaultEffort: string;
+  efforts: string[];
+}
+
+export interface UsageLimit {
+  usedPercent: number;
+  windowMinutes?: number;
+  resetsAt?: number;
+}
+
+export interface Notice {
+  text: string;
+  /** Nothing is sent until `config.toml` is mended. */
+  blocking: boolean;
+}
+
+export interface OutboxEntry {
+  id: string;
+  text: string;
+  chips: Chip[];
+  state: "queued" | "sending" | "held";
+  steer: boolean;
+  /** Why it is held. */
+  problem?: string;
+}
+
+/** Why a thread takes no messages. */
+export interface Closure {
+  cause: "elsewhere" | "archived" | "gone" | "failed";
+  detail: string;
+}
+
+export interface RunningTurn {
+  /** Times are the host's, in epoch milliseconds. */
+  lastHeardAt: number;
+  stoppedAt?: number;
+}
+
+export type Activity = "running" | "waiting" | "unread";
+
+export interface ThreadView {
+  /** Our own name for the thread, which it has before Codex gives it an id. */
+  key: string;
+  title: string;
+  loading: boolean;
+  started: boolean;
+  closure: Closure | null;
+  turn: RunningTurn | null;
+  options: ThreadOptions;
+  fullAccess: boolean;
+  /** The text of the draft, as of the last change that did not come from this panel. */
+  draft: { text: string; revision: number };
+  attachments: (Chip & { id: string })[];
+  outbox: OutboxEntry[];
+  requests: RequestCard[];
+  background: { id: string; command: string }[];
+  context: { sources: number; tokens: number; offerCompact: boolean } | null;
+  window: { used: number; size: number } | null;
+  changes: ChangeSummary | null;
+}
+
+/** All that a panel shows, but for the rows. Each key is patched on its own. */
+export interface View extends ThreadView {
+  screen: Screen;
+  folder: { name: string; showName: boolean; firstUse: boolean };
+  notices: Notice[];
+  models: Model[];
+  limits: UsageLimit[];
+  activity: Record<string, Activity>;
+  followUp: "queue" | "steer";
+  hasEarlier: boolean;
+  hasLater: boolean;
+}
+
+export const emptyView: View = {
+  screen: { kind: "starting" },
+  folder: { name: "", showName: false, firstUse: false },
+  notices: [],
+  models: [],
+  limits: [],
+  activity: {},
+  followUp: "queue",
+  hasEarlier: false,
+  hasLater: false,
+  key: "",
+  title: "",
+  loading: true,
+  started: false,
+  closure: null,
+  turn: null,
+  options: {},
+  fullAccess: false,
+  draft: { text: "", revision: 0 },
+  attachments: [],
+  outbox: [],
+  requests: [],
+  background: [],
+  context: null,
+  window: null,
+  changes: null,
+};

@@ -1,0 +1,51 @@
+import type { Notice } from "../messages/view";
+import type { CodexConfig } from "../protocol/config";
+import type { NotificationParams } from "../protocol/notifications";
+import type { Connection } from "../server/connection";
+import { RequestRefused } from "../server/errors";
+
+/** Codex's `config.toml` as it applies to one folder, and what Codex has to say about it. */
+export class Configuration {
+  latest: CodexConfig | undefined;
+  private problem: string | undefined;
+  private readonly warnings = new Set<string>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly changed: () => void,
+  ) {}
+
+  get notices(): Notice[] {
+    if (this.problem) return [{ text: this.problem, blocking: true }];
+    return [...this.warnings].map((text) => ({ text, blocking: false }));
+  }
+
+  /** Throws when the file is broken: Codex would fall back to its defaults, and so to another provider. */
+  async read(connection: Connection): Promise<CodexConfig> {
+    try {
+      this.latest = (await connection.request("config/read", { cwd: this.folder })).config;
+      if (this.problem) this.reset();
+      return this.latest;
+    } catch (error) {
+      if (!(error instanceof RequestRefused)) throw error;
+      this.problem = error.message;
+      throw new BrokenConfig("Mend config.toml, then try again.", { cause: error });
+    } finally {
+      this.changed();
+    }
+  }
+
+  warn({ summary, details }: Pick<NotificationParams<"configWarning">, "summary" | "details">): void {
+    // Every Linux machine without its own bubblewrap gets this one, and nothing is wrong there.
+    if (summary.includes("use the bundled bubblewrap")) return;
+    this.warnings.add([summary, details].filter(Boolean).join(" "));
+    this.changed();
+  }
+
+  reset(): void {
+    this.problem = undefined;
+    this.warnings.clear();
+  }
+}
+
+export class BrokenConfig extends Error {}

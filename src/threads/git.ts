@@ -1,0 +1,22 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { errorCode, errorMessage } from "../files/errors";
+
+/** Only reads. The folder goes by `-C`, since Windows would look for the program in a working directory. */
+export async function git(folder: string, ...args: string[]): Promise<string> {
+  const safely = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
+  try {
+    const options = { maxBuffer: 64 * 1024 * 1024, timeout: 30_000, windowsHide: true };
+    return (await promisify(execFile)("git", [...safely, "-C", folder, ...args], options)).stdout;
+  } catch (error) {
+    const reason =
+      errorCode(error) === "ENOENT"
+        ? "Git is not installed"
+        : (/fatal: (.*)/.exec(errorMessage(error))?.[1] ?? errorMessage(error));
+    throw new Error(reason, { cause: error });
+  }
+}
+
+export async function gitPaths(folder: string, command: string, ...args: string[]): Promise<string[]> {
+  return (await git(folder, command, "-z", ...args)).split("\0").filter(Boolean);
+}

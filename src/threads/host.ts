@@ -1,0 +1,26 @@
+import type { Buffers } from "../changes";
+import type { ContextSettings, EditorQueries, LinkQuestion, OpenBuffers } from "../context";
+import type { Store } from "../files/store";
+import type { Access, Profile } from "../messages/view";
+import type { ServerOptions } from "../server/server";
+
+/** All that a session needs from the editor around it. */
+export interface Host {
+  store: Store;
+  home: string;
+  server: Omit<ServerOptions, "folder" | "answer">;
+  settings(folder: string): { access: Access; profile: Profile };
+  contextSettings: (folder: string) => ContextSettings;
+  openBuffers: OpenBuffers;
+  editedBuffers?: Buffers;
+  queries: EditorQueries;
+  /** The editor's errors and warnings under these folders. */
+  problems(folders: string[]): { path: string; line: number; message: string }[];
+  /** The real paths of the window's folders. */
+  workspaceFolders(): string[];
+  saveBeforeTurn(folders: string[]): Promise<void>;
+  /** Undefined leaves the question open. */
+  allowLink(question: LinkQuestion): Promise<boolean | undefined>;
+  /** How long a thread, and then the server, stays loaded while nobody needs it. */
+  idleMs: { thread: number; server: number };
+}

@@ -1,0 +1,142 @@
+import { cp } from "node:fs/promises";
+import path from "node:path";
+import { projectHistory } from "../context";
+import { errorCode } from "../files/errors";
+import type { Row } from "../messages/rows";
+import type { Connection } from "../server/connection";
+import { isUnknownThread } from "./loader";
+import { newThreadKey } from "./openThreads";
+import type { Thread } from "./thread";
+import { isLegacy } from "./transcript/pager";
+import { TurnNotes } from "./transcript/turnNotes";
+
+async function stored(thread: Thread): Promise<{ connection: Connection; threadId: string }> {
+  const { threadId, started } = thread.record.value;
+  if (!threadId || !started) throw new Error("This thread has no messages yet. Send one first.");
+  return { connection: (await thread.session.server.connect()).connection, threadId };
+}
+
+async function requireIdle(thread: Thread): Promise<void> {
+  if (thread.turns.running || (await thread.turns.anythingRunning())) {
+    throw new Error("Codex is still working in this thread. Stop the turn and its commands first.");
+  }
+}
+
+export async function rename(thread: Thread, name: string): Promise<void> {
+  const { connection, threadId } = await stored(thread);
+  await connection.request("thread/name/set", { threadId, name });
+  thread.name = name;
+  thread.changed();
+}
+
+export async function archive(thread: Thread): Promise<void> {
+  const { connection, threadId } = await stored(thread);
+  await requireIdle(thread);
+  await thread.courier.exclusively(async () => {
+    await connection.request("thread/archive", { threadId });
+    thread.loader.current = undefined;
+    thread.closure = { cause: "archived", detail: "Restore it to carry on." };
+  });
+  thread.session.threads.markUnread(thread.key, false);
+  thread.changed();
+}
+
+export async function restore(thread: Thread): Promise<void> {
+  const { connection, threadId } = await stored(thread);
+  await connection.request("thread/unarchive", { threadId });
+  if (thread.watchers) await thread.readiness.reconnect();
+}
+
+/** Deletes Codex's thread and all that we keep for it. */
+export async function remove(thread: Thread): Promise<void> {
+  const { session, key } = thread;
+  await requireIdle(thread);
+  if (thread.record.value.started) {
+    const { connection, threadId } = await stored(thread);
+    await connection.request("thread/delete", { threadId }).catch((error: unknown) => {
+      if (!isUnknownThread(error)) throw error;
+    });
+    thread.loader.current = undefined;
+  }
+  await session.threads.close(thread);
+  session.threads.markUnread(key, false);
+  await Promise.all([thread.store.delete(), session.listAsDraft(key, false)]);
+}
+
+/** Returns the key of a copy that ends with the given turn, or with the last. */
+export async function fork(thread: Thread, lastTurnId?: string): Promise<string> {
+  const { connection, threadId } = await stored(thread);
+  const { session } = thread;
+  const params = await thread.loader.params(connection, (await thread.readContext()).load);
+  const { id } = (
+    await connection.request("thread/fork", { threadId, ...params, lastTurnId, excludeTurns: true })
+  ).thread;
+  // The copy is opened like any other thread, with what is current by then.
+  await connection.request("thread/unsubscribe", { threadId: id });
+
+  const store = session.store.thread(id);
+  const record = await session.store.threadRecord(id);
+  await Promise.all([
+    record.update(() => ({ ...thread.record.value, threadId: id, window: undefined })),
+    thread.context.copyTo(store, lastTurnId),
+    thread.timeline.notes.saved(),
+  ]);
+  const filter = (file: string) => !path.extname(file) || file.endsWith(".json");
+  await cp(thread.timeline.notes.store.dir, new TurnNotes(store).store.dir, {
+    recursive: true,
+    filter,
+  }).catch((error: unknown) => {
+    if (errorCode(error) !== "ENOENT") throw error;
+  });
+  return id;
+}
+
+export async function requireRewindable(thread: Thread): Promise<void> {
+  await requireIdle(thread);
+  if (thread.closure) throw new Error(thread.closure.detail);
+  if (thread.timeline.info && isLegacy(thread.timeline.info)) {
+    throw new Error(
+      "This thread comes from an older Codex and cannot be rewound. Fork it from the turn before.",
+    );
+  }
+}
+
+/** Drops a turn and all after it from the conversation. Files are another matter. */
+export function rewind(thread: Thread, turnId: string): Promise<void> {
+  return thread.courier.exclusively(async () => {
+    await requireRewindable(thread);
+    const { link, threadId } = await thread.load((await thread.readContext()).load);
+    await link.connection.request("thread/revert", { threadId, beforeTurnId: turnId });
+    thread.window = undefined;
+    await Promise.all([thread.context.reverted(turnId), thread.changes.rewound(turnId), thread.timeline.refresh()]);
+    thread.readiness.refreshSoon();
+  });
+}
+
+const PROJECTED_MESSAGES = 100;
+
+/** Returns the key of a new thread whose first message will carry the recent conversation. */
+export async function continueFresh(thread: Thread): Promise<string> {
+  const spoken = (rows: readonly Row[]) =>
+    rows.flatMap((row) =>
+      row.kind === "user" || row.kind === "agent" || row.kind === "plan" || row.kind === "review"
+        ? { role: row.kind === "user" ? ("user" as const) : ("assistant" as const), text: row.text }
+        : [],
+    );
+  // A thread that Codex has lost can no longer be read, and what is on screen has to do.
+  const rows = await thread.timeline
+    .loadUntil((loaded) => spoken(loaded).length >= PROJECTED_MESSAGES)
+    .catch(() => thread.timeline.transcript.rows);
+  const { text, kept } = projectHistory(spoken(rows));
+
+  const key = newThreadKey();
+  await thread.session.threads.use(key, async (fresh) => {
+    const { options, otherFolders, usedPlanMode } = thread.record.value;
+    await fresh.record.update(() => ({ options, otherFolders, usedPlanMode }));
+    const unsent = thread.closure ? [...thread.courier.outbox.messages, thread.draft] : [thread.draft];
+    for (const message of unsent.toReversed()) fresh.draft.restore(message.text, message.attachments);
+    if (kept)
+      fresh.draft.attach({ kind: "conversation", label: `Last ${kept} messages of “${thread.title}”`, text });
+  });
+  return key;
+}

@@ -1,0 +1,181 @@
+import { randomUUID } from "node:crypto";
+import { Emitter } from "vscode-jsonrpc/node";
+import type { Activity } from "../messages/view";
+import { readDraft } from "./outbox/draft";
+import { readOutbox } from "./outbox/outbox";
+import { including } from "./records";
+import type { Session } from "./session";
+import { Thread } from "./thread";
+
+/** Out of sight and idle, this many stay loaded for a quick way back. */
+const MAX_IDLE_THREADS = 3;
+/** Tells our own keys from Codex's ids, which are the keys of threads that began elsewhere. */
+const OWN_KEY = "t-";
+
+export const newThreadKey = () => OWN_KEY + randomUUID();
+
+export interface Call {
+  thread: Thread;
+  about: "request" | "finished" | "failed";
+}
+
+/** The threads of a folder that are in memory. One leaves when nobody has needed it for a while. */
+export class OpenThreads {
+  private readonly open = new Map<string, Thread>();
+  private readonly opening = new Map<string, Promise<Thread>>();
+  private readonly closing = new Map<string, Promise<void>>();
+  private readonly uses = new Map<string, number>();
+  /** The threads that wait to be closed, longest idle first. */
+  private readonly idle = new Map<Thread, NodeJS.Timeout>();
+  private serverTimer: NodeJS.Timeout | undefined;
+  private readonly called = new Emitter<Call>();
+  /** A thread that is out of sight wants the user. */
+  readonly onCall = this.called.event;
+
+  constructor(private readonly session: Session) {}
+
+  get all(): Thread[] {
+    return [...this.open.values()];
+  }
+
+  get activity(): Record<string, Activity> {
+    const activity: Record<string, Activity> = {};
+    for (const key of this.session.record.value.unread) activity[key] = "unread";
+    for (const thread of this.open.values()) if (thread.activity) activity[thread.key] = thread.activity;
+    return activity;
+  }
+
+  /** The thread with this Codex id, or the one whose sub-agent it is. */
+  owning(threadId: string): Thread | undefined {
+    for (const thread of this.open.values())
+      if (thread.id === threadId || thread.agents.has(threadId)) return thread;
+    return undefined;
+  }
+
+  /** The thread stays open while `work` runs. With the thread already open, `work` starts at once. */
+  async use<T>(key: string, work: (thread: Thread) => Promise<T> | T): Promise<T> {
+    this.uses.set(key, (this.uses.get(key) ?? 0) + 1);
+    try {
+      const ready = !this.opening.has(key) && this.open.get(key);
+      return await work(ready || (await this.load(key)));
+    } finally {
+      const left = (this.uses.get(key) ?? 1) - 1;
+      if (left) this.uses.set(key, left);
+      else this.uses.delete(key);
+      const thread = this.open.get(key);
+      if (thread) this.review(thread);
+    }
+  }
+
+  finished(thread: Thread, failed: boolean): void {
+    const moreToCome = !failed && thread.courier.outbox.messages.some(({ state }) => state === "queued");
+    if (thread.watchers || moreToCome) return;
+    this.markUnread(thread.key, true);
+    this.called.fire({ thread, about: failed ? "failed" : "finished" });
+  }
+
+  asked(thread: Thread): void {
+    if (!thread.watchers) this.called.fire({ thread, about: "request" });
+  }
+
+  markUnread(key: string, unread: boolean): void {
+    if (this.session.record.value.unread.includes(key) === unread) return;
+    this.session.inBackground(
+      this.session.remember((record) => ({ unread: including(record.unread, key, unread) })),
+    );
+  }
+
+  /** Unloads a thread, which frees it for other windows and the CLI. */
+  close(thread: Thread): Promise<void> {
+    const { key } = thread;
+    if (this.open.get(key) !== thread) return Promise.resolve();
+    this.open.delete(key);
+    this.keep(thread);
+    const closed = this.unload(thread).finally(() => this.closing.delete(key));
+    this.closing.set(
+      key,
+      closed.catch(() => undefined),
+    );
+    this.watchServer();
+    return closed;
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.allSettled([...this.opening.values(), ...this.closing.values()]);
+    const threads = this.all;
+    this.open.clear();
+    for (const thread of threads) this.keep(thread);
+    clearTimeout(this.serverTimer);
+    await Promise.all(threads.map((thread) => thread.dispose()));
+  }
+
+  /** Stops the server once no thread has been open for a while. */
+  watchServer(): void {
+    clearTimeout(this.serverTimer);
+    if (this.open.size) return;
+    const { server, host } = this.session;
+    this.serverTimer = setTimeout(() => this.session.inBackground(server.stop()), host.idleMs.server).unref();
+  }
+
+  private load(key: string): Promise<Thread> {
+    const opening = this.opening.get(key) ?? this.create(key).finally(() => this.opening.delete(key));
+    this.opening.set(key, opening);
+    return opening;
+  }
+
+  private async create(key: string): Promise<Thread> {
+    await this.closing.get(key);
+    const record = await this.session.store.threadRecord(key);
+    if (!record.value.threadId && !key.startsWith(OWN_KEY))
+      await record.update(() => ({ threadId: key, started: true }));
+    const thread = new Thread(this.session, key, record);
+    await Promise.all([thread.draft.load(), thread.courier.outbox.load()]);
+
+    let last = "";
+    thread.onChange(() => {
+      this.review(thread);
+      const now = [thread.activity, ...thread.requests.cards.map(({ id }) => id)].join();
+      if (now !== last) this.session.changed();
+      last = now;
+    });
+    this.open.set(key, thread);
+    this.watchServer();
+    return thread;
+  }
+
+  private review(thread: Thread): void {
+    if (thread.watchers) this.markUnread(thread.key, false);
+    const sending = thread.courier.outbox.messages.some(({ state }) => state !== "held");
+    if (thread.watchers || this.uses.has(thread.key) || thread.turns.busy || thread.activity || sending) {
+      return this.keep(thread);
+    }
+    if (this.idle.has(thread) || this.open.get(thread.key) !== thread) return;
+    const close = (idle: Thread) => this.session.inBackground(this.close(idle));
+    this.idle.set(thread, setTimeout(close, this.session.host.idleMs.thread, thread).unref());
+    const [longestIdle] = this.idle.keys();
+    if (longestIdle && this.idle.size > MAX_IDLE_THREADS) close(longestIdle);
+  }
+
+  private keep(thread: Thread): void {
+    clearTimeout(this.idle.get(thread));
+    this.idle.delete(thread);
+  }
+
+  private async unload(thread: Thread): Promise<void> {
+    await thread.dispose();
+    await thread.courier.exclusively(async () => {
+      const connection = thread.loader.current?.link.connection;
+      for (const threadId of thread.agents.keys())
+        await connection?.request("thread/unsubscribe", { threadId });
+      await thread.loader.unload();
+    });
+
+    // Asked of the disk, since another window may be using the same new thread.
+    const { store, record, key } = thread;
+    if ((await record.stored()).threadId) return;
+    const [draft, outbox] = await Promise.all([readDraft(store), readOutbox(store)]);
+    if (draft.ids.length || outbox.length) return;
+    await this.session.listAsDraft(key, false);
+    if (key !== this.session.record.value.current) await store.delete();
+  }
+}

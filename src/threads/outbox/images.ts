@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, writeFile } from "node:fs/promises";
+import path from "node:path";
+import type { Store } from "../../files/store";
+import { imageTooLarge } from "../../messages/limits";
+import type { Attachment } from "./attachment";
+
+const signatures = Object.entries({
+  png: /^\x89PNG/,
+  jpg: /^\xff\xd8\xff/,
+  gif: /^GIF8/,
+  webp: /^RIFF.{4}WEBP/s,
+});
+
+export const isImageName = (name: string) => /\.(png|jpe?g|gif|webp)$/i.test(name);
+
+/** Keeps a copy with the thread, so that a draft does not depend on the clipboard or the original. */
+export async function storeImage(store: Store, name: string, bytes: Buffer): Promise<Omit<Attachment, "id">> {
+  const tooLarge = imageTooLarge(name, bytes.length);
+  if (tooLarge) throw new Error(tooLarge);
+  const [extension] = signatures.find(([, pattern]) => pattern.test(bytes.toString("latin1", 0, 12))) ?? [];
+  if (!extension)
+    throw new Error(`${name} is not a PNG, JPEG, GIF or WebP image. Attach other files with @.`);
+
+  const stem =
+    path
+      .parse(name)
+      .name.replace(/[^\p{L}\p{N} _-]/gu, "_")
+      .slice(0, 60) || "image";
+  const file = path.join(store.child("images", randomUUID()).dir, `${stem}.${extension}`);
+  await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+  await writeFile(file, bytes);
+  return { kind: "image", label: path.basename(file), path: file };
+}

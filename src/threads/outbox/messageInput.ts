@@ -1,0 +1,51 @@
+import path from "node:path";
+import * as z from "zod";
+import { wrapUntrusted } from "../../context";
+import { attachmentKinds, type Chip } from "../../messages/rows";
+import type { ItemOf } from "../../protocol/items";
+import type { UserInput } from "../../protocol/threads";
+import { chipOf, type Attachment } from "./attachment";
+
+// These headings are stored in users' threads, and are how a message is told from what went with it.
+const NOTE = "\n\nNote from the editor:\n";
+const ATTACHED = /^\n\nAttached (\w+) ("(?:[^"\\\n]|\\.)*"):\n/;
+
+export const textInput = (text: string): UserInput => ({ type: "text", text, text_elements: [] });
+
+export const noteInput = (text: string) => textInput(NOTE + text);
+
+export function attachmentInput({ kind, label }: Attachment, content: string): UserInput {
+  return textInput(`\n\nAttached ${kind} ${JSON.stringify(label)}:\n${wrapUntrusted(label, content)}`);
+}
+
+function readChip(text: string): Chip | undefined {
+  const [, name, quoted = ""] = ATTACHED.exec(text) ?? [];
+  const kind = attachmentKinds.find((each) => each === name);
+  try {
+    return kind && chipOf({ kind, label: z.string().parse(JSON.parse(quoted)) });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Turns a stored message back into what the user typed and what they attached. */
+export function readMessage(content: ItemOf<"userMessage">["content"]): { text: string; chips: Chip[] } {
+  const texts: string[] = [];
+  const chips: Chip[] = [];
+  for (const { type, text, path: file } of content) {
+    if (type === "localImage" || type === "image") {
+      chips.push({ kind: "image", label: file ? path.basename(file) : "Image", link: file ?? undefined });
+    } else if (text && !text.startsWith(NOTE)) {
+      const chip = readChip(text);
+      if (chip) chips.push(chip);
+      else texts.push(text);
+    }
+  }
+  return { text: texts.join("\n"), chips };
+}
+
+/** Codex's preview runs a message and its attachments together. */
+export function titleFrom(preview: string): string {
+  const [typed = ""] = preview.slice(0, 2000).split(/\n\n(?=Attached \w+ "|Note from the editor:)/);
+  return typed.trim().split("\n")[0]?.slice(0, 120) ?? "";
+}

@@ -1,0 +1,80 @@
+import { lackedBy, type Snapshot } from "../../context";
+import { messageTooLong } from "../../messages/limits";
+import type { RequestParams } from "../../protocol/requests";
+import type { Loaded } from "../loader";
+import type { Thread } from "../thread";
+import { attachmentInputs } from "./attachmentContent";
+import { noteInput, textInput } from "./messageInput";
+import type { Message } from "./outbox";
+
+/** A message with all that goes with it, ready to be sent. */
+export interface Parcel {
+  loaded: Loaded;
+  params: Omit<RequestParams["turn/steer"], "expectedTurnId">;
+  /** Records what Codex now has. */
+  commit(turnId: string): Promise<unknown>;
+}
+
+async function readContext(thread: Thread, message: Message): Promise<Snapshot> {
+  const snapshot = await thread.readContext(message);
+  let answered = false;
+  for (const question of snapshot.questions) {
+    const allowed = await thread.session.host.allowLink(question);
+    if (allowed === undefined) continue;
+    await thread.context.act(question.id, allowed ? "allow" : "deny");
+    answered = true;
+  }
+  return answered ? thread.readContext(message) : snapshot;
+}
+
+async function syncContext(thread: Thread, message: Message) {
+  const snapshot = await readContext(thread, message);
+  const loaded = await thread.load(snapshot.load);
+  const [plan] = await Promise.all([
+    thread.context.plan(snapshot, {
+      loaded: loaded.context,
+      delivery: message.steer ? "steer" : "turn",
+      messageId: message.id,
+    }),
+    thread.claim(loaded.threadId),
+  ]);
+  return { loaded, plan, helpersLack: lackedBy("subAgent", snapshot, loaded.context) };
+}
+
+export async function prepareMessage(thread: Thread, message: Message): Promise<Parcel> {
+  const { text, attachments, steer } = message;
+  if (!steer) await thread.session.host.saveBeforeTurn(thread.folders);
+  const work = [
+    syncContext(thread, message),
+    attachmentInputs(attachments, thread),
+    thread.changes.noteForModel(),
+    steer ? undefined : thread.checkpoint(),
+    message.stored,
+  ] as const;
+  // On a failure too, nothing may still be loading the thread when the next message starts.
+  await Promise.allSettled(work);
+  const [{ loaded, plan, helpersLack }, attached, undone] = await Promise.all(work);
+
+  const own = [...(text ? [textInput(text)] : []), ...attached, ...(undone ? [noteInput(undone.text)] : [])];
+  const tooLong = messageTooLong(
+    own.reduce((sum, input) => sum + ("text" in input ? input.text.length : 0), 0),
+  );
+  if (tooLong) throw new Error(tooLong);
+
+  const { summary } = plan;
+  const noteworthy = summary.changes.length + summary.warnings.length + helpersLack.length > 0;
+  return {
+    loaded,
+    params: {
+      threadId: loaded.threadId,
+      clientUserMessageId: message.id,
+      input: [...own, ...plan.inputs],
+      additionalContext: plan.additionalContext,
+    },
+    commit: (turnId) =>
+      Promise.all([
+        undone?.commit(),
+        noteworthy && thread.timeline.notes.add(turnId, { synced: { [message.id]: summary }, helpersLack }),
+      ]),
+  };
+}

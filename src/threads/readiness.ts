@@ -1,0 +1,92 @@
+import type { ThreadView } from "../messages/view";
+import { BrokenConfig } from "./configuration";
+import { Closed } from "./loader";
+import type { Thread } from "./thread";
+
+const TYPING_PAUSE_MS = 300;
+
+/** Does ahead of time what Send would otherwise wait for, and brings a thread back after a lost server. */
+export class Readiness {
+  loading = true;
+  /** What the composer says about the context of the next message. */
+  preview: ThreadView["context"] = null;
+  private timer: NodeJS.Timeout | undefined;
+  private disposed = false;
+
+  constructor(private readonly thread: Thread) {}
+
+  /** The thread has come into view. */
+  async show(): Promise<void> {
+    if (this.thread.loader.current) this.refreshSoon();
+    else await this.reconnect();
+  }
+
+  /** Reads the thread, takes its lock, and finds out what became of messages and turns meanwhile. */
+  reconnect(): Promise<void> {
+    const { courier, timeline, loader, turns, session } = this.thread;
+    return courier.exclusively(async () => {
+      try {
+        if (this.disposed || loader.current) return;
+        const { attached } = await session.server.connect();
+        // A thread that we were writing when its server died keeps its rows: they say more than the store.
+        if (this.loading || this.thread.closure || attached) await timeline.refresh();
+        this.loading = false;
+        await this.warm();
+        const foundMessages = await courier.resolveDoubts();
+        const loaded = this.thread.loader.current;
+        if (foundMessages || (attached && loaded)) await timeline.refresh();
+
+        const last = timeline.lastStoredTurn;
+        if (attached && loaded && last?.status === "inProgress" && !timeline.transcript.hasEnded(last.id)) {
+          turns.rejoin(loaded.threadId, last.id);
+        }
+        if (attached) await turns.refreshBackground();
+      } finally {
+        this.thread.changed();
+      }
+    });
+  }
+
+  typed(): void {
+    const { draft, record, session, key, changes, folders } = this.thread;
+    if (draft.empty) return;
+    if (!record.value.started) this.thread.inBackground(session.listAsDraft(key, true));
+    if (!this.thread.turns.running) changes.prepare(folders);
+    this.refreshSoon();
+  }
+
+  /** Something that the context depends on may have changed. */
+  refreshSoon(): void {
+    clearTimeout(this.timer);
+    if (this.disposed) return;
+    this.timer = setTimeout(() => {
+      const { watchers, closure, turns, session, courier } = this.thread;
+      if (!watchers || closure || turns.running || session.server.status.state !== "ready") return;
+      this.thread.inBackground(courier.exclusively(() => this.warm()));
+    }, TYPING_PAUSE_MS);
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    clearTimeout(this.timer);
+  }
+
+  private async warm(): Promise<void> {
+    const { thread } = this;
+    const snapshot = await thread.readContext();
+    // Starting a thread makes Codex trust the folder, which waits for the user's first message there.
+    const mayStart = thread.session.record.value.used && !thread.session.account.signIn;
+    if (!this.disposed && (thread.record.value.threadId ?? mayStart)) {
+      await thread.load(snapshot.load).catch((error: unknown) => {
+        if (!(error instanceof Closed || error instanceof BrokenConfig)) throw error;
+      });
+    }
+    const { sources, nextTokens, offerCompact } = await thread.context.inspect(
+      snapshot,
+      thread.loader.current?.context,
+    );
+    const inForce = sources.filter(({ state }) => state === "current" || state === "next");
+    this.preview = { sources: inForce.length, tokens: nextTokens, offerCompact };
+    thread.changed();
+  }
+}

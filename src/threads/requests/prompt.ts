@@ -1,0 +1,22 @@
+import type { Answer, Choice, RequestCard } from "../../messages/requests";
+import type { FileUpdate } from "../../protocol/items";
+import type { ServerRequestAnswer } from "../../protocol/serverRequests";
+
+export interface Option extends Choice {
+  /** Throws, with a message for the user, when the values will not do. */
+  answer: (values: Answer["values"]) => ServerRequestAnswer;
+}
+
+/** One kind of request, turned into what the user sees and what each choice tells Codex. */
+export interface Prompt extends Partial<Omit<RequestCard, "id" | "title" | "choices">> {
+  title: string;
+  options: Option[];
+  /** The answer when the request is withdrawn or its turn is stopped. */
+  dismissal: ServerRequestAnswer;
+}
+
+export interface PromptContext {
+  folder: string;
+  /** The changes of an earlier `fileChange` item. */
+  changesOf(itemId: string): FileUpdate[];
+}

@@ -1,0 +1,28 @@
+import type { ServerRequestParams } from "../../protocol/serverRequests";
+import type { Prompt } from "./prompt";
+
+export function questionPrompt({ questions }: ServerRequestParams<"item/tool/requestUserInput">): Prompt {
+  const unanswered = { answers: {} };
+  return {
+    title: questions.length > 1 ? "Codex has questions" : "Codex has a question",
+    fields: questions.map(({ id, question, isSecret, options }) => ({
+      id,
+      label: question,
+      type: options?.length ? "one" : isSecret ? "secret" : "text",
+      options: options?.map(({ label, description }) => ({ value: label, label, description })),
+      open: true,
+      required: false,
+    })),
+    options: [
+      {
+        label: "Answer",
+        role: "approve",
+        answer: (values) => ({
+          answers: Object.fromEntries(questions.map(({ id }) => [id, { answers: values[id] ?? [] }])),
+        }),
+      },
+      { label: "Skip", role: "decline", answer: () => unanswered },
+    ],
+    dismissal: unanswered,
+  };
+}

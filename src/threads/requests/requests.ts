@@ -1,0 +1,117 @@
+import { randomUUID } from "node:crypto";
+import type { Answer, RequestCard } from "../../messages/requests";
+import type { FileUpdate } from "../../protocol/items";
+import type { Notification } from "../../protocol/notifications";
+import type { ServerRequest, ServerRequestAnswer } from "../../protocol/serverRequests";
+import { commandPrompt } from "./command";
+import { elicitationPrompt } from "./elicitation";
+import { fileChangePrompt } from "./fileChange";
+import { permissionsPrompt } from "./permissions";
+import type { Prompt, PromptContext } from "./prompt";
+import { questionPrompt } from "./question";
+
+/** A request that only the user can answer. */
+export type UserRequest = Exclude<ServerRequest, { method: "item/tool/call" }>;
+
+export function promptFor({ method, params }: UserRequest, context: PromptContext): Prompt {
+  switch (method) {
+    case "item/commandExecution/requestApproval":
+      return commandPrompt(params, context);
+    case "item/fileChange/requestApproval":
+      return fileChangePrompt(params, context);
+    case "item/permissions/requestApproval":
+      return permissionsPrompt(params);
+    case "item/tool/requestUserInput":
+      return questionPrompt(params);
+    case "mcpServer/elicitation/request":
+      return elicitationPrompt(params);
+  }
+}
+
+interface Pending {
+  request: UserRequest;
+  prompt: Prompt;
+  card: RequestCard;
+  resolve(answer: ServerRequestAnswer): void;
+}
+
+interface Listener {
+  changed(): void;
+  /** Awaited before Codex hears the answer. */
+  answering(request: UserRequest, answer: ServerRequestAnswer, reason: string): Promise<void>;
+}
+
+/** The open requests of one thread and its sub-agents. Each is answered exactly once. */
+export class Requests {
+  private readonly pending = new Map<string, Pending>();
+  /** A file approval names its item and nothing more, so the changes are kept until the item ends. */
+  private readonly proposed = new Map<string, FileUpdate[]>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly listener: Listener,
+  ) {}
+
+  get cards(): RequestCard[] {
+    return [...this.pending.values()].map(({ card }) => card);
+  }
+
+  /** The whole changes behind a file approval's card. */
+  proposal(cardId: string): FileUpdate[] {
+    const request = this.pending.get(cardId)?.request;
+    return request?.method === "item/fileChange/requestApproval" ? this.changesOf(request.params.itemId) : [];
+  }
+
+  ask(request: UserRequest, agent: string | undefined): Promise<ServerRequestAnswer> {
+    const prompt = promptFor(request, { folder: this.folder, changesOf: (id) => this.changesOf(id) });
+    const { title, reason, command, url, facts = [], files = [], fields = [] } = prompt;
+    const choices = prompt.options.map(({ label, role, consequence }) => ({ label, role, consequence }));
+    // Not Codex's id, which starts again with each server: a stale click must not answer a new request.
+    const card = { id: randomUUID(), title, agent, reason, command, url, facts, files, fields, choices };
+    return new Promise((resolve) => {
+      this.pending.set(card.id, { request, prompt, card, resolve });
+      this.listener.changed();
+    });
+  }
+
+  /** Returns false if the request was already answered. */
+  async answer(cardId: string, { choice, values, reason }: Answer): Promise<boolean> {
+    const pending = this.pending.get(cardId);
+    const option = pending?.prompt.options[choice];
+    if (!pending || !option) return false;
+    const answer = option.answer(values);
+    this.pending.delete(cardId);
+    this.listener.changed();
+    try {
+      await this.listener.answering(pending.request, answer, reason);
+    } finally {
+      pending.resolve(answer);
+    }
+    return true;
+  }
+
+  observe({ method, params }: Notification): void {
+    if (method === "item/started" && params.item.type === "fileChange") {
+      this.proposed.set(params.item.id, params.item.changes);
+    } else if (method === "item/completed") {
+      this.proposed.delete(params.item.id);
+    } else if (method === "serverRequest/resolved") {
+      this.dismiss(({ id }) => id === params.requestId);
+    } else if (method === "turn/completed") {
+      this.dismiss(({ params: asked }) => asked.threadId === params.threadId && asked.turnId != null);
+    }
+  }
+
+  dismiss(applies: (request: UserRequest) => boolean = () => true): void {
+    for (const [id, pending] of this.pending) {
+      if (!applies(pending.request)) continue;
+      this.pending.delete(id);
+      pending.resolve(pending.prompt.dismissal);
+      this.listener.changed();
+    }
+  }
+
+  private changesOf(itemId: string): FileUpdate[] {
+    return this.proposed.get(itemId) ?? [];
+  }
+}

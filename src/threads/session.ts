@@ -1,0 +1,125 @@
+import { Emitter } from "vscode-jsonrpc/node";
+import { FolderChanges } from "../changes";
+import { FolderContext } from "../context";
+import { errorMessage } from "../files/errors";
+import type { Log } from "../files/log";
+import { CodexServer, type Link } from "../server/server";
+import { Account } from "./account";
+import { Configuration } from "./configuration";
+import type { Host } from "./host";
+import { OpenThreads } from "./openThreads";
+import { FolderStore, including, type Cached, type FolderRecord } from "./records";
+import { routeNotification, routeRequest } from "./routing";
+import { loseLink } from "./threadEvents";
+
+/** All that belongs to one workspace folder. Opening it starts nothing: the server waits for its first use. */
+export class Session {
+  readonly server: CodexServer;
+  readonly context: FolderContext;
+  readonly changes: FolderChanges;
+  readonly account: Account;
+  readonly configuration: Configuration;
+  readonly threads = new OpenThreads(this);
+  readonly log: Log;
+  private readonly didChange = new Emitter<void>();
+  readonly onChange = this.didChange.event;
+  private readonly pending = new Set<Promise<unknown>>();
+
+  static async open(host: Host, folder: string, openedAs = folder): Promise<Session> {
+    const store = new FolderStore(host.store.child("folders", folder));
+    return new Session(host, folder, openedAs, store, await store.record());
+  }
+
+  private constructor(
+    readonly host: Host,
+    /** The real path. */
+    readonly folder: string,
+    /** The path as the editor has it, which may go through a link. */
+    readonly openedAs: string,
+    readonly store: FolderStore,
+    readonly record: Cached<FolderRecord>,
+  ) {
+    const log = (this.log = host.server.log);
+    const server = (this.server = new CodexServer({
+      ...host.server,
+      folder,
+      answer: (request) => routeRequest(this, request),
+    }));
+    const shared = { folder, store: store.root, log };
+    this.context = new FolderContext({
+      ...shared,
+      server,
+      home: host.home,
+      settings: host.contextSettings,
+      buffers: host.openBuffers,
+    });
+    this.changes = new FolderChanges({ ...shared, buffers: host.editedBuffers });
+    this.account = new Account(server, () => this.changed());
+    this.configuration = new Configuration(folder, () => this.changed());
+
+    server.onStatus(({ state }) => {
+      if (state === "starting") this.configuration.reset();
+      this.changed();
+    });
+    server.onNotification((notification) => routeNotification(this, notification));
+    server.onLink((link) => this.linked(link));
+    server.onUnlink((link) => {
+      this.account.abandonSignIn();
+      for (const thread of this.threads.all) loseLink(thread, link);
+    });
+  }
+
+  get settings() {
+    return this.host.settings(this.folder);
+  }
+
+  changed(): void {
+    this.didChange.fire();
+  }
+
+  async remember(change: (record: FolderRecord) => Partial<FolderRecord>): Promise<void> {
+    const stored = this.record.update(change);
+    this.changed();
+    await stored;
+  }
+
+  async listAsDraft(key: string, listed: boolean): Promise<void> {
+    if (this.record.value.drafts.includes(key) === listed) return;
+    await this.remember(({ drafts }) => ({ drafts: including(drafts, key, listed) }));
+  }
+
+  /** A file or setting has changed that may be context. A turn reads afresh anyway: this is for the preview. */
+  contextChanged(): void {
+    for (const thread of this.threads.all) thread.readiness.refreshSoon();
+  }
+
+  /** For work that nobody waits for. What the user must know of its failure shows in the session's state. */
+  inBackground(work: Promise<unknown>): void {
+    const tracked = work
+      .catch((error: unknown) => this.log.warn(errorMessage(error)))
+      .finally(() => this.pending.delete(tracked));
+    this.pending.add(tracked);
+  }
+
+  report(what: string, error: unknown): void {
+    this.configuration.warn({ summary: `${what}:`, details: errorMessage(error) });
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all([this.threads.all.map((thread) => thread.draft.flush()), this.server.stop()].flat());
+    await Promise.allSettled(this.pending);
+    await this.threads.dispose();
+    this.context.dispose();
+    await this.changes.dispose();
+    this.didChange.dispose();
+  }
+
+  private linked({ connection, attached }: Link): void {
+    this.inBackground(this.account.refresh(connection));
+    this.inBackground(this.configuration.read(connection));
+    this.threads.watchServer();
+    for (const thread of this.threads.all) {
+      if (thread.watchers || attached) this.inBackground(thread.readiness.reconnect());
+    }
+  }
+}

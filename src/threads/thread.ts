@@ -1,0 +1,236 @@
+import { Emitter, type Disposable } from "vscode-jsonrpc/node";
+import type { ThreadChanges } from "../changes";
+import type { Snapshot, ThreadContext, ThreadLoad } from "../context";
+import type { Store } from "../files/store";
+import type { Access, Activity, Closure, Profile } from "../messages/view";
+import type { RequestParams } from "../protocol/requests";
+import { Closed, Loader, type Loaded } from "./loader";
+import type { Attachment } from "./outbox/attachment";
+import { Courier } from "./outbox/courier";
+import { Draft } from "./outbox/draft";
+import { titleFrom } from "./outbox/messageInput";
+import { Readiness } from "./readiness";
+import type { Cached, ThreadRecord } from "./records";
+import { Requests } from "./requests/requests";
+import type { Session } from "./session";
+import { Timeline } from "./transcript/timeline";
+import { TurnMeter } from "./turnMeter";
+import { Turns } from "./turns";
+
+/** One open thread: its parts, and the settings that they share. The work is in the parts. */
+export class Thread {
+  readonly store: Store;
+  readonly context: ThreadContext;
+  readonly changes: ThreadChanges;
+  readonly draft: Draft;
+  readonly courier: Courier;
+  readonly requests: Requests;
+  readonly timeline: Timeline;
+  readonly loader = new Loader(this);
+  readonly turns = new Turns(this);
+  readonly readiness = new Readiness(this);
+  /** The names of its sub-agents, by their thread ids. */
+  readonly agents = new Map<string, string>();
+  closure: Closure | null = null;
+  name: string | undefined;
+  meter: TurnMeter | undefined;
+  /** How full the model's context window is. */
+  window: ThreadRecord["window"];
+  /** How many panels show it. */
+  watchers = 0;
+  private readonly didChange = new Emitter<void>();
+  readonly onChange = this.didChange.event;
+
+  constructor(
+    readonly session: Session,
+    readonly key: string,
+    readonly record: Cached<ThreadRecord>,
+  ) {
+    this.window = record.value.window;
+    this.store = session.store.thread(key);
+    this.context = session.context.thread(this.store);
+    this.changes = session.changes.thread(this.store, {
+      running: async () => (await this.turns.terminals()).map(({ itemId }) => itemId),
+      stop: (itemIds) => this.turns.endCommands(itemIds),
+    });
+    this.changes.onChange(() => this.changed());
+    this.timeline = new Timeline(this);
+    this.courier = new Courier(this);
+    this.draft = new Draft(this.store, {
+      changed: () => {
+        this.changed();
+        this.readiness.typed();
+      },
+      failed: (error) => session.report("Your draft could not be stored", error),
+    });
+    this.requests = new Requests(session.folder, {
+      changed: () => this.changed(),
+      answering: async (request, answer, reason) => {
+        await this.changes.answered(request, answer);
+        // Steered in first, so that the model reads the reason together with the refusal.
+        if (reason.trim()) await this.courier.send(reason, [], true);
+      },
+    });
+  }
+
+  get id(): string | undefined {
+    return this.loader.current?.threadId ?? this.record.value.threadId;
+  }
+
+  get title(): string {
+    const first =
+      this.timeline.info?.preview ?? this.timeline.transcript.rows.find((row) => row.kind === "user")?.text;
+    return this.name ?? this.timeline.info?.name ?? titleFrom(first ?? "");
+  }
+
+  /** Its own folder, then the others of the window that it takes in. */
+  get folders(): string[] {
+    const open = this.session.host.workspaceFolders();
+    return [this.session.folder, ...this.record.value.otherFolders.filter((folder) => open.includes(folder))];
+  }
+
+  get access(): Access {
+    return this.record.value.options.access ?? this.session.settings.access;
+  }
+
+  get fullAccess(): boolean {
+    if (this.access !== "auto") return this.access === "full";
+    return this.session.configuration.latest?.sandbox_mode === "danger-full-access";
+  }
+
+  /** The profile and the tools are fixed at the first turn. A thread that began elsewhere has neither. */
+  get profile(): Profile {
+    const { options, threadId } = this.record.value;
+    return options.profile ?? (threadId ? "standard" : this.session.settings.profile);
+  }
+
+  get hasEditorTools(): boolean {
+    const { editorTools, threadId } = this.record.value;
+    return threadId ? !!editorTools : this.session.host.contextSettings(this.session.folder).editorTools;
+  }
+
+  /** A thread with no choice of its own starts with the last one made in the folder. */
+  get modelChoice(): { model?: string; effort?: string } {
+    const { options, threadId } = this.record.value;
+    const { model, effort } =
+      (threadId ?? options.model ?? options.effort) ? options : this.session.record.value;
+    return { model, effort };
+  }
+
+  get activity(): Exclude<Activity, "unread"> | undefined {
+    return this.requests.cards.length ? "waiting" : this.turns.running ? "running" : undefined;
+  }
+
+  changed(): void {
+    this.didChange.fire();
+  }
+
+  /** For work that nobody waits for. */
+  inBackground(work: Promise<unknown>): void {
+    this.session.inBackground(work);
+  }
+
+  watch(): Disposable {
+    if (this.watchers++ === 0) this.inBackground(this.readiness.show());
+    this.changed();
+    return {
+      dispose: () => {
+        this.watchers--;
+        this.changed();
+      },
+    };
+  }
+
+  readContext(
+    { text, attachments }: { text: string; attachments: Attachment[] } = this.draft,
+  ): Promise<Snapshot> {
+    return this.context.read({
+      text,
+      otherFolders: this.folders.slice(1),
+      attachedPaths: attachments.flatMap(({ kind, path }) => (path && kind !== "image" ? path : [])),
+      contextWindow:
+        this.window?.size ?? this.session.configuration.latest?.model_context_window ?? undefined,
+      withoutBundledSkills: this.profile === "lean",
+    });
+  }
+
+  async load(context: ThreadLoad): Promise<Loaded> {
+    try {
+      const loaded = await this.loader.ensure(context);
+      this.closure = null;
+      return loaded;
+    } catch (error) {
+      if (error instanceof Closed) this.closure = error.closure;
+      throw error;
+    } finally {
+      this.changed();
+    }
+  }
+
+  checkpoint(): Promise<void> {
+    return this.changes.beforeTurn(this.folders, { fullAccess: this.fullAccess });
+  }
+
+  /** Starts a turn of any kind. `prepare` returns the request, which gives the turn's id if it knows it. */
+  async runTurn(sentAt: number, prepare: () => Promise<() => Promise<string>>): Promise<void> {
+    try {
+      await this.turns.begin(async () => {
+        const request = await prepare();
+        this.meter = new TurnMeter(sentAt, performance.now());
+        return request;
+      });
+    } catch (error) {
+      if (!this.turns.running) this.changes.turnNotStarted();
+      throw error;
+    }
+  }
+
+  turnSettings({
+    reply,
+  }: Loaded): Pick<RequestParams["turn/start"], "model" | "effort" | "collaborationMode"> {
+    const { model, effort } = this.modelChoice;
+    const { options, usedPlanMode } = this.record.value;
+    if (!usedPlanMode) return { model, effort };
+    const settings = {
+      model: model ?? reply.model,
+      reasoning_effort: effort ?? reply.reasoningEffort ?? null,
+      developer_instructions: null,
+    };
+    return { collaborationMode: { mode: options.plan ? "plan" : "default", settings } };
+  }
+
+  /** Ties this thread to Codex's, before the first turn, so that a crash cannot part them. */
+  async claim(threadId: string): Promise<void> {
+    if (this.record.value.threadId === threadId) return;
+    const { profile, hasEditorTools: editorTools, modelChoice } = this;
+    await Promise.all([
+      this.record.update(({ options }) => ({
+        threadId,
+        editorTools,
+        options: { ...options, ...modelChoice, profile },
+      })),
+      this.session.store.fileUnder(threadId, this.key),
+      this.session.record.value.used ?? this.session.remember(() => ({ used: true })),
+    ]);
+  }
+
+  async markStarted(threadId: string): Promise<void> {
+    if (this.record.value.started) return;
+    await Promise.all([
+      this.record.update(() => ({ threadId, started: true })),
+      this.session.listAsDraft(this.key, false),
+    ]);
+  }
+
+  async dispose(): Promise<void> {
+    this.readiness.dispose();
+    this.didChange.dispose();
+    await Promise.allSettled([
+      this.draft.flush(),
+      this.courier.outbox.saved(),
+      this.timeline.notes.saved(),
+      this.record.stored(),
+      this.changes.dispose(),
+    ]);
+  }
+}

@@ -1,0 +1,92 @@
+import type { Notification, NotificationParams } from "../protocol/notifications";
+import type { Link } from "../server/server";
+import type { Thread } from "./thread";
+import { agentName } from "./transcript/itemRows";
+
+type Handlers = {
+  [M in Notification["method"]]?: (
+    thread: Thread,
+    params: NotificationParams<M>,
+  ) => Promise<unknown> | undefined;
+};
+
+/** What a thread's own notifications mean beyond its transcript. */
+const handlers: Handlers = {
+  "item/completed": (thread, { item, threadId, turnId }) => {
+    if (item.type !== "userMessage" && item.type !== "enteredReviewMode") return;
+    const clientId = item.type === "userMessage" && item.clientId;
+    return Promise.all([
+      thread.markStarted(threadId),
+      clientId && thread.courier.delivered(clientId, turnId),
+    ]);
+  },
+  "turn/completed": (thread, { turn }) => {
+    const stats = thread.meter?.read();
+    thread.meter = undefined;
+    thread.readiness.refreshSoon();
+    if (turn.status !== "interrupted") thread.session.threads.finished(thread, turn.status === "failed");
+    const { window } = thread;
+    return Promise.all([
+      thread.courier.turnEnded(turn.status === "completed"),
+      stats && thread.timeline.notes.add(turn.id, { stats }),
+      thread.record.update(() => ({ window })),
+      thread.changes.settled().then(() => {
+        const files = thread.changes.summary(turn.id)?.files ?? [];
+        return files.length ? thread.context.touched(files.map(({ path }) => path)) : undefined;
+      }),
+    ]);
+  },
+  "thread/tokenUsage/updated": (thread, { tokenUsage: { last, modelContextWindow: size } }) => {
+    if (size) thread.window = { used: last.totalTokens, size };
+  },
+  "thread/name/updated": (thread, { threadName }) => {
+    thread.name = threadName ?? undefined;
+  },
+  "thread/deleted": (thread) => {
+    thread.loader.current = undefined;
+    thread.closure = { cause: "gone", detail: "It was deleted." };
+  },
+};
+
+function noteAgents(thread: Thread, { method, params }: Notification): void {
+  if (method !== "item/started" && method !== "item/completed") return;
+  const { item } = params;
+  if (item.type === "subAgentActivity" && item.agentThreadId !== thread.id) {
+    thread.agents.set(item.agentThreadId, agentName(item.agentPath));
+  }
+}
+
+/** Hands a notification of a thread, or of one of its sub-agents, to each part that it concerns. */
+export function observe(thread: Thread, notification: Notification, own: boolean): void {
+  noteAgents(thread, notification);
+  thread.requests.observe(notification);
+  thread.changes.observe(notification, !own);
+  if (own) {
+    thread.timeline.observe(notification);
+    thread.meter?.observe(notification, performance.now());
+    thread.inBackground(thread.context.observe(notification));
+  }
+  thread.inBackground(thread.turns.observe(notification, own));
+  const handler = handlers[notification.method] as
+    ((thread: Thread, params: unknown) => Promise<unknown> | undefined) | undefined;
+  const work = own ? handler?.(thread, notification.params) : undefined;
+  if (work) thread.inBackground(work);
+  thread.changed();
+}
+
+export function loseLink(thread: Thread, { attached }: Link): void {
+  const { turns, timeline } = thread;
+  // On a server of the user's own the turn goes on, and is picked up again with the link.
+  if (!attached) {
+    if (turns.activeId) timeline.transcript.endTurn(turns.activeId, "stopped");
+    timeline.transcript.halt(() => true);
+    thread.changes.serverLost();
+  }
+  thread.loader.current = undefined;
+  thread.meter = undefined;
+  thread.agents.clear();
+  turns.reset();
+  thread.requests.dismiss();
+  thread.courier.linkLost();
+  thread.changed();
+}

@@ -1,0 +1,76 @@
+import type { Inspection } from "../messages/actions";
+import type { ChangeSummary, Row } from "../messages/rows";
+import type { ThreadView } from "../messages/view";
+import { chipOf } from "./outbox/attachment";
+import type { Thread } from "./thread";
+import { USAGE_LIMIT } from "./transcript/problems";
+
+export function threadView(thread: Thread): Omit<ThreadView, "draft"> {
+  const { record, session, turns, readiness } = thread;
+  const { model, effort } = thread.modelChoice;
+  const reply = thread.loader.current?.reply;
+  const config = session.configuration.latest;
+  const changes: ChangeSummary | undefined = thread.changes.summary();
+  return {
+    key: thread.key,
+    title: thread.title,
+    loading: readiness.loading,
+    started: record.value.started ?? false,
+    closure: thread.closure,
+    turn: turns.view,
+    options: {
+      model: model ?? reply?.model ?? config?.model ?? undefined,
+      effort: effort ?? reply?.reasoningEffort ?? config?.model_reasoning_effort ?? undefined,
+      access: thread.access,
+      plan: record.value.options.plan,
+      profile: thread.profile,
+    },
+    fullAccess: thread.fullAccess || (thread.access === "auto" && reply?.sandbox.type === "dangerFullAccess"),
+    attachments: thread.draft.attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
+    outbox: thread.courier.outbox.view,
+    requests: thread.requests.cards,
+    background: turns.background.map(({ itemId, command }) => ({ id: itemId, command })),
+    context: readiness.preview,
+    window: thread.window ?? null,
+    changes: changes?.fileCount ? changes : null,
+  };
+}
+
+/** Adds to a row what we know and Codex does not. */
+export function annotate(thread: Thread, row: Row): Row {
+  const { notes, transcript } = thread.timeline;
+  const note = notes.get(row.turnId);
+  if (row.kind === "user") {
+    const before = transcript.rows[(transcript.indexOf(row.id) ?? 0) - 1];
+    return { ...row, synced: note?.synced?.[row.clientId ?? ""], editable: before?.turnId !== row.turnId };
+  }
+  if (row.kind === "note" && row.starts && note?.helpersLack?.length) {
+    return { ...row, caveat: `It works without the current ${note.helpersLack.join(", ")}.` };
+  }
+  if (row.kind !== "turn") return row;
+
+  const spent = thread.session.account.limits.filter(({ usedPercent }) => usedPercent >= 100);
+  const resetsAt = Math.max(0, ...spent.map((limit) => limit.resetsAt ?? 0));
+  const problem = row.problem?.title === USAGE_LIMIT && resetsAt ? { ...row.problem, resetsAt } : row.problem;
+  return { ...row, problem, stats: note?.stats, changes: thread.changes.summary(row.turnId) };
+}
+
+export async function inspect(thread: Thread) {
+  const snapshot = await thread.readContext();
+  const loaded = thread.turns.busy ? thread.loader.current?.context : undefined;
+  const inspection = await thread.context.inspect(snapshot, loaded);
+  const toolsWanted = thread.session.host.contextSettings(thread.session.folder).editorTools;
+  const view: Inspection = {
+    sources: inspection.sources.map(({ text, ...source }) => ({ ...source, hasText: text !== "" })),
+    notes: [
+      `Context files take about ${inspection.totalTokens.toLocaleString("en")} of the ${inspection.limitTokens.toLocaleString("en")} tokens allowed for them.`,
+      ...inspection.warnings,
+      ...(toolsWanted && !thread.hasEditorTools
+        ? [
+            "This thread began without the editor tools, as in the CLI, and cannot get them. A fresh thread has them.",
+          ]
+        : []),
+    ],
+  };
+  return { view, textOf: (id: string) => inspection.sources.find((source) => source.id === id)?.text ?? "" };
+}

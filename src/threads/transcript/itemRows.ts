@@ -1,0 +1,128 @@
+import { pathToFileURL } from "node:url";
+import { displayPath } from "../../files/paths";
+import type { Field } from "../../messages/requests";
+import type { Progress, RowBody } from "../../messages/rows";
+import type { Item, ItemOf } from "../../protocol/items";
+import { readMessage } from "../outbox/messageInput";
+import { fileDiffs } from "./fileDiffs";
+import { commandRow, progress, toolRow } from "./toolRows";
+
+interface Place {
+  folder: string;
+  /** For the kinds of item that carry no status of their own. */
+  status: Progress;
+}
+
+const note = (icon: string, text: string, link?: string): RowBody => ({ kind: "note", icon, text, link });
+
+export const agentName = (agentPath: string) => agentPath.slice(agentPath.lastIndexOf("/") + 1);
+
+function questionFields({ questions }: ItemOf<"agentMessage">): Field[] | undefined {
+  return questions?.map(({ title, options }, index) => ({
+    id: String(index),
+    label: title,
+    type: options?.length ? "one" : "text",
+    options: options?.map((value) => ({ value, label: value })),
+    open: true,
+    required: false,
+  }));
+}
+
+/** Codex writes each finding as `- title — path:first-last`. */
+function linkFindings(review: string, folder: string): string {
+  return review
+    .split("\n")
+    .map((line) => {
+      const dash = line.lastIndexOf(" — ");
+      const [, file, first] = /^(.+):(\d+)-\d+$/.exec(line.slice(dash + 3)) ?? [];
+      if (!line.startsWith("- ") || dash < 0 || !file || !first) return line;
+      const label = `${displayPath(folder, file)}:${first}`.replace(/[\\[\]*_`<]/g, "\\$&");
+      return `- **${line.slice(2, dash)}** [${label}](<${pathToFileURL(file).href}#L${first}>)\n`;
+    })
+    .join("\n");
+}
+
+const agentWork = new Map([
+  ["spawnAgent", "Started a sub-agent"],
+  ["wait", "Waited for sub-agents"],
+  ["closeAgent", "Closed a sub-agent"],
+  ["interruptAgent", "Stopped a sub-agent"],
+  ["listAgents", "Listed the sub-agents"],
+]);
+
+const agentNews = new Map([
+  ["started", "started"],
+  ["completed", "finished"],
+  ["interrupted", "was stopped"],
+]);
+
+/** Undefined for an item that the transcript shows in another way. */
+const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) => RowBody | undefined } = {
+  userMessage: (item) => ({
+    kind: "user",
+    clientId: item.clientId ?? undefined,
+    ...readMessage(item.content),
+  }),
+  agentMessage: (item, { status }) => ({
+    kind: "agent",
+    text: item.text,
+    status,
+    questions: questionFields(item),
+  }),
+  reasoning: (item, { status }) => ({ kind: "reasoning", text: item.summary.join("\n\n"), status }),
+  plan: (item, { status }) => ({ kind: "plan", text: item.text, status }),
+  commandExecution: (item, { folder }) => commandRow(item, folder),
+  fileChange: (item, { folder }) => ({
+    kind: "fileChange",
+    files: fileDiffs(item.changes, folder),
+    status: progress(item.status),
+  }),
+  mcpToolCall: toolRow,
+  dynamicToolCall: toolRow,
+  // Synced context comes back as these, and has its own line under the message.
+  functionCallOutput: () => undefined,
+  hookPrompt: (item) => note("zap", `A hook added: ${item.fragments.map(({ text }) => text).join(" ")}`),
+  collabAgentToolCall: ({ tool, prompt }) => ({
+    kind: "note",
+    icon: "organization",
+    text: [agentWork.get(tool) ?? "Wrote to a sub-agent", prompt].filter(Boolean).join(": "),
+    starts: tool === "spawnAgent" ? "agent" : undefined,
+  }),
+  subAgentActivity: ({ kind, agentPath }) => ({
+    kind: "note",
+    icon: "organization",
+    text: `Sub-agent ${agentName(agentPath)} ${agentNews.get(kind) ?? "got a message"}`,
+    starts: kind === "started" ? "agent" : undefined,
+  }),
+  webSearch: ({ query }) => note("globe", query ? `Searched the web for “${query}”` : "Searching the web"),
+  imageView: ({ path }, { folder }) => note("file-media", `Looked at ${displayPath(folder, path)}`, path),
+  imageGeneration: ({ savedPath, revisedPrompt, status }, place) => {
+    const outcome = place.status === "running" ? "Making" : status === "failed" ? "Could not make" : "Made";
+    const text = [`${outcome} an image`, revisedPrompt].filter(Boolean).join(": ");
+    return note("file-media", text, savedPath ?? undefined);
+  },
+  sleep: ({ durationMs }) => note("watch", `Waited ${Math.round(durationMs / 1000)} s`),
+  enteredReviewMode: ({ review }) => ({
+    kind: "note",
+    icon: "checklist",
+    text: `Review: ${review}`,
+    starts: "review",
+  }),
+  exitedReviewMode: ({ review }, { folder }) => ({
+    kind: "review",
+    text: linkFindings(review, folder),
+    source: review,
+  }),
+  contextCompaction: (_, { status }) =>
+    note("fold", status === "running" ? "Compacting the conversation" : "Compacted the conversation"),
+  unknown: ({ kind }) => note("circle-small", `Codex did something that this version cannot show: ${kind}`),
+};
+
+const MAX_NOTE_CHARS = 600;
+
+export function itemRow(item: Item, place: Place): RowBody | undefined {
+  const make = rowMakers[item.type] as (item: Item, place: Place) => RowBody | undefined;
+  const row = make(item, place);
+  if (row?.kind !== "note" || row.text.length <= MAX_NOTE_CHARS) return row;
+  return { ...row, text: `${row.text.slice(0, MAX_NOTE_CHARS)}…` };
+}

@@ -1,0 +1,40 @@
+import type { Row } from "../../messages/rows";
+import type { Transcript } from "./transcript";
+
+/** How many rows a panel starts with, and gains by scrolling. */
+export const ROWS_PER_STEP = 40;
+export const MAX_ROWS = 4 * ROWS_PER_STEP;
+
+/** The part of a transcript that one panel shows: the newest rows, until the user scrolls up. */
+export class RowWindow {
+  private firstId: string | undefined;
+
+  read(transcript: Transcript): { rows: Row[]; start: number; hasLater: boolean } {
+    const start = this.start(transcript);
+    const rows = transcript.rows.slice(start, start + MAX_ROWS);
+    return { rows, start, hasLater: start + rows.length < transcript.rows.length };
+  }
+
+  followEnd(): void {
+    this.firstId = undefined;
+  }
+
+  /** With no distance, this holds the window where it is. */
+  move(transcript: Transcript, distance: number): void {
+    this.startAt(transcript, this.start(transcript) + distance);
+  }
+
+  reveal(transcript: Transcript, id: string): void {
+    const index = transcript.indexOf(id);
+    if (index !== undefined) this.startAt(transcript, index - ROWS_PER_STEP);
+  }
+
+  private startAt(transcript: Transcript, index: number): void {
+    this.firstId = transcript.rows[Math.max(0, index)]?.id;
+  }
+
+  private start(transcript: Transcript): number {
+    const held = this.firstId === undefined ? undefined : transcript.indexOf(this.firstId);
+    return held ?? Math.max(0, transcript.rows.length - ROWS_PER_STEP);
+  }
+}

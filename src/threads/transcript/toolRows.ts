@@ -1,0 +1,72 @@
+import * as z from "zod";
+import type { Progress, RowBody } from "../../messages/rows";
+import type { ItemOf } from "../../protocol/items";
+import { unwrapCommand } from "./commandLine";
+import { displayPath } from "../../files/paths";
+
+/** How much of an output a row holds. The whole opens in an editor. */
+export const MAX_OUTPUT_CHARS = 12_000;
+
+const progressByStatus = new Map<string, Progress>([
+  ["inProgress", "running"],
+  ["completed", "done"],
+  ["declined", "declined"],
+  ["interrupted", "stopped"],
+]);
+
+export const progress = (status: string): Progress => progressByStatus.get(status) ?? "failed";
+
+export function outputTail(output: string): { text: string; clipped: boolean } {
+  if (output.length <= MAX_OUTPUT_CHARS) return { text: output, clipped: false };
+  const tail = output.slice(-MAX_OUTPUT_CHARS);
+  return { text: tail.slice(tail.indexOf("\n") + 1) || tail, clipped: true };
+}
+
+const verbs = new Map<string, "read" | "search" | "list">([
+  ["read", "read"],
+  ["search", "search"],
+  ["listFiles", "list"],
+]);
+
+export function commandRow(item: ItemOf<"commandExecution">, folder: string): RowBody {
+  const looks = item.commandActions.flatMap(({ type, name, query, path }) => {
+    const verb = verbs.get(type);
+    return verb ? { verb, target: query ?? name ?? path ?? "." } : [];
+  });
+  return {
+    kind: "command",
+    command: unwrapCommand(item.command),
+    cwd: displayPath(folder, item.cwd),
+    ...outputTail(item.aggregatedOutput ?? ""),
+    status: progress(item.status),
+    exitCode: item.exitCode ?? undefined,
+    durationMs: item.durationMs ?? undefined,
+    looks: looks.length && looks.length === item.commandActions.length ? looks : undefined,
+  };
+}
+
+const textPart = z.object({ text: z.string() });
+const textsOf = (parts: unknown[]) =>
+  parts.map((part) => textPart.safeParse(part).data?.text ?? "(not text)").join("\n");
+
+/** All that a tool or command gave back. */
+export function outputOf(item: ItemOf<"commandExecution" | "mcpToolCall" | "dynamicToolCall">): string {
+  if (item.type === "commandExecution") return item.aggregatedOutput ?? "";
+  if (item.type === "dynamicToolCall") return textsOf(item.contentItems ?? []);
+  return item.error?.message ?? textsOf(item.result?.content ?? []);
+}
+
+export function toolRow(item: ItemOf<"mcpToolCall" | "dynamicToolCall">): RowBody {
+  const input = JSON.stringify(item.arguments ?? {}, null, 2);
+  const output = outputOf(item);
+  return {
+    kind: "tool",
+    icon: item.type === "mcpToolCall" ? "plug" : "symbol-method",
+    title: item.tool,
+    detail: item.type === "mcpToolCall" ? item.server : "editor",
+    input: input === "{}" ? "" : input.slice(0, MAX_OUTPUT_CHARS),
+    text: output.slice(0, MAX_OUTPUT_CHARS),
+    clipped: output.length > MAX_OUTPUT_CHARS,
+    status: progress(item.status),
+  };
+}

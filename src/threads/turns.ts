@@ -1,0 +1,180 @@
+import type { RunningTurn } from "../messages/view";
+import type { Notification } from "../protocol/notifications";
+import { RequestRefused } from "../server/errors";
+import type { Thread } from "./thread";
+
+interface Terminal {
+  itemId: string;
+  processId: string;
+  command: string;
+}
+
+export class Stopped extends Error {}
+
+/** What is running in a thread: its turn, its sub-agents' turns, and commands that outlive them. */
+export class Turns {
+  /** Empty until Codex has named the turn. */
+  activeId: string | undefined;
+  /** Commands that are still running after their turn. */
+  background: Terminal[] = [];
+  /** By thread id. In a review this differs from `activeId`: it is the reviewer's own turn. */
+  private readonly announced = new Map<string, string>();
+  private preparing = false;
+  private turnsHeardOf = 0;
+  private lastHeardAt = 0;
+  private stoppedAt: number | undefined;
+
+  constructor(private readonly thread: Thread) {}
+
+  get running(): boolean {
+    return this.preparing || this.activeId !== undefined;
+  }
+
+  get steerable(): boolean {
+    return !!this.activeId && this.stoppedAt === undefined;
+  }
+
+  get busy(): boolean {
+    return this.running || this.announced.size > 0 || this.background.length > 0;
+  }
+
+  get view(): RunningTurn | null {
+    // Whole seconds, so that a stream of deltas does not patch this with every frame.
+    const lastHeardAt = this.lastHeardAt - (this.lastHeardAt % 1000);
+    return this.running ? { lastHeardAt, stoppedAt: this.stoppedAt } : null;
+  }
+
+  async anythingRunning(): Promise<boolean> {
+    return this.activeId !== undefined || this.announced.size > 0 || (await this.terminals()).length > 0;
+  }
+
+  /** `prepare` returns the request that starts the turn, which is not sent if the user stops first. */
+  async begin(prepare: () => Promise<() => Promise<string>>): Promise<void> {
+    this.preparing = true;
+    this.lastHeardAt = Date.now();
+    this.thread.changed();
+    try {
+      const request = await prepare();
+      if (this.stoppedAt) throw new Stopped("You stopped before this was sent.");
+      const heardBefore = this.turnsHeardOf;
+      const id = await request();
+      if (this.turnsHeardOf === heardBefore) this.activeId = id;
+    } finally {
+      this.preparing = false;
+      if (!this.running) this.stoppedAt = undefined;
+      this.thread.changed();
+    }
+  }
+
+  /** Takes over a turn that was running before we connected. */
+  rejoin(threadId: string, turnId: string): void {
+    this.activeId = turnId;
+    this.announced.set(threadId, turnId);
+    this.lastHeardAt = Date.now();
+  }
+
+  async observe({ method, params }: Notification, own: boolean): Promise<void> {
+    this.lastHeardAt = Date.now();
+    if (method === "turn/started") {
+      this.announced.set(params.threadId, params.turn.id);
+      if (own) {
+        this.turnsHeardOf++;
+        this.activeId ||= params.turn.id;
+      }
+      if (this.stoppedAt) await this.interrupt(params.threadId, params.turn.id);
+    } else if (method === "turn/completed") {
+      this.announced.delete(params.threadId);
+      if (!own) return;
+      const stopped = this.stoppedAt !== undefined;
+      this.turnsHeardOf++;
+      this.activeId = this.stoppedAt = undefined;
+      if (stopped) await this.endNewCommands();
+      await this.refreshBackground();
+    } else if (
+      method === "item/completed" &&
+      this.background.some(({ itemId }) => itemId === params.item.id)
+    ) {
+      this.background = this.background.filter(({ itemId }) => itemId !== params.item.id);
+    }
+  }
+
+  /** Interrupts the turn and its sub-agents, and ends the commands that they started. */
+  async stop(): Promise<void> {
+    if (!this.running) return;
+    this.stoppedAt ??= Date.now();
+    this.thread.changed();
+    await Promise.all([...this.announced].map(([threadId, turnId]) => this.interrupt(threadId, turnId)));
+  }
+
+  async endCommands(itemIds: string[]): Promise<void> {
+    await this.end(({ itemId }) => itemIds.includes(itemId));
+    await this.refreshBackground();
+  }
+
+  async terminals(): Promise<(Terminal & { threadId: string })[]> {
+    const loaded = this.thread.loader.current;
+    if (!loaded) return [];
+    const lists = [loaded.threadId, ...this.thread.agents.keys()].map(async (threadId) => {
+      const { data } = await loaded.link.connection
+        .request("thread/backgroundTerminals/list", { threadId })
+        .catch(ifRefused({ data: [] }));
+      return data.map((terminal) => ({ ...terminal, threadId }));
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
+  /** The server is gone, and all that ran there with it. */
+  reset(): void {
+    this.turnsHeardOf++;
+    this.activeId = this.stoppedAt = undefined;
+    this.announced.clear();
+    this.background = [];
+  }
+
+  async refreshBackground(): Promise<void> {
+    const { transcript } = this.thread.timeline;
+    const ended = ({ turnId }: { turnId: string }) => !this.running || transcript.hasEnded(turnId);
+    const candidates = new Set(
+      transcript
+        .runningRows()
+        .filter(ended)
+        .map(({ id }) => id),
+    );
+    const terminals = await this.terminals();
+    this.background = terminals.filter(({ itemId }) => !this.running || candidates.has(itemId));
+    for (const { itemId } of terminals) candidates.delete(itemId);
+    transcript.halt(({ id }) => candidates.has(id));
+    this.thread.changed();
+  }
+
+  private endNewCommands(): Promise<void> {
+    const earlier = new Set(this.background.map(({ itemId }) => itemId));
+    // In turn with the next message, whose commands must not be taken for the stopped turn's.
+    return this.thread.courier.exclusively(() => this.end(({ itemId }) => !earlier.has(itemId)));
+  }
+
+  private async end(applies: (terminal: Terminal) => boolean): Promise<void> {
+    const connection = this.thread.loader.current?.link.connection;
+    for (const { threadId, processId } of (await this.terminals()).filter(applies)) {
+      await connection?.request("thread/backgroundTerminals/terminate", { threadId, processId });
+    }
+  }
+
+  /** Refused when the turn has ended by itself meanwhile. */
+  private async interrupt(threadId: string, turnId: string): Promise<void> {
+    const connection = this.thread.loader.current?.link.connection;
+    const ask = (id: string) => connection?.request("turn/interrupt", { threadId, turnId: id });
+    await ask(turnId)?.catch(async (error: unknown) => {
+      ifRefused(undefined)(error);
+      const outer = threadId === this.thread.id && this.activeId;
+      if (outer && outer !== turnId) await ask(outer)?.catch(ifRefused(undefined));
+    });
+  }
+}
+
+const ifRefused =
+  <T>(fallback: T) =>
+  (error: unknown): T => {
+    if (error instanceof RequestRefused) return fallback;
+    throw error;
+  };
