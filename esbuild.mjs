@@ -14,11 +14,30 @@ const bundles = [
 rmSync(outdir, { recursive: true, force: true });
 
 if (process.argv.includes("--watch")) {
-  for (const bundle of bundles)
-    await (await context({ ...bundle, sourcemap: true, logLevel: "info" })).watch();
+  const options = { sourcemap: true, logLevel: "silent", plugins: [reportProgress()] };
+  const contexts = await Promise.all(bundles.map((bundle) => context({ ...bundle, ...options })));
+  await Promise.all(contexts.map((each) => each.watch()));
 } else {
   const options = { minify: true, metafile: true, legalComments: "none", logLevel: "warning" };
   const results = await Promise.all(bundles.map((bundle) => build({ ...bundle, ...options })));
   const notices = thirdPartyNotices(results.map(({ metafile }) => metafile));
   writeFileSync(path.join(outdir, "ThirdPartyNotices.txt"), `${notices}\n`);
+}
+
+/** Prints the lines that .vscode/tasks.json looks for, once for all the bundles that are being built. */
+function reportProgress() {
+  let running = 0;
+  return {
+    name: "progress",
+    setup({ onStart, onEnd }) {
+      onStart(() => void (running++ === 0 && console.log("Building…")));
+      onEnd(({ errors }) => {
+        for (const { location, text } of errors) {
+          const where = location ? `${location.file}:${location.line}:${location.column + 1}: ` : "";
+          console.error(`${where}error: ${text}`);
+        }
+        if (--running === 0) console.log("Built.");
+      });
+    },
+  };
 }

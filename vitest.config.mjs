@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const tier = (name, options) => ({
@@ -14,6 +15,8 @@ const inEditor = {
 
 export default defineConfig({
   test: {
+    // Most tests spend their time waiting for Codex, so a second worker pays even on two cores.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       tier("unit", { testTimeout: 60_000 }),
       tier("codex", { testTimeout: 120_000, hookTimeout: 60_000, expect: { poll: { timeout: 20_000 } } }),

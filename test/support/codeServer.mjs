@@ -38,7 +38,8 @@ export async function startCodeServer([program, ...entry], { profile, env, exten
       // It has ended already.
     }
   };
-  process.once("exit", killGroup);
+  // First, so that it no longer writes to folders that other handlers remove.
+  process.prependListener("exit", killGroup);
 
   let output = "";
   const url = await new Promise((resolve, reject) => {
