@@ -9,6 +9,8 @@ import type { Link, ServerOptions, ServerStatus } from "./types";
 
 export type * from "./types";
 
+const STOPPED = "Codex was stopped.";
+
 /** A link that callers can wait for before it exists. */
 class PromisedLink {
   resolve!: (link: Link) => void;
@@ -44,6 +46,9 @@ export class CodexServer {
   private run: Run | undefined;
   private lastRunEnded = Promise.resolve();
   private attempt: Attempt | undefined;
+  /** Why we gave up. It stands until `restart`. */
+  private obstacle: CannotStart | undefined;
+  private disposed = false;
 
   constructor(private readonly options: ServerOptions) {}
 
@@ -54,14 +59,14 @@ export class CodexServer {
 
   /** Starts the server if need be. Rejects with a message fit to show when it cannot be had. */
   connect(): Promise<Link> {
-    if (!this.run && this.status.state === "failed") return Promise.reject(new CannotStart(this.status));
-    return (this.run ?? this.begin()).link.promise;
+    if (this.run) return this.run.link.promise;
+    return this.obstacle ? Promise.reject(this.obstacle) : this.begin();
   }
 
   /** Starts afresh with the current settings, and forgets earlier crashes. */
   restart(): Promise<Link> {
     void this.stop();
-    return this.begin().link.promise;
+    return this.begin();
   }
 
   /** Ends our child and all of its own, or leaves an attached server. A later `connect` starts anew. */
@@ -72,18 +77,29 @@ export class CodexServer {
     return this.lastRunEnded;
   }
 
-  private begin(): Run {
+  /** Stops for good. */
+  dispose(): Promise<void> {
+    this.disposed = true;
+    return this.stop();
+  }
+
+  private begin(): Promise<Link> {
+    if (this.disposed) return Promise.reject(new Error(STOPPED));
+    this.obstacle = undefined;
     const run = { stopper: new AbortController(), link: new PromisedLink() };
     this.run = run;
     // Never two servers at once: the old one holds the threads' locks until it has gone.
     this.lastRunEnded = this.lastRunEnded.then(async () => {
       const outcome = await this.keepLinked(run);
-      if (this.run === run) this.run = undefined;
+      if (this.run === run) {
+        this.run = undefined;
+        this.obstacle = outcome;
+      }
       if (outcome) this.options.log.error(outcome.message);
       this.setStatus(outcome?.status ?? { state: "stopped" });
-      run.link.reject(outcome ?? new Error("Codex was stopped."));
+      run.link.reject(outcome ?? new Error(STOPPED));
     });
-    return run;
+    return run.link.promise;
   }
 
   /** Returns when it is stopped, or with the reason to give up. */

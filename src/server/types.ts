@@ -26,9 +26,10 @@ export type ServerStatus =
   | { state: "ready" }
   /** The server died or the link dropped, and another try is on its way. */
   | { state: "recovering"; reason: string }
+  // Only `restart` leaves the next three.
   | { state: "missing"; reason: string }
   | { state: "tooOld"; version: string; reason: string }
-  /** Only `restart` leaves this state. `stderr` is the redacted end of the child's. */
+  /** `stderr` is the redacted end of the child's. */
   | { state: "failed"; reason: string; stderr: string };
 
 /** A server that has answered `initialize`. */

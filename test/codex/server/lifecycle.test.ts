@@ -152,6 +152,17 @@ onUnix("a child", () => {
     expect(inputTexts(model.last).at(-1)).toContain("<>");
   });
 
+  test("is not started again once the server is disposed", async () => {
+    const server = bareServer((await scriptedSandbox()).sandbox);
+    await server.connect();
+
+    await server.dispose();
+
+    await expect(server.connect()).rejects.toThrow("Codex was stopped.");
+    await expect(server.restart()).rejects.toThrow("Codex was stopped.");
+    expect(server.pid).toBeUndefined();
+  });
+
   test("is not started in a folder that has gone, or while Codex is missing", async () => {
     const { sandbox } = await scriptedSandbox();
     const settings = { codexPath: path.join(sandbox.root, "nothing") };
@@ -160,7 +171,8 @@ onUnix("a child", () => {
     await expect(server.connect()).rejects.toThrow("codexThreads.codexPath");
     expect(server.status.state).toBe("missing");
     settings.codexPath = pinnedCodex();
-    await server.connect();
+    await expect(server.connect()).rejects.toThrow("codexThreads.codexPath");
+    await server.restart();
     rmSync(sandbox.workspace, { recursive: true });
     await expect(server.restart()).rejects.toThrow("The workspace folder cannot be opened");
   });
