@@ -33,12 +33,15 @@ const leadMs = 300;
 /** On a loaded machine it can be longer. */
 const longestLeadMs = 800;
 
+const longestSaveMs = 10_000;
+
 const lead = (turnId: string, by: Claim["by"], earliest: number, to: number): Window[] => [
   { turnId, by: "guess", from: Math.max(earliest, to - longestLeadMs), to },
   { turnId, by, from: Math.max(earliest, to - leadMs), to },
 ];
 
-const overlap = (a: Period, b: Period) => a.from <= b.to && b.from <= a.to;
+/** File times have fractions of a millisecond, which the clock drops. */
+export const overlap = (a: Period, b: Period) => Math.floor(a.from) <= b.to && Math.floor(b.from) <= a.to;
 
 const withParents = (file: string): string[] =>
   path.dirname(file) === file ? [file] : [file, ...withParents(path.dirname(file))];
@@ -90,11 +93,11 @@ export class Activity {
     this.windows.unshift(...lead(turnId, by, this.quietUntil, Date.now()));
   }
 
-  /** Changes to these paths are the user's from `from` on, until `release` or a save that never ends. */
-  holdForUser(paths: string[], from: number): { period: Period; release: () => void } {
-    const period = { paths: new Set(paths), from, to: Date.now() + 10_000 };
-    this.userWindows.add(period);
-    return { period, release: () => this.userWindows.delete(period) };
+  /** Changes to these paths are the user's until the result is called, which for a failed save is never. */
+  holdForUser(paths: string[], from: number): () => void {
+    const window = { paths: new Set(paths), from, to: Date.now() + longestSaveMs };
+    this.userWindows.add(window);
+    return () => this.userWindows.delete(window);
   }
 
   isUsers(file: string, period: Period): boolean {

@@ -20,6 +20,8 @@ export interface Change extends Step, Period {
 export class ChangeFeed {
   /** Files that patches name are followed one by one, and so even where the scan leaves them out. */
   private readonly pinned = new Map<string, Version>();
+  /** Ignored files that came into being on our watch, so that nothing is lost with them. */
+  private readonly newcomers = new Set<string>();
   private readonly originals: (Original & { at: number })[] = [];
 
   constructor(
@@ -57,7 +59,9 @@ export class ChangeFeed {
       for (const difference of differences(root, old.tree, now.tree, statOf(root)?.ctimeMs)) {
         await pace();
         const elsewhere = this.pinned.has(difference.path) || this.rootOf(difference.path) !== root;
-        if (!elsewhere) changes.push({ ...difference, ...periodOf(difference, old.at) });
+        if (elsewhere || (difference.leftOut && this.newcomers.has(difference.path))) continue;
+        if (difference.isNewlyIgnored) this.newcomers.add(difference.path);
+        else changes.push({ ...difference, ...periodOf(difference, old.at) });
       }
       this.snapshots.set(root, now);
     }
@@ -126,5 +130,5 @@ function periodOf(
   const lag = lagOf(ctime);
   if (ctime < since - lag || ctime > now + lag) return { from: since, to: now };
   const exact = (after !== null || leftOut !== undefined) && !isFolder(after);
-  return { from: exact ? ctime : since, to: ctime + lag };
+  return { from: exact ? ctime : since, to: Math.min(ctime + lag, now) };
 }

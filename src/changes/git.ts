@@ -8,14 +8,19 @@ import { textOf } from "./disk";
 export const head = z.object({ gitDir: z.string(), commit: z.string(), reflogLength: z.number() });
 export type Head = z.infer<typeof head>;
 
+/** Codex's sandbox puts an empty `.git` in a workspace that has none, for as long as a command runs. */
+function ownGitDir(folder: string): string | undefined {
+  const dotGit = path.join(folder, ".git");
+  const gitDir = path.resolve(folder, /^gitdir: (.+)/.exec(textOf(dotGit))?.[1]?.trim() ?? dotGit);
+  return existsSync(path.join(gitDir, "HEAD")) ? gitDir : undefined;
+}
+
+export const isRepository = (folder: string): boolean => ownGitDir(folder) !== undefined;
+
 /** The Git directory of the repository, worktree or submodule that a folder is in. */
 export function gitDirOf(folder: string): string | undefined {
-  const dotGit = path.join(folder, ".git");
-  if (existsSync(dotGit)) {
-    const elsewhere = /^gitdir: (.+)/.exec(textOf(dotGit))?.[1];
-    return elsewhere ? path.resolve(folder, elsewhere.trim()) : dotGit;
-  }
-  return path.dirname(folder) === folder ? undefined : gitDirOf(path.dirname(folder));
+  const parent = path.dirname(folder);
+  return ownGitDir(folder) ?? (parent === folder ? undefined : gitDirOf(parent));
 }
 
 export function readHead(gitDir: string): Head {

@@ -63,7 +63,10 @@ export const keepMine: Resolve = (mine) => mine;
 
 export const markBoth =
   (theirName: string): Resolve =>
-  (mine, theirs) => ["<<<<<<< Yours", ...mine, "=======", ...theirs, `>>>>>>> ${theirName}`];
+  (mine, theirs) => {
+    const ending = endingOf([...mine, ...theirs][0] ?? "");
+    return ["<<<<<<< Yours", ...mine, "=======", ...theirs, `>>>>>>> ${theirName}${ending}`];
+  };
 
 interface Merged<T> {
   merged: T;

@@ -1,6 +1,6 @@
 import { readFileSync, type Stats } from "node:fs";
 import path from "node:path";
-import { applyPatch, parsePatch, reversePatch } from "diff";
+import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from "diff";
 import type { FileUpdate } from "../protocol/items";
 import { maxFileBytes, realPath, statOf } from "./disk";
 import { plainFileMode } from "./version";
@@ -49,7 +49,10 @@ export function readOriginals(update: FileUpdate, announcedAt: number): Original
     const found = read(source);
     if (found && !isNew(found.stats.ctimeMs)) return untouched(source, found);
     const result = destination ? read(destination) : found;
-    const text = update.kind.type === "delete" ? update.diff : result && unpatch(result.bytes, update.diff);
+    const isDelete = update.kind.type === "delete";
+    const text = isDelete ? update.diff : result && apply(result.bytes, update.diff, reversePatch);
+    if (text === undefined && found && apply(found.bytes, update.diff) !== undefined)
+      return untouched(source, found);
     if (text === undefined) return { path: source, content: undefined, landed: true };
     const mode = (found ?? result)?.mode ?? plainFileMode;
     return { path: source, content: { bytes: Buffer.from(text), mode }, landed: true };
@@ -71,8 +74,8 @@ function read(file: string): Found | undefined {
   return { bytes: readFileSync(file), mode: stats.mode, stats };
 }
 
-function unpatch(bytes: Buffer, diff: string): string | undefined {
+function apply(bytes: Buffer, diff: string, turn = (patch: StructuredPatch) => patch): string | undefined {
   const [patch] = parsePatch(diff.replace(/\n\nMoved to: .*$/, ""));
-  const text = patch && applyPatch(bytes.toString(), reversePatch(patch), { autoConvertLineEndings: false });
+  const text = patch && applyPatch(bytes.toString(), turn(patch), { autoConvertLineEndings: false });
   return text === false ? undefined : text;
 }

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { errorCode } from "../files/errors";
 import { isInside } from "../files/paths";
 import type { Store, StoredDocument } from "../files/store";
-import type { Activity, Period } from "./activity";
+import { overlap, type Activity, type Period } from "./activity";
 import type { EditorListener } from "./buffers";
 
 /** A thread whose turn or commands are running. */
@@ -84,7 +84,7 @@ export class Presence {
     return (file, period) =>
       all.some(
         ({ roots, from, to = Infinity }) =>
-          from <= period.to && period.from <= to && roots.some((root) => isInside(root, file)),
+          overlap({ from, to }, period) && roots.some((root) => isInside(root, file)),
       );
   }
 

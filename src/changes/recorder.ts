@@ -13,6 +13,7 @@ import type { Services } from "./services";
 import type { ThreadCommands } from "./types";
 
 const unprepared = "This turn was already under way when its checkpoint was taken.";
+const unheard = "The connection was lost, and Undo does not cover what Codex changed meanwhile.";
 
 /** Turns what Codex reports about a thread into the start, the course and the end of recordings. */
 export class Recorder {
@@ -44,7 +45,6 @@ export class Recorder {
 
   beforeTurn(roots: string[], fullAccess: boolean): Promise<void> {
     return this.serial.run(async () => {
-      if (this.phase === "running") return;
       [this.phase, this.roots, this.reach.fullAccess] = ["prepared", roots, fullAccess];
       if (!this.recording?.turnId) this.recording = new Recording(this.services, this.journal);
       await this.recording.checkpoint(roots);
@@ -58,12 +58,11 @@ export class Recorder {
 
   observe({ method, params }: Notification, fromSubAgent: boolean): void {
     if (method === "turn/started" && fromSubAgent) this.subAgents.add(params.threadId);
-    else if (method === "turn/started") this.turnStarted(params.turn.id);
+    else if (method === "turn/started" && this.phase !== "running") this.turnStarted(params.turn.id);
     else if (method === "turn/completed") this.turnEnded(params.threadId, params.turn, fromSubAgent);
     else if (method === "item/started") {
-      // After a lost connection, a turn can carry on with no word of its start.
-      const unannounced = !fromSubAgent && this.phase === "idle" && params.turnId !== this.endedTurnId;
-      if (unannounced) this.turnStarted(params.turnId);
+      // Items know best: a review starts under another id, and a turn can outlast a lost connection.
+      if (!fromSubAgent && params.turnId !== this.endedTurnId) this.turnStarted(params.turnId);
       this.itemStarted(params.item, params.threadId, params.startedAtMs ?? Date.now());
     } else if (method === "item/completed") this.itemCompleted(params.item);
     else if (method === "thread/tokenUsage/updated" && this.recording?.turnId) {
@@ -81,17 +80,18 @@ export class Recorder {
     this.reach.answered(request, answer);
     if (!("itemId" in request.params)) return;
     const { itemId } = request.params;
-    // The user has had time to edit, and this once Codex waits for us.
+    // The user has had time to edit. This once Codex waits for us, so all up to now is seen before it writes.
     await this.recording?.capture();
-    const at = Date.now();
+    const at = Date.now() + 1;
     this.recording?.feed.notePatch(this.patches.get(itemId) ?? [], at);
     this.recording?.activity.resume(itemId, at);
     this.noteReach(itemId);
   }
 
-  serverLost(): void {
+  serverLost(livesOn: boolean): void {
     const { recording } = this;
-    if (this.phase === "running" && recording?.turnId)
+    if (recording?.turnId && livesOn) this.journal.gap(recording.turnId, unheard);
+    if (recording?.turnId && this.phase === "running")
       recording.activity.unseenCommand(recording.turnId, "guess");
     this.phase = "idle";
     this.subAgents.clear();
@@ -135,7 +135,7 @@ export class Recorder {
 
   private turnStarted(turnId: string): void {
     if (this.phase === "running" && this.recording?.turnId === turnId) return;
-    const late = this.phase !== "prepared" && !this.recording?.turnId;
+    const late = this.phase === "idle" && !this.recording?.turnId;
     const recording = (this.recording ??= new Recording(this.services, this.journal));
     this.phase = "running";
     if (late) void recording.checkpoint(this.roots).then(() => this.noteLateness(recording));

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "../files/errors";
 import { Serial } from "../files/serial";
 import { Activity } from "./activity";
@@ -12,6 +13,8 @@ import type { Services } from "./services";
 /** How long a change waits for a late notification to claim it. */
 const patienceMs = 5000;
 const settleMs = 250;
+/** VS Code drops a listener that holds up saves for longer than 1.5 s. */
+const longestHoldUpMs = 1000;
 /** For how long Codex may go on writing after a window has closed, or has died without notice. */
 const graceMs = { closed: 10_000, died: 10 * 60_000 };
 
@@ -93,16 +96,12 @@ export class Recording implements Worker {
     }, settleMs);
   }
 
-  async userWrites(paths: string[], since = Date.now()): Promise<() => Promise<void>> {
-    const { period, release } = this.activity.holdForUser(paths, since);
-    await this.capture();
-    // Only now is it safe to allow for the lag of timestamps: what Codex wrote before has been claimed.
-    period.from -= 20;
-    return async () => {
-      period.to = Date.now();
-      await this.capture();
-      release();
-    };
+  async userWrites(paths: string[], since?: number): Promise<() => Promise<void>> {
+    // What Codex has written so far must be seen first, or it would pass for part of the user's write.
+    if (since === undefined)
+      await Promise.race([this.capture(), sleep(longestHoldUpMs, undefined, { ref: false })]);
+    const release = this.activity.holdForUser(paths, since ?? Date.now());
+    return () => this.capture().then(release);
   }
 
   settled(): Promise<void> {
@@ -143,17 +142,17 @@ export class Recording implements Worker {
     for (const change of changes) {
       await pace();
       const { path } = change;
-      const isUsers = this.activity.isUsers(path, change);
-      const claim = isUsers ? undefined : this.activity.claim(path, change);
-      if (!isUsers && !claim) {
+      if (this.activity.isUsers(path, change)) continue;
+      const claim = this.activity.claim(path, change);
+      if (!claim) {
         if (change.to > Date.now() - patienceMs)
           unclaimed.set(path, [...(unclaimed.get(path) ?? []), change]);
         continue;
       }
       // A file's steps must stay in order, so whatever came before this one is the user's for good.
       unclaimed.delete(path);
-      if (claim?.by === "patch") claimed.push({ ...change, turnId: claim.turnId });
-      else if (claim && !presence.patchedByOther(this, path, change)) {
+      if (claim.by === "patch") claimed.push({ ...change, turnId: claim.turnId });
+      else if (!presence.patchedByOther(this, path, change)) {
         const guessed = claim.by === "guess" ? doubts.guess : undefined;
         claimed.push({
           ...change,

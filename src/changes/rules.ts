@@ -2,7 +2,7 @@ import path from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { textOf } from "./disk";
 
-const alwaysIgnored = new Set([".git", ".hg", ".svn", ".jj", ".DS_Store"]);
+const alwaysIgnored = new Set([".git", ".hg", ".svn", ".jj"]);
 const defaults = "node_modules/\n.venv/\n__pycache__/\n";
 
 /** The ignore rules in force in one folder: its own, then those of the folders above, up to the root. */

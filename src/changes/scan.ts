@@ -1,6 +1,7 @@
 import { readdirSync, type Stats } from "node:fs";
 import path from "node:path";
 import { copyVersion, maxFileBytes, statOf } from "./disk";
+import { isRepository } from "./git";
 import type { Objects } from "./objects";
 import { pace } from "./pace";
 import { Rules } from "./rules";
@@ -50,7 +51,9 @@ class Walk {
   constructor(private readonly options: ScanOptions) {}
 
   async folder(dir: string, old: Tree | undefined, outer: Rules, sameOuterRules: boolean): Promise<Tree> {
-    const names = readdirSync(dir);
+    const names = readdirSync(dir).filter(
+      (name) => name !== ".DS_Store" && (name !== ".git" || isRepository(dir)),
+    );
     if (names.includes(".git")) this.repositories.push(dir);
     const rules = outer.within(dir, names);
     const ownRules = rules === outer ? "" : rules.text;

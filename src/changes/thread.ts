@@ -96,8 +96,9 @@ export class ThreadChanges {
     return this.logFailure(() => this.recorder.answered(request, answer));
   }
 
-  serverLost(): void {
-    this.recorder.serverLost();
+  /** An attached server lives on, and may carry on with the turn. */
+  serverLost(livesOn = false): void {
+    this.recorder.serverLost(livesOn);
   }
 
   /** All that has been observed is recorded. */

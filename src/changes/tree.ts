@@ -34,6 +34,8 @@ export interface Difference extends Step {
   path: string;
   /** Set where one side was not copied, so that there is no step to record. */
   leftOut?: LeftOut;
+  /** Such as build output, which is not worth a warning. */
+  isNewlyIgnored?: boolean;
   /** The last time that the file, or for a deleted one its folder, changed. */
   ctime: number;
 }
@@ -67,7 +69,8 @@ export function* differences(
     };
     const leftOut = old?.leftOut ?? now?.leftOut;
     if (leftOut) {
-      if (isLoss(old, now)) yield { ...change, leftOut };
+      if (!old || isLoss(old, now))
+        yield { ...change, leftOut, isNewlyIgnored: !old && leftOut === "ignored" };
     } else {
       if (change.before !== change.after && !(old?.tree && now?.tree)) yield change;
       yield* differences(change.path, old?.tree, now?.tree, change.ctime);
@@ -75,9 +78,8 @@ export function* differences(
   }
 }
 
-/** New ignored files, such as build output, are no loss, and neither is a mere change of the rules. */
-function isLoss(old: Entry | undefined, now: Entry | undefined): boolean {
-  if (!old) return now?.leftOut !== "ignored";
+/** A mere change of the rules is no loss. */
+function isLoss(old: Entry, now: Entry | undefined): boolean {
   if (!now) return true;
   const isFolder = old.size < 0;
   return !isFolder && (old.size !== now.size || old.mtime !== now.mtime);

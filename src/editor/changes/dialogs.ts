@@ -16,7 +16,10 @@ export async function carryOut(
 ): Promise<boolean> {
   try {
     for (let options: UndoOptions = {}; ;) {
-      const outcome = await act(options);
+      const outcome = await vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Window, title: verb },
+        () => act(options),
+      );
       const more = await respond(verb, outcome);
       if (!more) return outcome.status === "done";
       options = { ...options, ...more };

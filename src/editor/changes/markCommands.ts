@@ -85,7 +85,10 @@ async function confirmUndo(chosen: MarkedFile[]): Promise<boolean> {
 }
 
 async function showOldLines({ document, mark, hunk }: Target): Promise<void> {
-  if (hunk.oldLines.length === 0) return say("Codex only added lines here.");
+  if (hunk.oldLines.length === 0) {
+    say("Codex only added lines here.");
+    return;
+  }
   const last = hunk.oldStart + hunk.oldLines.length - 1;
   const range = new vscode.Range(hunk.oldStart, 0, last, hunk.oldLines.at(-1)?.trimEnd().length ?? 0);
   const location = new vscode.Location(copyUri(mark.path, contentOf(mark.before)), range);

@@ -36,7 +36,7 @@ export class MarkedFiles implements vscode.Disposable {
 
   /** In the order of their paths. None while marks are switched off. */
   get all(): MarkedFile[] {
-    if (!vscode.workspace.getConfiguration("codexThreads").get("reviewMarks", true)) return [];
+    if (!vscode.workspace.getConfiguration("codexThreads").get<boolean>("reviewMarks", true)) return [];
     return [...this.folders]
       .flatMap(({ marks }) => marks.files.map((mark) => ({ marks, mark })))
       .sort((a, b) =>

@@ -1,10 +1,9 @@
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { realPath, type EditorListener } from "../../changes";
 
-/** VS Code drops a listener that holds up saves for longer than 1.5 s. */
-const longestWaitMs = 1000;
+/** How long ago a write may have been when VS Code reports it. */
+const latestNoticeMs = 1000;
 
 /** Tells a recording what the user writes through the editor, and when anything changes on disk. */
 export function reportWrites(listener: EditorListener): vscode.Disposable {
@@ -18,11 +17,11 @@ export function reportWrites(listener: EditorListener): vscode.Disposable {
   const will = (event: { waitUntil(done: Thenable<unknown>): void }, uris: readonly vscode.Uri[]) => {
     const begun = listener.userWrites(pathsOf(uris));
     pending.set(uris.join(), begun);
-    event.waitUntil(Promise.race([begun, sleep(longestWaitMs)]).then(() => undefined));
+    event.waitUntil(begun.then(() => undefined));
   };
   const did = async (uris: readonly vscode.Uri[]) => {
     // "Save without Formatting" gives no notice beforehand.
-    const begun = pending.get(uris.join()) ?? listener.userWrites(pathsOf(uris), Date.now() - longestWaitMs);
+    const begun = pending.get(uris.join()) ?? listener.userWrites(pathsOf(uris), Date.now() - latestNoticeMs);
     pending.delete(uris.join());
     const finish = await begun;
     await finish();

@@ -1,0 +1,408 @@
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import path from "node:path";
+import iconv from "iconv-lite";
+import { describe, expect, test } from "vitest";
+import { changesIn, treeOf } from "../support/changes";
+import { writeFiles } from "../support/sandbox.mjs";
+
+const posix = process.platform !== "win32";
+const listed = (summary) => summary.files.map((f) => `${f.kind} ${f.label} +${f.added} -${f.removed}`);
+const git = (cwd, ...args) =>
+  execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.com", ...args], {
+    cwd,
+    stdio: "pipe",
+  });
+
+describe("undo and redo", () => {
+  test.runIf(posix)(
+    "cover edits, creations, deletions, renames, modes, links, types and binaries",
+    async () => {
+      const w = changesIn({
+        "edit.txt": "a\nb\n",
+        "gone/deep/file.txt": "x\n",
+        "old.txt": "moved\n",
+        "run.sh": "ls\n",
+        "image.bin": Buffer.from([0, 1, 2]),
+        "was-file": "f\n",
+        "was-folder/inner.txt": "i\n",
+      });
+      fs.symlinkSync("edit.txt", w.at("link"));
+      fs.mkdirSync(w.at("empty"));
+      const before = w.tree();
+      const turn = await w.turn(() => {
+        for (const name of ["gone", "empty", "link", "was-file", "was-folder"])
+          fs.rmSync(w.at(name), { recursive: true });
+        w.write({ "edit.txt": "a\nB\nc\n", "new/file.txt": "n\n", "image.bin": Buffer.from([0, 9]) });
+        w.write({ "was-file/inner.txt": "j\n", "was-folder": "g\n" });
+        fs.renameSync(w.at("old.txt"), w.at("renamed.txt"));
+        fs.chmodSync(w.at("run.sh"), 0o555);
+        fs.symlinkSync("nowhere", w.at("link"));
+      });
+      const after = w.tree();
+      expect(listed(w.changes.summary(turn.turn))).toEqual([
+        "modified edit.txt +2 -1",
+        "deleted gone/deep/file.txt +0 -1",
+        "modified image.bin +0 -0",
+        "modified link +1 -1",
+        "added new/file.txt +1 -0",
+        "renamed renamed.txt +0 -0",
+        "modified run.sh +0 -0",
+        "deleted was-file +0 -1",
+        "added was-file/inner.txt +1 -0",
+        "added was-folder +1 -0",
+        "deleted was-folder/inner.txt +0 -1",
+      ]);
+
+      expect(await w.changes.undo(turn)).toMatchObject({ status: "done" });
+      expect(w.tree()).toEqual(before);
+      const reloaded = w.openThread("thread", w.openWindow()).changes;
+      await reloaded.ready;
+      expect(reloaded.summary(turn.turn).state).toBe("undone");
+      expect(await reloaded.redo(turn)).toMatchObject({ status: "done" });
+      expect(w.tree()).toEqual(after);
+    },
+  );
+
+  const encodings = {
+    LF: (lines) => Buffer.from(lines.join("\n") + "\n"),
+    CRLF: (lines) => Buffer.from(lines.join("\r\n") + "\r\n"),
+    "mixed endings": (lines) =>
+      Buffer.from(lines.map((line, at) => line + (at % 2 ? "\r\n" : "\n")).join("")),
+    "a BOM and no final newline": (lines) => Buffer.from("\ufeff" + lines.join("\n")),
+    "UTF-16LE": (lines) => iconv.encode(lines.join(" 上\u0a0a\r\n"), "utf-16le", { addBOM: true }),
+    "UTF-16BE": (lines) => iconv.encode(lines.join(" 上\u0a0a\n"), "utf-16be", { addBOM: true }),
+    "Windows-1252": (lines) => iconv.encode(lines.join(" café €\n"), "windows-1252"),
+    "Shift-JIS": (lines) => iconv.encode(lines.join(" 表示ソ\n"), "shift_jis"),
+  };
+  test.each(Object.entries(encodings))("merge a later edit byte for byte with %s", async (_, encode) => {
+    const w = changesIn({ f: encode(["a", "b", "c"]) });
+    const turn = await w.turn({ f: encode(["a", "codex", "c"]) });
+    w.write({ f: encode(["a", "codex", "user"]) });
+    await w.changes.undo(turn);
+    expect(fs.readFileSync(w.at("f"))).toEqual(encode(["a", "b", "user"]));
+    await w.changes.redo(turn);
+    expect(fs.readFileSync(w.at("f"))).toEqual(encode(["a", "codex", "user"]));
+  });
+
+  test("follow the user's change of line endings, and keep appended lines apart", async () => {
+    const w = changesIn({ crlf: "a\nb\n", open: "a" });
+    const turn = await w.turn({ crlf: "a\nB\n", open: "A\n" });
+    w.write({ crlf: "a\r\nB\r\n", open: "A\nmine\n" });
+    await w.changes.undo(turn);
+    expect([w.read("crlf"), w.read("open")]).toEqual(["a\r\nb\r\n", "a\nmine\n"]);
+  });
+
+  test("write nothing on an overlap, until told to leave the conflict out", async () => {
+    const w = changesIn({ a: "1\n", b: "1\n" });
+    const turn = await w.turn({ a: "2\n", b: "2\n", c: "new\n" });
+    w.write({ a: "mine\n", c: "new\nmine\n" });
+    const before = w.tree();
+    const { conflicts, cleanCount } = await w.changes.undo(turn);
+    expect(w.tree()).toEqual(before);
+    expect([conflicts.map(({ path }) => path), cleanCount]).toEqual([[w.at("a"), w.at("c")], 1]);
+    expect(String(await w.window.read(conflicts[0].right))).toBe(
+      "<<<<<<< Yours\nmine\n=======\n1\n>>>>>>> Restored\n",
+    );
+
+    expect(await w.changes.undo(turn, { skipConflicts: true })).toMatchObject({ restored: [w.at("b")] });
+    expect(["a", "b", "c"].map(w.read)).toEqual(["mine\n", "1\n", "new\nmine\n"]);
+    expect(w.changes.summary(turn.turn).state).toBe("partlyUndone");
+  });
+
+  test("take one turn, the later ones or the thread", async () => {
+    const w = changesIn({ f: "1\n2\n3\n" });
+    const first = await w.turn({ f: "a\n2\n3\n" });
+    const second = await w.turn(() => {});
+    await w.turn({ f: "a\n2\nb\n" });
+    await w.turn({ f: "a\n2\nc\n" });
+    expect(listed(w.changes.summary())).toEqual(["modified f +2 -2"]);
+    expect(w.changes.summary(second.turn)).toBeUndefined();
+    const after = async (promise) => [(await promise).status, w.read("f")];
+    expect(await after(w.changes.undo(first))).toEqual(["done", "1\n2\nc\n"]);
+    expect(await after(w.changes.redo(first))).toEqual(["done", "a\n2\nc\n"]);
+    expect(await after(w.changes.undo({ from: second.turn }))).toEqual(["done", "a\n2\n3\n"]);
+    expect(await after(w.changes.undo("thread"))).toEqual(["done", "1\n2\n3\n"]);
+    expect(await after(w.changes.redo("thread"))).toEqual(["done", "a\n2\nc\n"]);
+  });
+
+  test("wait for a running turn", async () => {
+    const w = changesIn({ f: "1\n" });
+    const turn = await w.turn({ f: "2\n" });
+    await w.begin();
+    expect(await w.changes.undo(turn)).toMatchObject({ status: "unavailable" });
+    expect(w.read("f")).toBe("2\n");
+  });
+});
+
+describe("a failure half-way", () => {
+  test("names a read-only file, and can be finished later", async () => {
+    const w = changesIn({ a: "1\n", b: "1\n" });
+    const turn = await w.turn({ a: "2\n", b: "2\n" });
+    fs.chmodSync(w.at("a"), 0o444);
+    expect(await w.changes.undo(turn)).toEqual({
+      status: "partial",
+      restored: [w.at("b")],
+      failed: [{ path: w.at("a"), reason: "it is read-only" }],
+    });
+    expect(w.read("a")).toBe("2\n");
+    fs.chmodSync(w.at("a"), 0o644);
+    expect(await w.changes.undo(turn)).toEqual({ status: "done", restored: [w.at("a")] });
+    expect(w.read("a")).toBe("1\n");
+  });
+
+  test("keeps a renamed file whose old name cannot be restored from a damaged copy", async () => {
+    const w = changesIn({ old: "only copy\n" });
+    const turn = await w.turn(() => fs.renameSync(w.at("old"), w.at("new")));
+    const [{ left }] = await w.changes.comparisons(turn);
+    fs.writeFileSync(path.join(w.storage, "changes/objects", left.slice(0, 2), left), "other text");
+    const { failed } = await w.changes.undo(turn);
+    expect(failed.map(({ reason }) => reason)).toEqual([
+      expect.stringContaining("damaged"),
+      "it was moved from old",
+    ]);
+    expect(w.read("new")).toBe("only copy\n");
+  });
+
+  test.runIf(posix)("never writes through a link", async () => {
+    const w = changesIn({ "dir/edited": "1\n", "dir/deleted": "1\n", file: "1\n", hard: "1\n" });
+    const outside = path.join(w.root, "outside");
+    writeFiles(outside, { edited: "2\n", file: "2\n", hard: "2\n" });
+    const turn = await w.turn(() => {
+      w.write({ "dir/edited": "2\n", file: "2\n", hard: "2\n" });
+      fs.rmSync(w.at("dir/deleted"));
+    });
+    for (const name of ["dir", "file", "hard"]) fs.rmSync(w.at(name), { recursive: true });
+    fs.symlinkSync(outside, w.at("dir"));
+    fs.symlinkSync(path.join(outside, "file"), w.at("file"));
+    fs.linkSync(path.join(outside, "hard"), w.at("hard"));
+    const before = treeOf(outside);
+    const outcome = await w.changes.undo(turn, { skipConflicts: true });
+    expect(outcome).toMatchObject({ status: "partial", restored: [w.at("hard")], failed: { length: 3 } });
+    expect(treeOf(outside)).toEqual(before);
+  });
+});
+
+describe("authorship", () => {
+  test("leaves the user what they save during a command, in the same file too", async () => {
+    const w = changesIn({ f: "1\n2\n3\n" });
+    const turn = await w.turn(async () => {
+      w.write({ f: "a\n2\n3\n" });
+      await w.save({ f: "a\nmine\n3\n", notes: "mine\n" });
+      w.write({ f: "a\nmine\nb\n" });
+    });
+    expect(listed(w.changes.summary(turn.turn))).toEqual(["modified f +2 -2"]);
+    const [{ left }] = await w.changes.comparisons(turn);
+    expect(String(await w.window.read(left))).toBe("1\nmine\n3\n");
+    await w.changes.undo(turn);
+    expect([w.read("f"), w.read("notes")]).toEqual(["1\nmine\n3\n", "mine\n"]);
+  });
+
+  test("asks first when two threads ran commands at once", async () => {
+    const w = changesIn();
+    const other = w.openThread("other");
+    const turn = await w.turn(async () => {
+      await other.turn({ theirs: "x\n" });
+      w.write({ ours: "x\n" });
+    });
+    const outcome = await w.changes.undo(turn);
+    expect(outcome).toMatchObject({
+      status: "needsConfirmation",
+      doubts: [expect.stringContaining("Another thread")],
+    });
+    expect(outcome.preview.map(({ path }) => path)).toContain(w.at("ours"));
+    expect(w.read("ours")).toBe("x\n");
+    expect(await w.changes.undo(turn, { confirmed: true })).toMatchObject({ status: "done" });
+  });
+
+  test("asks first when another window ran a turn meanwhile", async () => {
+    const w = changesIn();
+    const stay = { id: "x", pid: process.ppid, roots: [w.folder], from: 0 };
+    writeFiles(w.storage, { "changes/presence.json": JSON.stringify({ format: 1, data: [stay] }) });
+    expect(await w.changes.undo(await w.turn({ f: "x\n" }))).toMatchObject({ status: "needsConfirmation" });
+  });
+
+  test("does not take another thread's undo for a turn's work", async () => {
+    const w = changesIn({ f: "1\n" });
+    const other = w.openThread("other");
+    const earlier = await other.turn({ f: "2\n" });
+    const turn = await w.turn(() => other.changes.undo(earlier));
+    expect([w.read("f"), w.changes.summary(turn.turn)]).toEqual(["1\n", undefined]);
+  });
+
+  test("asks after a branch switch, in a nested repository too, but not after a commit", async () => {
+    const w = changesIn({ "nested/f": "1\n" });
+    const repository = w.at("nested");
+    for (const args of ["init -b main", "add .", "commit -m one", "branch old"])
+      git(repository, ...args.split(" "));
+    const gitFiles = treeOf(w.at("nested/.git"));
+    const turn = await w.turn({ "nested/f": "2\n" });
+    await w.changes.undo(turn);
+    await w.changes.redo(turn);
+    expect(treeOf(w.at("nested/.git"))).toEqual(gitFiles);
+
+    git(repository, "commit", "-am", "two");
+    expect(await w.changes.undo(turn)).toMatchObject({ status: "done" });
+    await w.changes.redo(turn);
+    const switched = await w.turn(() => git(repository, "checkout", "old"));
+    expect(await w.changes.undo(switched)).toMatchObject({
+      doubts: [expect.stringContaining("HEAD has moved")],
+    });
+  });
+
+  test("finishes the record of a turn whose window closed, and asks before undoing it", async () => {
+    const w = changesIn({ f: "1\n" });
+    const turn = await w.begin();
+    w.send("item/started", { item: { type: "commandExecution", id: "c", command: "work" } });
+    await w.window.dispose();
+    w.write({ f: "2\n" });
+    const { changes } = w.openThread("thread", w.openWindow());
+    expect(await changes.undo({ turn })).toMatchObject({
+      doubts: [expect.stringContaining("window closed")],
+    });
+    await changes.undo({ turn }, { confirmed: true });
+    expect(w.read("f")).toBe("1\n");
+  });
+
+  test("gives a turn what its sub-agent writes after it has ended", async () => {
+    const w = changesIn();
+    const turn = await w.begin();
+    const fromAgent = (method, params) =>
+      w.changes.observe({ method, params: { threadId: "agent", ...params } }, true);
+    fromAgent("turn/started", { turn: { id: "inner" } });
+    await w.end();
+    fromAgent("item/started", {
+      turnId: "inner",
+      item: { type: "commandExecution", id: "c", command: "work" },
+    });
+    w.write({ f: "x\n" });
+    fromAgent("turn/completed", { turn: { id: "inner", status: "completed" } });
+    await w.changes.settled();
+    expect(listed(w.changes.summary(turn))).toEqual(["added f +1 -0"]);
+  });
+
+  test("works out an ignored file's original from a patch that landed before its announcement", async () => {
+    const w = changesIn({ ".gitignore": "*.env\n", "a.env": "x\r\n1\r\n", "b.env": "gone\n" });
+    await w.begin();
+    const startedAtMs = Date.now();
+    w.write({ "a.env": "x\r\n2\r\n" });
+    fs.rmSync(w.at("b.env"));
+    const changes = [
+      { path: w.at("a.env"), kind: { type: "update" }, diff: "@@ -1,2 +1,2 @@\n x\r\n-1\r\n+2\r\n" },
+      { path: w.at("b.env"), kind: { type: "delete" }, diff: "gone\n" },
+    ];
+    w.send("item/started", { item: { type: "fileChange", id: "p", changes }, startedAtMs });
+    await w.changes.undo(await w.end());
+    expect([w.read("a.env"), w.read("b.env")]).toEqual(["x\r\n1\r\n", "gone\n"]);
+  });
+});
+
+describe("checkpoints", () => {
+  test("see an edit of the same size and time that comes just before Send", async () => {
+    const w = changesIn();
+    for (const digit of "12345678") {
+      w.write({ f: `${digit}\n` });
+      fs.utimesSync(w.at("f"), 1000, 1000);
+      await w.changes.undo(await w.turn({ f: "x\n" }));
+      expect(w.read("f")).toBe(`${digit}\n`);
+    }
+  });
+
+  test("leave out ignored and large files, and say so when one is lost", async () => {
+    const w = changesIn({
+      ".gitignore": "*.log\n.env\n",
+      ".env": "1\n",
+      "sub/.gitignore": "!kept.log\n",
+      "node_modules/x/index.js": "1\n",
+      big: Buffer.alloc(11 << 20),
+    });
+    const turn = await w.turn(() => {
+      w.write({ ".env": "22\n", "new.log": "x\n", "sub/kept.log": "x\n", big: "small\n" });
+      fs.rmSync(w.at("node_modules"), { recursive: true });
+    });
+    const summary = w.changes.summary(turn.turn);
+    expect(listed(summary)).toEqual(["added sub/kept.log +1 -0"]);
+    expect(summary.gaps.toSorted()).toEqual([
+      ".env is not covered, because it is ignored.",
+      "big is not covered, because it is larger than 10 MB.",
+      "node_modules is not covered, because it is ignored.",
+    ]);
+  });
+
+  test("do not warn of ignored files that come and go within a turn", async () => {
+    const w = changesIn({ ".gitignore": "*.lock\n" });
+    await w.begin();
+    await w.command(() => w.write({ "a.lock": "" }));
+    await w.command(() => fs.rmSync(w.at("a.lock")));
+    expect(w.changes.summary((await w.end()).turn)).toBeUndefined();
+  });
+
+  test("do not take a change of the ignore rules for a creation or a deletion", async () => {
+    const w = changesIn({ ".gitignore": "secret/\n", "secret/key": "k\n", "src/a": "1\n" });
+    const before = w.tree();
+    await w.changes.undo(await w.turn({ ".gitignore": "src/\n", "src/a": "2\n" }));
+    expect(w.tree()).toEqual(before);
+  });
+
+  test("cover every folder of the thread", async () => {
+    const w = changesIn();
+    const second = path.join(w.root, "second");
+    writeFiles(second, { f: "1\n" });
+    const thread = w.openThread("both", w.window, [w.folder, second]);
+    const turn = await thread.turn(() => writeFiles(second, { f: "2\n" }));
+    expect(listed(thread.changes.summary(turn.turn))).toEqual(["modified second/f +1 -1"]);
+    await thread.changes.undo(turn);
+    expect(fs.readFileSync(path.join(second, "f"), "utf8")).toBe("1\n");
+  });
+
+  test("say so on the turn when the folder is too large", async () => {
+    const w = changesIn({ a: "1\n", b: "1\n", c: "1\n" }, { limits: { files: 2 } });
+    const { files, gaps } = w.changes.summary((await w.turn({ a: "2\n", c: "22\n" })).turn);
+    expect(files).toHaveLength(1);
+    expect(gaps).toEqual([expect.stringContaining("too large"), expect.stringContaining("c is not covered")]);
+  });
+
+  test("let the turn run, and say so, when nothing can be stored", async () => {
+    const w = changesIn({ f: "1\n" });
+    await w.changes.ready;
+    fs.writeFileSync(w.storage, "not a folder");
+    const { gaps } = w.changes.summary((await w.turn({ f: "22\n" })).turn);
+    expect(gaps).toEqual([expect.stringMatching(/No checkpoint|could not be copied/)]);
+  });
+
+  test("are pruned oldest first, and an expired turn says so", async () => {
+    const w = changesIn({ f: "0" }, { limits: { historyBytes: 250_000, pruneEveryMs: 0 } });
+    const turns = [];
+    for (const digit of "123456") turns.push(await w.turn({ f: digit.repeat(100_000) }));
+    await expect.poll(() => w.changes.summary(turns[0].turn).state, { timeout: 20_000 }).toBe("expired");
+    expect(await w.changes.undo(turns[0])).toMatchObject({ status: "unavailable" });
+    expect(await w.changes.undo(turns[5])).toMatchObject({ status: "done" });
+    expect(w.read("f")[0]).toBe("5");
+    expect(Object.values(treeOf(w.storage)).join("").length).toBeLessThan(500_000);
+  });
+});
+
+test("the model hears once of each undo and redo, and of changes that outlive a rewind", async () => {
+  const w = changesIn();
+  const turn = await w.turn({ "a.txt": "x\n" });
+  const hear = async () => {
+    const note = await w.changes.noteForModel();
+    await note?.commit();
+    return note?.text.split("\n")[0];
+  };
+  await w.changes.undo(turn);
+  await w.changes.redo(turn);
+  expect(await hear()).toBeUndefined();
+  await w.changes.undo(turn);
+  expect([await hear(), await hear()]).toEqual([
+    'The user undid what your latest turn changed in: "a.txt".',
+    undefined,
+  ]);
+  await w.changes.redo(turn);
+  expect(await hear()).toContain("restored or kept");
+  await w.changes.rewound(turn.turn);
+  expect(await hear()).toContain("restored or kept");
+  await w.changes.undo(turn);
+  await w.changes.rewound(turn.turn);
+  expect(await hear()).toBeUndefined();
+});
