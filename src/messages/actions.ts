@@ -126,6 +126,8 @@ export interface Inspection {
     hasText: boolean;
     actions: SourceAction[];
   }[];
+  /** What else the model is told with the next message, word for word. */
+  notices: string[];
   notes: string[];
 }
 
@@ -151,6 +153,7 @@ export type ActionResult<Name extends ActionName> = Name extends keyof Results ?
 
 export const panelMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("covered"), covered: z.boolean() }),
   z.object({ type: z.literal("focus"), focused: z.boolean() }),
   z.object({
     type: z.literal("action"),

@@ -13,6 +13,13 @@ export type ThreadOptions = z.infer<typeof threadOptions>;
 export type Access = NonNullable<ThreadOptions["access"]>;
 export type Profile = NonNullable<ThreadOptions["profile"]>;
 
+export const accessNames: Record<Access, { label: string; detail: string }> = {
+  auto: { label: "Auto", detail: "As your Codex config says, or else as Workspace" },
+  ask: { label: "Ask first", detail: "Reads freely, and asks before every write" },
+  workspace: { label: "Workspace", detail: "Writes in the workspace, and asks for anything more" },
+  full: { label: "Full access", detail: "No sandbox, and no questions" },
+};
+
 export type SignIn =
   | { step: "choose"; error?: string; optional: boolean }
   | { step: "browser"; url: string }

@@ -16,7 +16,7 @@ async function stored(thread: Thread): Promise<{ connection: Connection; threadI
   return { connection: (await thread.session.server.connect()).connection, threadId };
 }
 
-async function requireIdle(thread: Thread): Promise<void> {
+export async function requireIdle(thread: Thread): Promise<void> {
   if (thread.turns.running || (await thread.turns.anythingRunning())) {
     throw new Error("Codex is still working in this thread. Stop the turn and its commands first.");
   }
@@ -50,7 +50,6 @@ export async function restore(thread: Thread): Promise<void> {
 /** Deletes Codex's thread and all that we keep for it. */
 export async function remove(thread: Thread): Promise<void> {
   const { session, key } = thread;
-  await requireIdle(thread);
   if (thread.record.value.started) {
     const { connection, threadId } = await stored(thread);
     await connection.request("thread/delete", { threadId }).catch((error: unknown) => {
@@ -108,7 +107,11 @@ export function rewind(thread: Thread, turnId: string): Promise<void> {
     const { link, threadId } = await thread.load((await thread.readContext()).load);
     await link.connection.request("thread/revert", { threadId, beforeTurnId: turnId });
     thread.window = undefined;
-    await Promise.all([thread.context.reverted(turnId), thread.changes.rewound(turnId), thread.timeline.refresh()]);
+    await Promise.all([
+      thread.context.reverted(turnId),
+      thread.changes.rewound(turnId),
+      thread.timeline.refresh(),
+    ]);
     thread.readiness.refreshSoon();
   });
 }

@@ -14,6 +14,19 @@ const OWN_KEY = "t-";
 
 export const newThreadKey = () => OWN_KEY + randomUUID();
 
+/** What of a thread shows beyond its own panel: in badges, editors and the commands that are enabled. */
+function outline({ activity, requests, record, closure, turns, changes }: Thread): string {
+  const cards = requests.cards.map(({ id }) => id);
+  return [
+    activity,
+    cards,
+    record.value.started,
+    closure?.cause,
+    turns.background.length,
+    changes.summary()?.state,
+  ].join();
+}
+
 export interface Call {
   thread: Thread;
   about: "request" | "finished" | "failed";
@@ -134,7 +147,7 @@ export class OpenThreads {
     let last = "";
     thread.onChange(() => {
       this.review(thread);
-      const now = [thread.activity, ...thread.requests.cards.map(({ id }) => id)].join();
+      const now = outline(thread);
       if (now !== last) this.session.changed();
       last = now;
     });

@@ -106,7 +106,7 @@ export class Session {
   }
 
   async dispose(): Promise<void> {
-    await Promise.all([this.threads.all.map((thread) => thread.draft.flush()), this.server.stop()].flat());
+    await Promise.all([this.threads.all.map((thread) => thread.draft.flush()), this.server.dispose()].flat());
     await Promise.allSettled(this.pending);
     await this.threads.dispose();
     this.context.dispose();

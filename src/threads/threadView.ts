@@ -62,6 +62,7 @@ export async function inspect(thread: Thread) {
   const toolsWanted = thread.session.host.contextSettings(thread.session.folder).editorTools;
   const view: Inspection = {
     sources: inspection.sources.map(({ text, ...source }) => ({ ...source, hasText: text !== "" })),
+    notices: inspection.notices,
     notes: [
       `Context files take about ${inspection.totalTokens.toLocaleString("en")} of the ${inspection.limitTokens.toLocaleString("en")} tokens allowed for them.`,
       ...inspection.warnings,

@@ -7,7 +7,7 @@ export const attachment = z.object({
   label: z.string(),
   /** A file or folder is read when the message is sent, so that it goes as it is then. */
   path: z.string().optional(),
-  /** A selection or a conversation is kept as it was when it was attached. */
+  /** What was attached as it was at the time, such as a selection. */
   text: z.string().optional(),
 });
 export type Attachment = z.infer<typeof attachment>;

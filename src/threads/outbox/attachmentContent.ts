@@ -12,8 +12,8 @@ const MAX_FOLDER_FILES = 500;
 const MAX_FOLDER_CHARS = 100_000;
 const MAX_PROBLEMS = 200;
 
-async function fileContent(file: string, { session }: Thread): Promise<string> {
-  const read = await session.context.readAttachment(file);
+async function fileContent(file: string, { session, folders }: Thread): Promise<string> {
+  const read = await session.context.readAttachment(file, folders.slice(1));
   if ("refused" in read) throw new Error(read.refused);
   return read.unsaved ? `(Unsaved: the file on disk differs.)\n${read.text}` : read.text;
 }
@@ -117,7 +117,7 @@ async function inputFor(attachment: Attachment, thread: Thread): Promise<UserInp
     file: () => fileContent(file, thread),
     folder: () => folderContent(file, thread),
     diff: () => diffContent(thread),
-    problems: () => problemsContent(thread),
+    problems: () => text || problemsContent(thread),
     selection: () => text,
     conversation: () => text,
   };

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import path from "node:path";
 import * as z from "zod";
 import { wrapUntrusted } from "../../context";
@@ -42,6 +43,19 @@ export function readMessage(content: ItemOf<"userMessage">["content"]): { text: 
     }
   }
   return { text: texts.join("\n"), chips };
+}
+
+/** The attachments of a stored message, to send it again. Files and the like will be read afresh. */
+export function readAttachments(content: ItemOf<"userMessage">["content"], folder: string): Attachment[] {
+  return content.flatMap((input) => {
+    const [chip] = readMessage([input]).chips;
+    if (!chip || input.type === "image") return [];
+    const { kind, label } = chip;
+    const attachment = { id: randomUUID(), kind, label };
+    if (kind === "image") return { ...attachment, path: chip.link };
+    if (kind === "file" || kind === "folder") return { ...attachment, path: path.resolve(folder, label) };
+    return { ...attachment, text: input.text?.replace(ATTACHED, "").split("\n").slice(1, -1).join("\n") };
+  });
 }
 
 /** Codex's preview runs a message and its attachments together. */

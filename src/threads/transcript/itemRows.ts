@@ -86,7 +86,7 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
     kind: "note",
     icon: "organization",
     text: [agentWork.get(tool) ?? "Wrote to a sub-agent", prompt].filter(Boolean).join(": "),
-    starts: tool === "spawnAgent" ? "agent" : undefined,
+    caveat: tool === "spawnAgent" ? "It gets AGENTS.md, but no other context files." : undefined,
   }),
   subAgentActivity: ({ kind, agentPath }) => ({
     kind: "note",

@@ -4,6 +4,8 @@ import type { Notification } from "../../protocol/notifications";
 import type { ThreadInfo } from "../../protocol/threads";
 import type { Connection } from "../../server/connection";
 import { isUnknownThread } from "../loader";
+import type { Attachment } from "../outbox/attachment";
+import { readAttachments } from "../outbox/messageInput";
 import type { Thread } from "../thread";
 import { Pager } from "./pager";
 import { ROWS_PER_STEP } from "./rowWindow";
@@ -107,6 +109,14 @@ export class Timeline {
       }
     }
     throw new Error("Codex did not store this output. The end of it is in the transcript.");
+  }
+
+  async attachmentsOf(messageId: string): Promise<Attachment[]> {
+    for await (const { item } of this.storedItems()) {
+      if (item.id === messageId && item.type === "userMessage")
+        return readAttachments(item.content, this.thread.session.folder);
+    }
+    return [];
   }
 
   /** Newest first. A thread that Codex has not stored has none. */

@@ -1,0 +1,87 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import type { Suggestion } from "../../messages/actions";
+import { messageTooLong } from "../../messages/limits";
+import { setOptions } from "../../threads/operations";
+import { storeImage } from "../../threads/outbox/images";
+import { suggestFiles } from "../../threads/suggestions";
+import type { Thread } from "../../threads/thread";
+import { attachPath, attachSelection, selectingEditor } from "../attachments";
+import { chooseOptions } from "../options";
+import type { Target } from "../target";
+import type { Handlers } from "./handlers";
+
+const MAX_RECALLED = 50;
+const MAX_SUGGESTED_SKILLS = 50;
+
+async function suggestSkills(thread: Thread, query: string): Promise<Suggestion[]> {
+  const skills = await thread.session.context.skills(thread.folders.slice(1));
+  return skills
+    .filter(({ name }) => name.toLowerCase().includes(query.toLowerCase()))
+    .slice(0, MAX_SUGGESTED_SKILLS)
+    .map(({ name, description }) => ({ kind: "skill", label: name, detail: description, value: name }));
+}
+
+function suggestSpecial(query: string): Suggestion[] {
+  const specials = [
+    ["selection", "The selected text"],
+    ["problems", "Errors and warnings"],
+    ["diff", "Uncommitted changes"],
+  ] as const;
+  return specials
+    .filter(([kind]) => kind.startsWith(query.toLowerCase()) && (kind !== "selection" || selectingEditor()))
+    .map(([kind, detail]) => ({ kind, label: kind, detail, value: "" }));
+}
+
+function openFiles({ app }: Target): string[] {
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs.toSorted((a, b) => Number(b.isActive) - Number(a.isActive)))
+    .flatMap(({ input }) =>
+      input instanceof vscode.TabInputText && input.uri.scheme === "file"
+        ? app.sessions.underRealFolder(input.uri)
+        : [],
+    );
+}
+
+async function recall({ timeline, session }: Thread): Promise<string[]> {
+  const typed = (rows: typeof timeline.transcript.rows) =>
+    rows.flatMap((row) => (row.kind === "user" && row.text) || []);
+  const own = typed(await timeline.loadUntil((rows) => typed(rows).length >= MAX_RECALLED)).reverse();
+  // A new thread has nothing of its own, so it offers what was said in those still open.
+  const others = own.length
+    ? []
+    : session.threads.all.flatMap((other) => typed(other.timeline.transcript.rows)).reverse();
+  return [...new Set([...own, ...others])].slice(0, MAX_RECALLED);
+}
+
+export const composerActions = {
+  setDraft: ({ chat, thread }, { text }) => thread.draft.setText(text, chat),
+  send: ({ chat, thread }, { text, steer }) => {
+    const tooLong = messageTooLong(text.length);
+    if (tooLong) throw new Error(tooLong);
+    const attachments = thread.draft.take(chat);
+    if (text.trim() || attachments.length) thread.inBackground(thread.courier.send(text, attachments, steer));
+  },
+  reply: async ({ thread }, { text, leavePlanMode }) => {
+    if (leavePlanMode) await setOptions(thread, { plan: false });
+    await thread.courier.send(text, [], true);
+  },
+  setOptions: chooseOptions,
+  outbox: ({ thread: { courier } }, { id, action }) =>
+    action === "send" ? courier.sendNow(id) : courier.withdraw(id, action === "edit" ? "draft" : "nowhere"),
+  recall: ({ thread }) => recall(thread),
+
+  suggest: async (target, { trigger, query }) =>
+    trigger === "$"
+      ? suggestSkills(target.thread, query)
+      : [...suggestSpecial(query), ...(await suggestFiles(target.thread, query, openFiles(target)))],
+  attach: async (target, { kind, path: given = "" }) => {
+    if (kind === "selection") await attachSelection(target);
+    else if (kind === "path") await attachPath(target, path.resolve(target.thread.session.folder, given));
+    else if (kind === "uri") await attachPath(target, vscode.Uri.file(vscode.Uri.parse(given).path).fsPath);
+    else target.thread.draft.attach({ kind, label: kind === "diff" ? "Git diff" : "Problems" });
+  },
+  attachImage: async ({ thread }, { name, base64 }) =>
+    thread.draft.attach(await storeImage(thread.store, name, Buffer.from(base64, "base64"))),
+  detach: ({ thread }, { id }) => thread.draft.detach(id),
+} satisfies Partial<Handlers>;

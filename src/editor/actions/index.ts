@@ -1,0 +1,58 @@
+import { actions, type PanelMessage } from "../../messages/actions";
+import { listHistory } from "../../threads/history";
+import type { Session } from "../../threads/session";
+import { inspect } from "../../threads/threadView";
+import { runCommand } from "../commands";
+import type { Chat } from "../panel/chat";
+import { answerCard } from "../requests";
+import { signIn } from "../signIn";
+import type { Target } from "../target";
+import { composerActions } from "./composer";
+import type { Handlers } from "./handlers";
+import { transcriptActions } from "./transcript";
+
+const MAX_DISMISSED_NOTICES = 20;
+
+const handlers: Handlers = {
+  ...composerActions,
+  ...transcriptActions,
+
+  signIn: ({ thread }, { method }) => signIn(thread.session, method),
+  dismissNotice: ({ thread }, { text }) =>
+    thread.session.remember(({ dismissedNotices }) => ({
+      dismissedNotices: [...dismissedNotices, text].slice(-MAX_DISMISSED_NOTICES),
+    })),
+
+  answer: ({ thread }, { id, answer }) => answerCard(thread, id, answer),
+  openProposal: ({ app }, { id, path }) => app.proposals.open(id, path),
+  stopCommand: ({ thread }, { id }) => thread.turns.endCommands([id]),
+
+  history: ({ thread }, query) => listHistory(thread.session, query),
+  openThread: async ({ chat, thread }) => {
+    await chat.open({ session: thread.session, key: thread.key });
+    await chat.reveal();
+  },
+
+  inspect: async ({ thread }) => (await inspect(thread)).view,
+  sourceText: async ({ thread }, { id }) => (await inspect(thread)).textOf(id),
+  changeSource: async ({ thread }, { id, action }) => {
+    await thread.context.act(id, action);
+    thread.session.contextChanged();
+  },
+};
+
+/** Carries out what a panel asks for, once it has passed its schema. */
+export async function perform(
+  chat: Chat,
+  session: Session | undefined,
+  { name, args, thread: key }: Extract<PanelMessage, { type: "action" }>,
+): Promise<unknown> {
+  const place = session && key ? { session, key } : undefined;
+  if (name === "command") {
+    const { command, argument } = actions.command.parse(args);
+    return runCommand(command, chat, place, argument);
+  }
+  const parsed = actions[name].parse(args);
+  const handler = handlers[name] as (target: Target, args: unknown) => unknown;
+  return place?.session.threads.use(key, (thread) => handler({ app: chat.app, chat, thread }, parsed));
+}

@@ -1,0 +1,46 @@
+import * as vscode from "vscode";
+import { ChangeReview } from "./changes";
+import { SkillDiagnostics } from "./context";
+import { Documents } from "./documents";
+import { Installer } from "./installer";
+import { Chats } from "./panel/chats";
+import { Proposals } from "./proposals";
+import { Sessions } from "./sessions";
+
+/** The parts of the extension that last as long as the window. */
+export class App {
+  private readonly didChange = new vscode.EventEmitter<void>();
+  /** Something has changed that is not one thread's own business. */
+  readonly onChange = this.didChange.event;
+  readonly log = vscode.window.createOutputChannel("Codex Threads", { log: true });
+  readonly skillDiagnostics = new SkillDiagnostics();
+  readonly documents = new Documents();
+  readonly review: ChangeReview;
+  readonly installer: Installer;
+  readonly sessions: Sessions;
+  readonly chats: Chats;
+  readonly proposals: Proposals;
+
+  constructor(readonly context: vscode.ExtensionContext) {
+    this.review = new ChangeReview(this.log);
+    this.installer = new Installer(this);
+    this.sessions = new Sessions(this);
+    this.chats = new Chats(this);
+    this.proposals = new Proposals(this);
+    context.subscriptions.push(
+      this.chats,
+      this.proposals,
+      this.review,
+      this.skillDiagnostics,
+      this.documents,
+    );
+  }
+
+  changed(): void {
+    this.didChange.fire();
+  }
+
+  dispose(): Promise<void> {
+    return this.sessions.dispose();
+  }
+}

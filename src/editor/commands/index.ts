@@ -1,0 +1,52 @@
+import * as vscode from "vscode";
+import { errorMessage } from "../../files/errors";
+import type { App } from "../app";
+import { showFailure } from "../dialogs";
+import type { Chat, Place } from "../panel/chat";
+import { codexCommands } from "./codex";
+import { editorCommands } from "./editor";
+import { memoryCommands } from "./memory";
+import { threadCommands } from "./threads";
+import { turnCommands } from "./turns";
+import type { ThreadCommand, WindowCommand } from "./types";
+import { windowCommands } from "./window";
+
+const onThread = {
+  ...threadCommands,
+  ...turnCommands,
+  ...editorCommands,
+  ...memoryCommands,
+  ...codexCommands,
+};
+type CommandName = keyof typeof onThread | keyof typeof windowCommands;
+
+export async function runCommand(
+  name: CommandName,
+  chat: Chat,
+  place: Place | undefined,
+  argument: unknown,
+  more?: unknown,
+): Promise<void> {
+  const { app } = chat;
+  const onWindow = (windowCommands as Partial<Record<CommandName, WindowCommand>>)[name];
+  const command = (onThread as Partial<Record<CommandName, ThreadCommand>>)[name];
+  if (onWindow) await onWindow(app, argument);
+  else if (place)
+    await place.session.threads.use(place.key, (thread) => command?.({ app, chat, thread }, argument, more));
+  // The panel says what is missing.
+  else await chat.reveal();
+}
+
+export function registerCommands(app: App): vscode.Disposable[] {
+  const names = [...Object.keys(onThread), ...Object.keys(windowCommands)] as CommandName[];
+  return names.map((name) =>
+    vscode.commands.registerCommand(`codexThreads.${name}`, async (argument: unknown, more: unknown) => {
+      const chat = app.chats.current;
+      try {
+        await runCommand(name, chat, await chat.locate(), argument, more);
+      } catch (error) {
+        showFailure(errorMessage(error));
+      }
+    }),
+  );
+}

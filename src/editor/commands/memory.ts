@@ -1,0 +1,43 @@
+import * as vscode from "vscode";
+import { newSkill } from "../context";
+import { textOf, type ThreadCommand } from "./types";
+
+export const memoryCommands = {
+  async remember({ app, thread: { session } }, argument) {
+    const note = textOf(
+      argument ??
+        (await vscode.window.showInputBox({
+          title: "Remember for this folder",
+          prompt: "Only your own threads get it.",
+        })),
+    );
+    if (!note) return;
+    await session.context.remember(note);
+    session.contextChanged();
+    const [share, edit] = ["Share in MEMORY.md", "Edit Memory"];
+    // Not awaited: the composer should not wait for a notification.
+    void vscode.window
+      .showInformationMessage("Codex will remember that in this folder.", share, edit)
+      .then(async (choice) => {
+        if (choice === share)
+          await vscode.window.showTextDocument(app.sessions.editorUri(await session.context.share(note)));
+        if (choice === edit) await vscode.commands.executeCommand("codexThreads.editMemory");
+      });
+  },
+  editMemory: async ({ thread }) =>
+    vscode.window.showTextDocument(vscode.Uri.file(await thread.session.context.memoryFile())),
+
+  newSkill: ({ thread }) => newSkill(thread.session.openedAs),
+  async showSkills({ chat, thread }) {
+    const skills = await thread.session.context.skills(thread.folders.slice(1));
+    const create = { label: "$(add) New Skill…", name: "" };
+    const items = [
+      ...skills.map(({ name, description }) => ({ label: name, detail: description, name })),
+      create,
+    ];
+    const picked = await vscode.window.showQuickPick(items, { title: "Use a skill", matchOnDetail: true });
+    if (picked === create) return newSkill(thread.session.openedAs);
+    if (picked) thread.draft.setText(`$${picked.name} ${thread.draft.text}`);
+    await chat.reveal();
+  },
+} satisfies Record<string, ThreadCommand>;

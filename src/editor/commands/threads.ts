@@ -1,0 +1,97 @@
+import * as vscode from "vscode";
+import { archive, continueFresh, fork, remove, rename, requireIdle, restore } from "../../threads/lifecycle";
+import { newThreadKey } from "../../threads/openThreads";
+import { setOtherFolders } from "../../threads/operations";
+import type { Session } from "../../threads/session";
+import { toMarkdown } from "../../threads/transcript/markdownExport";
+import { confirm } from "../dialogs";
+import { currentPlace } from "../panel/chat";
+import type { Target } from "../target";
+import type { ThreadCommand } from "./types";
+
+async function switchTo({ chat, thread }: Target, key: string, session = thread.session): Promise<void> {
+  await chat.open({ session, key });
+  await chat.reveal();
+}
+
+const folderItem = ({ app }: Target, session: Session) => ({
+  label: app.sessions.nameOf(session),
+  description: session.folder,
+  session,
+});
+
+export const threadCommands = {
+  newThread(target) {
+    const { app, thread } = target;
+    const session = app.chats.editorsSession() ?? thread.session;
+    const untouched =
+      session === thread.session &&
+      !thread.record.value.threadId &&
+      thread.draft.empty &&
+      !thread.courier.outbox.messages.length;
+    return switchTo(target, untouched ? thread.key : newThreadKey(), session);
+  },
+  openInTab: ({ app, thread }) => app.chats.openTab(thread),
+  reopenThread: ({ thread }) => thread.readiness.reconnect(),
+  forkThread: async (target) => switchTo(target, await fork(target.thread)),
+  continueInFreshThread: async (target) => switchTo(target, await continueFresh(target.thread)),
+
+  async pickFolder(target) {
+    const { sessions, chats } = target.app;
+    const first = chats.editorsSession();
+    const items = sessions.all
+      .toSorted((a, b) => Number(b === first) - Number(a === first))
+      .map((each) => folderItem(target, each));
+    const picked = await vscode.window.showQuickPick(items, { title: "Work in which folder?" });
+    if (picked) await switchTo(target, currentPlace(picked.session).key, picked.session);
+  },
+  async addFolderToThread(target) {
+    const { app, thread } = target;
+    const items = app.sessions.all
+      .filter((session) => session !== thread.session)
+      .map((session) => ({
+        ...folderItem(target, session),
+        picked: thread.folders.includes(session.folder),
+      }));
+    const picked = await vscode.window.showQuickPick(items, {
+      title: "Other folders that this thread may change, with their rules and skills",
+      canPickMany: true,
+    });
+    if (picked)
+      await setOtherFolders(
+        thread,
+        picked.map(({ session }) => session.folder),
+      );
+  },
+
+  async renameThread({ thread }) {
+    await thread.timeline.loadUntil(() => true);
+    const name = (
+      await vscode.window.showInputBox({ title: "Rename the thread", value: thread.title })
+    )?.trim();
+    if (name) await rename(thread, name);
+  },
+  async archiveThread({ app, thread }) {
+    await archive(thread);
+    await app.chats.leave(thread);
+  },
+  restoreThread: ({ thread }) => restore(thread),
+  async deleteThread({ app, thread }) {
+    await requireIdle(thread);
+    await thread.timeline.loadUntil(() => true);
+    const detail = "Its messages, draft and checkpoints go for good. Your files stay as they are.";
+    if (
+      !(await confirm(thread.title ? `Delete “${thread.title}”?` : "Delete this thread?", detail, "Delete"))
+    )
+      return;
+    await app.chats.leave(thread);
+    await remove(thread);
+  },
+  async exportThread({ thread }) {
+    const rows = await thread.timeline.loadUntil();
+    const content = toMarkdown(thread.title, rows);
+    await vscode.window.showTextDocument(
+      await vscode.workspace.openTextDocument({ language: "markdown", content }),
+    );
+  },
+} satisfies Record<string, ThreadCommand>;

@@ -1,0 +1,91 @@
+import * as vscode from "vscode";
+import { accessNames } from "../../messages/view";
+import { git } from "../../threads/git";
+import { compact, review, setOptions } from "../../threads/operations";
+import { chooseOptions } from "../options";
+import type { Target } from "../target";
+import { textOf, type ThreadCommand } from "./types";
+
+const INIT_PROMPT =
+  "Write an AGENTS.md for this repository, or improve the one that is there. Look around first. Keep it short: " +
+  "the layout, the commands to build, test and lint, and the conventions that a newcomer would get wrong.";
+
+function lastChangedTurn({ thread }: Target, states: string[]): string {
+  const turn = thread.timeline.transcript.rows.findLast(({ kind, turnId }) => {
+    const summary = kind === "turn" ? thread.changes.summary(turnId) : undefined;
+    return summary?.fileCount && states.includes(summary.state);
+  });
+  if (!turn) throw new Error("No recent turn has such changes. Scroll to the turn that you mean.");
+  return turn.turnId;
+}
+
+export const turnCommands = {
+  stop: ({ thread }) => thread.turns.stop(),
+  stopBackgroundCommands: ({ thread: { turns } }) =>
+    turns.endCommands(turns.background.map(({ itemId }) => itemId)),
+  compact: ({ thread }) => compact(thread),
+  async init({ chat, thread }) {
+    await chat.reveal();
+    await thread.courier.send(INIT_PROMPT, [], false);
+  },
+
+  async togglePlanMode({ thread }, argument) {
+    const text = textOf(argument);
+    await setOptions(thread, { plan: !!text || !thread.record.value.options.plan });
+    if (text) await thread.courier.send(text, thread.draft.take(), false);
+  },
+  async pickModel({ thread }) {
+    const { session } = thread;
+    if (!session.account.models.length)
+      await session.account.refresh((await session.server.connect()).connection);
+    const model = await vscode.window.showQuickPick(session.account.models, { title: "Model" });
+    if (!model) return;
+    const efforts = model.efforts.map((label) => ({
+      label,
+      description: label === model.defaultEffort ? "default" : "",
+    }));
+    const effort =
+      efforts.length > 1
+        ? await vscode.window.showQuickPick(efforts, { title: "Reasoning effort" })
+        : undefined;
+    await setOptions(thread, { model: model.id, ...(effort && { effort: effort.label }) });
+  },
+  async pickAccess(target) {
+    const items = (["auto", "ask", "workspace", "full"] as const).map((access) => ({
+      ...accessNames[access],
+      access,
+    }));
+    const picked = await vscode.window.showQuickPick(items, { title: "What Codex may do in this thread" });
+    if (picked) await chooseOptions(target, { access: picked.access });
+  },
+
+  async review({ chat, thread }, argument) {
+    const instructions = textOf(argument);
+    await chat.reveal();
+    await review(thread, instructions ? { type: "custom", instructions } : { type: "uncommittedChanges" });
+  },
+  async reviewAgainstBranch({ chat, thread }) {
+    const refs = await git(
+      thread.session.folder,
+      "for-each-ref",
+      "--sort=-committerdate",
+      "--format=%(refname:short)",
+      "refs/heads",
+      "refs/remotes",
+    );
+    const branch = await vscode.window.showQuickPick(refs.split("\n").filter(Boolean), {
+      title: "Review against which branch?",
+    });
+    if (!branch) return;
+    await chat.reveal();
+    await review(thread, { type: "baseBranch", branch });
+  },
+
+  reviewChanges: ({ app, thread }, file) => app.review.review(thread.changes, undefined, textOf(file)),
+  undoThread: ({ app, thread }) => app.review.undo(thread.changes),
+  redoThread: ({ app, thread }) => app.review.redo(thread.changes),
+  undoTurn: (target) =>
+    target.app.review.undo(target.thread.changes, lastChangedTurn(target, ["applied", "partlyUndone"])),
+  redoTurn: (target) =>
+    target.app.review.redo(target.thread.changes, lastChangedTurn(target, ["undone", "partlyUndone"])),
+} satisfies Record<string, ThreadCommand>;

@@ -1,0 +1,49 @@
+import * as vscode from "vscode";
+import { mostUrgent } from "../attention";
+import { answerOnScreen } from "../requests";
+import { setting, tokenSecret } from "../settings";
+import type { WindowCommand } from "./types";
+
+const builtIn =
+  (command: string, ...args: unknown[]) =>
+  () =>
+    vscode.commands.executeCommand(command, ...args);
+
+/** The commands that need no thread, and so work with no folder too. */
+export const windowCommands = {
+  openChat: ({ chats }) => chats.sideBar.reveal(),
+  showHistory: ({ chats }) => chats.current.reveal("history"),
+  showContext: ({ chats }) => chats.current.reveal("inspector"),
+  findInThread: ({ chats }) => chats.current.reveal("find"),
+  async showWaitingThread(app) {
+    const urgent = mostUrgent(app);
+    if (urgent?.places[0])
+      await app.chats.goTo(urgent.places[0], urgent.activity === "waiting" ? "request" : "composer");
+  },
+
+  approve: (app, from) => answerOnScreen(app, "approve", from),
+  decline: (app, from) => answerOnScreen(app, "decline", from),
+  declineWithReason: (app, from) => answerOnScreen(app, "declineWithReason", from),
+  showProposal: ({ proposals }, from) => proposals.openFrom(from),
+
+  installCodex: ({ installer }) => installer.install(),
+  async setServerToken({ context, sessions }) {
+    const url = setting("serverUrl");
+    if (!url) throw new Error("Set codexThreads.serverUrl first: a token is kept for one server.");
+    const token = await vscode.window.showInputBox({
+      title: `Token for ${url}`,
+      prompt: "It is kept in VS Code's secret storage. Leave it empty to forget it.",
+      password: true,
+      ignoreFocusOut: true,
+    });
+    if (token === undefined) return;
+    await (token.trim()
+      ? context.secrets.store(tokenSecret(), token.trim())
+      : context.secrets.delete(tokenSecret()));
+    if (setting("transport") === "attach") await sessions.restartServers();
+  },
+  showLog: ({ log }) => log.show(),
+  openSettings: builtIn("workbench.action.openSettings", "codexThreads."),
+  openFolder: builtIn("vscode.openFolder"),
+  manageTrust: builtIn("workbench.trust.manage"),
+} satisfies Record<string, WindowCommand>;

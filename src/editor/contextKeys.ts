@@ -1,0 +1,35 @@
+import * as vscode from "vscode";
+import type { App } from "./app";
+import { openRequests } from "./requests";
+
+function read(app: App): Record<string, boolean> {
+  const { thread } = app.chats.current;
+  const requests = openRequests(app);
+  const changes = thread?.changes.summary();
+  return {
+    hasFolder: app.sessions.all.length > 0,
+    threadStarted: thread?.record.value.started ?? false,
+    threadArchived: thread?.closure?.cause === "archived",
+    threadClosed: !!thread?.closure,
+    turnRunning: thread?.turns.running ?? false,
+    hasBackground: !!thread?.turns.background.length,
+    hasChanges: !!changes?.fileCount,
+    hasUndone: changes?.state === "undone" || changes?.state === "partlyUndone",
+    hasRequest: requests.length > 0,
+    hasProposal: requests.some(({ card }) => card.files.length),
+    hasActivity: app.sessions.all.some(({ threads }) => Object.keys(threads.activity).length),
+    signedIn: app.sessions.all.some(({ account }) => account.label),
+  };
+}
+
+/** The manifest enables each command by these. */
+export function publishContextKeys(app: App): vscode.Disposable {
+  const published = new Map<string, boolean>();
+  return app.onChange(() => {
+    for (const [key, value] of Object.entries(read(app))) {
+      if (value === (published.get(key) ?? false)) continue;
+      published.set(key, value);
+      void vscode.commands.executeCommand("setContext", `codexThreads.${key}`, value);
+    }
+  });
+}

@@ -1,0 +1,152 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import type { FileUpdate } from "../protocol/items";
+import { changedLines, proposedSides } from "../threads/requests/proposal";
+import type { App } from "./app";
+import { openRequests } from "./requests";
+
+const SCHEME = "codex-threads-proposal";
+
+interface Proposal {
+  cardId: string;
+  update: FileUpdate;
+  file: vscode.Uri;
+}
+
+const sideUri = ({ cardId, file }: Proposal, side: "before" | "after") =>
+  vscode.Uri.from({ scheme: SCHEME, path: file.path, query: cardId, fragment: side });
+
+/** Shows the file changes that wait for approval in the editor: as a diff, and as a prompt at the lines. */
+export class Proposals implements vscode.Disposable {
+  private current: Proposal[] = [];
+  private readonly lensesChanged = new vscode.EventEmitter<void>();
+  private readonly highlight = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new vscode.ThemeColor("editor.rangeHighlightBackground"),
+    overviewRulerColor: new vscode.ThemeColor("editorOverviewRuler.modifiedForeground"),
+  });
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(private readonly app: App) {
+    this.subscriptions = vscode.Disposable.from(
+      this.highlight,
+      app.onChange(() => this.follow()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.decorate()),
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+        provideTextDocumentContent: (uri) => this.content(uri),
+      }),
+      vscode.languages.registerCodeLensProvider(
+        { scheme: "file" },
+        { onDidChangeCodeLenses: this.lensesChanged.event, provideCodeLenses: ({ uri }) => this.lenses(uri) },
+      ),
+    );
+  }
+
+  cardIdOf(uri: vscode.Uri | undefined): string | undefined {
+    return uri?.scheme === SCHEME ? uri.query : undefined;
+  }
+
+  async open(cardId: string, file?: string, options?: vscode.TextDocumentShowOptions): Promise<void> {
+    const proposal = this.current.find(
+      (each) => each.cardId === cardId && (!file || each.update.path === file),
+    );
+    if (!proposal) return;
+    const title = `${path.basename(proposal.update.path)} (proposed by Codex)`;
+    await vscode.commands.executeCommand(
+      "vscode.diff",
+      sideUri(proposal, "before"),
+      sideUri(proposal, "after"),
+      title,
+      options,
+    );
+    this.closeAnswered();
+  }
+
+  /** For the prompt at the lines, whose argument names the proposal. Without one, the first that waits. */
+  async openFrom(uri: unknown): Promise<void> {
+    const proposal = uri instanceof vscode.Uri ? this.at(uri) : this.current[0];
+    if (proposal) await this.open(proposal.cardId, proposal.update.path);
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private at(uri: vscode.Uri): Proposal | undefined {
+    return this.current.find(({ cardId, file }) => cardId === uri.query && file.path === uri.path);
+  }
+
+  private follow(): void {
+    const before = new Set(this.current.map(({ cardId }) => cardId));
+    const requests = openRequests(this.app).filter(({ card }) => card.files.length);
+    const fresh = requests.filter(({ card }) => !before.has(card.id));
+    if (!fresh.length && requests.length === before.size) return;
+
+    this.current = requests.flatMap(({ thread, card }) =>
+      thread.requests
+        .proposal(card.id)
+        .map((update) => ({ cardId: card.id, update, file: this.app.sessions.editorUri(update.path) })),
+    );
+    this.lensesChanged.fire();
+    this.decorate();
+    this.closeAnswered();
+
+    // Only while the user is in the chat: otherwise it would replace the editor that they are typing in.
+    const { sideBar } = this.app.chats;
+    const watched = sideBar.focused && fresh.find(({ thread }) => thread === sideBar.thread);
+    if (watched) void this.open(watched.card.id, undefined, { preserveFocus: true });
+  }
+
+  private closeAnswered(): void {
+    const stale = vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .filter(
+        ({ input }) =>
+          input instanceof vscode.TabInputTextDiff &&
+          this.cardIdOf(input.modified) &&
+          !this.at(input.modified),
+      );
+    if (stale.length) void vscode.window.tabGroups.close(stale, true);
+  }
+
+  private async content(uri: vscode.Uri): Promise<string> {
+    const proposal = this.at(uri);
+    return proposal
+      ? (await proposedSides(proposal.update))[uri.fragment === "before" ? "before" : "after"]
+      : "";
+  }
+
+  private touching(uri: vscode.Uri): { proposal: Proposal; range: vscode.Range }[] {
+    return this.current
+      .filter(({ file }) => file.toString() === uri.toString())
+      .flatMap((proposal) =>
+        changedLines(proposal.update).map(([first, last]) => ({
+          proposal,
+          range: new vscode.Range(first, 0, last, 0),
+        })),
+      );
+  }
+
+  private lenses(uri: vscode.Uri): vscode.CodeLens[] {
+    const prompts = [
+      ["Codex proposes a change here", "codexThreads.showProposal"],
+      ["Approve", "codexThreads.approve"],
+      ["Decline", "codexThreads.decline"],
+    ] as const;
+    return this.touching(uri).flatMap(({ proposal, range }) =>
+      prompts.map(
+        ([title, command]) =>
+          new vscode.CodeLens(range, { title, command, arguments: [sideUri(proposal, "after")] }),
+      ),
+    );
+  }
+
+  private decorate(): void {
+    for (const editor of vscode.window.visibleTextEditors) {
+      editor.setDecorations(
+        this.highlight,
+        this.touching(editor.document.uri).map(({ range }) => range),
+      );
+    }
+  }
+}

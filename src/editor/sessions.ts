@@ -1,0 +1,136 @@
+import { realpath } from "node:fs/promises";
+import path from "node:path";
+import * as vscode from "vscode";
+import { errorMessage } from "../files/errors";
+import { isInside } from "../files/paths";
+import { Serial } from "../files/serial";
+import type { Call } from "../threads/openThreads";
+import { Session } from "../threads/session";
+import type { App } from "./app";
+import { showFailure } from "./dialogs";
+import { createHost } from "./host";
+
+const serverSettings = ["codexPath", "transport", "serverUrl"];
+
+/** A session for each folder of the window, and none while the workspace is untrusted. */
+export class Sessions {
+  private readonly open = new Map<Session, vscode.Disposable>();
+  private readonly serial = new Serial();
+  private readonly called = new vscode.EventEmitter<Call>();
+  readonly onCall = this.called.event;
+  private readonly host;
+  /** The folders have been looked at, so having no session means something. */
+  known = false;
+
+  constructor(private readonly app: App) {
+    this.host = createHost(app);
+    const follow = () => void this.serial.run(() => this.followFolders());
+    app.context.subscriptions.push(
+      vscode.workspace.onDidChangeWorkspaceFolders(follow),
+      vscode.workspace.onDidGrantWorkspaceTrust(follow),
+      vscode.workspace.onDidChangeConfiguration((event) => this.applySettings(event)),
+      vscode.workspace.onDidSaveTextDocument(() => {
+        for (const session of this.all) session.contextChanged();
+      }),
+    );
+    follow();
+  }
+
+  get all(): Session[] {
+    return [...this.open.keys()];
+  }
+
+  /** Waits for folders that are being added or removed. */
+  settled(): Promise<Session[]> {
+    return this.serial.run(() => this.all);
+  }
+
+  holding(uri: vscode.Uri | undefined): Session | undefined {
+    const folder = uri && vscode.workspace.getWorkspaceFolder(uri);
+    return this.all.find(({ openedAs }) => openedAs === folder?.uri.fsPath);
+  }
+
+  uriOf(folder: string): vscode.Uri {
+    return vscode.Uri.file(this.all.find((session) => session.folder === folder)?.openedAs ?? folder);
+  }
+
+  nameOf({ openedAs }: Session): string {
+    return vscode.workspace.getWorkspaceFolder(vscode.Uri.file(openedAs))?.name ?? path.basename(openedAs);
+  }
+
+  /** Codex knows a folder by its real path, and the editor by the one that it was opened with. */
+  underRealFolder(uri: vscode.Uri): string {
+    const session = this.holding(uri);
+    return session ? path.join(session.folder, path.relative(session.openedAs, uri.fsPath)) : uri.fsPath;
+  }
+
+  editorUri(file: string): vscode.Uri {
+    const session = this.all.find(({ folder }) => isInside(folder, file));
+    return vscode.Uri.file(session ? path.join(session.openedAs, path.relative(session.folder, file)) : file);
+  }
+
+  /** Restarts the servers that are in use, or that a panel is waiting for. */
+  async restartServers(): Promise<void> {
+    const started = this.all.filter(({ server }) => server.status.state !== "stopped");
+    await Promise.allSettled(started.map(({ server }) => server.restart()));
+  }
+
+  dispose(): Promise<void> {
+    return this.serial.run(
+      async () => void (await Promise.all(this.all.map((session) => this.close(session)))),
+    );
+  }
+
+  private async followFolders(): Promise<void> {
+    const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
+    const paths = folders.filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath);
+    await Promise.all(
+      this.all.filter(({ openedAs }) => !paths.includes(openedAs)).map((session) => this.close(session)),
+    );
+    for (const openedAs of paths) {
+      await this.add(openedAs).catch((error: unknown) =>
+        showFailure(`Codex Threads cannot use ${openedAs}: ${errorMessage(error)}`),
+      );
+    }
+    this.known = true;
+    this.app.changed();
+  }
+
+  private async add(openedAs: string): Promise<void> {
+    const folder = await realpath(openedAs);
+    if (this.all.some((session) => session.folder === folder)) return;
+    const session = await Session.open(this.host, folder, openedAs);
+    const subscriptions = vscode.Disposable.from(
+      session.onChange(() => this.app.changed()),
+      session.threads.onCall((call) => this.called.fire(call)),
+      this.app.review.add(session.changes),
+      this.app.skillDiagnostics.watch(session.context),
+    );
+    this.open.set(session, subscriptions);
+  }
+
+  private async close(session: Session): Promise<void> {
+    this.open.get(session)?.dispose();
+    this.open.delete(session);
+    await session.dispose();
+  }
+
+  private applySettings(event: vscode.ConfigurationChangeEvent): void {
+    if (!event.affectsConfiguration("codexThreads")) return;
+    for (const session of this.all) {
+      session.context.settingsChanged();
+      session.contextChanged();
+    }
+    this.app.changed();
+    if (!serverSettings.some((name) => event.affectsConfiguration(`codexThreads.${name}`))) return;
+
+    if (!this.all.some(({ threads }) => threads.all.some(({ turns }) => turns.busy)))
+      void this.restartServers();
+    else {
+      const message = "The new setting applies once Codex restarts, which interrupts what it is doing.";
+      void vscode.window
+        .showInformationMessage(message, "Restart Now")
+        .then((now) => now && this.restartServers());
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import * as vscode from "vscode";
+import * as z from "zod";
+
+/** A value that the schema does not know reads as the default. For `access` that could widen it, so it asks. */
+const schemas = {
+  codexPath: z.string().catch(""),
+  transport: z.enum(["stdio", "websocket", "attach"]).catch("stdio"),
+  serverUrl: z.string().catch(""),
+  access: z.enum(["auto", "ask", "workspace", "full"]).catch("ask"),
+  promptProfile: z.enum(["standard", "lean"]).catch("standard"),
+  followUp: z.enum(["queue", "steer"]).catch("queue"),
+  notifications: z.boolean().catch(true),
+};
+type Settings = { [Name in keyof typeof schemas]: z.infer<(typeof schemas)[Name]> };
+
+export function setting<Name extends keyof Settings>(name: Name, scope?: vscode.Uri): Settings[Name] {
+  return schemas[name].parse(
+    vscode.workspace.getConfiguration("codexThreads", scope).get(name),
+  ) as Settings[Name];
+}
+
+/** By address, so that one server's token never goes to another. */
+export const tokenSecret = () => `serverToken:${setting("serverUrl")}`;

@@ -1,0 +1,36 @@
+import path from "node:path";
+import { displayPath, isInside } from "../files/paths";
+import type { Suggestion } from "../messages/actions";
+import type { Thread } from "./thread";
+
+const MAX_FILES = 30;
+
+/** Files and folders for `@`: the open ones until something is typed, then Codex's own fuzzy search. */
+export async function suggestFiles(
+  { session, folders, key }: Thread,
+  query: string,
+  open: string[],
+): Promise<Suggestion[]> {
+  const suggestion = (file: string, kind: "file" | "folder"): Suggestion => {
+    const parent = displayPath(session.folder, path.dirname(file));
+    return { kind, label: path.basename(file), detail: parent === "." ? "" : parent, value: file };
+  };
+  if (!query) {
+    const ours = [...new Set(open)].filter((file) => folders.some((folder) => isInside(folder, file)));
+    return ours.slice(0, MAX_FILES).map((file) => suggestion(file, "file"));
+  }
+
+  const { connection } = await session.server.connect();
+  // A search with the same token cancels the one before.
+  const { files } = await connection.request("fuzzyFileSearch", {
+    query,
+    roots: folders,
+    cancellationToken: key,
+  });
+  return files
+    .filter((file) => file.path && !file.path.split(/[\\/]/).includes(".git"))
+    .slice(0, MAX_FILES)
+    .map((file) =>
+      suggestion(path.join(file.root, file.path), file.match_type === "directory" ? "folder" : "file"),
+    );
+}

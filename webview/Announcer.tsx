@@ -1,0 +1,35 @@
+import { useSignal, useSignalEffect } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { rows, view } from "./state";
+
+const MAX_SPOKEN_CHARS = 1000;
+
+function outcome(): string {
+  const all = rows.peek();
+  const end = all.findLast((row) => row.kind === "turn");
+  if (end?.problem) return end.problem.title;
+  if (end?.status === "stopped") return "Codex stopped.";
+  const reply = all.findLast((row) => row.turnId === end?.turnId && row.kind === "agent");
+  return reply?.kind === "agent" ? `Codex: ${reply.text.slice(0, MAX_SPOKEN_CHARS)}` : "Codex finished.";
+}
+
+/** The transcript itself is silent. A screen reader hears each reply and each request here, once. */
+export function Announcer() {
+  const message = useSignal({ text: "", number: 0 });
+  const seen = useRef({ runningIn: "none", requests: new Set<string>() });
+
+  useSignalEffect(() => {
+    const say = (text: string) => (message.value = { text, number: message.peek().number + 1 });
+    const [key, running, requests] = [view.key.value, view.turn.value !== null, view.requests.value];
+    const fresh = requests.filter(({ id }) => !seen.current.requests.has(id));
+    if (fresh.length) say(fresh.map(({ title, command }) => [title, command].join(" ").trim()).join(" "));
+    else if (!running && seen.current.runningIn === key) say(outcome());
+    seen.current = { runningIn: running ? key : "none", requests: new Set(requests.map(({ id }) => id)) };
+  });
+
+  return (
+    <div class="unseen" role="status">
+      <span key={message.value.number}>{message.value.text}</span>
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import { Announcer } from "./Announcer";
+import { Composer } from "./composer/Composer";
+import { Inspector } from "./context/Inspector";
+import { Header } from "./Header";
+import { History } from "./history/History";
+import { Requests } from "./requests/Requests";
+import { Banners, ClosureBanner } from "./screens/Banners";
+import { Gate } from "./screens/Gate";
+import { covered, pane, view } from "./state";
+import { Find } from "./transcript/Find";
+import { Transcript } from "./transcript/Transcript";
+
+export function App() {
+  const screen = view.screen.value;
+  if (screen.kind !== "chat" && screen.kind !== "offline" && screen.kind !== "crashed") {
+    return (
+      <main class="panel">
+        <Banners />
+        <Gate screen={screen} />
+      </main>
+    );
+  }
+
+  const { name } = pane.value;
+  return (
+    <main class="panel">
+      {name === "history" && <History />}
+      {name === "inspector" && <Inspector />}
+      <div class="chat" hidden={covered.value}>
+        <Header />
+        {name === "find" && <Find />}
+        <Transcript key={view.key.value} />
+        <Requests />
+        <div class="dock">
+          {!covered.value && <Banners />}
+          <ClosureBanner />
+          <Composer />
+        </div>
+      </div>
+      {covered.value && <Banners />}
+      <Announcer />
+    </main>
+  );
+}

@@ -1,0 +1,57 @@
+import type { PanelCommand } from "../src/messages/actions";
+import { IconButton } from "./controls/Icon";
+import { Menu, type MenuItem } from "./controls/Menu";
+import { run } from "./host";
+import { show, view } from "./state";
+
+const command = (label: string, id: PanelCommand, enabled = true): MenuItem => ({
+  label,
+  enabled,
+  run: () => run(id),
+});
+
+export function Header() {
+  const started = view.started.value;
+  const writable = started && !view.closure.value;
+  const folder = view.folder.value;
+  const elsewhere = Object.entries(view.activity.value).filter(([key]) => key !== view.key.value);
+  const calling = elsewhere.filter(([, activity]) => activity !== "running").length;
+  const title = view.title.value || "New thread";
+
+  return (
+    <header class="header">
+      {folder.showName && (
+        <button class="pill folder" title="Choose the folder" onClick={() => run("pickFolder")}>
+          {folder.name}
+        </button>
+      )}
+      <h1 title={title}>{title}</h1>
+      <IconButton
+        icon="history"
+        label={calling ? `History, ${calling} for you` : "History"}
+        marked={calling > 0}
+        onClick={() => show("history")}
+      />
+      <IconButton icon="add" label="New thread" onClick={() => run("newThread")} />
+      <Menu
+        label="More actions"
+        groups={[
+          [
+            { label: "Find in Thread", enabled: started, run: () => show("find") },
+            command("Open in Editor Tab", "openInTab"),
+            command("Rename…", "renameThread", started),
+            command("Fork", "forkThread", started),
+            command("Export to Markdown", "exportThread", started),
+          ],
+          [
+            command("Compact", "compact", writable),
+            command("Continue in a Fresh Thread", "continueInFreshThread", started),
+            ...(folder.showName ? [command("Add or Remove Folders…", "addFolderToThread")] : []),
+          ],
+          [command("Archive", "archiveThread", writable), command("Delete…", "deleteThread", started)],
+          [command("Settings", "openSettings")],
+        ]}
+      />
+    </header>
+  );
+}

@@ -1,0 +1,103 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Chips } from "../controls/Chips";
+import { onKeys } from "../controls/keys";
+import { act, run } from "../host";
+import { pane, show, view } from "../state";
+import { draft, setDraft, submit } from "./draft";
+import { Shelf } from "./Shelf";
+import { Toolbar } from "./Toolbar";
+import { onDrop, onPaste } from "./transfers";
+import { useRecall } from "./useRecall";
+import { useSuggestions } from "./useSuggestions";
+
+const modifier = navigator.userAgent.includes("Mac") ? "Cmd" : "Ctrl";
+
+function placeholder(running: boolean): string {
+  if (!running) return "Message Codex: @ files, $ skills, / commands";
+  return view.followUp.value === "steer"
+    ? `Enter steers this turn, ${modifier}+Enter queues`
+    : `Enter queues, ${modifier}+Enter steers this turn`;
+}
+
+function Input({ running }: { running: boolean }) {
+  const input = useRef<HTMLTextAreaElement>(null);
+  const [caret, setCaret] = useState(0);
+  const recall = useRecall();
+  const suggestions = useSuggestions(caret, (to) => {
+    setCaret(to);
+    requestAnimationFrame(() => input.current?.setSelectionRange(to, to));
+  });
+
+  const asked = pane.value;
+  useLayoutEffect(() => {
+    // Focusing an element would pull the focus out of the editor, so the panel must have it already.
+    if (asked.name === "composer" && document.hasFocus()) input.current?.focus();
+  }, [asked]);
+  useLayoutEffect(() => {
+    const focusInput = () => {
+      if (document.activeElement === document.body && getSelection()?.type !== "Range")
+        input.current?.focus();
+    };
+    window.addEventListener("focus", focusInput);
+    return () => window.removeEventListener("focus", focusInput);
+  }, []);
+
+  const keys = onKeys({
+    Enter: ({ shiftKey, altKey, ctrlKey, metaKey }) => {
+      if (shiftKey || altKey) return false;
+      return submit((view.followUp.value === "steer") !== (ctrlKey || metaKey));
+    },
+    Escape: () => running && run("stop"),
+    ArrowUp: ({ target }) => recall.earlier(target as HTMLTextAreaElement),
+    ArrowDown: ({ target }) => recall.later(target as HTMLTextAreaElement),
+    ...suggestions?.keys,
+  });
+  const trackCaret = () => setCaret(input.current?.selectionStart ?? 0);
+
+  return (
+    <>
+      {suggestions?.list}
+      <textarea
+        ref={input}
+        rows={2}
+        aria-label="Message Codex"
+        aria-autocomplete="list"
+        {...suggestions?.aria}
+        placeholder={placeholder(running)}
+        value={draft.value}
+        onInput={({ currentTarget }) => {
+          setDraft(currentTarget.value);
+          trackCaret();
+        }}
+        onKeyDown={keys}
+        onKeyUp={trackCaret}
+        onClick={trackCaret}
+        onPaste={onPaste}
+      />
+    </>
+  );
+}
+
+export function Composer() {
+  const running = view.turn.value !== null;
+  return (
+    <>
+      <Shelf />
+      <div
+        class={`composer${view.fullAccess.value ? " full-access" : ""}`}
+        onDragOver={(event) => event.preventDefault()}
+        onDrop={onDrop}
+      >
+        <Chips
+          chips={view.attachments.value}
+          onRemove={({ id }) => {
+            act("detach", { id });
+            show("composer");
+          }}
+        />
+        <Input running={running} />
+        <Toolbar running={running} />
+      </div>
+    </>
+  );
+}

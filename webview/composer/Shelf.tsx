@@ -1,0 +1,82 @@
+import { describeLimit } from "../../src/messages/usage";
+import type { OutboxEntry } from "../../src/messages/view";
+import { Exact } from "../controls/Exact";
+import { Icon, IconButton } from "../controls/Icon";
+import { act, run } from "../host";
+import { show, view } from "../state";
+import { Note } from "../transcript/MessageRows";
+import { Changes } from "../transcript/TurnRow";
+
+const NEARLY_USED_PERCENT = 80;
+const threadCommands = { review: "reviewChanges", undo: "undoThread", redo: "redoThread" } as const;
+
+function Waiting({ entry: { id, text, chips, state, problem } }: { entry: OutboxEntry }) {
+  const held = state === "held";
+  const perform = (action: "send" | "edit" | "remove") => () => {
+    act("outbox", { id, action });
+    show("composer");
+  };
+  return (
+    <li>
+      <div class="shelf-line">
+        <Icon name={held ? "warning" : "clock"} label={held ? "Not sent" : "Queued"} />
+        <span class="clip" title={text}>
+          {text || chips.map(({ label }) => label).join(", ")}
+        </span>
+        <IconButton
+          icon={held ? "refresh" : "arrow-up"}
+          label={held ? "Try again" : "Steer with it now"}
+          onClick={perform("send")}
+        />
+        <IconButton icon="edit" label="Edit" onClick={perform("edit")} />
+        <IconButton icon="close" label="Discard" onClick={perform("remove")} />
+      </div>
+      {problem && <p class="quiet">{problem}</p>}
+    </li>
+  );
+}
+
+/** What is going on beside the turn, just above the composer. */
+export function Shelf() {
+  const waiting = view.outbox.value.filter(({ state }) => state !== "sending");
+  const changes = view.changes.value;
+  return (
+    <div class="shelf">
+      {view.limits.value.map(
+        (limit) =>
+          limit.usedPercent >= NEARLY_USED_PERCENT && <Note icon="dashboard">{describeLimit(limit)}</Note>,
+      )}
+      {view.context.value?.offerCompact && !view.turn.value && (
+        <Note icon="fold">
+          Replaced copies of context have piled up.{" "}
+          <button class="link" onClick={() => run("compact")}>
+            Compact
+          </button>
+        </Note>
+      )}
+      {changes && (
+        <Changes
+          changes={changes}
+          scope="thread"
+          onAction={(action, path) => run(threadCommands[action], path)}
+        />
+      )}
+      {view.background.value.map(({ id, command }) => (
+        <div class="shelf-line" key={id}>
+          <Icon name="terminal" label="Still running" />
+          <code class="clip" title={command}>
+            <Exact text={command} />
+          </code>
+          <IconButton icon="debug-stop" label="End this command" onClick={() => act("stopCommand", { id })} />
+        </div>
+      ))}
+      {waiting.length > 0 && (
+        <ul aria-label="Queue">
+          {waiting.map((entry) => (
+            <Waiting key={entry.id} entry={entry} />
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}

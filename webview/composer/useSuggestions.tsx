@@ -1,0 +1,113 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Suggestion } from "../../src/messages/actions";
+import { attachmentIcons } from "../controls/Chips";
+import { Icon } from "../controls/Icon";
+import { useQuery } from "../controls/useQuery";
+import { act, ask } from "../host";
+import { draft, setDraft, submit } from "./draft";
+import { slashCommands } from "./slashCommands";
+
+interface Entry {
+  icon?: string;
+  label: string;
+  detail: string;
+  /** Takes the place of the word being typed. */
+  text: string;
+  then?: () => void;
+}
+
+function toEntry({ kind, label, detail, value }: Suggestion): Entry {
+  if (kind === "skill") return { icon: "sparkle", label, detail, text: `$${value} ` };
+  const attach =
+    kind === "selection" || kind === "problems" || kind === "diff"
+      ? { kind }
+      : { kind: "path" as const, path: value };
+  return { icon: attachmentIcons[kind], label, detail, text: "", then: () => act("attach", attach) };
+}
+
+async function entriesFor(word: string): Promise<Entry[]> {
+  const [trigger, query] = [word.charAt(0), word.slice(1)];
+  if (trigger === "@" || trigger === "$")
+    return ((await ask("suggest", { trigger, query })) ?? []).map(toEntry);
+  return slashCommands
+    .filter(({ name }) => trigger === "/" && name.startsWith(query))
+    .map(({ name, description, argument }) => ({
+      label: `/${name}`,
+      detail: description,
+      text: `/${name} `,
+      then: argument === "required" ? undefined : () => void submit(false),
+    }));
+}
+
+const LIST_ID = "suggestions";
+
+/** Completes the `@file`, `$skill` or `/command` before the caret. */
+export function useSuggestions(caret: number, moveCaret: (to: number) => void) {
+  const text = draft.value;
+  const before = text.slice(Math.max(0, caret - 200), caret);
+  const word = (/^\/\w*$/.test(text) ? text : /(?<=^|\s)[@$]\S*$/.exec(before)?.[0]) ?? "";
+  const [dismissed, setDismissed] = useState<string>();
+  const [active, setActive] = useState(0);
+  const found = useQuery(
+    async () => ({ word, entries: await entriesFor(word) }),
+    [word],
+    word.startsWith("@") ? 30 : 0,
+  );
+  const entries = word && word !== dismissed && found?.word[0] === word[0] ? (found?.entries ?? []) : [];
+
+  useLayoutEffect(() => setActive(0), [found]);
+  useLayoutEffect(() => setDismissed(undefined), [word]);
+  useLayoutEffect(() => {
+    if (entries.length) document.getElementById(`${LIST_ID}-${active}`)?.scrollIntoView({ block: "nearest" });
+  }, [active]);
+
+  const pick = (entry: Entry | undefined) => {
+    if (!entry) return;
+    const start = word.startsWith("/") ? 0 : caret - word.length;
+    setDraft(text.slice(0, start) + entry.text + text.slice(start + word.length));
+    moveCaret(start + entry.text.length);
+    entry.then?.();
+  };
+  // The list on screen may lag the typing. Taking from it then would pick what the user did not mean.
+  const accept = () =>
+    found?.word === word
+      ? pick(entries[active])
+      : void entriesFor(word).then(([first]) => {
+          if (draft.value === text) pick(first);
+        });
+  const move = (by: number) => () => setActive((active + by + entries.length) % entries.length);
+
+  if (!entries.length) return undefined;
+  return {
+    keys: {
+      ArrowDown: move(1),
+      ArrowUp: move(-1),
+      Enter: accept,
+      Tab: accept,
+      Escape: () => setDismissed(word),
+    },
+    aria: { "aria-controls": LIST_ID, "aria-activedescendant": `${LIST_ID}-${active}` },
+    list: (
+      <ul
+        class="suggestions"
+        id={LIST_ID}
+        role="listbox"
+        aria-label="Suggestions"
+        onMouseDown={(event) => event.preventDefault()}
+      >
+        {entries.map((entry, index) => (
+          <li
+            id={`${LIST_ID}-${index}`}
+            role="option"
+            aria-selected={index === active}
+            onClick={() => pick(entry)}
+          >
+            {entry.icon && <Icon name={entry.icon} />}
+            <span class="clip name">{entry.label}</span>
+            <span class="clip quiet">{entry.detail}</span>
+          </li>
+        ))}
+      </ul>
+    ),
+  };
+}

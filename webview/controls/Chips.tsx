@@ -1,0 +1,35 @@
+import type { AttachmentKind, Chip } from "../../src/messages/rows";
+import { act } from "../host";
+import { Icon, IconButton } from "./Icon";
+
+export const attachmentIcons: Record<AttachmentKind, string> = {
+  file: "file",
+  folder: "folder",
+  selection: "selection",
+  problems: "warning",
+  diff: "diff",
+  image: "file-media",
+  conversation: "comment-discussion",
+};
+
+export function Chips<T extends Chip>({ chips, onRemove }: { chips: T[]; onRemove?: (chip: T) => void }) {
+  if (!chips.length) return null;
+  return (
+    <ul class="chips" aria-label="Attachments">
+      {chips.map((chip) => {
+        const { kind, label, link } = chip;
+        const face = [<Icon name={attachmentIcons[kind]} />, <span class="clip">{label}</span>];
+        return (
+          <li class="chip" title={label}>
+            {link ? (
+              <button onClick={() => act("openLink", { href: link })}>{face}</button>
+            ) : (
+              <span>{face}</span>
+            )}
+            {onRemove && <IconButton icon="close" label={`Remove ${label}`} onClick={() => onRemove(chip)} />}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

@@ -1,0 +1,21 @@
+// Controls, format and bidirectional characters, fillers, and every space but the plain one.
+const UNSEEN = /((?![\n\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+
+/** Text that the user must be able to trust: what would be invisible is spelled out. */
+export function Exact({ text }: { text: string }) {
+  return (
+    <>
+      {text
+        .split(UNSEEN)
+        .map((part, index) =>
+          index % 2 ? (
+            <mark class="unseen-character">
+              U+{part.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}
+            </mark>
+          ) : (
+            part
+          ),
+        )}
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import type { ButtonHTMLAttributes } from "preact";
+
+export function Icon({ name, label, spin }: { name: string; label?: string; spin?: boolean }) {
+  return (
+    <span
+      class={`codicon codicon-${name}${spin ? " spin" : ""}`}
+      role={label ? "img" : undefined}
+      aria-label={label}
+      title={label}
+      aria-hidden={!label}
+    />
+  );
+}
+
+export const Spinner = ({ label }: { label?: string }) => <Icon name="loading" label={label} spin />;
+
+interface IconButtonProps extends Pick<
+  ButtonHTMLAttributes,
+  "onClick" | "disabled" | "aria-pressed" | "aria-expanded" | "aria-haspopup"
+> {
+  icon: string;
+  label: string;
+  hint?: string;
+  /** Shows a dot. */
+  marked?: boolean;
+}
+
+export function IconButton({ icon, label, hint, marked, ...props }: IconButtonProps) {
+  return (
+    <button
+      class={`icon-button${marked ? " marked" : ""}`}
+      aria-label={label}
+      title={hint ?? label}
+      {...props}
+    >
+      <Icon name={icon} />
+    </button>
+  );
+}

@@ -1,0 +1,23 @@
+/** Return false to leave the key to the browser. */
+type KeyHandlers = Record<string, (event: KeyboardEvent) => unknown>;
+
+/** Every key handler in the panel is made here, so that none acts on a key that belongs to an IME. */
+export function onKeys(handlers: KeyHandlers): (event: KeyboardEvent) => void {
+  return (event) => {
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- Safari ends the composition before its last key, and says so only here
+    if (event.isComposing || event.keyCode === 229) return;
+    const handler = handlers[event.key];
+    if (!handler || handler(event) === false) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+}
+
+/** Moves the focus among the matching elements of the one that got the key. */
+export function roveFocus(selector: string, step: 1 | -1): (event: KeyboardEvent) => void {
+  return ({ currentTarget }) => {
+    const items = [...(currentTarget as HTMLElement).querySelectorAll<HTMLElement>(selector)];
+    const at = items.findIndex((item) => item === document.activeElement);
+    items.at((at + step) % items.length)?.focus();
+  };
+}

@@ -1,0 +1,23 @@
+import { useEffect, useState } from "preact/hooks";
+
+/** The result of the latest `query`, run once its inputs have rested. A slow, outdated one is dropped. */
+export function useQuery<T>(
+  query: () => Promise<T | undefined>,
+  inputs: unknown[],
+  restMs = 0,
+): T | undefined {
+  const [result, setResult] = useState<T>();
+  useEffect(() => {
+    let current = true;
+    const timer = setTimeout(() => {
+      void query().then((value) => {
+        if (current) setResult(() => value);
+      });
+    }, restMs);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, inputs);
+  return result;
+}

@@ -1,0 +1,143 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { HistoryEntry, HistoryPage, PanelCommand } from "../../src/messages/actions";
+import type { Activity } from "../../src/messages/view";
+import { Icon, IconButton, Spinner } from "../controls/Icon";
+import { onKeys, roveFocus } from "../controls/keys";
+import { Pane } from "../controls/Pane";
+import { useQuery } from "../controls/useQuery";
+import { age } from "../format";
+import { ask } from "../host";
+import { pane, view } from "../state";
+
+const activities: Record<Activity, [icon: string, label: string]> = {
+  running: ["loading", "Running"],
+  waiting: ["bell-dot", "Waiting for you"],
+  unread: ["circle-filled", "Unread"],
+};
+
+function Thread({
+  entry,
+  archived,
+  onChanged,
+}: {
+  entry: HistoryEntry;
+  archived: boolean;
+  onChanged: () => void;
+}) {
+  const { key, title, snippet, updatedAt } = entry;
+  const activity = view.activity.value[key];
+  const action = (icon: string, label: string, command: PanelCommand) => (
+    <IconButton
+      icon={icon}
+      label={label}
+      onClick={() => void ask("command", { command }, key).then(onChanged)}
+    />
+  );
+  return (
+    <li class="thread">
+      <button
+        class="thread-open"
+        aria-current={key === view.key.value}
+        title={title}
+        onClick={() => void ask("openThread", {}, key)}
+      >
+        <span class="thread-line">
+          {activity && (
+            <Icon
+              name={activities[activity][0]}
+              label={activities[activity][1]}
+              spin={activity === "running"}
+            />
+          )}
+          <span class="clip">{title}</span>
+          <span class="trailing">{updatedAt ? age(updatedAt) : "draft"}</span>
+        </span>
+        {snippet && <span class="clip quiet">{snippet}</span>}
+      </button>
+      <div class="hover-actions">
+        {action("go-to-file", "Open in editor tab", "openInTab")}
+        {updatedAt && action("edit", "Rename", "renameThread")}
+        {updatedAt &&
+          (archived
+            ? action("reply", "Restore", "restoreThread")
+            : action("archive", "Archive", "archiveThread"))}
+        {action("trash", "Delete", "deleteThread")}
+      </div>
+    </li>
+  );
+}
+
+const STOPS = "input, .thread-open";
+
+export function History() {
+  const [query, setQuery] = useState("");
+  const [archived, setArchived] = useState(false);
+  const [changes, setChanges] = useState(0);
+  const [later, setLater] = useState<{ after: HistoryPage; pages: HistoryPage[] }>();
+  const input = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => input.current?.focus(), [pane.value]);
+
+  const first = useQuery(
+    () => ask("history", { query, archived }),
+    [query, archived, changes, view.folder.value.name],
+    query ? 200 : 0,
+  );
+  const rest = later && later.after === first ? later.pages : [];
+  const pages = first ? [first, ...rest] : [];
+  const entries = new Map(pages.flatMap((page) => page.entries).map((entry) => [entry.key, entry]));
+  const cursor = pages.at(-1)?.cursor;
+  const loadMore = async () => {
+    const page = await ask("history", { query, archived, cursor });
+    if (page && first) setLater({ after: first, pages: [...rest, page] });
+  };
+
+  return (
+    <Pane
+      title={archived ? "Archived threads" : "Threads"}
+      actions={
+        <IconButton
+          icon="archive"
+          label="Show archived threads"
+          aria-pressed={archived}
+          onClick={() => setArchived(!archived)}
+        />
+      }
+    >
+      <div
+        class="pane-body history"
+        onKeyDown={onKeys({ ArrowDown: roveFocus(STOPS, 1), ArrowUp: roveFocus(STOPS, -1) })}
+      >
+        <input
+          ref={input}
+          aria-label="Search threads"
+          placeholder="Search titles and messages"
+          value={query}
+          onInput={({ currentTarget }) => setQuery(currentTarget.value)}
+        />
+        {!first && (
+          <div class="more">
+            <Spinner label="Loading" />
+          </div>
+        )}
+        {first && !entries.size && !cursor && (
+          <p class="quiet more">{query ? "No thread matches." : "No threads here yet."}</p>
+        )}
+        <ul aria-label="Threads">
+          {[...entries.values()].map((entry) => (
+            <Thread
+              key={entry.key}
+              entry={entry}
+              archived={archived}
+              onChanged={() => setChanges((count) => count + 1)}
+            />
+          ))}
+        </ul>
+        {cursor && (
+          <button class="link more" onClick={() => void loadMore()}>
+            Show more
+          </button>
+        )}
+      </div>
+    </Pane>
+  );
+}

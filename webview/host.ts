@@ -1,0 +1,83 @@
+import type {
+  ActionInput,
+  ActionName,
+  ActionResult,
+  HostMessage,
+  PanelCommand,
+  PanelMessage,
+} from "../src/messages/actions";
+import { applyPatch, emptyState } from "../src/messages/patch";
+import { covered, failure, publish, show, view } from "./state";
+
+const vscode = acquireVsCodeApi();
+const post = (message: PanelMessage) => vscode.postMessage(message);
+
+let state = emptyState;
+let lastPatch: number | undefined;
+let frame: number | undefined;
+let clockOffset = 0;
+let lastAction = 0;
+const waiting = new Map<number, (result: Extract<HostMessage, { type: "result" }>) => void>();
+
+/** The host may be on another machine, with another clock. */
+export const hostNow = () => Date.now() + clockOffset;
+
+function flush(): void {
+  if (frame !== undefined) cancelAnimationFrame(frame);
+  frame = undefined;
+  publish(state);
+}
+
+function receivePatch({ number, patch, hostTime, folder }: Extract<HostMessage, { type: "patch" }>): void {
+  if (number !== 0 && number - 1 !== lastPatch) {
+    if (lastPatch !== undefined) post({ type: "ready" });
+    lastPatch = undefined;
+    return;
+  }
+  lastPatch = number;
+  clockOffset = hostTime - Date.now();
+  state = applyPatch(number === 0 ? emptyState : state, patch);
+  // VS Code hands this back when it restores an editor tab.
+  if (patch.view?.key) vscode.setState({ format: 1, folder, key: patch.view.key });
+  frame ??= requestAnimationFrame(flush);
+}
+
+export function connect(): void {
+  window.addEventListener("message", ({ data }: MessageEvent<HostMessage>) => {
+    if (data.type === "patch") return receivePatch(data);
+    flush();
+    if (data.type === "show") return show(data.pane);
+    waiting.get(data.id)?.(data);
+    waiting.delete(data.id);
+  });
+  for (const type of ["focus", "blur"]) {
+    window.addEventListener(type, () => post({ type: "focus", focused: type === "focus" }));
+  }
+  post({ type: "ready" });
+  covered.subscribe((value) => post({ type: "covered", covered: value }));
+  if (document.hasFocus()) post({ type: "focus", focused: true });
+}
+
+/** Resolves with undefined when the action fails, which the panel then shows. */
+export function ask<Name extends ActionName>(
+  name: Name,
+  args: ActionInput<Name>,
+  thread = view.key.peek(),
+): Promise<ActionResult<Name> | undefined> {
+  const id = ++lastAction;
+  post({ type: "action", id, thread, name, args });
+  return new Promise((resolve) => {
+    waiting.set(id, ({ value, error }) => {
+      if (error !== undefined) failure.value = error;
+      resolve(value as ActionResult<Name> | undefined);
+    });
+  });
+}
+
+export function act<Name extends ActionName>(name: Name, args: ActionInput<Name>, thread?: string): void {
+  void ask(name, args, thread);
+}
+
+export function run(command: PanelCommand, argument?: string): void {
+  act("command", { command, argument });
+}

@@ -1,0 +1,22 @@
+import type { ComponentChildren } from "preact";
+import { parseLink } from "../../src/messages/links";
+import { onKeys } from "../controls/keys";
+import { act } from "../host";
+
+/** It has no `href`, so that neither the browser nor VS Code can follow it: only the host does. */
+export function Link({ href, children }: { href: string; children: ComponentChildren }) {
+  if (!parseLink(href)) return <>{children}</>;
+  const open = () => act("openLink", { href });
+  return (
+    <span
+      class="link"
+      role="link"
+      tabIndex={0}
+      title={href}
+      onClick={open}
+      onKeyDown={onKeys({ Enter: open })}
+    >
+      {children}
+    </span>
+  );
+}

@@ -1,0 +1,19 @@
+const MIN_CHUNK_CHARS = 2000;
+const MAX_CHUNK_CHARS = 6000;
+
+/**
+ * Cuts a long text at blank lines, else at line ends, else at spaces. A cut never moves as the text grows,
+ * so only the last chunk is ever drawn again.
+ */
+export function chunks(text: string): string[] {
+  const parts: string[] = [];
+  let start = 0;
+  while (text.length - start > MAX_CHUNK_CHARS) {
+    const reach = text.slice(start + MIN_CHUNK_CHARS, start + MAX_CHUNK_CHARS);
+    const seam = ["\n\n", "\n", " "].find((each) => reach.includes(each));
+    const splitsPair = /[\ud800-\udbff]$/.test(reach);
+    const length = seam ? reach.lastIndexOf(seam) + seam.length : reach.length - Number(splitsPair);
+    parts.push(text.slice(start, (start += MIN_CHUNK_CHARS + length)));
+  }
+  return [...parts, text.slice(start)];
+}

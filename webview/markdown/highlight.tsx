@@ -1,0 +1,44 @@
+import type { RootContent } from "hast";
+import bash from "highlight.js/lib/languages/bash";
+import cpp from "highlight.js/lib/languages/cpp";
+import csharp from "highlight.js/lib/languages/csharp";
+import css from "highlight.js/lib/languages/css";
+import diff from "highlight.js/lib/languages/diff";
+import go from "highlight.js/lib/languages/go";
+import ini from "highlight.js/lib/languages/ini";
+import java from "highlight.js/lib/languages/java";
+import json from "highlight.js/lib/languages/json";
+import python from "highlight.js/lib/languages/python";
+import ruby from "highlight.js/lib/languages/ruby";
+import rust from "highlight.js/lib/languages/rust";
+import sql from "highlight.js/lib/languages/sql";
+import typescript from "highlight.js/lib/languages/typescript";
+import xml from "highlight.js/lib/languages/xml";
+import yaml from "highlight.js/lib/languages/yaml";
+import { createLowlight } from "lowlight";
+import type { ComponentChildren } from "preact";
+
+const lowlight = createLowlight({
+  ...{ bash, cpp, csharp, css, diff, go, ini, java },
+  ...{ json, python, ruby, rust, sql, typescript, xml, yaml },
+});
+lowlight.registerAlias({
+  typescript: ["javascript", "js", "jsx", "mjs"],
+  cpp: ["c"],
+  bash: ["shell", "console"],
+});
+
+function toNodes(nodes: RootContent[]): ComponentChildren {
+  return nodes.map((node) => {
+    if (node.type !== "element") return node.type === "text" ? node.value : null;
+    const { className } = node.properties;
+    return (
+      <span class={Array.isArray(className) ? className.join(" ") : undefined}>{toNodes(node.children)}</span>
+    );
+  });
+}
+
+/** Undefined for a language that we do not know. */
+export function highlight(code: string, language: string): ComponentChildren {
+  return lowlight.registered(language) ? toNodes(lowlight.highlight(language, code).children) : undefined;
+}

@@ -1,0 +1,107 @@
+import { useId, useState } from "preact/hooks";
+import type { Answer, Field } from "../../src/messages/requests";
+import { onKeys } from "../controls/keys";
+import { Checkbox } from "../controls/toolkit";
+
+type Values = Answer["values"];
+
+/** Outlives the form, so that switching threads loses no half-written answer. */
+const remembered = new Map<string, Values>();
+
+export function useValues(formId: string, fields: Field[]): [Values, (values: Values) => void] {
+  const [values, setValues] = useState(
+    () => remembered.get(formId) ?? Object.fromEntries(fields.map(({ id, initial }) => [id, initial ?? []])),
+  );
+  const change = (next: Values) => {
+    remembered.set(formId, next);
+    setValues(next);
+  };
+  return [values, change];
+}
+
+export const forgetValues = (formId: string) => remembered.delete(formId);
+
+interface InputProps {
+  field: Field;
+  value: string[];
+  onChange: (value: string[]) => void;
+  onSubmit: () => void;
+}
+
+function TextInput({ field, value, onChange, onSubmit }: InputProps) {
+  const own = field.options?.some((option) => option.value === value[0]) ? "" : (value[0] ?? "");
+  return (
+    <input
+      {...(field.type === "secret" ? { type: "password" } : { type: "text" })}
+      inputMode={field.type === "number" || field.type === "integer" ? "decimal" : undefined}
+      aria-label={field.options ? `${field.label} (in your own words)` : field.label}
+      placeholder={field.options ? "Or in your own words" : undefined}
+      value={own}
+      onInput={({ currentTarget }) => onChange([currentTarget.value])}
+      onKeyDown={onKeys({ Enter: onSubmit })}
+    />
+  );
+}
+
+function FieldInput(props: InputProps) {
+  const { field, value, onChange } = props;
+  const name = useId();
+  if (field.type === "boolean") {
+    return (
+      <Checkbox label={field.label} checked={value[0] === "true"} onChange={(on) => onChange([String(on)])} />
+    );
+  }
+  return (
+    <fieldset>
+      <legend>
+        {field.label}
+        {field.required && <span class="quiet"> (required)</span>}
+      </legend>
+      {field.description && <p class="quiet">{field.description}</p>}
+      {field.options?.map((option) =>
+        field.type === "many" ? (
+          <Checkbox
+            label={option.label}
+            checked={value.includes(option.value)}
+            onChange={(on) =>
+              onChange(on ? [...value, option.value] : value.filter((each) => each !== option.value))
+            }
+          />
+        ) : (
+          <label class="radio">
+            <input
+              type="radio"
+              name={name}
+              checked={value[0] === option.value}
+              onChange={() => onChange([option.value])}
+            />
+            <span>
+              {option.label} <span class="quiet">{option.description}</span>
+            </span>
+          </label>
+        ),
+      )}
+      {(!field.options || field.open) && <TextInput {...props} />}
+    </fieldset>
+  );
+}
+
+export function Fields(props: {
+  fields: Field[];
+  values: Values;
+  onChange: (values: Values) => void;
+  onSubmit: () => void;
+}) {
+  return (
+    <>
+      {props.fields.map((field) => (
+        <FieldInput
+          field={field}
+          value={props.values[field.id] ?? []}
+          onChange={(value) => props.onChange({ ...props.values, [field.id]: value })}
+          onSubmit={props.onSubmit}
+        />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,144 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { RequestCard } from "../../src/messages/requests";
+import { Disclosure } from "../controls/Disclosure";
+import { Exact } from "../controls/Exact";
+import { Icon } from "../controls/Icon";
+import { onKeys } from "../controls/keys";
+import { Button } from "../controls/toolkit";
+import { act } from "../host";
+import { failure, pane, show, view } from "../state";
+import { Counts, Diff, FileName } from "../transcript/Diff";
+import { Fields, forgetValues, useValues } from "./Fields";
+
+const changeNames = { add: "new", delete: "delete", update: "" };
+
+function Files({ card }: { card: RequestCard }) {
+  return (
+    <div>
+      {card.files.map((file) => (
+        <Disclosure
+          open={card.files.length <= 3}
+          summary={
+            <>
+              <FileName file={file} />
+              <Counts {...file} />
+              <span class="trailing">{changeNames[file.change]}</span>
+            </>
+          }
+        >
+          {() => (
+            <>
+              <Diff file={file} />
+              <button class="link" onClick={() => act("openProposal", { id: card.id, path: file.path })}>
+                Open the diff
+              </button>
+            </>
+          )}
+        </Disclosure>
+      ))}
+    </div>
+  );
+}
+
+function Card({ card }: { card: RequestCard }) {
+  const [values, setValues] = useValues(card.id, card.fields);
+  const [reason, setReason] = useState<string>();
+  const reasonInput = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => reasonInput.current?.focus(), [reason === undefined]);
+
+  const choose = (choice: number) => {
+    failure.value = undefined;
+    const declines = card.choices[choice]?.role === "decline";
+    act("answer", { id: card.id, answer: { choice, values, reason: declines ? reason : undefined } });
+    forgetValues(card.id);
+    show("composer");
+  };
+  const chooseRole = (wanted: string) => choose(card.choices.findIndex(({ role }) => role === wanted));
+
+  return (
+    <section class="card request" aria-label={card.title} tabIndex={-1}>
+      <h2>
+        <Icon name={card.fields.length ? "question" : "shield"} />{" "}
+        <span>
+          <Exact text={card.title} />
+        </span>
+      </h2>
+      <div class="request-body">
+        {card.agent && <p class="quiet">From the sub-agent {card.agent}</p>}
+        {card.reason && <p>{card.reason}</p>}
+        {[card.command, card.url].map(
+          (text) =>
+            text && (
+              <pre class="output command whole">
+                <Exact text={text} />
+              </pre>
+            ),
+        )}
+        {card.files.length > 0 && <Files card={card} />}
+        {card.facts.map((fact) => (
+          <p class="quiet">
+            <Exact text={fact} />
+          </p>
+        ))}
+        <Fields
+          fields={card.fields}
+          values={values}
+          onChange={setValues}
+          onSubmit={() => chooseRole("approve")}
+        />
+        {card.choices.map(
+          ({ label, consequence }) =>
+            consequence && (
+              <p class="quiet">
+                {label}: <Exact text={consequence} />
+              </p>
+            ),
+        )}
+      </div>
+      {reason !== undefined && (
+        <input
+          ref={reasonInput}
+          aria-label="Reason for declining"
+          placeholder="Tell Codex why, then Enter to decline"
+          value={reason}
+          onInput={({ currentTarget }) => setReason(currentTarget.value)}
+          onKeyDown={onKeys({ Enter: () => chooseRole("decline"), Escape: () => setReason(undefined) })}
+        />
+      )}
+      <div class="buttons">
+        {card.choices.map(({ label, role, consequence }, index) => (
+          <Button
+            primary={role === "approve"}
+            title={consequence}
+            // The second click of a double click would land on the next card.
+            onClick={({ detail }) => detail < 2 && choose(index)}
+          >
+            {label}
+          </Button>
+        ))}
+        {reason === undefined && !card.fields.length && (
+          <button class="link" onClick={() => setReason("")}>
+            Give a reason
+          </button>
+        )}
+      </div>
+    </section>
+  );
+}
+
+export function Requests() {
+  const list = useRef<HTMLDivElement>(null);
+  const asked = pane.value;
+  useLayoutEffect(() => {
+    if (asked.name === "request") list.current?.querySelector("section")?.focus();
+  }, [asked]);
+
+  if (!view.requests.value.length) return null;
+  return (
+    <div class="requests" ref={list}>
+      {view.requests.value.map((card) => (
+        <Card key={card.id} card={card} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+import { batch, computed, signal, type Signal } from "@preact/signals";
+import type { Pane } from "../src/messages/actions";
+import type { PanelState } from "../src/messages/patch";
+import type { Row } from "../src/messages/rows";
+import { emptyView, type View } from "../src/messages/view";
+
+/** One signal for each key, so that a patch redraws only what reads that key. */
+export const view = Object.fromEntries(
+  Object.entries(emptyView).map(([key, value]) => [key, signal(value)]),
+) as { [Key in keyof View]: Signal<View[Key]> };
+
+export const rows = signal<Row[]>([]);
+
+/** Replaced on every request, so that asking for the open pane focuses it again. */
+export const pane = signal<{ name: Pane }>({ name: "composer" });
+
+export const covered = computed(() => pane.value.name === "history" || pane.value.name === "inspector");
+
+export function show(name: Pane): void {
+  pane.value = { name };
+}
+
+/** Why the user's last action failed. */
+export const failure = signal<string>();
+
+export function publish(state: PanelState): void {
+  batch(() => {
+    for (const key of Object.keys(view) as (keyof View)[]) view[key].value = state.view[key];
+    rows.value = state.rows;
+  });
+}

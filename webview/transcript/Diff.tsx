@@ -1,0 +1,33 @@
+import type { FileDiff } from "../../src/messages/rows";
+import { Exact } from "../controls/Exact";
+
+const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
+
+export function Counts({ added, removed }: { added: number; removed: number }) {
+  return (
+    <span class="counts">
+      <span class="plus">+{added}</span> <span class="minus">−{removed}</span>
+    </span>
+  );
+}
+
+export function FileName({ file }: { file: FileDiff }) {
+  return (
+    <span class="clip" title={file.path}>
+      <Exact text={file.movedTo ? `${file.label} → ${file.movedTo}` : file.label} />
+    </span>
+  );
+}
+
+export function Diff({ file }: { file: FileDiff }) {
+  return (
+    <pre class="output diff" tabIndex={0}>
+      {file.diff.split(/\r?\n/).map((line) => (
+        <span class={lineClasses[line.charAt(0)]}>
+          <Exact text={line.replace(/\r$/, "")} />
+        </span>
+      ))}
+      {file.clipped && <span class="hunk">The rest is too long for the panel. Open the diff to see it.</span>}
+    </pre>
+  );
+}

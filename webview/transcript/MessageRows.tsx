@@ -1,0 +1,186 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Field } from "../../src/messages/requests";
+import type { RowOf, SyncReport } from "../../src/messages/rows";
+import { Chips } from "../controls/Chips";
+import { Disclosure } from "../controls/Disclosure";
+import { Icon, IconButton, Spinner } from "../controls/Icon";
+import { Button } from "../controls/toolkit";
+import { act } from "../host";
+import { Link } from "../markdown/Link";
+import { Markdown } from "../markdown/Markdown";
+import { Fields, useValues } from "../requests/Fields";
+import { show, view } from "../state";
+
+const MAX_USER_CHARS = 1500;
+const MAX_SYNCED_NAMES = 6;
+
+export function Note({ icon, children }: { icon: string; children: ComponentChildren }) {
+  return (
+    <div class="note">
+      <Icon name={icon} />
+      <span>{children}</span>
+    </div>
+  );
+}
+
+function Synced({ report: { changes, warnings } }: { report: SyncReport }) {
+  const sent = changes
+    .filter(({ change }) => change !== "leftOut")
+    .map(
+      ({ label, kind, change, reason }) =>
+        `${kind === "skill" ? "skill " : ""}${label} (${[change, reason].filter(Boolean).join(", ")})`,
+    );
+  const more = sent.length - MAX_SYNCED_NAMES;
+  return (
+    <div class="synced">
+      {sent.length > 0 && (
+        <button class="note" title={sent.join("\n")} onClick={() => show("inspector")}>
+          <Icon name="sync" />
+          <span>
+            Synced {sent.slice(0, MAX_SYNCED_NAMES).join(", ")}
+            {more > 0 && ` and ${more} more`}
+          </span>
+        </button>
+      )}
+      {changes.map(
+        ({ label, change, reason }) =>
+          change === "leftOut" && (
+            <Note icon="warning">
+              Left out {label}: {reason}
+            </Note>
+          ),
+      )}
+      {warnings.map((text) => (
+        <Note icon="warning">{text}</Note>
+      ))}
+    </div>
+  );
+}
+
+export function UserRow({ row }: { row: RowOf<"user"> }) {
+  const [whole, setWhole] = useState(row.text.length <= MAX_USER_CHARS);
+  return (
+    <>
+      <div class="user">
+        {row.editable && (
+          <div class="hover-actions">
+            <IconButton
+              icon="edit"
+              label="Edit this message"
+              onClick={() => act("turn", { turnId: row.turnId, action: "edit" })}
+            />
+          </div>
+        )}
+        <p class="verbatim">{whole ? row.text : `${row.text.slice(0, MAX_USER_CHARS)}…`}</p>
+        {!whole && (
+          <button class="link" onClick={() => setWhole(true)}>
+            Show all
+          </button>
+        )}
+        <Chips chips={row.chips} />
+      </div>
+      {row.synced && <Synced report={row.synced} />}
+    </>
+  );
+}
+
+/** Questions that block nothing. The answers go back as an ordinary message. */
+function Questions({ rowId, fields }: { rowId: string; fields: Field[] }) {
+  const [values, setValues] = useValues(rowId, fields);
+  const [sent, setSent] = useState(false);
+  const answers = fields.flatMap(({ id, label }) =>
+    values[id]?.[0] ? `${label}\n${values[id].join(", ")}` : [],
+  );
+  const submit = () => {
+    if (!answers.length) return;
+    act("reply", { text: answers.join("\n\n") });
+    setSent(true);
+  };
+  if (sent) return null;
+  return (
+    <div class="card">
+      <Fields fields={fields} values={values} onChange={setValues} onSubmit={submit} />
+      <div class="buttons">
+        <Button primary onClick={submit}>
+          Answer
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+export function AgentRow({ row, latest }: { row: RowOf<"agent">; latest: boolean }) {
+  return (
+    <>
+      <Markdown text={row.text} />
+      {latest && !!row.questions?.length && <Questions rowId={row.id} fields={row.questions} />}
+    </>
+  );
+}
+
+export function ReasoningRow({ row }: { row: RowOf<"reasoning"> }) {
+  if (!row.text) return null;
+  const heading = [...row.text.matchAll(/^\*\*(.+)\*\*$/gm)].at(-1)?.[1] ?? row.text.slice(0, 200);
+  const summary = (
+    <>
+      <span class="clip thought">{heading}</span>
+      {row.status === "running" && (
+        <span class="trailing">
+          <Spinner label="Thinking" />
+        </span>
+      )}
+    </>
+  );
+  return <Disclosure summary={summary}>{() => <Markdown text={row.text} />}</Disclosure>;
+}
+
+export function PlanRow({ row, latest }: { row: RowOf<"plan">; latest: boolean }) {
+  const implement = () => act("reply", { text: "Implement this plan.", leavePlanMode: true });
+  return (
+    <div class="card">
+      <h2>
+        <Icon name="checklist" /> Plan
+      </h2>
+      <Markdown text={row.text} />
+      {latest && row.status === "done" && !view.turn.value && (
+        <div class="buttons">
+          <Button primary onClick={implement}>
+            Implement this plan
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+const stepIcons: Record<string, [icon: string, label: string]> = {
+  completed: ["pass", "Done"],
+  inProgress: ["arrow-circle-right", "In progress"],
+};
+
+export function StepsRow({ row }: { row: RowOf<"steps"> }) {
+  return (
+    <div class="card">
+      {row.text && <p>{row.text}</p>}
+      {row.steps.map(({ text, status }) => {
+        const [icon, label] = stepIcons[status] ?? ["circle-large", "To do"];
+        return (
+          <div class="step">
+            <Icon name={icon} label={label} />
+            <span>{text}</span>
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+export function NoteRow({ row }: { row: RowOf<"note"> }) {
+  return (
+    <>
+      <Note icon={row.icon}>{row.link ? <Link href={row.link}>{row.text}</Link> : row.text}</Note>
+      {row.caveat && <Note icon="warning">{row.caveat}</Note>}
+    </>
+  );
+}

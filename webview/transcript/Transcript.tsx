@@ -1,0 +1,103 @@
+import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Row, RowOf } from "../../src/messages/rows";
+import { IconButton, Spinner } from "../controls/Icon";
+import { Markdown } from "../markdown/Markdown";
+import { Welcome } from "../screens/Welcome";
+import { rows, view } from "../state";
+import { AgentRow, NoteRow, PlanRow, ReasoningRow, StepsRow, UserRow } from "./MessageRows";
+import { Sending, Working } from "./Progress";
+import { TurnRow } from "./TurnRow";
+import { useScroll } from "./useScroll";
+import { CommandRow, FileChangeRow, LooksRow, ToolRow } from "./WorkRows";
+
+/** `latest` rows come after the user's last message, and are the only ones to offer a next step. */
+function draw(row: Row, latest: boolean): ComponentChildren {
+  switch (row.kind) {
+    case "user":
+      return <UserRow row={row} />;
+    case "agent":
+      return <AgentRow row={row} latest={latest} />;
+    case "reasoning":
+      return <ReasoningRow row={row} />;
+    case "plan":
+      return <PlanRow row={row} latest={latest} />;
+    case "steps":
+      return <StepsRow row={row} />;
+    case "command":
+      return <CommandRow row={row} />;
+    case "fileChange":
+      return <FileChangeRow row={row} />;
+    case "tool":
+      return <ToolRow row={row} />;
+    case "review":
+      return (
+        <div class="card">
+          <Markdown text={row.text} />
+        </div>
+      );
+    case "note":
+      return <NoteRow row={row} />;
+    case "turn":
+      return <TurnRow row={row} latest={latest} />;
+  }
+}
+
+function Entry({ row, latest }: { row: Row; latest: boolean }) {
+  return useMemo(
+    () => (
+      <div class={`row row-${row.kind}`} data-row={row.id}>
+        {draw(row, latest)}
+      </div>
+    ),
+    [row, latest],
+  );
+}
+
+function Rows() {
+  const all = rows.value;
+  const lastMessage = view.hasLater.value ? Infinity : all.findLastIndex(({ kind }) => kind === "user");
+  const entries: ComponentChildren[] = [];
+  let looks: RowOf<"command">[] = [];
+
+  all.forEach((row, index) => {
+    if (row.kind === "reasoning" && !row.text) return;
+    if (row.kind !== "command" || !row.looks || row.status === "declined") {
+      looks = [];
+      entries.push(<Entry key={row.id} row={row} latest={index > lastMessage} />);
+    } else if (looks.push(row) === 1) {
+      entries.push(
+        <div key={row.id} class="row" data-row={row.id}>
+          <LooksRow commands={looks} />
+        </div>,
+      );
+    }
+  });
+  return <>{entries}</>;
+}
+
+export function Transcript() {
+  const { scroller, following, jumpToEnd } = useScroll(rows.value);
+  const empty = !rows.value.length && !view.outbox.value.length && !view.turn.value;
+  return (
+    <div class="transcript-frame">
+      <div class="transcript" role="log" aria-label="Transcript" aria-live="off" tabIndex={0} ref={scroller}>
+        <div class="column">
+          {(view.hasEarlier.value || (empty && view.started.value && view.loading.value)) && (
+            <div class="more">
+              <Spinner label="Loading" />
+            </div>
+          )}
+          {empty && !view.started.value && <Welcome />}
+          <Rows />
+          {!view.hasLater.value && [<Sending />, <Working />]}
+        </div>
+      </div>
+      {!following && (
+        <div class="jump">
+          <IconButton icon="arrow-down" label="Jump to the latest" onClick={jumpToEnd} />
+        </div>
+      )}
+    </div>
+  );
+}

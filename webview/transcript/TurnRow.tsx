@@ -1,0 +1,156 @@
+import { useState } from "preact/hooks";
+import type { ChangeSummary, Problem, Remedy, RowOf, TurnStats } from "../../src/messages/rows";
+import { clockTime } from "../../src/messages/usage";
+import { Icon, IconButton } from "../controls/Icon";
+import { duration, plural, tokens } from "../format";
+import { act, run } from "../host";
+import { Banner } from "../screens/Banners";
+import { Counts } from "./Diff";
+import { Note } from "./MessageRows";
+
+const remedies: Record<Remedy, [label: string, run: () => void]> = {
+  signIn: ["Sign In", () => run("signIn")],
+  compact: ["Compact", () => run("compact")],
+  continueFresh: ["Continue in a Fresh Thread", () => run("continueInFreshThread")],
+  continue: ["Continue", () => act("reply", { text: "Continue." })],
+  openConfig: ["Open Config", () => run("openConfig")],
+  showLog: ["Show Log", () => run("showLog")],
+  model: ["Change Model", () => run("pickModel")],
+};
+
+function Failure({ problem, latest }: { problem: Problem; latest: boolean }) {
+  return (
+    <Banner
+      tone="error"
+      title={problem.title}
+      actions={latest ? problem.remedies.map((id) => remedies[id]) : []}
+    >
+      {problem.resetsAt && <p>It resets {clockTime(problem.resetsAt)}.</p>}
+      <p class="verbatim">{problem.detail}</p>
+    </Banner>
+  );
+}
+
+interface ChangesProps {
+  changes: ChangeSummary;
+  scope: "turn" | "thread";
+  onAction: (action: "review" | "undo" | "redo", path?: string) => void;
+}
+
+const stateNames = {
+  applied: "",
+  undone: ", undone",
+  partlyUndone: ", partly undone",
+  expired: ", too old to undo",
+};
+
+export function Changes({ changes, scope, onAction }: ChangesProps) {
+  const [open, setOpen] = useState(false);
+  const { files, fileCount, state } = changes;
+  return (
+    <div class="changes">
+      {fileCount > 0 && (
+        <div class="changes-bar">
+          <button class="line" aria-expanded={open} onClick={() => setOpen(!open)}>
+            <Icon name={open ? "chevron-down" : "chevron-right"} />
+            <span class="clip">
+              {plural(fileCount, "file")}
+              {scope === "thread" && " in this thread"}
+              {stateNames[state]}
+            </span>
+            <Counts {...changes} />
+          </button>
+          <span class="links" hidden={state === "expired"}>
+            <button class="link" onClick={() => onAction("review")}>
+              {scope === "turn" ? "Review" : "Review all"}
+            </button>
+            {state !== "undone" && (
+              <button class="link" onClick={() => onAction("undo")}>
+                Undo {scope}
+              </button>
+            )}
+            {state !== "applied" && (
+              <button class="link" onClick={() => onAction("redo")}>
+                Redo {scope}
+              </button>
+            )}
+          </span>
+        </div>
+      )}
+      {open && (
+        <div class="disclosed changed-files">
+          {files.map((file) => (
+            <button class="line" title={file.path} onClick={() => onAction("review", file.path)}>
+              <span class="clip">{file.label}</span>
+              <Counts {...file} />
+            </button>
+          ))}
+          {fileCount > files.length && <p class="quiet">and {fileCount - files.length} more</p>}
+        </div>
+      )}
+      {(scope === "turn" || open) && changes.gaps.map((text) => <Note icon="warning">{text}</Note>)}
+    </div>
+  );
+}
+
+function statsLine({
+  firstTokenMs,
+  tokensPerSecond,
+  inputTokens,
+  cachedTokens,
+  outputTokens,
+}: TurnStats): string {
+  return [
+    firstTokenMs !== undefined && `first token ${duration(firstTokenMs)}`,
+    tokensPerSecond && `${tokens(tokensPerSecond)} tok/s`,
+    inputTokens && `${tokens(inputTokens)} in (${Math.round((100 * cachedTokens) / inputTokens)}% cached)`,
+    outputTokens && `${tokens(outputTokens)} out`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function StatsDetails({ stats }: { stats: TurnStats }) {
+  const facts = {
+    "Checkpoint and context": duration(stats.preparingMs),
+    "Codex and the model, to the first token": duration((stats.firstTokenMs ?? 0) - stats.preparingMs),
+    "Input tokens": stats.inputTokens.toLocaleString(),
+    "Cached among them": stats.cachedTokens.toLocaleString(),
+    "Output tokens": stats.outputTokens.toLocaleString(),
+  };
+  return (
+    <dl class="facts">{Object.entries(facts).map(([name, value]) => [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>
+  );
+}
+
+export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }) {
+  const [detailed, setDetailed] = useState(false);
+  const { turnId, problem, changes } = row;
+  const stats = row.stats?.firstTokenMs === undefined ? undefined : row.stats;
+  return (
+    <>
+      {row.status === "stopped" && <Note icon="debug-stop">Interrupted</Note>}
+      {problem && <Failure problem={problem} latest={latest} />}
+      {changes && (
+        <Changes
+          changes={changes}
+          scope="turn"
+          onAction={(action, path) => act("turn", { turnId, action, path })}
+        />
+      )}
+      <div class="turn-end">
+        {stats && (
+          <button class="stats" aria-expanded={detailed} onClick={() => setDetailed(!detailed)}>
+            {statsLine(stats)}
+          </button>
+        )}
+        <IconButton
+          icon="repo-forked"
+          label="Fork from here"
+          onClick={() => act("turn", { turnId, action: "fork" })}
+        />
+      </div>
+      {stats && detailed && <StatsDetails stats={stats} />}
+    </>
+  );
+}

@@ -1,0 +1,118 @@
+import { signal, useSignalEffect } from "@preact/signals";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Row } from "../../src/messages/rows";
+import { act, ask } from "../host";
+import { view } from "../state";
+
+const AT_END_PX = 12;
+const NEAR_EDGE_PX = 400;
+
+/** Other parts of the panel send the transcript to its end, or to an element in it. */
+export const scrollTarget = signal<{ to: "end" | Element }>();
+
+const rowElements = (box: HTMLElement) => [...box.querySelectorAll<HTMLElement>("[data-row]")];
+
+class Scroller {
+  following = true;
+  private paging = false;
+  private lastTop = 0;
+  /** The topmost row in view, which stays put as rows come and go around it. */
+  private anchor: { element: HTMLElement; offset: number } | undefined;
+
+  constructor(
+    private readonly box: HTMLElement,
+    private readonly onFollow: (following: boolean) => void,
+  ) {}
+
+  scrolled(): void {
+    const { scrollTop, scrollHeight, clientHeight } = this.box;
+    if (!clientHeight) return;
+    const atEnd = scrollHeight - scrollTop - clientHeight < AT_END_PX;
+    if (atEnd && !view.hasLater.peek() && !this.selecting()) this.follow(true);
+    else if (!atEnd && scrollTop < this.lastTop) this.follow(false);
+    this.mark();
+    void this.page();
+  }
+
+  /** After the content or the panel has changed size. */
+  settle(): void {
+    if (this.selecting()) this.follow(false);
+    if (this.following) this.box.scrollTop = this.box.scrollHeight;
+    else if (this.anchor?.element.isConnected) {
+      const top = this.anchor.element.offsetTop - this.anchor.offset;
+      const moved = top - this.lastTop;
+      if (Math.abs(moved) >= 1) this.box.scrollTop += moved;
+    }
+    this.mark();
+    void this.page();
+  }
+
+  goTo(target: "end" | Element): void {
+    this.follow(target === "end", target === "end");
+    if (target === "end") this.box.scrollTop = this.box.scrollHeight;
+    else target.scrollIntoView({ block: "center" });
+    this.mark();
+  }
+
+  private follow(following: boolean, tellHost = true): void {
+    if (following === this.following) return;
+    this.following = following;
+    this.onFollow(following);
+    if (tellHost) act("scroll", { to: following ? "end" : "here" });
+  }
+
+  private selecting(): boolean {
+    const selection = getSelection();
+    return (
+      view.turn.peek() !== null && selection?.isCollapsed === false && this.box.contains(selection.anchorNode)
+    );
+  }
+
+  private mark(): void {
+    const top = (this.lastTop = this.box.scrollTop);
+    const element = this.following
+      ? undefined
+      : rowElements(this.box).find((row) => row.offsetTop + row.offsetHeight > top);
+    this.anchor = element && { element, offset: element.offsetTop - top };
+  }
+
+  private async page(): Promise<void> {
+    const { scrollTop, scrollHeight, clientHeight } = this.box;
+    if (this.paging || !clientHeight) return;
+    const nearTop = scrollTop < NEAR_EDGE_PX;
+    const nearEnd = scrollHeight - scrollTop - clientHeight < NEAR_EDGE_PX;
+    // A full window that is near both edges would otherwise swing between them.
+    const to =
+      view.hasLater.peek() && nearEnd ? !nearTop && "later" : view.hasEarlier.peek() && nearTop && "earlier";
+    if (!to) return;
+    this.paging = true;
+    await ask("scroll", { to });
+    this.paging = false;
+  }
+}
+
+/** Follows the stream while the user is at the end, and pages rows in and out as they scroll. */
+export function useScroll(rows: Row[]) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const control = useRef<Scroller>(null);
+  const [following, setFollowing] = useState(true);
+
+  useLayoutEffect(() => {
+    const box = scroller.current;
+    if (!box) return;
+    const created = (control.current = new Scroller(box, setFollowing));
+    box.addEventListener("scroll", () => created.scrolled(), { passive: true });
+    const observer = new ResizeObserver(() => created.settle());
+    for (const element of [box, ...box.children]) observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  // Rows can be swapped for others of the same height, which no observer sees.
+  useLayoutEffect(() => control.current?.settle(), [rows[0]?.id]);
+  useSignalEffect(() => {
+    const target = scrollTarget.value;
+    if (target) control.current?.goTo(target.to);
+    scrollTarget.value = undefined;
+  });
+
+  return { scroller, following, jumpToEnd: () => control.current?.goTo("end") };
+}
