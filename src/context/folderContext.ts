@@ -4,6 +4,7 @@ import { errorMessage } from "../files/errors";
 import { isInside } from "../files/paths";
 import type { Store } from "../files/store";
 import type { ServerRequestAnswers } from "../protocol/serverRequests";
+import type { Link } from "../server/server";
 import { appendNote, ensureMemory, sharedMemory } from "./memory";
 import { contentOf, refusalFor } from "./reader";
 import { excluder, rebase } from "./scope";
@@ -21,6 +22,7 @@ export class FolderContext {
   readonly onSkillProblems: Event<SkillProblem[]>;
   private readonly workspace: Workspace;
   private readonly subscriptions: Disposable[];
+  private link: Link | undefined;
 
   constructor(private readonly options: FolderOptions) {
     const { server } = options;
@@ -28,7 +30,13 @@ export class FolderContext {
     this.onSkillProblems = this.workspace.catalogue.onProblems;
     this.subscriptions = [
       this.workspace.catalogue,
-      server.onLink(() => this.reloadSkills()),
+      server.onLink((link) => {
+        this.link = link;
+        this.refreshSkills();
+      }),
+      server.onUnlink((link) => {
+        if (this.link === link) this.link = undefined;
+      }),
       server.onNotification(({ method }) => {
         if (method === "skills/changed") this.refreshSkills();
       }),
@@ -45,20 +53,16 @@ export class FolderContext {
 
   /** The skills that `$name` can attach. */
   async skills(otherFolders?: string[]): Promise<SkillInfo[]> {
-    const [link, scopes, { allowed, excluded }] = await Promise.all([
-      this.options.server.connect(),
-      this.workspace.scopes(otherFolders),
-      this.workspace.choices.read(),
-    ]);
-    const { skills } = await this.workspace.catalogue.read(link, scopes, allowed);
-    return skills
-      .filter(({ path, leftOut }) => !leftOut && !excluded.includes(path))
-      .map(({ name, description, path }) => ({ name, description, path }));
+    const skills = await this.workspace.usableSkills(await this.options.server.connect(), otherFolders);
+    return skills.map(({ name, description, path }) => ({ name, description, path }));
   }
 
   /** Registers the roots and looks for problems again. It never starts Codex. */
   refreshSkills(): void {
-    if (this.options.server.status.state === "ready") this.reloadSkills();
+    if (!this.link) return;
+    this.workspace.usableSkills(this.link).catch((error: unknown) => {
+      this.options.log.warn(`Skills could not be read: ${errorMessage(error)}`);
+    });
   }
 
   settingsChanged(): void {
@@ -89,15 +93,21 @@ export class FolderContext {
   }
 
   /** Reads a file that the user chose by hand. `refused` completes "because …". */
-  async readAttachment(chosen: string): Promise<{ text: string; unsaved: boolean } | { refused: string }> {
+  async readAttachment(
+    chosen: string,
+    otherFolders?: string[],
+  ): Promise<{ text: string; unsaved: boolean } | { refused: string }> {
     try {
-      const [[{ root, isExcluded }], buffers] = await Promise.all([
-        this.workspace.scopes(),
+      const [scopes, buffers] = await Promise.all([
+        this.workspace.scopes(otherFolders),
         this.options.buffers.unsaved(),
       ]);
-      const file = await rebase(root, chosen);
+      const roots = scopes.map(({ root }) => root);
+      const inWorkspace = (path: string) => roots.some((root) => isInside(root, path));
+      const isExcluded = (path: string) => scopes.some((scope) => scope.isExcluded(path));
+      const file = await rebase(roots, chosen);
       const real = await realpath(file);
-      if (isInside(root, file) && !isInside(root, real))
+      if (inWorkspace(file) && !inWorkspace(real))
         return { refused: `it links outside the workspace, to ${real}` };
       if (isExcluded(real) && !isExcluded(file))
         return { refused: `it links to ${real}, which matches codexThreads.exclude` };
@@ -124,11 +134,5 @@ export class FolderContext {
 
   dispose(): void {
     for (const subscription of this.subscriptions) subscription.dispose();
-  }
-
-  private reloadSkills(): void {
-    this.skills().catch((error: unknown) =>
-      this.options.log.warn(`Skills could not be read: ${errorMessage(error)}`),
-    );
   }
 }

@@ -29,10 +29,14 @@ export function replay(journal: Journal): Knowledge {
   return known;
 }
 
+/** A skill that the user invoked and that went as context keeps its key, and so outlives compaction. */
+export const staysInMap = (skill: Told): boolean => skill.via === "context" && skill.invoked === true;
+
 function compact(known: Knowledge): void {
   known.staleTokens = 0;
   for (const [id, told] of known.told) {
-    if (told.kind === "skill" && told.via !== "none") known.told.set(id, { ...told, via: "list", tokens: 0 });
+    const dropped = told.kind === "skill" && told.via !== "none" && !staysInMap(told);
+    if (dropped) known.told.set(id, { ...told, via: "list", tokens: 0 });
   }
 }
 

@@ -1,7 +1,8 @@
+import { isInside } from "../files/paths";
 import type { CodexConfig } from "../protocol/config";
 import type { Json } from "../protocol/threads";
 import type { AgentsLookup } from "./files/find";
-import { filePassage } from "./files/passages";
+import { delegatedHeading } from "./files/passages";
 import type { Source } from "./files/sources";
 import { digest } from "./prompt";
 import type { Skill } from "./skills/select";
@@ -17,12 +18,15 @@ export const agentsLookup = (config: Partial<CodexConfig>): AgentsLookup => ({
 });
 
 export function loadsFor(
+  folder: string,
   sources: Source[],
   skills: Skill[],
   userConfig: Partial<CodexConfig>,
 ): { load: ThreadLoad; reviewLoad: ThreadLoad } {
   // Codex reads its whole chain or none of it. If it would get one file wrong, we send them all.
-  const codexReadsChain = sources.filter(({ codexReads }) => codexReads === "chain").every(codexReadsRight);
+  const codexReadsChain =
+    !codexDistrusts(folder, userConfig) &&
+    sources.filter(({ codexReads }) => codexReads === "chain").every(codexReadsRight);
   const native: ThreadLoad["native"] = {};
   for (const { path, name, codexReads, saved } of sources) {
     if (saved?.text.trim() && (codexReads === "always" || (codexReads === "chain" && codexReadsChain))) {
@@ -51,7 +55,7 @@ export function loadsFor(
     const { path, kind, content } = source;
     if (!content || kind === "pinned" || native[path]?.version === content.version) continue;
     delegated[path] = content.version;
-    passages.push(`${filePassage(source, content.text).heading}\n\n${content.text}`);
+    passages.push(`${delegatedHeading(source)}\n\n${content.text}`);
   }
   const load = { config, fingerprint, native, delegated, disabledSkills, forReview: false };
   if (passages.length === 0) return { load, reviewLoad: load };
@@ -73,6 +77,12 @@ export function loadsFor(
     },
   };
 }
+
+/** Codex reads no `AGENTS.md` of a project that its config marks as untrusted. */
+const codexDistrusts = (folder: string, { projects }: Partial<CodexConfig>) =>
+  Object.entries(projects ?? {}).some(
+    ([project, { trust_level }]) => trust_level === "untrusted" && isInside(project, folder),
+  );
 
 function codexReadsRight({ saved, content, unsaved, leftOut }: Source): boolean {
   if (saved?.encoding !== "utf-8" || saved.bom) return false;

@@ -43,12 +43,13 @@ export async function resolveLinks(file: string): Promise<string> {
   );
 }
 
-/** Undoes the links by which the editor reached `root`, and keeps those below it for checking. */
-export async function rebase(root: string, file: string): Promise<string> {
-  if (isInside(root, file)) return path.resolve(file);
+/** Undoes the links by which the editor reached a root, and keeps those below it for checking. */
+export async function rebase(roots: string[], file: string): Promise<string> {
+  const inRoot = (candidate: string) => roots.some((root) => isInside(root, candidate));
+  if (inRoot(file)) return path.resolve(file);
   for (const dir of ancestry(path.dirname(file))) {
     const real = await resolveLinks(dir);
-    if (isInside(root, real)) return path.join(real, path.relative(dir, file));
+    if (inRoot(real)) return path.join(real, path.relative(dir, file));
   }
   return file;
 }

@@ -98,7 +98,7 @@ export class Workspace {
         leftOut: skill.leftOut ?? userObjection(skill.path, folderChoices, threadChoices),
       }));
     return {
-      ...loadsFor(sources, skills, config),
+      ...loadsFor(own.folder, sources, skills, config),
       questions: sources
         .filter(({ kind, leftOut }) => kind === "agents" && leftOut?.cause === "link")
         .map(({ path: id, label, real: target }) => ({ id, label, target })),
@@ -113,6 +113,15 @@ export class Workspace {
     };
   }
 
+  async usableSkills(link: Link, otherFolders?: string[]): Promise<Skill[]> {
+    const [scopes, { allowed, excluded }] = await Promise.all([
+      this.scopes(otherFolders),
+      this.choices.read(),
+    ]);
+    const { skills } = await this.catalogue.read(link, scopes, allowed);
+    return skills.filter((skill) => !skill.leftOut && !excluded.includes(skill.path));
+  }
+
   /** Other tools' rule files that are not in the context yet. */
   async offers({ scopes, sources, around }: Snapshot): Promise<Source[]> {
     const found = await Promise.all(scopes.map((scope) => findRuleFiles(scope, this.options.home)));
@@ -124,13 +133,14 @@ export class Workspace {
   private async readFiles(link: Link, scopes: [Scope, ...Scope[]], around: Surroundings, attached: string[]) {
     const { store, home } = this.options;
     const { folderChoices, threadChoices } = around;
+    const roots = scopes.map(({ root }) => root);
     const [config, attachedIn, configured] = await Promise.all([
       this.readUserConfig(link),
-      Promise.all(scopes.flatMap(({ root }) => attached.map((file) => rebase(root, file)))),
+      Promise.all(attached.map((file) => rebase(roots, file))),
       Promise.all(scopes.map((scope) => findContextFiles(scope, home))),
     ]);
     const newlyVisited = including([], ...attachedIn.map((file) => path.dirname(file))).filter(
-      (dir) => scopes.some(({ root }) => isInside(root, dir)) && !threadChoices.visited.includes(dir),
+      (dir) => roots.some((root) => isInside(root, dir)) && !threadChoices.visited.includes(dir),
     );
     const visited = [...threadChoices.visited, ...newlyVisited];
     const agents = await Promise.all(
@@ -148,7 +158,12 @@ export class Workspace {
       ...folderChoices.added
         .filter(scopeFor)
         .map((file) => ({ path: file, kind: "rules" as const, scope: scopeFor(file) })),
-      ...threadChoices.pinned.map((file) => ({ path: file, kind: "pinned" as const, scope: scopeFor(file) })),
+      ...threadChoices.pinned.map((file) => ({
+        path: file,
+        kind: "pinned" as const,
+        named: true,
+        scope: scopeFor(file),
+      })),
     ];
     const sources = await readSources(candidates, around);
     return { sources, config, newlyVisited, warnings: configured.flatMap(({ warnings }) => warnings) };

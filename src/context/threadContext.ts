@@ -97,17 +97,20 @@ export class ThreadContext {
 
   /** For a fork, up to and with `lastTurnId`. */
   async copyTo(store: Store, lastTurnId?: string): Promise<void> {
-    const [journal, choices] = await Promise.all([this.journal.read(), this.choices.read()]);
-    const copy = documentsIn(store);
-    await Promise.all([
-      copy.journal.update(() => (lastTurnId ? upTo(journal, lastTurnId, { inclusive: true }) : journal)),
-      copy.choices.update(() => choices),
-    ]);
+    const journal = await this.journal.read();
+    const kept = lastTurnId ? upTo(journal, lastTurnId, { inclusive: true }) : journal;
+    await Promise.all([documentsIn(store).journal.update(() => kept), this.copyChoicesTo(store)]);
+  }
+
+  /** For a fresh thread, which has been told nothing yet. */
+  async copyChoicesTo(store: Store): Promise<void> {
+    const choices = await this.choices.read();
+    await documentsIn(store).choices.update(() => choices);
   }
 
   async pin(file: string): Promise<void> {
     const [{ root }] = await this.workspace.scopes();
-    const id = await rebase(root, file);
+    const id = await rebase([root], file);
     await this.choices.update((choices) => ({
       ...choices,
       pinned: including(choices.pinned, id),

@@ -2,6 +2,7 @@ import { lstat, stat } from "node:fs/promises";
 import path from "node:path";
 import { isInside } from "../../files/paths";
 import { findFiles, splitGlob } from "../glob";
+import { refusalFor } from "../reader";
 import {
   entriesOf,
   findRoot,
@@ -11,6 +12,7 @@ import {
   resolveLinks,
   type Scope,
 } from "../scope";
+import { defaultContextSettings } from "../settings";
 import type { SourceKind } from "../types";
 
 /** A file that may belong in the context. Nothing of it has been read yet. */
@@ -21,6 +23,8 @@ export interface Candidate {
   scope?: Scope;
   /** Codex reads it by itself: the global file always, the folder's chain unless it is told not to. */
   codexReads?: "always" | "chain";
+  /** The user asked for it, so the inspector says if it is missing. */
+  named?: boolean;
 }
 
 /** How Codex looks for `AGENTS.md`. */
@@ -54,16 +58,27 @@ export async function findAgents(
   const below = visited.flatMap((dir) => foldersBetween(scope.root, dir)).sort();
   const found = await Promise.all(
     [...new Set([...chain, ...below])].map(async (dir) => {
-      const files = [...agentsNames, ...fallbackNames].map((name) => path.resolve(dir, name));
-      const stats = await Promise.all(files.map((file) => stat(file).catch(() => undefined)));
-      const file = files.find((_, index) => stats[index]?.isFile());
-      if (file)
-        return [{ path: file, codexReads: own && chain.includes(dir) ? ("chain" as const) : undefined }];
-      // Codex passes over a pipe or a folder of that name, but the user should hear of it.
-      return files.filter((_, index) => stats[index]).map((odd) => ({ path: odd }));
+      const codexReads = own && chain.includes(dir) ? "chain" : undefined;
+      const files = await upToFirstFile(
+        [...agentsNames, ...fallbackNames].map((name) => path.resolve(dir, name)),
+      );
+      return files.map((file): Candidate => ({ path: file, kind: "agents", scope, codexReads }));
     }),
   );
-  return found.flat().map((file) => ({ ...file, kind: "agents", scope }));
+  return found.flat();
+}
+
+/** A pipe or a loop of links ahead of that file comes too: the user should hear of it, and Codex may trip over it. */
+async function upToFirstFile(files: string[]): Promise<string[]> {
+  const kinds = await Promise.all(
+    files.map((file) =>
+      stat(file).then(
+        (stats) => (stats.isFile() ? "file" : "odd"),
+        (error: unknown) => (refusalFor(error).missing ? "missing" : "odd"),
+      ),
+    ),
+  );
+  return files.filter((_, index) => kinds[index] !== "missing" && !kinds.slice(0, index).includes("file"));
 }
 
 export async function findContextFiles(
@@ -73,10 +88,16 @@ export async function findContextFiles(
   const results = await Promise.all(
     entriesOf(scope, "contextFiles").map(async ({ entry, trusted }) => {
       const { files, problem } = await expand(entry, scope.folder, home, trusted ? undefined : scope.root);
+      const named = !defaultContextSettings.contextFiles.includes(entry);
       return {
         candidates: files
           .filter((file) => !trusted || !scope.isExcluded(file))
-          .map((file): Candidate => ({ path: file, kind: "context", scope: trusted ? undefined : scope })),
+          .map((file): Candidate => ({
+            path: file,
+            kind: "context",
+            scope: trusted ? undefined : scope,
+            named,
+          })),
         warnings: problem ? [`"${entry}" in codexThreads.contextFiles ${problem}.`] : [],
       };
     }),
@@ -90,7 +111,7 @@ export async function findContextFiles(
 export async function findRuleFiles(scope: Scope, home: string): Promise<Candidate[]> {
   const found = await Promise.all(
     [...new Set([scope.root, scope.folder])].flatMap((dir) =>
-      ruleFilePatterns.map((pattern) => expand(pattern, dir, home, scope.root, { folders: false })),
+      ruleFilePatterns.map((pattern) => expand(pattern, dir, home, scope.root)),
     ),
   );
   return found.flatMap(({ files }) => files).map((file) => ({ path: file, kind: "rules", scope }));
@@ -101,23 +122,19 @@ async function expand(
   folder: string,
   home: string,
   boundary: string | undefined,
-  { folders } = { folders: true },
 ): Promise<{ files: string[]; problem?: string }> {
   const outside = {
     files: [],
     problem: "is ignored: only a ~ or absolute path in your user settings may lead outside the workspace",
   };
-  if (boundary && isHomeOrAbsolute(entry)) return outside;
+  const pattern = entry.replaceAll("\\", "/");
+  const literal = resolveEntry(pattern, folder, home);
+  if (boundary && (isHomeOrAbsolute(pattern) || !isInside(boundary, literal))) return outside;
 
-  // A name such as "notes (old).md" is a file before it is a glob.
-  const literal = resolveEntry(entry, folder, home);
-  if (boundary && !isInside(boundary, literal)) return outside;
+  // A name such as "notes (old).md" is a file before it is a glob, and a folder stands for its Markdown.
   const stats = await lstat(literal).catch(() => undefined);
-  if (stats && !stats.isDirectory()) return { files: [literal] };
-  if (stats && !folders) return { files: [] };
-
-  const { base, glob } = stats ? { base: entry, glob: "**/*.md" } : splitGlob(entry.replaceAll("\\", "/"));
-  if (!glob) return { files: base === entry ? [] : (await expand(base, folder, home, boundary)).files };
+  const { base, glob } = stats?.isDirectory() ? { base: pattern, glob: "**/*.md" } : splitGlob(pattern);
+  if (!glob || (stats && !stats.isDirectory())) return { files: [literal] };
   const dir = resolveEntry(base, folder, home);
   if (boundary && !isInside(boundary, await resolveLinks(dir))) return outside;
   const { files, complete } = await findFiles(dir, glob);

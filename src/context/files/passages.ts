@@ -38,6 +38,10 @@ export function filePassage(source: Source, text: string): Passage {
   };
 }
 
+/** A sub-agent that inherits the conversation may find a newer text there. */
+export const delegatedHeading = (source: Source): string =>
+  `${quote(source.name)}: ${roleOf(source)}. If the conversation has a "Current text" of it, or withdraws it, follow that instead.`;
+
 export const handedBack = (name: string): string =>
   `Disregard the text of ${quote(name)} that came under this tag. The latest AGENTS.md instructions hold its current text.`;
 

@@ -43,7 +43,7 @@ export async function readSources(candidates: Candidate[], around: Surroundings)
   let room = around.limitTokens;
   return read.flatMap((source) => {
     const absent = source.leftOut?.cause === "missing" || (source.kind === "memory" && !source.content);
-    if (absent && source.kind !== "pinned") return [];
+    if (absent && !source.named) return [];
     if (
       source.codexReads === "always" &&
       source !== global &&

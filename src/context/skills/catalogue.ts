@@ -2,11 +2,11 @@ import { Emitter } from "vscode-jsonrpc/node";
 import type { Log } from "../../files/log";
 import { isInside } from "../../files/paths";
 import type { Link } from "../../server/server";
-import type { FileReader } from "../reader";
+import type { FileContent, FileReader, Refusal } from "../reader";
 import type { Scope } from "../scope";
 import type { SkillProblem } from "../types";
 import { findSkillRoots, SkillRegistry, type Listing } from "./registry";
-import { diagnose, scanRoots } from "./scan";
+import { diagnose, maxSkillBytes, scanRoots } from "./scan";
 import { selectSkills, type Skill } from "./select";
 
 /** A folder's skills, from Codex and from the roots that Codex cannot be given. */
@@ -15,6 +15,7 @@ export class SkillCatalogue {
   private readonly problemsChanged = new Emitter<SkillProblem[]>();
   readonly onProblems = this.problemsChanged.event;
   private readonly registry: SkillRegistry;
+  private lastRead: string[] = [];
 
   constructor(
     private readonly home: string,
@@ -34,20 +35,30 @@ export class SkillCatalogue {
       ...scope,
       ...(await findSkillRoots(scope, this.home, link.codexHome)),
     });
-    const [first, rest] = await Promise.all([withRoots(own), Promise.all(others.map(withRoots))]);
-    const all = [first, ...rest];
+    const finding = Promise.all([withRoots(own), ...others.map(withRoots)]);
+    const folders = [own, ...others].map(({ folder }) => folder);
+    const reloading = this.registry.reload(
+      link,
+      folders,
+      finding.then(([first]) => first.extra),
+    );
+    const all = await finding;
     const permitted = [...allowed, ...all.flatMap((roots) => [...roots.own, ...roots.extra])];
 
-    const unregistered = await this.registry.register(link, first.extra);
-    const [{ listings, failure }, scanned] = await Promise.all([
-      this.registry.list(
-        link,
-        all.map(({ folder }) => folder),
-      ),
+    // While Codex lists, read the skills that it listed last time.
+    const reads = new Map<string, Promise<FileContent | Refusal>>();
+    const read = (file: string) => {
+      const content = reads.get(file) ?? this.reader.read(file, maxSkillBytes);
+      reads.set(file, content);
+      return content;
+    };
+    for (const file of this.lastRead) void read(file);
+    const [{ listings, failures }, scanned] = await Promise.all([
+      reloading,
       Promise.all(
-        (link.attached ? all : rest).map(({ folder, extra }) =>
-          scanRoots(folder, extra, permitted, this.reader),
-        ),
+        all
+          .slice(link.attached ? 0 : 1)
+          .map(({ folder, extra }) => scanRoots(folder, extra, permitted, this.reader)),
       ),
     ]);
     const found = [
@@ -58,11 +69,10 @@ export class SkillCatalogue {
       .flatMap((listing) => (listing.folder === own.folder ? listing.errors : []))
       .filter((error) => permitted.some((root) => isInside(root, error.path)));
     const [skills] = await Promise.all([
-      selectSkills(own.folder, found, permitted, this.reader),
+      selectSkills(own.folder, found, permitted, read),
       this.report(errors),
     ]);
-
-    const failures = [unregistered ?? [], failure ?? []].flat();
+    this.lastRead = skills.filter(({ content }) => content).map(({ path }) => path);
     return {
       skills,
       complete: failures.length === 0,

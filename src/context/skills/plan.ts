@@ -1,7 +1,7 @@
 import type { Draft } from "../draft";
 import { entriesFor, textOf, type Passage } from "../entries";
 import type { Note } from "../files/passages";
-import { everTold, possiblyTold, type Knowledge } from "../journal";
+import { everTold, possiblyTold, staysInMap, type Knowledge } from "../journal";
 import { digest, estimateTokens, quote } from "../prompt";
 import type { FileContent } from "../reader";
 import type { Snapshot } from "../snapshot";
@@ -55,8 +55,7 @@ export function planSkills(
   const notices: Notices = { attached: [], restored: [], announced: [], withdrawn: [] };
   const due = snapshot.skills.filter(isUsable).flatMap((skill) => {
     const reason = reasonToSend(skill, snapshot, known);
-    if (!reason || reason === "baseline")
-      draft.texts.set(skill.path, heldText(skill, known.told.get(skill.path)));
+    if (!reason || reason === "baseline") keep(draft, skill, known.told.get(skill.path));
     return reason ? { skill, reason } : [];
   });
 
@@ -131,9 +130,13 @@ const skillPassage = ({ name, path, content }: Usable): Passage => ({
   text: content.text,
 });
 
-function heldText(skill: Usable, told: Told | undefined): string {
-  if (told?.via === "input") return skill.content.raw;
-  return told?.via === "context" ? textOf(entriesFor(skillPassage(skill))) : skill.description;
+/** For a skill that the model has as it is. */
+function keep(draft: Draft, skill: Usable, told: Told | undefined): void {
+  let text = told?.via === "input" ? skill.content.raw : skill.description;
+  if (told?.via === "context") {
+    text = staysInMap(told) ? draft.add(skillPassage(skill)) : textOf(entriesFor(skillPassage(skill)));
+  }
+  draft.texts.set(skill.path, text);
 }
 
 /** Returns the tokens that it adds. */

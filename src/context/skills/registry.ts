@@ -62,31 +62,43 @@ export async function findSkillRoots(scope: Scope, home: string, codexHome?: str
 
 /** Keeps Codex's skill roots registered, and asks it for its skills. */
 export class SkillRegistry {
-  private readonly registered = new WeakMap<Link, string>();
+  /** Null while it is not known what the server has. */
+  private readonly registered = new WeakMap<Link, string | null>();
   private readonly serial = new Serial();
   /** Stands in when Codex cannot list, so that what was turned off stays off. */
   private readonly lastListed = new Map<string, Listing>();
 
   constructor(private readonly log: Log) {}
 
-  /** Resolves to a warning if it failed. The next call then tries again. */
-  register(link: Link, extraRoots: string[]): Promise<string | undefined> {
+  /** Reloads the skills of the folders, under these roots. A failure is a warning, and is tried again next time. */
+  async reload(link: Link, folders: string[], extraRoots: Promise<string[]>) {
+    // Listing is the slowest step before a turn, and the roots seldom change, so it does not wait for them.
+    const rootsBefore = this.registered.get(link);
+    const early = this.list(link, folders);
+    const unregistered = await this.register(link, await extraRoots);
+    const unchanged = rootsBefore !== null && rootsBefore === this.registered.get(link);
+    const { listings, failure } = await (unchanged ? early : early.then(() => this.list(link, folders)));
+    return { listings, failures: [unregistered ?? [], failure ?? []].flat() };
+  }
+
+  private register(link: Link, extraRoots: string[]): Promise<string | undefined> {
     return this.serial.run(async () => {
       const wanted = extraRoots.join("\n");
+      const current = this.registered.has(link) ? this.registered.get(link) : "";
       // Roots are process-wide, and an attached server's belong to whoever runs it.
-      if (link.attached || (this.registered.get(link) ?? "") === wanted) return undefined;
+      if (link.attached || current === wanted) return undefined;
+      this.registered.set(link, null);
       try {
         await link.connection.request("skills/extraRoots/set", { extraRoots });
         this.registered.set(link, wanted);
         return undefined;
       } catch (error) {
-        this.registered.set(link, "\0unknown");
         return this.warn("The skill roots could not be registered", error);
       }
     });
   }
 
-  async list(link: Link, folders: string[]): Promise<{ listings: Listing[]; failure?: string }> {
+  private async list(link: Link, folders: string[]): Promise<{ listings: Listing[]; failure?: string }> {
     try {
       const { data } = await link.connection.request("skills/list", { cwds: folders, forceReload: true });
       const listings = folders.map((folder, index) => ({ skills: [], errors: [], ...data[index], folder }));

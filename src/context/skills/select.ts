@@ -2,10 +2,9 @@ import path from "node:path";
 import { isInside } from "../../files/paths";
 import type { ListedSkill } from "../../protocol/skills";
 import type { LeftOut } from "../files/sources";
-import type { FileContent, FileReader } from "../reader";
+import type { FileContent, Refusal } from "../reader";
 import type { SkillInfo } from "../types";
 import type { Listing } from "./registry";
-import { maxSkillBytes } from "./scan";
 
 /** A skill as it is now. Its real path is its id. */
 export interface Skill extends SkillInfo {
@@ -22,7 +21,7 @@ export async function selectSkills(
   own: string,
   found: (Listing & { native: boolean })[],
   roots: string[],
-  reader: FileReader,
+  read: (file: string) => Promise<FileContent | Refusal>,
 ): Promise<Skill[]> {
   const skills = new Map<string, Skill>();
   for (const { folder, native, skills: listed } of found) {
@@ -41,7 +40,7 @@ export async function selectSkills(
   return Promise.all(
     [...skills.values()].map(async (skill) => {
       if (skill.leftOut) return skill;
-      const content = await reader.read(skill.path, maxSkillBytes);
+      const content = await read(skill.path);
       if ("refused" in content) return { ...skill, leftOut: { reason: content.refused, cause: "problem" } };
       return { ...skill, content };
     }),

@@ -1,0 +1,103 @@
+import { rmSync } from "node:fs";
+import fc from "fast-check";
+import iconv from "iconv-lite";
+import { expect, test } from "vitest";
+import { contextThread } from "../support/contextThread";
+import { allText, skill } from "../support/modelView";
+import { httpError, run, usage } from "../support/scriptedModel.mjs";
+import { killCodex } from "../support/session";
+
+const skillFile = ".agents/skills/s/SKILL.md";
+const files = ["AGENTS.md", "SOUL.md", ".agents/context/a.md", "pinned.txt", skillFile];
+
+// With only three texts a file often returns to an earlier one, which is the hard case.
+const edit = fc.record({
+  file: fc.constantFrom(...files),
+  version: fc.constantFrom(1, 2, 3, undefined),
+  form: fc.constantFrom("utf-8", "utf-8", "utf-16le", "unsaved"),
+});
+const step = fc.record({
+  edits: fc.array(edit, { maxLength: 3 }),
+  event: fc.constantFrom(
+    "none",
+    "none",
+    "failedTurn",
+    "compaction",
+    "midTurnCompaction",
+    "restart",
+    "crash",
+    "revert",
+    "fork",
+  ),
+});
+
+const textOf = (file, version) => `[${files.indexOf(file)}:${version}]`;
+
+/** Reads a request from top to bottom, as the model would. Undefined means that it holds no text of the file. */
+function lastTold(request, file) {
+  const signs = [
+    String.raw`\[${files.indexOf(file)}:(\d)\]`,
+    file === skillFile ? "skills are withdrawn" : `"${file}" is withdrawn`,
+  ];
+  // Codex's own copy of AGENTS.md holds again when ours is handed back.
+  if (file === "AGENTS.md") signs.push('Disregard the text of "AGENTS.md"');
+  const last = [...allText(request).matchAll(new RegExp(signs.join("|"), "g"))].at(-1);
+  const version = last?.[0].startsWith("Disregard")
+    ? [...allText(request).matchAll(/<INSTRUCTIONS>([^]*?)<\/INSTRUCTIONS>/g)]
+        .at(-1)?.[1]
+        .match(/\[0:(\d)\]/)?.[1]
+    : last?.[1];
+  return version && Number(version);
+}
+
+test("after every delivered turn, what the model was last told equals the workspace", async () => {
+  const property = fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 12 }), async (steps) => {
+    const t = await contextThread({ config: "model_auto_compact_token_limit = 50000" });
+    const workspace = new Map();
+    await t.pin("pinned.txt");
+    await t.send();
+
+    const apply = ({ file, version, form }) => {
+      t.unsaved.delete(t.path(file));
+      workspace.set(file, version);
+      const text = textOf(file, version);
+      if (!version) rmSync(t.path(file), { force: true });
+      else if (file === skillFile) t.sandbox.write({ [file]: skill("s", text) });
+      else if (form !== "unsaved") t.sandbox.write({ [file]: iconv.encode(text, form) });
+      else {
+        t.sandbox.write({ [file]: textOf(file, 9) });
+        t.unsaved.set(t.path(file), text);
+      }
+    };
+    const events = {
+      none: () => undefined,
+      failedTurn: () => (t.model.script(httpError(400, { message: "No." })), t.send()),
+      compaction: () => t.compact(),
+      midTurnCompaction: () => (t.model.script([run("true"), usage(90_000)]), t.send()),
+      crash: () => killCodex(t),
+      revert: () => t.chat.rowsOf("user").length > 1 && t.revert(),
+      fork: () => t.fork(0),
+      async restart() {
+        const buffers = [...t.unsaved];
+        await t.restart();
+        for (const [file, text] of buffers) t.unsaved.set(file, text);
+      },
+    };
+
+    for (const { edits, event } of steps) {
+      edits.slice(0, 2).forEach(apply);
+      await events[event]();
+      edits.slice(2).forEach(apply);
+      const request = await t.send();
+      for (const file of files) {
+        // Compaction drops a skill's text, and the model then reads the file when it needs it.
+        const dropped =
+          file === skillFile &&
+          /Another language model/.test(allText(request)) &&
+          !/\[4:\d\]/.test(allText(request));
+        if (!dropped) expect(lastTold(request, file), `${file} after ${event}`).toBe(workspace.get(file));
+      }
+    }
+  });
+  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 3), endOnFailure: true });
+}, 600_000);
