@@ -18,6 +18,8 @@ import { reportWrites } from "./userWrites";
 type Document = vscode.TextDocument;
 
 const attempts = 20;
+/** Shorter than the delay of auto save, which would otherwise meet a file that VS Code refuses to save. */
+const typingPauseMs = 400;
 
 /** Keeps unsaved edits alive while the files beneath them change. */
 export class EditorBuffers implements Buffers, vscode.Disposable {
@@ -26,15 +28,17 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
   /** Documents that hold the newer file's changes, but that VS Code would still refuse to save over it. */
   private readonly behind = new WeakSet<Document>();
   private readonly serial = new Serial();
+  private typedAt = 0;
+  private isEditing = false;
+  private timer: NodeJS.Timeout | undefined;
   private readonly subscriptions = vscode.Disposable.from(
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (!this.isEditing && document === vscode.window.activeTextEditor?.document) this.typedAt = Date.now();
       if (document.isDirty) this.baseOf(document);
       else this.bases.delete(document);
     }),
     vscode.workspace.onDidSaveTextDocument((document) => this.behind.delete(document)),
-    vscode.window.onDidChangeActiveTextEditor(
-      (editor) => editor && this.queue(() => this.catchUp(editor.document)),
-    ),
+    vscode.window.onDidChangeActiveTextEditor(() => this.catchUpAtPause()),
   );
 
   constructor(private readonly log: Log) {}
@@ -61,6 +65,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
     for (const document of unsavedDocuments().filter((each) => paths.includes(pathOf(each) ?? ""))) {
       await this.queue(() => this.mergeDisk(document));
     }
+    await this.catchUpAtPause();
   }
 
   async save(document: Document): Promise<boolean> {
@@ -72,6 +77,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
   }
 
   dispose(): void {
+    clearTimeout(this.timer);
     this.subscriptions.dispose();
   }
 
@@ -82,12 +88,21 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
     const clean = await mergeInto(document, (text) => mergeText(base, text, theirs, markBoth("Codex")));
     this.bases.set(document, bytes);
     this.behind.add(document);
-    await this.catchUp(document);
     if (clean) return;
     const name = plain(vscode.workspace.asRelativePath(document.uri));
     void vscode.window.showWarningMessage(
       `Codex changed lines of ${name} that you are editing. Both versions are in the editor, between conflict markers.`,
     );
+  }
+
+  /** A revert moves the cursor for a moment, which must not happen between two keystrokes. */
+  private async catchUpAtPause(): Promise<void> {
+    clearTimeout(this.timer);
+    const document = vscode.window.activeTextEditor?.document;
+    if (!document || !this.behind.has(document)) return;
+    const wait = this.typedAt + typingPauseMs - Date.now();
+    if (wait > 0) this.timer = setTimeout(() => void this.catchUpAtPause(), wait);
+    else await this.queue(() => this.catchUp(document));
   }
 
   /**
@@ -120,8 +135,12 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
   }
 
   private queue(task: () => Promise<void>): Promise<void> {
-    return this.serial.run(task).catch((error: unknown) => {
-      this.log.warn(`Could not merge a change into unsaved edits: ${errorMessage(error)}`);
+    return this.serial.run(async () => {
+      this.isEditing = true;
+      await task().catch((error: unknown) => {
+        this.log.warn(`Could not merge a change into unsaved edits: ${errorMessage(error)}`);
+      });
+      this.isEditing = false;
     });
   }
 }

@@ -5,16 +5,13 @@ import type { MarkedFiles } from "./markedFiles";
 
 const color = (id: string) => new vscode.ThemeColor(id);
 
-/** A border as well as a tint, because high-contrast themes have no tints. */
-const lineStyle = (borderWidth: string, border: string, tint?: string) =>
+const lineStyle = (ruler: string, style: vscode.DecorationRenderOptions) =>
   vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
-    ...(tint && { backgroundColor: color(tint) }),
-    borderWidth,
-    borderStyle: "solid",
-    borderColor: color(border),
-    overviewRulerColor: color(border),
+    borderStyle: "dashed",
+    overviewRulerColor: color(ruler),
     overviewRulerLane: vscode.OverviewRulerLane.Left,
+    ...style,
   });
 
 /** Where a hunk shows. Removed lines show on the line after them, or at the end on the last. */
@@ -26,12 +23,16 @@ export function rangeOf(document: vscode.TextDocument, { lines: [start, end] }: 
 /** Draws unreviewed hunks in the ordinary editor, each with its actions above it. */
 export class MarkView implements vscode.CodeLensProvider, vscode.Disposable {
   readonly onDidChangeCodeLenses: vscode.Event<void>;
-  private readonly written = lineStyle(
-    "0 0 0 2px",
-    "editorGutter.addedBackground",
-    "diffEditor.insertedLineBackground",
-  );
-  private readonly removed = lineStyle("2px 0 0 0", "editorGutter.deletedBackground");
+  /** As in the diff editor: a tint in ordinary themes, and in high-contrast ones a border. */
+  private readonly written = lineStyle("editorOverviewRuler.addedForeground", {
+    backgroundColor: color("diffEditor.insertedLineBackground"),
+    borderColor: color("diffEditor.insertedTextBorder"),
+    borderWidth: "1px",
+  });
+  private readonly removed = lineStyle("editorOverviewRuler.deletedForeground", {
+    borderColor: color("editorGutter.deletedBackground"),
+    borderWidth: "1px 0 0 0",
+  });
   private readonly subscriptions: vscode.Disposable;
   private timer: NodeJS.Timeout | undefined;
 

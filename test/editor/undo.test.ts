@@ -1,0 +1,206 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { openEditor } from "../support/editor.mjs";
+import { button } from "../support/panel.mjs";
+import { gate, patch, run, say, waitFor } from "../support/scriptedModel.mjs";
+
+const original = `// Retries a task.
+const delay = 100;
+const tries = 1;
+
+export async function retry(task) {
+  console.log("retrying");
+  for (let n = 0; n < tries; n++) {
+    if (await task()) return true;
+  }
+  return false;
+}
+`;
+
+let editor, page, chat;
+const at = (name) => path.join(editor.sandbox.workspace, name);
+const onDisk = (name = "retry.js") => readFileSync(at(name), "utf8");
+const git = (cwd, line) =>
+  execFileSync("git", `-c user.name=T -c user.email=t@example.com ${line}`.split(" "), {
+    cwd,
+    stdio: "pipe",
+  });
+
+const lenses = (title) => page.locator(".codelens-decoration a:visible", { hasText: title });
+const hunkCount = () => lenses("Keep").count();
+const isDirty = async () => (await page.locator(".tab.active.dirty").count()) > 0;
+const lines = () => page.locator(".editor-instance .view-lines").first();
+/** Monaco keeps its lines in no particular order. */
+const inEditor = () =>
+  lines().evaluate((view) =>
+    [...view.children]
+      .sort((a, b) => a.offsetTop - b.offsetTop)
+      .map((line) => line.textContent.replaceAll("\u00a0", " "))
+      .join("\n"),
+  );
+
+async function typeAtEndOf(line, text) {
+  await lines()
+    .locator(".view-line", { hasText: line })
+    .click({ position: { x: 5, y: 5 } });
+  await page.keyboard.press("End");
+  await page.keyboard.type(text);
+}
+
+async function turn(...replies) {
+  const done = `Done with ${editor.model.requests.length}.`;
+  editor.model.script(...replies, say(done));
+  await editor.send("Go on.");
+  return async () => {
+    await chat.getByRole("log").getByText(done).waitFor();
+    await button(chat, "Stop").waitFor({ state: "hidden" });
+  };
+}
+/** VS Code accepts a file that changed beneath unsaved edits only after a pause in the typing. */
+async function saveAfterPause() {
+  await page.waitForTimeout(1500);
+  await expect.poll(isDirty).toBe(true);
+  await page.locator(".tab.active").click();
+  await editor.command("File: Save");
+}
+const change = (from, to) => patch("*** Update File: retry.js", "@@", `-${from}`, `+${to}`);
+
+beforeAll(async () => {
+  editor = await openEditor({
+    files: { "retry.js": original },
+    settings: { "editor.quickSuggestions": { other: "off" }, "git.enabled": false },
+    prepare: ({ sandbox }) =>
+      ["init", "add .", "commit -m one"].forEach((line) => git(sandbox.workspace, line)),
+  });
+  ({ page } = editor);
+  chat = await editor.openChat();
+});
+afterAll(() => editor?.close());
+
+test("Review shows what patches and commands changed in one multi-file diff", async () => {
+  const ended = await turn(
+    patch(
+      ...["*** Update File: retry.js", "@@", "-const tries = 1;", "+const tries = 3;", "+const factor = 2;"],
+      ...["@@", '-  console.log("retrying");'],
+      ...["@@", "-  return false;", '+  throw new Error("gave up");'],
+    ),
+    run("sleep 0.2; echo from a command > notes.txt"),
+  );
+  await ended();
+  await chat.getByRole("log").getByRole("button", { name: "Review", exact: true }).click();
+  const diff = page.locator(".multiDiffEditor");
+  await diff.getByText("from a command").waitFor();
+  await diff.locator(".line-insert").first().waitFor();
+  await editor.screenshot("review");
+  await editor.command("View: Close All Editors");
+});
+
+test("hunks are marked in the editor, and show their old lines", async () => {
+  await editor.openFile("retry.js");
+  await expect.poll(hunkCount).toBe(3);
+  for (const theme of ["light", "highContrast", "dark"]) {
+    await editor.setTheme(theme);
+    await editor.screenshot(`marks-${theme}`, ".part.editor");
+  }
+  await lenses("Show 1 removed line").click();
+  await page.locator(".peekview-widget .view-line", { hasText: "retrying" }).waitFor();
+  await editor.screenshot("marks-old-lines", ".part.editor");
+  await page.keyboard.press("Escape");
+  await page.locator(".peekview-widget").waitFor({ state: "hidden" });
+});
+
+test("Keep and Undo settle one hunk each, by click and by keys", async () => {
+  await lenses("Keep").first().click();
+  await expect.poll(hunkCount).toBe(2);
+  await typeAtEndOf("Retries", "");
+  for (const key of ["Control+'", "ArrowDown"]) await page.keyboard.press(key);
+  await page.locator(".statusbar-item", { hasText: "Ln 7," }).waitFor();
+  for (const key of ["Control+'", "u"]) await page.keyboard.press(key);
+  await expect.poll(inEditor).toContain("retrying");
+  await expect.poll(hunkCount).toBe(1);
+  expect(onDisk()).toMatch(/tries = 3[^]*retrying[^]*gave up/);
+});
+
+test("Undo turn keeps unsaved edits unsaved, and the file can still be saved", async () => {
+  await typeAtEndOf("Retries", " Mine.");
+  await button(chat, "Undo turn").click();
+  await expect.poll(inEditor).toBe(original.replace("task.", "task. Mine."));
+  expect([onDisk(), existsSync(at("notes.txt"))]).toEqual([original, false]);
+  await button(chat, "Redo turn").waitFor();
+  await saveAfterPause();
+  await expect.poll(() => onDisk()).toBe(original.replace("task.", "task. Mine."));
+});
+
+test("Redo works after a reload, marks survive one and have an off switch, and a commit clears them", async () => {
+  await editor.reload();
+  chat = await editor.openChat();
+  await button(chat, "Redo turn").click();
+  await expect.poll(() => onDisk()).toMatch(/Mine[^]*tries = 3[^]*retrying[^]*gave up/);
+  await button(chat, "Undo turn").waitFor();
+
+  await editor.command("View: Show Explorer");
+  await editor.reload();
+  await editor.openFile("retry.js");
+  await expect.poll(hunkCount).toBe(2);
+  editor.configure({ "codexThreads.reviewMarks": false });
+  await expect.poll(hunkCount).toBe(0);
+  editor.configure({ "codexThreads.reviewMarks": true });
+  await expect.poll(hunkCount).toBe(2);
+  git(editor.sandbox.workspace, "commit -am two");
+  await expect.poll(hunkCount).toBe(0);
+});
+
+test("a patch to a file that is being typed in keeps both, and only the patch is undone", async () => {
+  chat = await editor.openChat();
+  const typing = gate();
+  const asked = editor.model.requests.length;
+  const ended = await turn([waitFor(typing), change("const delay = 100;", "const delay = 250;")]);
+  await expect.poll(() => editor.model.requests.length).toBeGreaterThan(asked);
+  await typeAtEndOf("retrying", " //");
+  await expect.poll(isDirty).toBe(true);
+  typing.open();
+  const words = " the quick brown fox jumps over the lazy dog";
+  await page.keyboard.type(words, { delay: 60 });
+  await ended();
+  await expect.poll(inEditor).toContain("delay = 250");
+  await saveAfterPause();
+  await expect.poll(() => onDisk()).toContain(`("retrying"); //${words}\n`);
+  expect(onDisk()).toContain("delay = 250");
+
+  await button(chat, "Undo turn").last().click();
+  await expect.poll(() => onDisk()).toContain("delay = 100");
+  expect(onDisk()).toContain(words);
+});
+
+test("asks once whether to save before a turn, and what is saved during one stays the user's", async () => {
+  await expect.poll(inEditor).toContain("delay = 100");
+  await typeAtEndOf("Retries", " Before.");
+  const ended = await turn(
+    run("cp retry.js seen.txt; until grep -q During retry.js; do sleep 0.1; done", { yield_time_ms: 30_000 }),
+  );
+  await page.getByRole("button", { name: "Always Save" }).click();
+  await expect.poll(() => existsSync(at("seen.txt")) && onDisk("seen.txt")).toContain("Before.");
+  await typeAtEndOf("Retries", " During.");
+  await page.keyboard.press("Control+s");
+  await ended();
+  await chat.getByRole("log").getByText("seen.txt", { exact: true }).waitFor();
+  await button(chat, "Undo turn").last().click();
+  await expect.poll(() => existsSync(at("seen.txt"))).toBe(false);
+  expect(onDisk()).toContain("Before. During.");
+});
+
+test("an overlap with unsaved edits is shown, and nothing is overwritten", async () => {
+  await typeAtEndOf("Retries", " Unasked.");
+  const ended = await turn(change("const delay = 100;", "const delay = 5;"));
+  await ended();
+  await expect.poll(inEditor).toContain("delay = 5;");
+  expect(onDisk()).toContain("Unasked.");
+  await typeAtEndOf("delay = 5", " // mine");
+  await button(chat, "Undo turn").last().click();
+  await editor.notification("the same lines have unsaved edits").waitFor();
+  await page.locator(".multiDiffEditor .view-line", { hasText: "<<<<<<< Yours" }).waitFor();
+  await editor.screenshot("undo-conflict");
+  expect(onDisk()).toContain("delay = 5;\n");
+});
