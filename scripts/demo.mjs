@@ -23,4 +23,4 @@ await launchEditor({
     "codexThreads.codexPath": pinnedCodex(),
   }),
 });
-model.close();
+process.exit();

@@ -23,8 +23,6 @@ export function restoreUserPath() {
 
 /** Opens the packaged extension on a folder, in the best editor to be had. Returns when that has closed. */
 export async function launchEditor(launch) {
-  // Exit handlers, which end code-server and tidy up, do not run on a signal by themselves.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit());
   try {
     const installed = installedDesktopCode();
     if (installed) return await openDesktop(installed, launch);
@@ -37,6 +35,12 @@ export async function launchEditor(launch) {
     fail(`No editor could be had. ${error.message}\nOr install ${packageFile} in a VS Code of your own.`);
   }
 }
+
+/** Keeps listening, because Ctrl+C arrives twice: from the terminal, and passed on by npm. */
+const interrupted = () =>
+  new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+  });
 
 function installedDesktopCode() {
   const inApplications = "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code";
@@ -60,7 +64,7 @@ async function openDesktop(cli, { folder, profile, env }) {
   };
   await code("--install-extension", packageFile, "--force");
   console.log('\nIn the new window, press F1 and run "Codex Threads: Open Chat". Close the window to stop.');
-  await code("--new-window", "--wait", folder);
+  await Promise.race([code("--new-window", "--wait", folder), interrupted()]);
 }
 
 async function serve(codeServer, { folder, profile, env }) {
@@ -71,5 +75,6 @@ async function serve(codeServer, { folder, profile, env }) {
   Password  ${password}
 
 Then press F1 and run "Codex Threads: Open Chat". Ctrl+C here stops the editor.`);
-  await server.exited;
+  await Promise.race([server.exited, interrupted()]);
+  await server.stop();
 }

@@ -3,6 +3,9 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
+import { onExit } from "signal-exit";
+import { descendantsOf, processTable } from "./processTable.mjs";
+import { until } from "./workbench.mjs";
 
 /** Starts code-server on a free loopback port. Only tests go without a `password`. */
 export async function startCodeServer([program, ...entry], { profile, env, extension, password, args = [] }) {
@@ -38,8 +41,8 @@ export async function startCodeServer([program, ...entry], { profile, env, exten
       // It has ended already.
     }
   };
-  // First, so that it no longer writes to folders that other handlers remove.
-  process.prependListener("exit", killGroup);
+  // In a group of its own it gets no Ctrl+C, and Node runs no exit handler when a signal ends it.
+  const forget = onExit(killGroup);
 
   let output = "";
   const url = await new Promise((resolve, reject) => {
@@ -57,10 +60,17 @@ export async function startCodeServer([program, ...entry], { profile, env, exten
     url,
     pid: child.pid,
     exited,
+    /** Also waits for Codex, which would go on writing to a folder that is being removed. */
     async stop() {
-      process.off("exit", killGroup);
+      const family = new Set(descendantsOf(child.pid).map(({ pid }) => pid));
+      forget();
       killGroup();
       await exited;
+      await until(
+        "the editor's processes to end",
+        () => !processTable().some(({ pid }) => family.has(pid)),
+        15_000,
+      );
     },
   };
 }

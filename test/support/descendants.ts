@@ -1,14 +1,10 @@
-import { spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { processTable } from "./processTable.mjs";
 import { run } from "./scriptedModel.mjs";
 
-/** False for a zombie too, which in a container may never be collected. */
-export function isAlive(pid) {
-  const state = spawnSync("ps", ["-o", "state=", "-p", String(pid)], { encoding: "utf8" }).stdout.trim();
-  return state !== "" && !state.startsWith("Z");
-}
+export const isAlive = (pid) => processTable().some((each) => each.pid === pid);
 
 export async function expectGone(pids) {
   await expect.poll(() => pids.filter(isAlive), { timeout: 10_000 }).toEqual([]);

@@ -39,6 +39,7 @@ export async function openEditor({
   trusted = true,
   settings,
   env,
+  password,
   prepare,
   ...sandboxOptions
 } = {}) {
@@ -62,10 +63,13 @@ export async function openEditor({
     const server = await startCodeServer(fetchCodeServer(), {
       profile,
       env: { ...sandbox.env, ...env },
+      password,
       extension: packageFile,
       args: trusted ? ["--disable-workspace-trust"] : [],
     });
     cleanUps.push(server.stop);
+
+    if (password) await browser.page.request.post(`${server.url}/login`, { form: { password } });
 
     const workbench = new Workbench(browser.page, profile);
     await workbench.load(`${server.url}/?${new URLSearchParams(windowQuery(sandbox, folders))}`);

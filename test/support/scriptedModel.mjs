@@ -75,7 +75,7 @@ export const say = (parts, { pauseMs = 0 } = {}) => ({
     const message = { type: "message", role: "assistant", id: newId("msg") };
     emit({ type: "response.output_item.added", item: { ...message, content: [] } });
     let text = "";
-    for (const part of [parts].flat()) {
+    for (const part of typeof parts === "string" ? [parts] : parts) {
       if (typeof part !== "string") await part;
       else {
         text += part;

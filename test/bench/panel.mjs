@@ -1,0 +1,105 @@
+/** The panel, with clocks that run inside its page: a round trip to the browser would blur them. */
+export class Panel {
+  constructor(frame) {
+    this.frame = frame;
+    this.composer = frame.getByLabel("Message Codex", { exact: true });
+  }
+
+  // By attribute, because a search by role or label walks the whole page and would show in the figures.
+  button(label) {
+    return this.frame.locator(`button[aria-label="${label}"]`);
+  }
+
+  /** Returns the time of the key press, since 1970. */
+  async pressEnter() {
+    await this.frame.evaluate(() => {
+      const note = ({ timeStamp }) => (window.pressedAt = performance.timeOrigin + timeStamp);
+      window.addEventListener("keydown", note, { capture: true, once: true });
+    });
+    await this.frame.page().keyboard.press("Enter");
+    return this.frame.evaluate(() => window.pressedAt);
+  }
+
+  /** Returns the time, since 1970, of the first paint with this text in one of the last rows. */
+  async shows(text) {
+    const painted = await this.frame.waitForFunction(
+      (text) => {
+        const rows = [...document.querySelectorAll("[role=log] [data-row]")].slice(-3);
+        if (!rows.some((row) => row.textContent.includes(text))) return false;
+        // This runs just before a paint, and a timer just after it.
+        return {
+          at: new Promise((done) => setTimeout(() => done(performance.timeOrigin + performance.now()))),
+        };
+      },
+      text,
+      { polling: "raf" },
+    );
+    const at = await painted.evaluate(({ at }) => at);
+    await painted.dispose();
+    return at;
+  }
+
+  turnEnded() {
+    return this.button("Stop").waitFor({ state: "detached" });
+  }
+
+  async newThread() {
+    await this.button("New thread").click();
+    await this.frame.locator("[role=log] [data-row]").first().waitFor({ state: "detached" });
+  }
+
+  /** Starts a thread with this prompt profile, whatever the setting says. */
+  async newThreadWith(profile) {
+    await this.newThread();
+    const switchTo = (name) => this.frame.getByRole("button", { name: new RegExp(`^Use the ${name}`) });
+    const other = profile === "lean" ? "standard" : "lean";
+    await switchTo("").waitFor();
+    if (await switchTo(profile).isVisible()) await switchTo(profile).click();
+    await switchTo(other).waitFor();
+  }
+
+  /** Opens a seeded thread from History. Returns the time from the click to the paint of its end. */
+  async openThread(title) {
+    await this.frame.locator('button[aria-label^="History"]').dispatchEvent("click");
+    const entry = this.frame.locator(`[aria-label=Threads] button[title="${title}"]`);
+    const clickedAt = await entry.evaluate((button) => {
+      button.click();
+      return performance.timeOrigin + performance.now();
+    });
+    return (await this.shows(`End of ${title}.`)) - clickedAt;
+  }
+
+  /** Returns a function that ends the watch, and gives the longest task. The browser reports none under 50 ms. */
+  async watchTasks() {
+    const watch = await this.frame.evaluateHandle(() => {
+      const tasks = [];
+      const observer = new PerformanceObserver((list) => tasks.push(...list.getEntries()));
+      observer.observe({ type: "longtask" });
+      return { tasks, observer };
+    });
+    return () =>
+      watch.evaluate(({ tasks, observer }) => {
+        tasks.push(...observer.takeRecords());
+        observer.disconnect();
+        return Math.max(0, ...tasks.map(({ duration }) => duration));
+      });
+  }
+
+  /** Types into the composer. Returns the time from each key to the paint after it. */
+  async typeTimed(text) {
+    const watch = await this.frame.evaluateHandle(() => {
+      const paints = [];
+      const note = ({ timeStamp }) => {
+        const painted = (done) => setTimeout(() => done(performance.now() - timeStamp));
+        paints.push(new Promise((done) => requestAnimationFrame(() => painted(done))));
+      };
+      window.addEventListener("keydown", note, true);
+      return { paints, note };
+    });
+    await this.composer.pressSequentially(text, { delay: 50 });
+    return watch.evaluate(({ paints, note }) => {
+      window.removeEventListener("keydown", note, true);
+      return Promise.all(paints);
+    });
+  }
+}

@@ -1,0 +1,64 @@
+// A second extension, which shares the extension host with ours and measures it from inside.
+const { createHook } = process.getBuiltinModule("async_hooks");
+const { subscribe } = process.getBuiltinModule("diagnostics_channel");
+const fs = process.getBuiltinModule("fs");
+const { createServer } = process.getBuiltinModule("http");
+const { monitorEventLoopDelay } = process.getBuiltinModule("perf_hooks");
+const v8 = process.getBuiltinModule("v8");
+const vm = process.getBuiltinModule("vm");
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- The editor offers its API in no other way.
+const vscode = require("vscode");
+
+const OURS = "codex-threads.codex-threads";
+const calledByUs = () => new Error().stack.includes(OURS);
+const delay = monitorEventLoopDelay({ resolution: 5 });
+const counts = { processes: 0, scans: 0, timers: 0 };
+
+const questions = {
+  heap() {
+    v8.setFlagsFromString("--expose-gc");
+    vm.runInNewContext("gc")();
+    return process.memoryUsage().heapUsed;
+  },
+
+  watchTasks: () => (delay.reset(), delay.enable()),
+  longestTask: () => (delay.disable(), delay.max / 1e6),
+
+  /** Activates our extension, and from then on counts its processes, folder listings and timer wake-ups. */
+  async activate() {
+    const extension = vscode.extensions.getExtension(OURS);
+    if (extension.isActive) throw new Error("The extension is active already.");
+    Error.stackTraceLimit = 50;
+    subscribe("child_process", () => calledByUs() && counts.processes++);
+    for (const owner of [fs, fs.promises]) {
+      for (const name of ["readdir", "readdirSync", "opendir", "opendirSync"].filter(
+        (name) => name in owner,
+      )) {
+        const original = owner[name];
+        owner[name] = (...args) => (calledByUs() && counts.scans++, original(...args));
+      }
+    }
+    const timers = new Set();
+    createHook({
+      init: (id, type) => type === "Timeout" && calledByUs() && timers.add(id),
+      before: (id) => timers.has(id) && counts.timers++,
+    }).enable();
+    await extension.activate();
+  },
+
+  counts() {
+    const { user, system } = process.cpuUsage();
+    return { ...counts, pid: process.pid, cpuMs: (user + system) / 1000 };
+  },
+};
+
+exports.activate = () => {
+  const server = createServer(async (request, response) => {
+    try {
+      response.end(JSON.stringify({ value: await questions[request.url.slice(1)]() }));
+    } catch (error) {
+      response.end(JSON.stringify({ error: error.message }));
+    }
+  });
+  server.listen(0, "127.0.0.1", () => fs.writeFileSync(`${__dirname}/port`, String(server.address().port)));
+};
