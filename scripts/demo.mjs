@@ -15,6 +15,7 @@ process.on("exit", sandbox.remove);
 
 restoreUserPath();
 console.log("\nThis demo's model is a script: send any message, and it walks through one fix.");
+console.log("README.md in its workspace has more to try.");
 await launchEditor({
   folder: sandbox.workspace,
   env: { ...process.env, CODEX_HOME: sandbox.codexHome },

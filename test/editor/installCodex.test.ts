@@ -39,10 +39,7 @@ test('a user with no Codex gets to a first reply through "Install Codex"', async
 
   registry.sendTarball = (response) => response.end("damaged");
   await install.click();
-  await editor
-    .notification("does not match its checksum")
-    .or(chat.getByText("does not match its checksum"))
-    .waitFor();
+  await chat.getByText("does not match its checksum").waitFor();
 
   const download = gate();
   registry.sendTarball = (response) => download.then(() => sendTarball(response));

@@ -39,7 +39,6 @@ export const demoSettings = {
   "codexThreads.access": "ask",
   "security.workspace.trust.enabled": false,
   "window.title": "Codex Threads demo (scripted model)",
-  "workbench.startupEditor": "readme",
 };
 
 const type = (text) => say(text.match(/\S+\s*/g), { pauseMs: 25 });
