@@ -97,9 +97,11 @@ export class Recording implements Worker {
   }
 
   async userWrites(paths: string[], since?: number): Promise<() => Promise<void>> {
-    // What Codex has written so far must be seen first, or it would pass for part of the user's write.
-    if (since === undefined)
-      await Promise.race([this.capture(), sleep(longestHoldUpMs, undefined, { ref: false })]);
+    // What Codex has written so far must be seen, and merged into the editor, before the user writes over it.
+    if (since === undefined) {
+      const merged = this.capture().then(() => this.journal.settled());
+      await Promise.race([merged, sleep(longestHoldUpMs, undefined, { ref: false })]);
+    }
     const release = this.activity.holdForUser(paths, since ?? Date.now());
     return () => this.capture().then(release);
   }

@@ -185,8 +185,7 @@ test("asks once whether to save before a turn, and what is saved during one stay
   await typeAtEndOf("Retries", " During.");
   await page.keyboard.press("Control+s");
   await ended();
-  await chat.getByRole("log").getByText("seen.txt", { exact: true }).waitFor();
-  await button(chat, "Undo turn").last().click();
+  await chat.locator(".row-turn").last().getByRole("button", { name: "Undo turn" }).click();
   await expect.poll(() => existsSync(at("seen.txt"))).toBe(false);
   expect(onDisk()).toContain("Before. During.");
 });

@@ -1,0 +1,65 @@
+import { readFile } from "node:fs/promises";
+import * as vscode from "vscode";
+import { decodeFor } from "./documents";
+
+type Document = vscode.TextDocument;
+
+/** Bytes as the document would hold them, with its line endings. */
+export async function asTextOf(document: Document, bytes: Buffer): Promise<string> {
+  const text = await decodeFor(document, bytes);
+  return text.replace(/\r\n?|\n/g, document.eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n");
+}
+
+/** Undefined if the file is gone. */
+export const textOnDisk = (document: Document): Promise<string | undefined> =>
+  readFile(document.uri.fsPath).then(
+    (bytes) => asTextOf(document, bytes),
+    () => undefined,
+  );
+
+/**
+ * The text that each document's unsaved edits build on. The disk cannot say: Codex may have written
+ * a moment before the first keystroke, and before VS Code had reloaded the file.
+ */
+export class Bases implements vscode.Disposable {
+  private readonly texts = new WeakMap<Document, string | Promise<string | undefined>>();
+  /** VS Code reports the first keystroke while the document still counts as saved, and then that it no longer does. */
+  private readonly beforeLastChange = new WeakMap<Document, string | Promise<string | undefined>>();
+  private readonly subscriptions = vscode.Disposable.from(
+    vscode.workspace.onDidOpenTextDocument((document) => this.reset(document)),
+    vscode.workspace.onDidSaveTextDocument((document) => this.reset(document)),
+    vscode.workspace.onDidChangeTextDocument((event) => this.changed(event)),
+  );
+
+  constructor() {
+    for (const document of vscode.workspace.textDocuments) this.reset(document);
+  }
+
+  async of(document: Document): Promise<string> {
+    return (await this.texts.get(document)) ?? "";
+  }
+
+  set(document: Document, text: string): void {
+    this.texts.set(document, text);
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private reset(document: Document): void {
+    if (document.uri.scheme !== "file") return;
+    this.texts.set(document, document.isDirty ? textOnDisk(document) : document.getText());
+    this.beforeLastChange.delete(document);
+  }
+
+  private changed({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    const [base, earlier] = [this.texts.get(document), this.beforeLastChange.get(document)];
+    if (base === undefined) return;
+    this.beforeLastChange.delete(document);
+    if (!document.isDirty) {
+      if (contentChanges.length > 0) this.beforeLastChange.set(document, base);
+      this.texts.set(document, document.getText());
+    } else if (contentChanges.length === 0 && earlier !== undefined) this.texts.set(document, earlier);
+  }
+}
