@@ -28,7 +28,7 @@ export function offerFixes(): vscode.Disposable {
         return [];
       const title = "Fix with Codex";
       const command = { title, command: "codexThreads.fix", arguments: [new Faults(document, faults)] };
-      return [{ title, kind, diagnostics: faults, command }];
+      return [Object.assign(new vscode.CodeAction(title, kind), { diagnostics: faults, command })];
     },
   };
   return vscode.languages.registerCodeActionsProvider({ scheme: "file" }, provider, {

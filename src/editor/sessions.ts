@@ -75,10 +75,8 @@ export class Sessions {
     await Promise.allSettled(started.map(({ server }) => server.restart()));
   }
 
-  dispose(): Promise<void> {
-    return this.serial.run(
-      async () => void (await Promise.all(this.all.map((session) => this.close(session)))),
-    );
+  async dispose(): Promise<void> {
+    await this.serial.run(() => Promise.all(this.all.map((session) => this.close(session))));
   }
 
   private async followFolders(): Promise<void> {

@@ -12,10 +12,10 @@ export async function openSignInPage(url: string): Promise<void> {
 
 export async function signIn({ account }: Session, method: ActionArgs<"signIn">["method"]): Promise<void> {
   if (method === "cancel") return account.cancelSignIn();
-  if (method === "deviceCode") return void (await account.startSignIn({ type: "chatgptDeviceCode" }));
-  if (method === "browser") {
-    const url = await account.startSignIn({ type: "chatgpt" });
-    if (url) await openSignInPage(url);
+  if (method !== "apiKey") {
+    const url = await account.startSignIn({ type: method === "browser" ? "chatgpt" : "chatgptDeviceCode" });
+    // A device code has to be read before its page is of use.
+    if (url && method === "browser") await openSignInPage(url);
     return;
   }
   // Asked for here, so that the key never passes through the panel.

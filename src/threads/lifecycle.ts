@@ -136,6 +136,7 @@ export async function continueFresh(thread: Thread): Promise<string> {
   await thread.session.threads.use(key, async (fresh) => {
     const { options, otherFolders, usedPlanMode } = thread.record.value;
     await fresh.record.update(() => ({ options, otherFolders, usedPlanMode }));
+    await thread.context.copyChoicesTo(fresh.store);
     const unsent = thread.closure ? [...thread.courier.outbox.messages, thread.draft] : [thread.draft];
     for (const message of unsent.toReversed()) fresh.draft.restore(message.text, message.attachments);
     if (kept)

@@ -44,7 +44,8 @@ function closureFor(error: RequestRefused): Closure {
 }
 
 /** A thread takes a moment to close, and a window that reloads a moment to let go of it. */
-const RESUME_PATIENCE_MS = { closing: 15_000, locked: 1500 };
+const patienceMs = (error: RequestRefused) =>
+  refused(error, /is closing/) ? 15_000 : refused(error, /active writer/) ? 1500 : 0;
 
 /** Has Codex hold a thread with the instructions, access and profile that it should have now. */
 export class Loader {
@@ -124,19 +125,20 @@ export class Loader {
 
   /** Undefined for a thread whose first turn never got through. */
   private async resume(connection: Connection, threadId: string, params: LoadParams) {
-    for (const began = Date.now(); ; await sleep(25)) {
+    const began = Date.now();
+    for (;;) {
       try {
         return await connection.request("thread/resume", { threadId, ...params, excludeTurns: true });
       } catch (error) {
         if (!(error instanceof RequestRefused)) throw error;
         if (isUnknownThread(error) && !this.thread.record.value.started) return undefined;
         const closure = closureFor(error);
-        const waited = Date.now() - began;
-        if (refused(error, /is closing/) && waited < RESUME_PATIENCE_MS.closing) continue;
-        if (closure.cause === "elsewhere" && waited < RESUME_PATIENCE_MS.locked) continue;
-        if (closure.cause === "elsewhere") await this.thread.markStarted(threadId);
-        throw new Closed(closure);
+        if (Date.now() - began >= patienceMs(error)) {
+          if (closure.cause === "elsewhere") await this.thread.markStarted(threadId);
+          throw new Closed(closure);
+        }
       }
+      await sleep(25);
     }
   }
 }

@@ -49,16 +49,16 @@ export async function setOptions(thread: Thread, change: ThreadOptions): Promise
       : offered.defaultEffort;
   const choice = (change.model ?? change.effort) ? { model, effort: fitting } : undefined;
 
-  const stored = [
+  const stored = Promise.all([
     record.update(({ options, usedPlanMode }) => ({
       options: { ...options, ...change, ...choice },
       usedPlanMode: usedPlanMode ?? (change.plan ? true : undefined),
     })),
     choice && session.remember(() => choice),
-  ];
+  ]);
   thread.changed();
   thread.readiness.refreshSoon();
-  await Promise.all(stored);
+  await stored;
 }
 
 export async function setOtherFolders(thread: Thread, otherFolders: string[]): Promise<void> {

@@ -60,8 +60,8 @@ export class Readiness {
     clearTimeout(this.timer);
     if (this.disposed) return;
     this.timer = setTimeout(() => {
-      const { watchers, closure, turns, session, courier } = this.thread;
-      if (!watchers || closure || turns.running || session.server.status.state !== "ready") return;
+      const { watchers, closure, session, courier } = this.thread;
+      if (!watchers || closure || session.server.status.state !== "ready") return;
       this.thread.inBackground(courier.exclusively(() => this.warm()));
     }, TYPING_PAUSE_MS);
   }
@@ -76,7 +76,7 @@ export class Readiness {
     const snapshot = await thread.readContext();
     // Starting a thread makes Codex trust the folder, which waits for the user's first message there.
     const mayStart = thread.session.record.value.used && !thread.session.account.signIn;
-    if (!this.disposed && (thread.record.value.threadId ?? mayStart)) {
+    if (!this.disposed && !thread.turns.running && (thread.record.value.threadId ?? mayStart)) {
       await thread.load(snapshot.load).catch((error: unknown) => {
         if (!(error instanceof Closed || error instanceof BrokenConfig)) throw error;
       });

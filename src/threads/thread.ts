@@ -157,6 +157,8 @@ export class Thread {
   async load(context: ThreadLoad): Promise<Loaded> {
     try {
       const loaded = await this.loader.ensure(context);
+      // Whoever had the thread meanwhile may have added to it.
+      if (this.closure) await this.timeline.refresh();
       this.closure = null;
       return loaded;
     } catch (error) {

@@ -14,6 +14,7 @@ type Handlers = {
 const handlers: Handlers = {
   "item/completed": (thread, { item, threadId, turnId }) => {
     if (item.type !== "userMessage" && item.type !== "enteredReviewMode") return;
+    thread.readiness.refreshSoon();
     const clientId = item.type === "userMessage" && item.clientId;
     return Promise.all([
       thread.markStarted(threadId),
@@ -80,8 +81,8 @@ export function loseLink(thread: Thread, { attached }: Link): void {
   if (!attached) {
     if (turns.activeId) timeline.transcript.endTurn(turns.activeId, "stopped");
     timeline.transcript.halt(() => true);
-    thread.changes.serverLost();
   }
+  thread.changes.serverLost(attached);
   thread.loader.current = undefined;
   thread.meter = undefined;
   thread.agents.clear();

@@ -1,7 +1,16 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { copiesOf, gate, inputTexts, patch, run, runEscalated, say, think } from "../support/scriptedModel.mjs";
+import {
+  copiesOf,
+  gate,
+  inputTexts,
+  patch,
+  run,
+  runEscalated,
+  say,
+  think,
+} from "../support/scriptedModel.mjs";
 import { openSession, startChat } from "../support/session";
 
 test("a turn streams reasoning, a command, a patch and a reply", async () => {
@@ -45,7 +54,8 @@ test("a new window reads the same rows and figures, and carries on in the thread
 
 test("a thread with no turn reads as empty, and the folder is not trusted before the first message", async () => {
   const { chat, sandbox, close } = await startChat({ files: { ".codex/config.toml": "" } });
-  const trusted = () => readFileSync(path.join(sandbox.codexHome, "config.toml"), "utf8").includes("trust_level");
+  const trusted = () =>
+    readFileSync(path.join(sandbox.codexHome, "config.toml"), "utf8").includes("trust_level");
   await close();
   expect(trusted()).toBe(false);
 

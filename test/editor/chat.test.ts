@@ -89,7 +89,7 @@ test("after a reload the thread, its figures and the draft are there, and it goe
   await button(chat, "History").click();
   await chat.getByRole("button", { name: /^Why does it fail/ }).waitFor();
   await editor.reload();
-  chat = await editor.chat();
+  chat = await editor.openChat();
   await turnsEnded(chat, 2);
   expect(await composer(chat).inputValue()).toBe("Half a thought");
   expect(await chat.getByText("first token").count()).toBe(2);

@@ -8,3 +8,17 @@ export const turnsEnded = (chat, count) =>
     .locator(".row-turn")
     .nth(count - 1)
     .waitFor();
+
+export const dialog = (editor) => editor.page.locator(".monaco-dialog-box");
+
+/** Starts an empty thread in the side bar. */
+export async function newThread(chat) {
+  await composer(chat).fill("");
+  await button(chat, "New thread").click();
+  await chat.getByRole("heading", { name: /^Work with Codex/ }).waitFor();
+}
+
+export async function choose(chat, picker, option) {
+  await chat.getByRole("combobox", { name: picker }).click();
+  await chat.getByRole("option", { name: option, exact: true }).click();
+}

@@ -1,3 +1,4 @@
+import path from "node:path";
 import { onTestFinished, expect } from "vitest";
 import { defaultContextSettings } from "../../src/context";
 import { Store } from "../../src/files/store";
@@ -7,7 +8,10 @@ import { annotate, threadView } from "../../src/threads/threadView";
 import { scriptedSandbox, serverOptions } from "./server";
 
 /** One VS Code window's worth of session, without the editor. Change `settings` at any time. */
-export async function openSession(sandbox, { settings = {}, server = {}, host = {}, folder, openedAs } = {}) {
+export async function openSession(
+  sandbox,
+  { settings = {}, server = {}, host = {}, folder, openedAs, attachToken } = {},
+) {
   const reports = [];
   const unsaved = new Map();
   const live = { access: "workspace", profile: "standard", ...defaultContextSettings, ...settings };
@@ -15,7 +19,7 @@ export async function openSession(sandbox, { settings = {}, server = {}, host = 
     {
       store: new Store(sandbox.storage, (problem) => reports.push(problem)),
       home: sandbox.home,
-      server: serverOptions(sandbox, server),
+      server: { ...serverOptions(sandbox, server), attachToken: async () => attachToken },
       settings: () => live,
       contextSettings: () => live,
       openBuffers: { unsaved: async () => unsaved },
@@ -107,3 +111,8 @@ export async function killCodex({ server }) {
   process.kill(server.pid, "SIGKILL");
   await gone;
 }
+
+/** `config.toml` tables for the MCP server that asks what it is told to. */
+export const askingMcpServer = `[mcp_servers.asker]
+command = ${JSON.stringify(process.execPath)}
+args = [${JSON.stringify(path.join(import.meta.dirname, "askingMcpServer.mjs"))}]`;

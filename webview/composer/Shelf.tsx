@@ -5,7 +5,7 @@ import { Icon, IconButton } from "../controls/Icon";
 import { act, run } from "../host";
 import { show, view } from "../state";
 import { Note } from "../transcript/MessageRows";
-import { Changes } from "../transcript/TurnRow";
+import { Changes } from "../transcript/Changes";
 
 const NEARLY_USED_PERCENT = 80;
 const threadCommands = { review: "reviewChanges", undo: "undoThread", redo: "redoThread" } as const;
@@ -54,7 +54,7 @@ export function Shelf() {
           </button>
         </Note>
       )}
-      {changes && (
+      {changes && !view.turn.value && (
         <Changes
           changes={changes}
           scope="thread"

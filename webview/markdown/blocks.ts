@@ -30,6 +30,8 @@ class BoundedLexer extends Lexer {
   }
 }
 
+const lex = (text: string) => new BoundedLexer({ gfm: true }).lex(text);
+
 /** Parses a text that grows at its end. Blocks that are settled keep their identity and are not parsed again. */
 export class BlockParser {
   private settledText = "";
@@ -37,12 +39,12 @@ export class BlockParser {
 
   parse(source: string): Token[] {
     const text = source.replace(/\r\n?/g, "\n");
-    // A link definition changes blocks that came before it, so with one nothing is settled.
-    if (/^ {0,3}\[[^\]\n]+\]:/m.test(text)) return new BoundedLexer({ gfm: true }).lex(text);
     if (!text.startsWith(this.settledText)) [this.settledText, this.settled] = ["", []];
 
     const rest = text.slice(this.settledText.length);
-    const fresh = new BoundedLexer({ gfm: true }).lex(rest);
+    const fresh = lex(rest);
+    // A link definition changes blocks that came before it, so with one nothing more is settled.
+    if (Object.keys(fresh.links).length) return this.settled.length ? lex(text) : fresh;
     const blocks = [...this.settled, ...fresh];
 
     // The last block may yet turn out to continue the one before it.

@@ -120,7 +120,6 @@ export function AgentRow({ row, latest }: { row: RowOf<"agent">; latest: boolean
 }
 
 export function ReasoningRow({ row }: { row: RowOf<"reasoning"> }) {
-  if (!row.text) return null;
   const heading = [...row.text.matchAll(/^\*\*(.+)\*\*$/gm)].at(-1)?.[1] ?? row.text.slice(0, 200);
   const summary = (
     <>

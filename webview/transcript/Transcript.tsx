@@ -61,7 +61,7 @@ function Rows() {
   let looks: RowOf<"command">[] = [];
 
   all.forEach((row, index) => {
-    if (row.kind === "reasoning" && !row.text) return;
+    if ((row.kind === "reasoning" || (row.kind === "agent" && !row.questions)) && !row.text) return;
     if (row.kind !== "command" || !row.looks || row.status === "declined") {
       looks = [];
       entries.push(<Entry key={row.id} row={row} latest={index > lastMessage} />);

@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
-import type { ChangeSummary, Problem, Remedy, RowOf, TurnStats } from "../../src/messages/rows";
+import type { Problem, Remedy, RowOf, TurnStats } from "../../src/messages/rows";
 import { clockTime } from "../../src/messages/usage";
-import { Icon, IconButton } from "../controls/Icon";
-import { duration, plural, tokens } from "../format";
+import { IconButton } from "../controls/Icon";
+import { duration, tokens } from "../format";
 import { act, run } from "../host";
 import { Banner } from "../screens/Banners";
-import { Counts } from "./Diff";
+import { Changes } from "./Changes";
 import { Note } from "./MessageRows";
 
 const remedies: Record<Remedy, [label: string, run: () => void]> = {
@@ -31,75 +31,7 @@ function Failure({ problem, latest }: { problem: Problem; latest: boolean }) {
   );
 }
 
-interface ChangesProps {
-  changes: ChangeSummary;
-  scope: "turn" | "thread";
-  onAction: (action: "review" | "undo" | "redo", path?: string) => void;
-}
-
-const stateNames = {
-  applied: "",
-  undone: ", undone",
-  partlyUndone: ", partly undone",
-  expired: ", too old to undo",
-};
-
-export function Changes({ changes, scope, onAction }: ChangesProps) {
-  const [open, setOpen] = useState(false);
-  const { files, fileCount, state } = changes;
-  return (
-    <div class="changes">
-      {fileCount > 0 && (
-        <div class="changes-bar">
-          <button class="line" aria-expanded={open} onClick={() => setOpen(!open)}>
-            <Icon name={open ? "chevron-down" : "chevron-right"} />
-            <span class="clip">
-              {plural(fileCount, "file")}
-              {scope === "thread" && " in this thread"}
-              {stateNames[state]}
-            </span>
-            <Counts {...changes} />
-          </button>
-          <span class="links" hidden={state === "expired"}>
-            <button class="link" onClick={() => onAction("review")}>
-              {scope === "turn" ? "Review" : "Review all"}
-            </button>
-            {state !== "undone" && (
-              <button class="link" onClick={() => onAction("undo")}>
-                Undo {scope}
-              </button>
-            )}
-            {state !== "applied" && (
-              <button class="link" onClick={() => onAction("redo")}>
-                Redo {scope}
-              </button>
-            )}
-          </span>
-        </div>
-      )}
-      {open && (
-        <div class="disclosed changed-files">
-          {files.map((file) => (
-            <button class="line" title={file.path} onClick={() => onAction("review", file.path)}>
-              <span class="clip">{file.label}</span>
-              <Counts {...file} />
-            </button>
-          ))}
-          {fileCount > files.length && <p class="quiet">and {fileCount - files.length} more</p>}
-        </div>
-      )}
-      {(scope === "turn" || open) && changes.gaps.map((text) => <Note icon="warning">{text}</Note>)}
-    </div>
-  );
-}
-
-function statsLine({
-  firstTokenMs,
-  tokensPerSecond,
-  inputTokens,
-  cachedTokens,
-  outputTokens,
-}: TurnStats): string {
+function statsLine({ firstTokenMs, tokensPerSecond, inputTokens, cachedTokens, outputTokens }: TurnStats) {
   return [
     firstTokenMs !== undefined && `first token ${duration(firstTokenMs)}`,
     tokensPerSecond && `${tokens(tokensPerSecond)} tok/s`,
@@ -107,7 +39,7 @@ function statsLine({
     outputTokens && `${tokens(outputTokens)} out`,
   ]
     .filter(Boolean)
-    .join(" · ");
+    .map((part) => <span>{part}</span>);
 }
 
 function StatsDetails({ stats }: { stats: TurnStats }) {

@@ -134,7 +134,7 @@ export class Chats implements vscode.Disposable {
         const own = sessions.find(({ folder }) => folder === state?.folder);
         return own && state ? { session: own, key: state.key } : sessions[0] && currentPlace(sessions[0]);
       },
-      reveal: () => void panel.reveal(),
+      reveal: () => panel.reveal(),
       showing: ({ title }) => {
         const short =
           title.length > MAX_TAB_TITLE ? `${title.slice(0, MAX_TAB_TITLE)}…` : title || "New thread";

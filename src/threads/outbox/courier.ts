@@ -35,7 +35,8 @@ export class Courier {
     if (!message || message.state === "sending") return;
     if (message.state === "held") {
       for (const later of this.outbox.messages.slice(this.outbox.messages.indexOf(message) + 1)) {
-        if (later.state === "held" && !later.problem) this.outbox.requeue(later, false);
+        if (later.state !== "held" || later.problem) break;
+        this.outbox.requeue(later, false);
       }
     }
     this.outbox.requeue(message, message.state === "queued" && !message.doubtful);

@@ -48,11 +48,11 @@ export class Outbox {
   }
 
   async load(): Promise<void> {
-    this.messages = (await readOutbox(this.store)).map((message) => ({
+    this.messages = (await readOutbox(this.store)).map((message, index) => ({
       ...message,
       state: "held",
       steer: false,
-      problem: "This was not sent before the thread was closed.",
+      problem: index ? undefined : "This was not sent before the thread was closed.",
       doubtful: true,
       stored: Promise.resolve(),
     }));

@@ -48,7 +48,7 @@ export async function prepareMessage(thread: Thread, message: Message): Promise<
     syncContext(thread, message),
     attachmentInputs(attachments, thread),
     thread.changes.noteForModel(),
-    steer ? undefined : thread.checkpoint(),
+    steer ? Promise.resolve() : thread.checkpoint(),
     message.stored,
   ] as const;
   // On a failure too, nothing may still be loading the thread when the next message starts.

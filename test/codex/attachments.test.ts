@@ -1,0 +1,112 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { MAX_IMAGE_BYTES, MAX_MESSAGE_CHARS } from "../../src/messages/limits";
+import { storeImage } from "../../src/threads/outbox/images";
+import { suggestFiles } from "../../src/threads/suggestions";
+import { copiesOf } from "../support/scriptedModel.mjs";
+import { openSession, startChat } from "../support/session";
+
+const png = readFileSync(path.join(import.meta.dirname, "../../media/icon.png"));
+
+test("a draft's attachments survive a reload, reach the model as they are at Send, and read back as chips", async () => {
+  const host = {
+    problems: ([folder]) => [{ path: path.join(folder, "a b.ts"), line: 3, message: "Error: no such name" }],
+  };
+  const { chat, model, sandbox, close } = await startChat({ files: { "a b.ts": "old text" } });
+  const { draft, store } = chat.thread;
+  draft.setText("Look");
+  draft.attach({ kind: "file", label: "a b.ts", path: path.join(sandbox.workspace, "a b.ts") });
+  draft.attach({ kind: "selection", label: "c.ts:1-2", text: "two\nlines" });
+  draft.attach({ kind: "problems", label: "Problems" });
+  draft.attach(await storeImage(store, "../shot.bin", png));
+  await close();
+
+  sandbox.write({ "a b.ts": "new text" });
+  const again = await (await openSession(sandbox, { host })).show(chat.key);
+  await again.turn(again.thread.draft.text);
+  expect(
+    ["old text", "new text", "two\nlines", "a b.ts:3: Error: no such name"].map((text) =>
+      copiesOf(model.last, text),
+    ),
+  ).toEqual([0, 1, 1, 1]);
+  expect(JSON.stringify(model.last.input)).toContain('"image_url":"data:image/png;base64,');
+  const [message] = again.rows;
+  expect([message.text, again.view.title, ...message.chips.map(({ label }) => label)]).toEqual([
+    "Look",
+    "Look",
+    "a b.ts",
+    "c.ts:1-2",
+    "Problems",
+    "shot.png",
+  ]);
+  expect(await again.thread.timeline.attachmentsOf(message.id)).toMatchObject([
+    { kind: "file", path: path.join(sandbox.workspace, "a b.ts") },
+    { kind: "selection", text: "two\nlines" },
+    { kind: "problems" },
+    { kind: "image" },
+  ]);
+});
+
+test("a folder and the Git diff leave out what is excluded or lies outside", async () => {
+  const { chat, model, sandbox } = await startChat({
+    files: { "app/a.ts": "before\n", "app/.env": "SECRET=1\n" },
+  });
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
+      cwd: sandbox.workspace,
+      env: sandbox.env,
+    });
+  git("init", "-q");
+  git("add", ".");
+  git("commit", "-qm", "Start");
+  sandbox.write({ "app/a.ts": "after\n", "app/.env": "SECRET=2\n" });
+  writeFileSync(path.join(sandbox.home, "private"), "SECRET=3");
+  symlinkSync(path.join(sandbox.home, "private"), path.join(sandbox.workspace, "app/link"));
+
+  chat.thread.draft.attach({ kind: "diff", label: "Git diff" });
+  chat.thread.draft.attach({ kind: "folder", label: "app", path: path.join(sandbox.workspace, "app") });
+  await chat.turn();
+  const expected = [
+    "-before\n+after",
+    "=== app/a.ts ===\nafter",
+    "(Left out: it is excluded.)",
+    "it links outside",
+    "SECRET=",
+  ];
+  expect(expected.map((text) => copiesOf(model.last, text))).toEqual([1, 1, 1, 1, 0]);
+});
+
+test("a message that cannot go is kept whole, with the reason", async () => {
+  const { chat, model, sandbox } = await startChat({ files: { "gone.ts": "" } });
+  const file = path.join(sandbox.workspace, "gone.ts");
+  chat.thread.draft.attach({ kind: "file", label: "gone.ts", path: file });
+  rmSync(file);
+  await chat.send("About it");
+  const long = "x".repeat(MAX_MESSAGE_CHARS + 1);
+  await chat.send(long);
+  expect(chat.view.outbox.map(({ problem }) => problem)).toEqual([
+    expect.stringContaining("gone.ts cannot be attached"),
+    expect.stringContaining("at most 1,048,576"),
+  ]);
+  for (const { id } of chat.view.outbox.toReversed()) await chat.thread.courier.withdraw(id, "draft");
+  expect(chat.thread.draft).toMatchObject({
+    text: `About it\n\n${long}`,
+    attachments: [{ label: "gone.ts" }],
+  });
+  expect(model.requests).toEqual([]);
+
+  await expect(storeImage(chat.thread.store, "a.png", Buffer.from("text"))).rejects.toThrow("not a PNG");
+  await expect(storeImage(chat.thread.store, "a.png", Buffer.alloc(MAX_IMAGE_BYTES + 1))).rejects.toThrow(
+    "larger than 20 MB",
+  );
+});
+
+test("@ finds files and folders by a few of their letters", async () => {
+  const { chat } = await startChat({ files: { "src/retry/policy.ts": "", "readme.md": "" } });
+  expect(await suggestFiles(chat.thread, "rtpol", [])).toMatchObject([
+    { kind: "file", label: "policy.ts", detail: "src/retry" },
+  ]);
+  expect((await suggestFiles(chat.thread, "retry", []))[0]).toMatchObject({ kind: "folder", label: "retry" });
+});

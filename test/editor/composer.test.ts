@@ -1,0 +1,178 @@
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { openEditor } from "../support/editor.mjs";
+import { button, choose, composer, dialog, newThread, transcript, turnsEnded } from "../support/panel.mjs";
+import { copiesOf, gate, inputTexts, say } from "../support/scriptedModel.mjs";
+
+let editor, model, chat, keyboard;
+const option = (name) => chat.getByRole("option", { name });
+const chips = () => chat.locator(".composer .chip").allInnerTexts();
+
+beforeAll(async () => {
+  editor = await openEditor({
+    files: {
+      "src/retry policy.ts": "export const marker = 'from the file';\n",
+      "broken.json": '{ "a": 1 "b": 2 }\n',
+      ".env": "KEY=hush\n",
+      ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Ships it\n---\nRun the blue script.",
+    },
+  });
+  ({ model } = editor);
+  ({ keyboard } = editor.page);
+  chat = await editor.openChat();
+});
+beforeEach(() => newThread(chat));
+afterAll(() => editor?.close());
+
+test("@, $ and a pasted image reach the model, Shift+Enter makes a line, and Up recalls it", async () => {
+  await composer(chat).pressSequentially("@rtpol");
+  await option(/retry policy/).waitFor();
+  await keyboard.press("Enter");
+  await keyboard.type("$dep");
+  await option(/deploy/).waitFor();
+  await keyboard.press("Tab");
+  await keyboard.type("first");
+  await keyboard.press("Shift+Enter");
+  await keyboard.type("second");
+  const png = [...readFileSync(path.join(import.meta.dirname, "../../media/icon.png"))];
+  await composer(chat).evaluate((input, bytes) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(new File([new Uint8Array(bytes)], "pasted.png"));
+    input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, png);
+  await expect.poll(chips).toEqual(["src/retry policy.ts", "pasted.png"]);
+
+  await keyboard.press("Enter");
+  await turnsEnded(chat, 1);
+  expect(
+    ["$deploy first\nsecond", "from the file", "blue script"].map((text) => copiesOf(model.last, text)),
+  ).toEqual([1, 1, 1]);
+  expect(JSON.stringify(model.last.input)).toContain("data:image/png");
+  expect(await chips()).toEqual([]);
+
+  await keyboard.press("ArrowUp");
+  await expect.poll(() => composer(chat).inputValue()).toBe("$deploy first\nsecond");
+  await keyboard.press("ArrowDown");
+  expect(await composer(chat).inputValue()).toBe("");
+});
+
+test("a dropped file that is excluded asks first, and its chip can be removed", async () => {
+  await composer(chat).evaluate((input, uri) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.setData("text/uri-list", uri);
+    input.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  }, `file://${editor.sandbox.workspace}/.env`);
+  await dialog(editor).getByRole("button", { name: "Send It" }).click();
+  await button(chat, "Remove .env").click();
+  await expect.poll(chips).toEqual([]);
+});
+
+test("during a turn Enter queues, Ctrl+Enter steers, and keys of an IME do nothing", async () => {
+  const rest = gate();
+  model.script(say(["Working on it", rest]));
+  await editor.send("One");
+  await transcript(chat).getByText("Working on it").waitFor();
+
+  await composer(chat).fill("にほん");
+  for (const key of ["Enter", "Escape"])
+    await composer(chat).dispatchEvent("keydown", { key, isComposing: true });
+  expect(await composer(chat).inputValue()).toBe("にほん");
+  await keyboard.press("Enter");
+  await composer(chat).fill("Steer");
+  await keyboard.press("Control+Enter");
+  await transcript(chat).getByText("Codex reads this at its next step.").waitFor();
+  await chat.getByRole("list", { name: "Queue" }).getByRole("button", { name: "Edit" }).click();
+  await expect.poll(() => composer(chat).inputValue()).toBe("にほん");
+  await composer(chat).press("End");
+  await keyboard.type("!");
+  await keyboard.press("Enter");
+  await chat.getByRole("list", { name: "Queue" }).getByText("にほん!").waitFor();
+
+  rest.open();
+  await turnsEnded(chat, 2);
+  expect(inputTexts(model.last, "user").slice(-3)).toEqual(["One", "Steer", "にほん!"]);
+});
+
+test("Escape stops a turn, and a message past the limit is refused with the draft kept", async () => {
+  model.script(say(["Endless", gate()]));
+  await editor.send("Go");
+  await transcript(chat).getByText("Endless").waitFor();
+  await keyboard.press("Escape");
+  await transcript(chat).getByText("Interrupted").waitFor();
+
+  await composer(chat).evaluate((input) => {
+    input.value = "x".repeat(1_048_577);
+    input.dispatchEvent(new Event("input"));
+  });
+  await keyboard.press("Enter");
+  await chat.getByRole("alert").getByText("at most 1,048,576").waitFor();
+  expect(await composer(chat).evaluate((input) => input.value.length)).toBe(1_048_577);
+  await button(chat, "Dismiss").click();
+});
+
+test("the pickers set the next turn, and full access is confirmed and marked", async () => {
+  await choose(chat, "Effort", "High");
+  await choose(chat, "Access", "Full access");
+  await dialog(editor).getByRole("button", { name: "Cancel" }).click();
+  expect(await chat.getByRole("combobox", { name: "Access" }).getAttribute("current-value")).toBe("auto");
+  await choose(chat, "Access", "Full access");
+  await dialog(editor).getByRole("button", { name: "Give Full Access" }).click();
+  await chat.locator(".composer.full-access").waitFor();
+  await editor.send("Go");
+  await turnsEnded(chat, 1);
+  expect(model.last.reasoning.effort).toBe("high");
+  expect(copiesOf(model.last, "`danger-full-access`")).toBeGreaterThan(0);
+  await button(chat, "New thread").click();
+  await chat.locator(".composer:not(.full-access)").waitFor();
+  expect(await chat.getByRole("combobox", { name: "Effort" }).getAttribute("current-value")).toBe("high");
+});
+
+test("/plan plans, Implement this plan leaves plan mode, and /remember is synced", async () => {
+  model.script(say("<proposed_plan>\n1. Paint it\n</proposed_plan>"));
+  await editor.send("/remember Use pnpm here");
+  await editor.notification("will remember").waitFor();
+  await editor.send("/plan Paint the shed");
+  await button(chat, "Implement this plan").click();
+  await turnsEnded(chat, 2);
+  expect(await button(chat, "Plan").getAttribute("aria-pressed")).toBe("false");
+  expect(
+    ["Paint the shed", "Implement this plan.", "Use pnpm here", "/plan Paint"].map((text) =>
+      copiesOf(model.last, text),
+    ),
+  ).toEqual([1, 1, 1, 0]);
+});
+
+test.each([
+  ["/status", "0.177.3"],
+  ["/skills", "deploy"],
+  ["/mcp", "config.toml"],
+  ["/model", "GPT"],
+])("%s opens its list", async (command, entry) => {
+  await composer(chat).pressSequentially(command);
+  await option(command).waitFor();
+  await keyboard.press("Enter");
+  await editor.page.locator(".quick-input-list").getByText(entry).first().waitFor();
+  await keyboard.press("Escape");
+  expect(await composer(chat).inputValue()).toBe("");
+});
+
+test("the selection and a diagnostic go from the editor to the model", async () => {
+  await editor.openFile("broken.json");
+  await editor.page.locator(".squiggly-error").first().waitFor();
+  await keyboard.press("F8");
+  await keyboard.press("Escape");
+  await keyboard.press("Control+.");
+  await editor.page.locator(".action-widget").getByText("Fix with Codex").waitFor();
+  await keyboard.press("Enter");
+  await turnsEnded(chat, 1);
+  expect(["Line 1: Expected comma", '{ "a": 1 "b": 2 }'].map((text) => copiesOf(model.last, text))).toEqual([
+    1, 1,
+  ]);
+
+  await editor.openFile("src/retry policy.ts");
+  await keyboard.press("Control+a");
+  await keyboard.press("Control+'");
+  await keyboard.press("s");
+  await expect.poll(chips).toEqual(["src/retry policy.ts:1"]);
+});

@@ -1,0 +1,160 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { openEditor } from "../support/editor.mjs";
+import { inspectLook } from "../support/look.mjs";
+import { button, composer, newThread, turnsEnded } from "../support/panel.mjs";
+import {
+  callTool,
+  httpError,
+  inputTexts,
+  patch,
+  run,
+  runEscalated,
+  say,
+  think,
+  usage,
+} from "../support/scriptedModel.mjs";
+import { askingMcpServer } from "../support/session";
+
+let editor, model, chat;
+
+const source = `export async function retry<T>(work: () => Promise<T>, tries = 3) {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (attempt > tries) throw error;
+      await sleep(100 * 2 ** attempt);
+    }
+  }
+}
+`;
+
+const summary = `The loop ran once too often. In [retry.ts:6](src/retry.ts:6) it now gives up **on** the last try:
+
+\`\`\`ts
+if (attempt >= tries) throw error; // was >
+\`\`\`
+
+- \`tries = 3\` makes three calls, not four
+- The backoff is unchanged`;
+
+beforeAll(async () => {
+  editor = await openEditor({
+    tables: askingMcpServer,
+    files: {
+      "src/retry.ts": source,
+      "src/retry.test.ts": "// backoff\n",
+      "AGENTS.md": "Run the tests before you finish.",
+      "SOUL.md": "Be brief.",
+      "CLAUDE.md": "Rules of another tool.",
+      ".agents/context/logo.md": Buffer.from([0, 1, 2, 3, 0, 255, 0, 0, 7]),
+      ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Ships it\n---\nSteps",
+    },
+  });
+  ({ model } = editor);
+  chat = await editor.openChat();
+});
+afterAll(() => editor?.close());
+
+test("an empty thread, with suggestions", async () => {
+  await chat.getByRole("combobox", { name: "Model" }).waitFor();
+  await inspectLook(editor, chat, "empty");
+  await composer(chat).pressSequentially("/");
+  await chat.getByRole("option", { name: /remember/ }).waitFor();
+  await inspectLook(editor, chat, "suggestions");
+  await composer(chat).fill("");
+});
+
+test("a turn, then an approval with a queue", async () => {
+  model.script(
+    [think("**Counting the attempts**\n\nThe bound looks wrong."), run("cat src/retry.ts")],
+    run("grep -rn backoff src"),
+    run("printf '\\033[31mFAIL\\033[0m retry.test.ts: expected 3 calls, got 4\\n'; exit 1"),
+    patch(
+      "*** Update File: src/retry.ts",
+      "@@",
+      "-      if (attempt > tries) throw error;",
+      "+      if (attempt >= tries) throw error;",
+    ),
+    [say(summary), usage(31_000)],
+    runEscalated("npm install --save-dev fake-timers", "It needs the network.", {
+      prefix_rule: ["npm", "install"],
+    }),
+  );
+  await composer(chat).pressSequentially("Why does retry.test.ts fail on CI? @retry.ts");
+  await chat.getByRole("option", { name: /^retry\.ts/ }).click();
+  await chat.locator(".composer .chip").waitFor();
+  await composer(chat).press("Enter");
+  await turnsEnded(chat, 1);
+  await button(chat, "Undo turn").waitFor();
+  for (const name of [/printf/, /^Edited/]) await chat.getByRole("button", { name }).click();
+  await inspectLook(editor, chat, "turn", { allThemes: true });
+
+  await editor.send("Now use fake timers.");
+  await button(chat, "Approve").waitFor();
+  await editor.send("And update the changelog afterwards.");
+  await chat.getByRole("list", { name: "Queue" }).waitFor();
+  await inspectLook(editor, chat, "approval", { allThemes: true });
+  await button(chat, "Discard").click();
+  await button(chat, "Decline").click();
+  await turnsEnded(chat, 2);
+});
+
+test("the inspector, history and the menu", async () => {
+  await chat.getByRole("button", { name: /^Context/ }).click();
+  await chat.getByRole("button", { name: /^SOUL.md/ }).click();
+  await chat.getByText("Be brief.").waitFor();
+  await inspectLook(editor, chat, "inspector");
+  await button(chat, "Back to the chat").click();
+  await button(chat, "More actions").click();
+  await editor.screenshot("menu", ".part.sidebar");
+  await editor.page.keyboard.press("Escape");
+  await button(chat, "History").click();
+  await chat.getByRole("button", { name: /^Why does/ }).waitFor();
+  await inspectLook(editor, chat, "history");
+  await button(chat, "Back to the chat").click();
+});
+
+test("an editor tab", async () => {
+  await editor.command("Codex Threads: Open Thread in Editor Tab");
+  const tab = await editor.chat("tab");
+  await turnsEnded(tab, 2);
+  await inspectLook(editor, tab, "thread", { part: ".part.editor" });
+});
+
+test("an error and a form", async () => {
+  await newThread(chat);
+  const properties = {
+    name: { type: "string", title: "Release name" },
+    channel: { type: "string", title: "Channel", enum: ["stable", "beta"] },
+    notify: { type: "boolean", title: "Tell the team" },
+  };
+  model.script(
+    httpError(
+      429,
+      { type: "usage_limit_reached" },
+      {
+        "x-codex-primary-used-percent": "100",
+        "x-codex-primary-window-minutes": "300",
+        "x-codex-primary-reset-at": "2000000000",
+      },
+    ),
+    callTool("mcp__asker__ask", {
+      message: "What shall I publish?",
+      requestedSchema: { type: "object", properties, required: ["name"] },
+    }),
+  );
+  await editor.send("Publish a release.");
+  await button(chat, "Continue").waitFor();
+  await inspectLook(editor, chat, "error");
+  await button(chat, "Continue").click();
+  await chat.getByRole("textbox", { name: "Release name" }).fill("Winter");
+  await chat.getByRole("radio", { name: "beta" }).check();
+  await chat.getByRole("checkbox", { name: "Tell the team" }).click();
+  await inspectLook(editor, chat, "form");
+  await button(chat, "Submit").click();
+  await turnsEnded(chat, 2);
+  expect(inputTexts(model.last).at(-1).replaceAll("\\", "")).toMatch(
+    /"channel":"beta".*"name":"Winter".*"notify":true|"name":"Winter".*"channel":"beta".*"notify":true/,
+  );
+});

@@ -1,0 +1,70 @@
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { openEditor } from "../support/editor.mjs";
+import { fakeCodex } from "../support/fakeCodex";
+import { inspectLook } from "../support/look.mjs";
+import { button, composer, turnsEnded } from "../support/panel.mjs";
+import { pinnedCodex } from "../support/sandbox.mjs";
+
+async function open(options) {
+  const editor = await openEditor(options);
+  onTestFinished(editor.close);
+  return { editor, chat: await editor.openChat() };
+}
+
+test("with no folder, the panel offers to open one", async () => {
+  const { editor, chat } = await open({ folders: [] });
+  await button(chat, "Open Folder").waitFor();
+  await inspectLook(editor, chat, "no-folder");
+});
+
+test("nothing starts until the workspace is trusted", async () => {
+  const { editor, chat } = await open({ trusted: false });
+  await button(chat, "Manage Workspace Trust").waitFor();
+  await inspectLook(editor, chat, "untrusted");
+  expect(readdirSync(editor.sandbox.codexHome)).toEqual(["config.toml"]);
+  await button(chat, "Manage Workspace Trust").click();
+  await editor.page.getByRole("button", { name: "Trust", exact: true }).click();
+  await composer(await editor.openChat()).waitFor();
+  await expect.poll(() => readdirSync(editor.sandbox.codexHome).length).toBeGreaterThan(1);
+});
+
+test("signed out, too old, crashed and misconfigured each have a way on, and the draft stays", async () => {
+  const { editor, chat } = await open({ needsSignIn: true });
+  await button(chat, "Use an API key").waitFor();
+  await inspectLook(editor, chat, "signed-out");
+  await button(chat, "Use an API key").click();
+  await editor.page.locator(".quick-input-box input[type=password]").fill("sk-made-up");
+  await editor.page.keyboard.press("Enter");
+  await composer(chat).fill("Keep me");
+
+  const use = (name, options) =>
+    editor.configure({ "codexThreads.codexPath": fakeCodex(path.join(editor.sandbox.root, name), options) });
+  use("old", { version: "0.100.0" });
+  await chat.getByText("Your Codex is too old").waitFor();
+  await inspectLook(editor, chat, "too-old");
+
+  use("crashing", { body: "echo 'panic: out of luck, key sk-abcdefghijklmnopqrstuvwx' >&2; exit 1" });
+  await chat.getByText("out of luck").waitFor();
+  expect(await chat.getByRole("alert").innerText()).not.toContain("abcdefghijkl");
+  await inspectLook(editor, chat, "crashed");
+
+  editor.configure({ "codexThreads.codexPath": pinnedCodex() });
+  await chat.getByText("Codex has stopped").waitFor({ state: "detached" });
+  await chat.getByRole("combobox", { name: "Model" }).waitFor();
+  await expect.poll(() => chat.getByText("Reconnecting").count()).toBe(0);
+  await editor.command("Codex Threads: Show Status");
+  await editor.pick("0.177.3");
+  const config = path.join(editor.sandbox.codexHome, "config.toml");
+  const sound = readFileSync(config, "utf8");
+  appendFileSync(config, "\n= broken");
+  await composer(chat).press("Enter");
+  await chat.getByText("Codex cannot read its config").waitFor();
+  await inspectLook(editor, chat, "broken-config");
+
+  writeFileSync(config, sound);
+  await button(chat, "Try again").click();
+  await turnsEnded(chat, 1);
+  expect(JSON.stringify(editor.model.last.input)).toContain("Keep me");
+});

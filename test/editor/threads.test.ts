@@ -1,0 +1,167 @@
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { openEditor } from "../support/editor.mjs";
+import { button, composer, dialog, newThread, transcript, turnsEnded } from "../support/panel.mjs";
+import { copiesOf, gate, patch, runEscalated, say, waitFor } from "../support/scriptedModel.mjs";
+
+let editor, model, chat, page;
+const inApi = (name) => path.join(editor.sandbox.workspace, "api", name);
+const title = (frame = chat) => frame.getByRole("heading", { level: 1 }).innerText();
+const listed = (name) =>
+  chat.getByRole("list", { name: "Threads" }).getByRole("listitem").filter({ hasText: name });
+
+beforeAll(async () => {
+  editor = await openEditor({
+    folders: ["api", "web"],
+    files: { "api/list.txt": "one\ntwo\nthree\n", "web/page.txt": "page\n", "web/AGENTS.md": "Rule of web" },
+    settings: { "codexThreads.access": "ask" },
+  });
+  ({ model, page } = editor);
+  chat = await editor.openChat();
+});
+afterAll(() => editor?.close());
+
+test("a whole turn with an approval works by keyboard, and is announced once", async () => {
+  await composer(chat).waitFor();
+  await chat.evaluate(() => {
+    window.heard = [];
+    const status = document.querySelector(".unseen[role=status]");
+    new MutationObserver(() => window.heard.push(status.textContent)).observe(status, {
+      childList: true,
+      subtree: true,
+      characterData: true,
+    });
+  });
+  model.script(runEscalated("touch by-key # \u202egnp"), say(["All ", "done", "."], { pauseMs: 50 }));
+  await page.keyboard.type("Keyboard thread");
+  await page.keyboard.press("Enter");
+  await chat.getByRole("region").getByText("U+202E").first().waitFor();
+  while (!(await chat.evaluate(() => document.activeElement.textContent === "Approve")))
+    await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("Enter");
+  await turnsEnded(chat, 1);
+  expect(existsSync(inApi("by-key"))).toBe(true);
+  await expect
+    .poll(() => chat.evaluate(() => window.heard))
+    .toEqual([expect.stringMatching(/^Run this command\? touch by-key/), "Codex: All done."]);
+  expect(await composer(chat).evaluate((input) => input === document.activeElement)).toBe(true);
+});
+
+test("a file change can be answered at its lines, on its diff, or by key with a reason, and the rest clear", async () => {
+  const change = (from, to) => patch("*** Update File: list.txt", "@@", `-${from}`, `+${to}`);
+  const typing = gate();
+  model.script([waitFor(typing), change("two", "2")], change("three", "3"), change("one", "1"));
+  await editor.send("Number them");
+  await editor.openFile("list.txt");
+  typing.open();
+  const lens = (name) => page.locator(".codelens-decoration a", { hasText: name }).first();
+  await lens("Codex proposes").waitFor();
+  expect(await page.locator(".tab.active").innerText()).not.toContain("proposed");
+  await editor.screenshot("inline-approval");
+  await lens("Approve").click();
+
+  await chat.getByRole("region").getByText("+3", { exact: true }).waitFor();
+  await button(chat, "Open the diff").click();
+  await page.locator(".editor-actions").getByRole("button", { name: "Approve Request" }).click();
+
+  await chat.getByRole("region").getByText("-one").waitFor();
+  await editor.command("Codex Threads: Decline Request with a Reason…");
+  await page.getByText("Tell Codex why you decline").waitFor();
+  await page.keyboard.type("Keep the first");
+  await page.keyboard.press("Enter");
+  await turnsEnded(chat, 2);
+  expect(readFileSync(inApi("list.txt"), "utf8")).toBe("one\n2\n3\n");
+  expect(copiesOf(model.last, "Keep the first")).toBe(1);
+  await expect.poll(() => page.locator(".tab", { hasText: "proposed" }).count()).toBe(0);
+  await expect.poll(() => lens("Codex proposes").count()).toBe(0);
+});
+
+test("a thread out of sight calls for the user, keeps its draft and its card, and is marked unread", async () => {
+  const [asks, ends] = [gate(), gate()];
+  model.script([waitFor(asks), runEscalated("touch later")], [waitFor(ends), say("Finished")]);
+  await newThread(chat);
+  await editor.send("Background thread");
+  await button(chat, "Stop").waitFor();
+  await composer(chat).fill("Its own draft");
+  await button(chat, "New thread").click();
+  await expect.poll(() => composer(chat).inputValue()).toBe("");
+
+  await editor.command("View: Show Explorer");
+  asks.open();
+  await page.getByText("Codex: 1 waiting").waitFor();
+  await page.locator(".activitybar .badge-content:visible", { hasText: "1" }).waitFor();
+  await editor
+    .notification("Codex is waiting for you: Background thread")
+    .getByRole("button", { name: "Show" })
+    .click();
+  chat = await editor.chat();
+  await button(chat, "Approve").waitFor();
+  expect(await composer(chat).inputValue()).toBe("Its own draft");
+  await page.keyboard.press("Control+'");
+  await page.keyboard.press("y");
+  await expect.poll(() => existsSync(inApi("later"))).toBe(true);
+
+  await button(chat, "New thread").click();
+  await chat.getByRole("heading", { name: "New thread" }).waitFor();
+  ends.open();
+  await button(chat, "History, 1 for you").click();
+  await listed("Background thread").getByRole("img", { name: "Unread" }).waitFor();
+  await editor.screenshot("history");
+});
+
+test("history searches, renames, archives, restores and deletes", async () => {
+  const act = async (name, action) => {
+    await listed(name).hover();
+    await listed(name).getByRole("button", { name: action, exact: true }).click();
+  };
+  await chat.getByRole("textbox", { name: "Search threads" }).fill("Number them");
+  await listed("Background").waitFor({ state: "detached" });
+  await chat.getByRole("textbox", { name: "Search threads" }).fill("");
+  await act("Background thread", "Rename");
+  await page.locator(".quick-input-box input").fill("Renamed");
+  await page.keyboard.press("Enter");
+  await act("Renamed", "Archive");
+  await listed("Renamed").waitFor({ state: "detached" });
+  await button(chat, "Show archived threads").click();
+  await act("Renamed", "Restore");
+  await listed("Renamed").waitFor({ state: "detached" });
+  await button(chat, "Show archived threads").click();
+  await act("Renamed", "Delete");
+  await dialog(editor).getByRole("button", { name: "Delete" }).click();
+  await listed("Renamed").waitFor({ state: "detached" });
+  await listed("Keyboard thread").getByRole("button").first().click();
+  await expect.poll(title).toBe("Keyboard thread");
+});
+
+test("editing an earlier message rewinds the conversation and the files", async () => {
+  await transcript(chat).getByText("Number them").hover();
+  await button(chat, "Edit this message").last().click();
+  await editor.pick("Conversation and files");
+  await expect.poll(() => composer(chat).inputValue()).toBe("Number them");
+  await expect.poll(() => chat.locator(".row-turn").count()).toBe(1);
+  expect(readFileSync(inApi("list.txt"), "utf8")).toBe("one\ntwo\nthree\n");
+});
+
+test("a new thread belongs to the active editor's folder", async () => {
+  await editor.openFile("page.txt");
+  await editor.command("Codex Threads: New Thread");
+  await chat.getByRole("heading", { name: "Work with Codex in web" }).waitFor();
+  await editor.send("Web thread");
+  await turnsEnded(chat, 1);
+  expect(copiesOf(model.last, "Rule of web")).toBe(1);
+});
+
+test("a thread in an editor tab survives a reload", async () => {
+  await editor.command("Codex Threads: Open Thread in Editor Tab");
+  await composer(await editor.chat("tab")).fill("Typed in the tab");
+  await expect.poll(() => composer(chat).inputValue()).toBe("Typed in the tab");
+  await button(chat, "New thread").click();
+  await Promise.all([page.waitForEvent("load"), editor.command("Developer: Reload Window")]);
+
+  const tab = await editor.chat("tab");
+  await expect.poll(() => title(tab)).toBe("Web thread");
+  await composer(tab).press("Enter");
+  await turnsEnded(tab, 2);
+  expect(copiesOf(model.last, "Typed in the tab")).toBe(1);
+});

@@ -1,0 +1,157 @@
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { openEditor } from "../support/editor.mjs";
+import { button, composer, dialog, newThread, transcript, turnsEnded } from "../support/panel.mjs";
+import { gate, run, say } from "../support/scriptedModel.mjs";
+
+let editor, model, chat;
+const activeTab = () => editor.page.locator(".tab.active").innerText();
+const cursor = () => editor.page.locator('[id="status.editor.selection"]').innerText();
+const distanceFromEnd = () =>
+  transcript(chat).evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight);
+
+beforeAll(async () => {
+  editor = await openEditor({ files: { "設計/a b.txt": "1\n2\nthree\n", "a.txt": "a\n", "b.txt": "b\n" } });
+  ({ model } = editor);
+  chat = await editor.openChat();
+});
+beforeEach(() => newThread(chat));
+afterAll(() => editor?.close());
+
+async function turn(...replies) {
+  model.script(...replies);
+  await editor.send("Go");
+  await turnsEnded(chat, 1);
+}
+
+test("a hostile reply stays text, loads nothing and links to nothing that runs", async () => {
+  await turn(
+    say(`<img src=x onerror="document.title='hit'"> <b>bold</b>\n\n<script>document.title='hit'</script>
+
+[run](command:workbench.action.closeSidebar) [js](javascript:alert(1)) ![pixel](${model.url}/pixel.png) [secret](${editor.sandbox.codexHome}/config.toml)`),
+  );
+  expect(await transcript(chat).locator("img, script, b, [href]").count()).toBe(0);
+  expect(await transcript(chat).innerText()).toContain("<b>bold</b>");
+  expect(await transcript(chat).getByRole("link").allInnerTexts()).toEqual(["Image: pixel", "secret"]);
+  const blocked = await chat.evaluate(
+    (url) =>
+      new Promise((resolve) => {
+        document.addEventListener("securitypolicyviolation", ({ effectiveDirective }) =>
+          resolve(effectiveDirective),
+        );
+        new Image().src = url;
+      }),
+    `${model.url}/pixel.png`,
+  );
+  expect(blocked).toBe("img-src");
+
+  await chat.getByRole("link", { name: "secret" }).click();
+  await dialog(editor).getByText("outside the workspace").waitFor();
+  await dialog(editor).getByRole("button", { name: "Cancel" }).click();
+});
+
+test("a file link opens at its line, and a code block copies and inserts", async () => {
+  await turn(say("See [it](<設計/a b.txt:3:2>), [nothing](gone.txt) and\n\n```\nsnippet\n```"));
+  await chat.getByRole("link", { name: "it", exact: true }).click();
+  await expect.poll(activeTab).toContain("a b.txt");
+  await expect.poll(cursor).toContain("Ln 3, Col 2");
+
+  await chat.locator(".code-block").hover();
+  await button(chat, "Copy").click();
+  await expect.poll(() => editor.page.evaluate(() => navigator.clipboard.readText())).toBe("snippet");
+  await button(chat, "Insert").click();
+  await editor.page.locator(".view-line", { hasText: "tsnippethree" }).waitFor();
+  await editor.command("File: Revert File");
+
+  await chat.getByRole("link", { name: "nothing" }).click();
+  await chat.getByRole("alert").getByText("There is no file gone.txt").waitFor();
+  await button(chat, "Dismiss").click();
+});
+
+test("reads fold into one line, and output keeps its colours with the whole a click away", async () => {
+  await turn(
+    run("cat a.txt"),
+    run("cat b.txt"),
+    run("grep -r three ."),
+    run("seq 9000; printf '\\033[31mred\\033[0m'; exit 2"),
+  );
+  await button(chat, "Read 2 files, searched “three”").waitFor();
+  await chat.getByRole("button", { name: /seq 9000.*2/ }).click();
+  expect(await chat.locator(".ansi-red").innerText()).toBe("red");
+  await button(chat, "Open the whole output").click();
+  await expect.poll(activeTab).toContain("Output.log");
+  await editor.page.locator(".view-line").getByText("7", { exact: true }).waitFor();
+});
+
+test("a command that outlives its turn is listed, and can be ended", async () => {
+  await turn(run("sleep 300", { yield_time_ms: 250 }));
+  await button(chat, "End this command").click();
+  await button(chat, "End this command").waitFor({ state: "detached" });
+  expect(await transcript(chat).getByRole("img", { name: "Running" }).count()).toBe(0);
+});
+
+test("it follows the stream only at the bottom, and keeps a selection", async () => {
+  const [second, third] = [gate(), gate()];
+  const lines = (name) => Array.from({ length: 60 }, (_, index) => `${name} ${index}\n\n`).join("");
+  model.script(
+    say([`${lines("First")}Select me`, second, ` please\n\n${lines("Second")}`, third, lines("Third")]),
+  );
+  await editor.send("Go");
+  await chat.getByText("Select me").waitFor();
+  await expect.poll(distanceFromEnd).toBeLessThan(2);
+
+  await chat
+    .getByText("Select me")
+    .evaluate(({ firstChild }) => getSelection().setBaseAndExtent(firstChild, 0, firstChild, 6));
+  const top = await transcript(chat).evaluate((box) => box.scrollTop);
+  second.open();
+  await chat.getByText("Second 59").waitFor();
+  expect(await transcript(chat).evaluate((box) => [box.scrollTop, String(getSelection())])).toEqual([
+    top,
+    "Select",
+  ]);
+
+  await chat.evaluate(() => getSelection().removeAllRanges());
+  await button(chat, "Jump to the latest").click();
+  third.open();
+  await turnsEnded(chat, 1);
+  await expect.poll(distanceFromEnd).toBeLessThan(2);
+});
+
+test("a long thread pages as it scrolls with a bounded page, and find reaches what is not loaded", async () => {
+  await turn(Array.from({ length: 400 }, (_, index) => say(index === 3 ? "A Needle here" : `Part ${index}`)));
+  await editor.reload();
+  chat = await editor.openChat();
+  await chat.getByText("Part 399").waitFor();
+  expect(await chat.getByText("Part 300").count()).toBe(0);
+
+  await editor.command("Codex Threads: Find in Thread");
+  await chat.getByRole("textbox", { name: "Find in thread" }).fill("needle");
+  await chat.getByText("1 of 1").waitFor();
+  const inView = (text) =>
+    chat
+      .getByText(text, { exact: true })
+      .evaluate(
+        (row) => row.getBoundingClientRect().top > 0 && row.getBoundingClientRect().bottom < innerHeight,
+        undefined,
+        { timeout: 500 },
+      )
+      .catch(() => false);
+  await expect.poll(() => inView("A Needle here")).toBe(true);
+  await button(chat, "Close find").click();
+
+  for (const [by, goal] of [
+    [500, "Part 399"],
+    [-500, "Part 0"],
+  ]) {
+    await expect
+      .poll(async () => {
+        await transcript(chat).evaluate((box, top) => box.scrollBy({ top }), by);
+        expect(await chat.locator("[data-row]").count()).toBeLessThanOrEqual(160);
+        return (await chat.getByText(goal, { exact: true }).count()) && inView(goal);
+      })
+      .toBe(true);
+  }
+  await composer(chat).fill("Back down");
+  await composer(chat).press("Enter");
+  await expect.poll(() => inView("Back down")).toBe(true);
+});

@@ -1,0 +1,27 @@
+// An MCP server whose one tool passes its arguments on as an elicitation, and returns the answer.
+import { createInterface } from "node:readline";
+
+const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const results = {
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: {} },
+    serverInfo: { name: "asker", version: "1" },
+  }),
+  "tools/list": () => ({
+    tools: [{ name: "ask", inputSchema: { type: "object" }, annotations: { readOnlyHint: true } }],
+  }),
+};
+
+let callId;
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params, result } = JSON.parse(line);
+  if (method === "tools/call") {
+    callId = id;
+    send({ id: "question", method: "elicitation/create", params: params.arguments });
+  } else if (id === "question") {
+    send({ id: callId, result: { content: [{ type: "text", text: JSON.stringify(result) }] } });
+  } else if (id !== undefined) {
+    send({ id, result: results[method]?.(params) ?? {} });
+  }
+}

@@ -1,0 +1,45 @@
+import axe from "axe-core";
+import { expect } from "vitest";
+
+const themeKinds = {
+  dark: "vscode-dark",
+  light: "vscode-light",
+  highContrast: "vscode-high-contrast",
+  highContrastLight: "vscode-high-contrast-light",
+};
+
+/** Every theme and width takes minutes, so a state gets them all only with LOOK=all or when it asks. */
+const everywhere = process.env.LOOK === "all";
+
+/** Holds the panel as it stands to axe and to its width, and leaves screenshots to look at. */
+export async function inspectLook(
+  editor,
+  chat,
+  name,
+  { allThemes = everywhere, part = ".part.sidebar" } = {},
+) {
+  if (!(await chat.evaluate(() => "axe" in window))) await chat.evaluate(axe.source);
+  const widths = part !== ".part.sidebar" ? ["tab"] : everywhere ? [400, 260] : [260];
+  for (const theme of allThemes ? Object.keys(themeKinds).reverse() : ["dark"]) {
+    await editor.setTheme(theme);
+    await chat.locator(`body[data-vscode-theme-kind="${themeKinds[theme]}"]`).waitFor();
+    for (const width of widths) {
+      if (width !== "tab") await editor.setSideBarWidth(width);
+      await editor.screenshot(`${name}-${theme}-${width}`, part);
+    }
+    const findings = await chat.evaluate(async () => {
+      const { violations } = await window.axe.run(document.body, { resultTypes: ["violations"] });
+      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+      const overflowing = [
+        ...document.querySelectorAll(".panel, .transcript, .requests, .pane-body, .composer"),
+      ].filter((box) => box.scrollWidth > box.clientWidth + 2);
+      return [
+        ...serious.flatMap(({ id, nodes }) =>
+          nodes.map((node) => `${id}: ${node.html} ${node.any[0]?.message ?? ""}`),
+        ),
+        ...overflowing.map((box) => `too wide: ${box.className}`),
+      ];
+    });
+    expect.soft(findings, `${name} in ${theme}`).toEqual([]);
+  }
+}
