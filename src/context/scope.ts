@@ -19,7 +19,7 @@ export async function scopeOf(folder: string, settings: ContextSettings): Promis
 }
 
 /** The folder and all above it, outermost first. */
-export function ancestry(folder: string): string[] {
+function ancestry(folder: string): string[] {
   const parent = path.dirname(folder);
   return parent === folder ? [folder] : [...ancestry(parent), folder];
 }

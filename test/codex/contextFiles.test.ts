@@ -106,7 +106,7 @@ describe("sources", () => {
     });
     expectCopies(await t.send(), { API_RULE: 0, WEB_RULE: 0 });
     t.model.script(patch("*** Add File: web/new.ts", "+new"));
-    expectCopies(await t.send("See this.", { attach: ["api/src/a.ts"] }), { API_RULE: 1, WEB_RULE: 0 });
+    expectCopies(await t.send("See this.", { files: ["api/src/a.ts"] }), { API_RULE: 1, WEB_RULE: 0 });
     expectCopies(await t.send(), { API_RULE: 1, WEB_RULE: 1 });
     expect(allText(t.model.last)).not.toContain("withdrawn");
   });
@@ -317,10 +317,12 @@ describe("files as people save them", () => {
       truncateSync(t.path(`${dir}/huge.md`), 2 ** 32);
       symlinkSync("loop.md", t.path(`${dir}/loop.md`));
       chmodSync(t.path(`${dir}/locked.md`), 0);
+      await t.context.remember("TOO_LONG ".repeat(5000));
       expectCopies(await t.send(), { TOO_LONG: 0, SMALL: 1 });
       const reasons = t.summary.changes.filter(({ change }) => change === "leftOut");
       expect(Object.fromEntries(reasons.map(({ label, reason }) => [path.basename(label), reason]))).toEqual({
         "AGENTS.md": expect.stringContaining("limit of 1,000"),
+        "Personal memory": expect.stringContaining("too large"),
         "binary.md": "it is binary",
         "huge.md": expect.stringContaining("too large"),
         "loop.md": expect.stringContaining("loop"),

@@ -71,6 +71,14 @@ test("$name attaches a skill once, and again after compaction", async () => {
   expectCopies(await t.send(), { GO_STEPS: 1 });
 });
 
+test("Codex pastes a skill that an attachment names, so the attachment says that this is no request", async () => {
+  const t = await contextThread({ files: { [at("deploy")]: skill("deploy"), "a.sh": "echo $deploy" } });
+  const request = await t.send("Read this.", { files: ["a.sh"] });
+  expectCopies(request, { BODY_deploy: 1, "only this text names is not a request": 1 });
+  await t.compact();
+  expectCopies(await t.send(), { BODY_deploy: 0 });
+});
+
 test("a steer carries skills as context", async () => {
   const t = await contextThread({ files: { [at("a")]: skill("a"), [at("b")]: skill("b") } });
   const request = await t.steer(() => t.sandbox.write({ [at("a")]: skill("a", "EDITED") }), "Use $b too.");
@@ -173,16 +181,24 @@ test.runIf(process.platform !== "win32")(
 );
 
 test("on an attached server the roots are left alone, and their skills go as context", async () => {
-  const t = await contextThread({ files: { [at("a", "extra")]: skill("a", "FIRST", "Use when: asked") } });
-  const link = await t.server.connect();
-  link.attached = true;
-  const requests = vi.spyOn(link.connection, "request");
+  const ours = (body) => ({ [at("a", "extra")]: skill("a", body, "Use when: asked") });
+  const t = await contextThread({
+    attach: true,
+    files: { ...ours("FIRST"), [at("b", "theirs")]: skill("b") },
+  });
+  const { connection } = await t.server.connect();
+  await connection.request("skills/extraRoots/set", { extraRoots: [t.path("theirs")] });
   t.settings.skillRoots = ["extra"];
+
   expectCopies(await t.send(), { "Use when: asked": 1, FIRST: 0 });
   expectCopies(await t.send("Use $a."), { FIRST: 1 });
-  t.sandbox.write({ [at("a", "extra")]: skill("a", "SECOND", "Use when: asked") });
+  t.sandbox.write(ours("SECOND"));
   expectCopies(await t.send(), { SECOND: 1 });
-  expect(requests.mock.calls.map(([method]) => method)).not.toContain("skills/extraRoots/set");
+  await t.compact();
+  expectCopies(await t.send(), { FIRST: 0, SECOND: 1 });
+
+  const { data } = await connection.request("skills/list", { cwds: [t.path(".")], forceReload: true });
+  expect(data[0].skills.filter(({ scope }) => scope !== "system").map(({ name }) => name)).toEqual(["b"]);
 });
 
 test("a broken skill is reported with its true cause", async () => {

@@ -2,8 +2,9 @@ import path from "node:path";
 import { fork, rewind } from "../../src/threads/lifecycle";
 import { compact, review, setOtherFolders } from "../../src/threads/operations";
 import { gate, say } from "./scriptedModel.mjs";
-import { scriptedSandbox } from "./server";
+import { scriptedSandbox, serverOptions } from "./server";
 import { openSession } from "./session";
+import { userServer } from "./userServer";
 
 /**
  * A thread on screen, for tests of what the model knows: each step resolves to the model's last request.
@@ -15,12 +16,20 @@ export async function contextThread({
   others = [],
   queries,
   prepare,
+  attach,
   ...options
 } = {}) {
   const { model, sandbox } = await scriptedSandbox(options);
   await prepare?.(sandbox);
   const at = (name) => path.join(sandbox.workspace, name);
+  const usersOwn = attach && (await userServer(sandbox));
   const host = {
+    ...(usersOwn && {
+      server: {
+        ...serverOptions(sandbox, { transport: "attach", serverUrl: usersOwn.url }),
+        attachToken: async () => usersOwn.token,
+      },
+    }),
     queries,
     workspaceFolders: () => [folder, ...others].map(at),
     allowLink: async () => t.allowLink,
@@ -63,8 +72,8 @@ export async function contextThread({
       await t.chat.idle();
       return model.last;
     },
-    send(text = "Go on.", { attach = [] } = {}) {
-      for (const label of attach) t.chat.thread.draft.attach({ kind: "file", label, path: at(label) });
+    send(text = "Go on.", { files = [] } = {}) {
+      for (const label of files) t.chat.thread.draft.attach({ kind: "file", label, path: at(label) });
       return then(t.chat.turn(text));
     },
     /** Starts a turn, and steers it after `change`. */

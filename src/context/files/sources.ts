@@ -38,23 +38,8 @@ export interface Surroundings {
 /** Reads the candidates, and admits them in order while the limit lasts. */
 export async function readSources(candidates: Candidate[], around: Surroundings): Promise<Source[]> {
   const read = await Promise.all(candidates.map((candidate) => readSource(candidate, around)));
-  const global = read.find(({ codexReads, saved }) => codexReads === "always" && saved?.text.trim());
-  const seen = new Set<string>();
   let room = around.limitTokens;
-  return read.flatMap((source) => {
-    const absent = source.leftOut?.cause === "missing" || (source.kind === "memory" && !source.content);
-    if (absent && !source.named) return [];
-    if (
-      source.codexReads === "always" &&
-      source !== global &&
-      (global ?? source.leftOut?.cause !== "problem")
-    ) {
-      return [];
-    }
-    // Codex does not notice that two files of its chain are one, so neither do we.
-    if (seen.has(source.path) || (seen.has(source.real) && !source.codexReads)) return [];
-    seen.add(source.path).add(source.real);
-
+  return distinct(read.filter((source) => isWorthListing(source, read))).map((source) => {
     const tokens = source.content?.tokens ?? 0;
     if (tokens > Math.max(room, 0) && source.codexReads !== "always") {
       const [size, limit] = [tokens, around.limitTokens].map((count) => count.toLocaleString("en"));
@@ -63,6 +48,28 @@ export async function readSources(candidates: Candidate[], around: Surroundings)
     }
     room -= tokens;
     return source;
+  });
+}
+
+function isWorthListing(source: Source, all: Source[]): boolean {
+  const cause = source.leftOut?.cause;
+  if (source.codexReads === "always") {
+    // Codex takes the first global file that has any text.
+    const taken = all.find(({ codexReads, saved }) => codexReads === "always" && saved?.text.trim());
+    return taken ? source === taken : cause === "problem";
+  }
+  if (cause === "missing") return source.named === true;
+  return source.kind !== "memory" || cause !== "empty";
+}
+
+function distinct(sources: Source[]): Source[] {
+  const seen = new Set<string>();
+  return sources.filter(({ path: file, real, content, codexReads }) => {
+    // Codex does not notice that two files of its chain are one, so neither do we.
+    if (seen.has(file) || (seen.has(real) && !codexReads)) return false;
+    seen.add(file);
+    if (content) seen.add(real);
+    return true;
   });
 }
 
