@@ -41,7 +41,7 @@ const lead = (turnId: string, by: Claim["by"], earliest: number, to: number): Wi
 ];
 
 /** File times have fractions of a millisecond, which the clock drops. */
-export const overlap = (a: Period, b: Period) => Math.floor(a.from) <= b.to && Math.floor(b.from) <= a.to;
+const overlap = (a: Period, b: Period) => Math.floor(a.from) <= b.to && Math.floor(b.from) <= a.to;
 
 const withParents = (file: string): string[] =>
   path.dirname(file) === file ? [file] : [file, ...withParents(path.dirname(file))];

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod";
-import { textOf } from "./disk";
+import { statOf, textOf } from "./disk";
 
 // Git's own files are read as text, so that Git need not be installed and nothing of a repository runs.
 
@@ -24,7 +24,7 @@ export function gitDirOf(folder: string): string | undefined {
 }
 
 export function readHead(gitDir: string): Head {
-  return { gitDir, commit: commitOf(gitDir), reflogLength: reflogOf(gitDir).length };
+  return { gitDir, commit: commitOf(gitDir), reflogLength: statOf(reflogOf(gitDir))?.size ?? 0 };
 }
 
 /** Empty in a repository with no commit. */
@@ -45,10 +45,13 @@ export function commitOf(gitDir: string): string {
 
 /** Whether HEAD has since moved in a way that rewrites files, which a commit does not. */
 export function hasMoved({ gitDir, commit, reflogLength }: Head): boolean {
-  const moves = reflogOf(gitDir).slice(reflogLength).split("\n").filter(Boolean);
+  const moves = Buffer.from(textOf(reflogOf(gitDir)))
+    .toString("utf8", reflogLength)
+    .split("\n")
+    .filter(Boolean);
   return (
     commitOf(gitDir) !== commit && (moves.length === 0 || moves.some((move) => !/\tcommit\b/.test(move)))
   );
 }
 
-const reflogOf = (gitDir: string) => textOf(path.join(gitDir, "logs", "HEAD"));
+const reflogOf = (gitDir: string) => path.join(gitDir, "logs", "HEAD");

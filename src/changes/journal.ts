@@ -45,7 +45,7 @@ export class Journal {
   constructor(
     private readonly services: Services,
     private readonly ledger: Ledger,
-    private readonly threadKey: string,
+    readonly threadKey: string,
     private readonly changed: (turnIds: string[]) => Promise<void>,
   ) {}
 

@@ -3,11 +3,12 @@ import * as z from "zod";
 import { errorCode } from "../files/errors";
 import { isInside } from "../files/paths";
 import type { Store, StoredDocument } from "../files/store";
-import { overlap, type Activity, type Period } from "./activity";
+import type { Activity, Period } from "./activity";
 import type { EditorListener } from "./buffers";
 
 /** A thread whose turn or commands are running. */
 export interface Worker extends EditorListener {
+  threadKey: string;
   activity: Activity;
 }
 
@@ -24,7 +25,8 @@ const keptStays = 50;
 
 // Shared by the whole process, as the disk is: a thread of one workspace folder can write in the others.
 const workers = new Set<Worker>();
-const localStays = new Map<Stay, Worker>();
+/** Each with its thread's key. */
+const localStays = new Map<Stay, string>();
 
 /** Keeps our own writes, such as an undo, from being taken for those of a turn that runs meanwhile. */
 export async function writingAsUser<T>(paths: string[], write: () => Promise<T>): Promise<T> {
@@ -56,7 +58,7 @@ export class Presence {
   enter(worker: Worker, roots: string[]): () => Promise<void> {
     const own: Stay = { id: randomUUID(), pid: process.pid, roots, from: Date.now() };
     workers.add(worker);
-    localStays.set(own, worker);
+    localStays.set(own, worker.threadKey);
     void this.publish(own);
     return () => {
       own.to = Date.now();
@@ -79,12 +81,12 @@ export class Presence {
     const elsewhere = (await this.stays.read().catch(() => [])).filter(({ pid, to }) =>
       to === undefined ? isOtherLiveProcess(pid) : pid !== process.pid,
     );
-    const here = [...localStays].filter(([, owner]) => owner !== worker).map(([each]) => each);
+    const here = [...localStays].filter(([, owner]) => owner !== worker.threadKey).map(([each]) => each);
     const all = [...elsewhere, ...here];
     return (file, period) =>
       all.some(
         ({ roots, from, to = Infinity }) =>
-          overlap({ from, to }, period) && roots.some((root) => isInside(root, file)),
+          from <= period.to && period.from < to && roots.some((root) => isInside(root, file)),
       );
   }
 

@@ -27,6 +27,7 @@ const doubts = {
 export class Recording implements Worker {
   readonly activity = new Activity();
   readonly feed: ChangeFeed;
+  readonly threadKey: string;
   /** Why the checkpoint of the coming turn is incomplete. */
   gaps: string[] = [];
   /** The latest turn, once one has started. */
@@ -42,6 +43,7 @@ export class Recording implements Worker {
     private readonly services: Services,
     private readonly journal: Journal,
   ) {
+    this.threadKey = journal.threadKey;
     this.feed = new ChangeFeed(services.checkpoints);
   }
 

@@ -3,6 +3,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { rewind } from "../../src/threads/lifecycle";
+import { compact, review } from "../../src/threads/operations";
 import { reportingBuffers, treeOf } from "../support/changes";
 import { copiesOf, gate, patch, run, runEscalated, say, waitFor } from "../support/scriptedModel.mjs";
 import { killCodex, openSession, startChat } from "../support/session";
@@ -174,6 +175,25 @@ test("gives a turn the writes of a command that outlives it, and offers to stop 
   });
   expect(await t.chat.thread.turns.terminals()).toEqual([]);
   expect(existsSync(t.at("late.txt"))).toBe(false);
+});
+
+test("stops counting once a background command has been ended, and is not held up by a review or a compaction", async () => {
+  const t = await start();
+  t.model.script(run("echo x > codex.txt; sleep 600", { yield_time_ms: 250 }));
+  await t.chat.turn();
+  const { thread } = t.chat;
+  await thread.turns.endCommands((await thread.turns.terminals()).map(({ itemId }) => itemId));
+  await t.chat.until(() => t.chat.rowsOf("command")[0].status !== "running");
+  await sleep(50);
+  t.sandbox.write({ "mine.txt": "mine\n" });
+  for (const operation of [
+    () => review(thread, { type: "custom", instructions: "Look." }),
+    () => compact(thread),
+  ]) {
+    await operation();
+    await t.chat.idle();
+  }
+  expect(await t.changes.undo("thread", sure)).toEqual({ status: "done", restored: [t.at("codex.txt")] });
 });
 
 test.each([

@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { git } from "../support/changes";
 import { openEditor } from "../support/editor.mjs";
 import { button } from "../support/panel.mjs";
 import { gate, patch, run, say, waitFor } from "../support/scriptedModel.mjs";
@@ -22,11 +22,6 @@ export async function retry(task) {
 let editor, page, chat;
 const at = (name) => path.join(editor.sandbox.workspace, name);
 const onDisk = (name = "retry.js") => readFileSync(at(name), "utf8");
-const git = (cwd, line) =>
-  execFileSync("git", `-c user.name=T -c user.email=t@example.com ${line}`.split(" "), {
-    cwd,
-    stdio: "pipe",
-  });
 
 const lenses = (title) => page.locator(".codelens-decoration a:visible", { hasText: title });
 const hunkCount = () => lenses("Keep").count();
@@ -71,8 +66,7 @@ beforeAll(async () => {
   editor = await openEditor({
     files: { "retry.js": original },
     settings: { "editor.quickSuggestions": { other: "off" }, "git.enabled": false },
-    prepare: ({ sandbox }) =>
-      ["init", "add .", "commit -m one"].forEach((line) => git(sandbox.workspace, line)),
+    prepare: ({ sandbox }) => git(sandbox.workspace, "init", "add .", "commit -m one"),
   });
   ({ page } = editor);
   chat = await editor.openChat();
@@ -123,6 +117,15 @@ test("Keep and Undo settle one hunk each, by click and by keys", async () => {
   expect(onDisk()).toMatch(/tries = 3[^]*retrying[^]*gave up/);
 });
 
+test("marks come back after a reload, before the panel is opened", async () => {
+  await page.locator(".activitybar .action-item", { has: page.getByLabel(/^Explorer/) }).click();
+  await page.locator(".explorer-folders-view").waitFor();
+  await editor.reload();
+  await editor.openFile("retry.js");
+  await expect.poll(hunkCount).toBe(1);
+  chat = await editor.openChat();
+});
+
 test("Undo turn keeps unsaved edits unsaved, and the file can still be saved", async () => {
   await typeAtEndOf("Retries", " Mine.");
   await button(chat, "Undo turn").click();
@@ -133,16 +136,14 @@ test("Undo turn keeps unsaved edits unsaved, and the file can still be saved", a
   await expect.poll(() => onDisk()).toBe(original.replace("task.", "task. Mine."));
 });
 
-test("Redo works after a reload, marks survive one and have an off switch, and a commit clears them", async () => {
+test("Redo works after a reload, marks have an off switch, and a commit clears them", async () => {
   await editor.reload();
   chat = await editor.openChat();
   await button(chat, "Redo turn").click();
   await expect.poll(() => onDisk()).toMatch(/Mine[^]*tries = 3[^]*retrying[^]*gave up/);
   await button(chat, "Undo turn").waitFor();
-
-  await editor.command("View: Show Explorer");
-  await editor.reload();
   await editor.openFile("retry.js");
+
   await expect.poll(hunkCount).toBe(2);
   editor.configure({ "codexThreads.reviewMarks": false });
   await expect.poll(hunkCount).toBe(0);
@@ -153,7 +154,6 @@ test("Redo works after a reload, marks survive one and have an off switch, and a
 });
 
 test("a patch to a file that is being typed in keeps both, and only the patch is undone", async () => {
-  chat = await editor.openChat();
   const typing = gate();
   const asked = editor.model.requests.length;
   const ended = await turn([waitFor(typing), change("const delay = 100;", "const delay = 250;")]);

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, mkdirSync } from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
@@ -18,6 +19,17 @@ export function treeOf(root, within = "") {
       return [[relative, `${stats.mode.toString(8)} ${readFileSync(file, "latin1")}`]];
     }),
   );
+}
+
+/** Runs Git once for each line of arguments. */
+export function git(cwd, ...lines) {
+  for (const line of lines) {
+    execFileSync(
+      "git",
+      `-c user.name=T -c user.email=t@example.com -c commit.gpgsign=false ${line}`.split(" "),
+      { cwd, stdio: "pipe" },
+    );
+  }
 }
 
 /** Stands in for the editor, as far as a recording hears of it. */

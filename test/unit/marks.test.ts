@@ -1,8 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { locateHunks } from "../../src/changes";
-import { changesIn } from "../support/changes";
+import { changesIn, git } from "../support/changes";
 
 async function hunksOf(w, document = w.read("f"), marks = w.marks) {
   const [mark] = marks.files;
@@ -68,17 +67,12 @@ test("marks add up over turns, without the user's edits in between", async () =>
 
 test("a commit clears the marks", async () => {
   const w = changesIn({ f: "1\n" });
-  const git = (line) =>
-    execFileSync("git", `-c user.name=T -c user.email=t@example.com ${line}`.split(" "), {
-      cwd: w.folder,
-      stdio: "pipe",
-    });
-  ["init", "add .", "commit -m one"].forEach(git);
+  git(w.folder, "init", "add .", "commit -m one");
   await w.turn({ f: "2\n" });
-  ["add .", "pack-refs --all"].forEach(git);
+  git(w.folder, "add .", "pack-refs --all");
   await w.marks.load();
   expect(w.marks.files).toHaveLength(1);
-  git("commit -m two");
+  git(w.folder, "commit -m two");
   await w.marks.load();
   expect(w.marks.files).toEqual([]);
 });

@@ -1,18 +1,12 @@
-import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import path from "node:path";
 import iconv from "iconv-lite";
-import { describe, expect, test } from "vitest";
-import { changesIn, treeOf } from "../support/changes";
+import { describe, expect, test, vi } from "vitest";
+import { changesIn, git, treeOf } from "../support/changes";
 import { writeFiles } from "../support/sandbox.mjs";
 
 const posix = process.platform !== "win32";
 const listed = (summary) => summary.files.map((f) => `${f.kind} ${f.label} +${f.added} -${f.removed}`);
-const git = (cwd, ...args) =>
-  execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.com", ...args], {
-    cwd,
-    stdio: "pipe",
-  });
 
 describe("undo and redo", () => {
   test.runIf(posix)(
@@ -151,6 +145,21 @@ describe("a failure half-way", () => {
     expect(w.read("a")).toBe("1\n");
   });
 
+  test("leaves a file whole when the disk fills up while it is written", async () => {
+    const w = changesIn({ a: "1\n", b: "1\n" });
+    const turn = await w.turn({ a: "2\n", b: "2\n" });
+    const handle = await fs.promises.open(w.at("a"));
+    await handle.close();
+    const full = vi.spyOn(Object.getPrototypeOf(handle), "writeFile");
+    full.mockRejectedValueOnce(Object.assign(new Error("no space"), { code: "ENOSPC" }));
+    const outcome = await w.changes.undo(turn).finally(() => full.mockRestore());
+    expect(outcome).toMatchObject({
+      restored: [w.at("b")],
+      failed: [{ path: w.at("a"), reason: "the disk is full" }],
+    });
+    expect([w.read("a"), fs.readdirSync(w.folder)]).toEqual(["2\n", ["a", "b"]]);
+  });
+
   test("keeps a renamed file whose old name cannot be restored from a damaged copy", async () => {
     const w = changesIn({ old: "only copy\n" });
     const turn = await w.turn(() => fs.renameSync(w.at("old"), w.at("new")));
@@ -233,18 +242,17 @@ describe("authorship", () => {
   test("asks after a branch switch, in a nested repository too, but not after a commit", async () => {
     const w = changesIn({ "nested/f": "1\n" });
     const repository = w.at("nested");
-    for (const args of ["init -b main", "add .", "commit -m one", "branch old"])
-      git(repository, ...args.split(" "));
+    git(repository, "init -b main", "add .", "commit -m one", "branch old");
     const gitFiles = treeOf(w.at("nested/.git"));
     const turn = await w.turn({ "nested/f": "2\n" });
     await w.changes.undo(turn);
     await w.changes.redo(turn);
     expect(treeOf(w.at("nested/.git"))).toEqual(gitFiles);
 
-    git(repository, "commit", "-am", "two");
+    git(repository, "commit -am two");
     expect(await w.changes.undo(turn)).toMatchObject({ status: "done" });
     await w.changes.redo(turn);
-    const switched = await w.turn(() => git(repository, "checkout", "old"));
+    const switched = await w.turn(() => git(repository, "checkout old"));
     expect(await w.changes.undo(switched)).toMatchObject({
       doubts: [expect.stringContaining("HEAD has moved")],
     });

@@ -23,6 +23,9 @@ function editsTo(document: vscode.TextDocument, text: string): vscode.TextEdit[]
   });
 }
 
+const applyIn = (editor: vscode.TextEditor, edits: vscode.TextEdit[]) =>
+  editor.edit((builder) => edits.forEach(({ range, newText }) => builder.replace(range, newText)));
+
 /** Applies to a document what changed from `base` to `theirs`. False if that left conflict markers. */
 export async function mergeInto(
   document: vscode.TextDocument,
@@ -32,10 +35,15 @@ export async function mergeInto(
   let clean = true;
   await untilAccepted(document, async () => {
     const result = mergeText(base, document.getText(), theirs, markBoth("Codex"));
-    const edit = new vscode.WorkspaceEdit();
-    edit.set(document.uri, editsTo(document, result.merged));
+    const edits = editsTo(document, result.merged);
     ({ clean } = result);
-    return edit.size === 0 || vscode.workspace.applyEdit(edit);
+    if (edits.length === 0) return true;
+    // An edit of the workspace takes a detour through a worker, which steady typing would always overtake.
+    const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
+    if (editor) return applyIn(editor, edits);
+    const edit = new vscode.WorkspaceEdit();
+    edit.set(document.uri, edits);
+    return vscode.workspace.applyEdit(edit);
   });
   return clean;
 }
@@ -72,9 +80,7 @@ export async function adoptFile(editor: vscode.TextEditor, onDisk: string): Prom
       // What is typed in this instant lands wherever the revert left the cursor, and is moved to its place.
       const upToCursor = own.text.slice(0, at) + insertedIn(revertedAt + 1);
       const { merged } = mergeText(onDisk, upToCursor + own.text.slice(at), reverted.text, markBoth("Codex"));
-      const accepted = editor.edit((builder) => {
-        for (const { range, newText } of editsTo(document, merged)) builder.replace(range, newText);
-      });
+      const accepted = applyIn(editor, editsTo(document, merged));
       // Sent without waiting for the edit, so that no keystroke comes between the two.
       editor.selections = upToCursor.length === cursor ? selections : [caretAfter(upToCursor)];
       return accepted;
