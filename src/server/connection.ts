@@ -15,7 +15,6 @@ import { results, type Method, type RequestParams, type Result } from "../protoc
 import { serverRequests, type ServerRequest, type ServerRequestAnswer } from "../protocol/serverRequests";
 import { NoAnswer, RequestRefused } from "./errors";
 import { inMebibytes, MAX_OUTGOING_BYTES } from "./framing";
-import { redact } from "./redact";
 import { EndOfMessages, TransportReader, TransportWriter } from "./rpc";
 import type { Transport } from "./transports/transport";
 
@@ -118,7 +117,7 @@ export class Connection {
     return this.send(method, params);
   }
 
-  /** Logs no params and no result: they hold prompts, files and API keys. */
+  /** Logs no params, result or error text: they can hold prompts, files and API keys. */
   private async send(method: Method, params: object | undefined): Promise<unknown> {
     const seconds = timeoutSeconds[method] ?? TIMEOUT_SECONDS;
     let timer: NodeJS.Timeout | undefined;
@@ -132,7 +131,7 @@ export class Connection {
     } catch (error) {
       if (this.closeReason !== undefined) throw new NoAnswer(this.closeReason);
       if (error instanceof ResponseError) {
-        this.log.debug(`Codex refused ${method}: ${redact(error.message, [])}`);
+        this.log.debug(`Codex refused ${method} with code ${error.code}.`);
         throw new RequestRefused(error.code, error.message);
       }
       throw error instanceof NoAnswer ? error : new NoAnswer(`Codex's answer to ${method} was empty.`);

@@ -21,6 +21,8 @@ interface InstallOptions {
 const DOWNLOAD_SHARE = 0.9;
 /** Stands in for the size where a registry does not state it. */
 const USUAL_BYTES = 160_000_000;
+/** Each step blocks the extension host while it is inflated. */
+const UNPACK_STEP_BYTES = 512 * 1024;
 const LEFTOVER_AGE_MS = 24 * 60 * 60_000;
 
 /**
@@ -38,7 +40,13 @@ export async function installCodex(options: InstallOptions): Promise<string> {
     const archive = path.join(staging, "codex.tgz");
     await download(tarball, archive, options);
 
-    await extract({ file: archive, cwd: staging, strict: true, preserveOwner: false });
+    await extract({
+      file: archive,
+      cwd: staging,
+      strict: true,
+      preserveOwner: false,
+      maxReadSize: UNPACK_STEP_BYTES,
+    });
     signal?.throwIfAborted();
     const unpacked = path.join(staging, "package");
     const executable = await executableIn(unpacked);

@@ -65,7 +65,7 @@ async function stream(response, steps) {
 }
 
 /** Any finished output item. */
-export const output = (item) => ({
+const output = (item) => ({
   play: ({ emit }) => emit({ type: "response.output_item.done", item }),
 });
 

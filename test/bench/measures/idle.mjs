@@ -29,41 +29,44 @@ function countWakeUps() {
 
 const files = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`src/${n % 10}/${n}.txt`, "text\n"]));
 
-export const idle = inWindow({ files }, async function* ({ editor, model, probe, openPanel }) {
-  await probe("activate");
-  await sleep(2000);
-  const activation = await probe("counts");
-  yield limitRow("Processes started by activation", activation.processes, { atMost: 0 });
-  yield limitRow("Folders listed by activation", activation.scans, { atMost: 0 });
+export const idle = inWindow(
+  { files, env: { PROBE_COUNTS: "1" } },
+  async function* ({ editor, model, probe, openPanel }) {
+    await probe("activate");
+    await sleep(2000);
+    const activation = await probe("counts");
+    yield limitRow("Processes started by activation", activation.processes, { atMost: 0 });
+    yield limitRow("Folders listed by activation", activation.scans, { atMost: 0 });
 
-  await editor.page.addInitScript(countWakeUps);
-  const panel = await openPanel();
-  await timedTurn(panel, model);
-  await sleep(SETTLE_MS);
+    await editor.page.addInitScript(countWakeUps);
+    const panel = await openPanel();
+    await timedTurn(panel, model);
+    await sleep(SETTLE_MS);
 
-  async function read() {
-    const counts = await probe("counts");
-    const codexMs = descendantsOf(counts.pid).reduce((sum, each) => sum + cpuMs(each), 0);
-    return { ...counts, codexMs, wakeUps: await panel.frame.evaluate(() => window.wakeUps) };
-  }
-  const before = await read();
-  if (!(before.processes && before.scans && before.timers && before.wakeUps)) {
-    throw new Error(
-      `A counter missed a whole turn, so its zero would mean nothing: ${JSON.stringify(before)}`,
-    );
-  }
-  await sleep(IDLE_MS);
-  const after = await read();
+    async function read() {
+      const counts = await probe("counts");
+      const codexMs = descendantsOf(counts.pid).reduce((sum, each) => sum + cpuMs(each), 0);
+      return { ...counts, codexMs, wakeUps: await panel.frame.evaluate(() => window.wakeUps) };
+    }
+    const before = await read();
+    if (!(before.processes && before.scans && before.timers && before.wakeUps)) {
+      throw new Error(
+        `A counter missed a whole turn, so its zero would mean nothing: ${JSON.stringify(before)}`,
+      );
+    }
+    await sleep(IDLE_MS);
+    const after = await read();
 
-  const growth = (name) => after[name] - before[name];
-  const [host, codex] = ["cpuMs", "codexMs"].map((name) => (100 * growth(name)) / IDLE_MS);
-  const note = `host ${amount(host, "%")}, Codex ${amount(codex, "%")}`;
-  yield limitRow("Idle, share of a core", host + codex, { unit: "%", atMost: 1, note });
-  const timers = growth("timers") + growth("wakeUps");
-  yield limitRow(`Idle, our timers fired in ${IDLE_MS / 1000} s (host and webview)`, timers, { atMost: 0 });
+    const growth = (name) => after[name] - before[name];
+    const [host, codex] = ["cpuMs", "codexMs"].map((name) => (100 * growth(name)) / IDLE_MS);
+    const note = `host ${amount(host, "%")}, Codex ${amount(codex, "%")}`;
+    yield limitRow("Idle, share of a core", host + codex, { unit: "%", atMost: 1, note });
+    const timers = growth("timers") + growth("wakeUps");
+    yield limitRow(`Idle, our timers fired in ${IDLE_MS / 1000} s (host and webview)`, timers, { atMost: 0 });
 
-  const kilobytes = (file) => statSync(path.resolve(projectRoot, file)).size / 1000;
-  const bundle = kilobytes("dist/webview.js") + kilobytes("dist/webview.css");
-  yield limitRow("Webview bundle, script and styles", bundle, { unit: "kB", atMost: 500 });
-  yield limitRow("Package", kilobytes(packageFile), { unit: "kB", atMost: 1500 });
-});
+    const kilobytes = (file) => statSync(path.resolve(projectRoot, file)).size / 1000;
+    const bundle = kilobytes("dist/webview.js") + kilobytes("dist/webview.css");
+    yield limitRow("Webview bundle, script and styles", bundle, { unit: "kB", atMost: 500 });
+    yield limitRow("Package", kilobytes(packageFile), { unit: "kB", atMost: 1500 });
+  },
+);

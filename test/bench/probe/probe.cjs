@@ -14,6 +14,24 @@ const calledByUs = () => new Error().stack.includes(OURS);
 const delay = monitorEventLoopDelay({ resolution: 5 });
 const counts = { processes: 0, scans: 0, timers: 0 };
 
+/** Counts our extension's processes, folder listings and timer wake-ups. It slows the host down. */
+function startCounting() {
+  if (vscode.extensions.getExtension(OURS).isActive) throw new Error("The probe came too late.");
+  Error.stackTraceLimit = 50;
+  subscribe("child_process", () => calledByUs() && counts.processes++);
+  for (const owner of [fs, fs.promises]) {
+    for (const name of ["readdir", "readdirSync", "opendir", "opendirSync"].filter((name) => name in owner)) {
+      const original = owner[name];
+      owner[name] = (...args) => (calledByUs() && counts.scans++, original(...args));
+    }
+  }
+  const timers = new Set();
+  createHook({
+    init: (id, type) => type === "Timeout" && calledByUs() && timers.add(id),
+    before: (id) => timers.has(id) && counts.timers++,
+  }).enable();
+}
+
 const questions = {
   heap() {
     v8.setFlagsFromString("--expose-gc");
@@ -24,27 +42,7 @@ const questions = {
   watchTasks: () => (delay.reset(), delay.enable()),
   longestTask: () => (delay.disable(), delay.max / 1e6),
 
-  /** Activates our extension, and from then on counts its processes, folder listings and timer wake-ups. */
-  async activate() {
-    const extension = vscode.extensions.getExtension(OURS);
-    if (extension.isActive) throw new Error("The extension is active already.");
-    Error.stackTraceLimit = 50;
-    subscribe("child_process", () => calledByUs() && counts.processes++);
-    for (const owner of [fs, fs.promises]) {
-      for (const name of ["readdir", "readdirSync", "opendir", "opendirSync"].filter(
-        (name) => name in owner,
-      )) {
-        const original = owner[name];
-        owner[name] = (...args) => (calledByUs() && counts.scans++, original(...args));
-      }
-    }
-    const timers = new Set();
-    createHook({
-      init: (id, type) => type === "Timeout" && calledByUs() && timers.add(id),
-      before: (id) => timers.has(id) && counts.timers++,
-    }).enable();
-    await extension.activate();
-  },
+  activate: async () => void (await vscode.extensions.getExtension(OURS).activate()),
 
   counts() {
     const { user, system } = process.cpuUsage();
@@ -53,6 +51,7 @@ const questions = {
 };
 
 exports.activate = () => {
+  if (process.env.PROBE_COUNTS) startCounting();
   const server = createServer(async (request, response) => {
     try {
       response.end(JSON.stringify({ value: await questions[request.url.slice(1)]() }));
