@@ -72,7 +72,7 @@ export function movesOf(files: Pick<FileChange, "path" | "steps">[], patched: Re
   return moves;
 }
 
-export function stateOf(turns: TurnRecord[]): ChangeSummary["state"] {
+function stateOf(turns: TurnRecord[]): ChangeSummary["state"] {
   const files = turns.flatMap((turn) => turn.files).filter(isListed);
   if (!files.some(({ undone }) => undone)) return "applied";
   return files.every(({ undone }) => undone) ? "undone" : "partlyUndone";

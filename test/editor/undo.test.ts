@@ -36,10 +36,13 @@ const inEditor = () =>
       .join("\n"),
   );
 
+/** Goes there by keys, since the lines move whenever marks come or go. */
 async function typeAtEndOf(line, text) {
-  await lines()
-    .locator(".view-line", { hasText: line })
-    .click({ position: { x: 5, y: 5 } });
+  const number = (await inEditor()).split("\n").findIndex((each) => each.includes(line));
+  await page.locator(".tab.active").click();
+  await page.locator(".editor-instance .monaco-editor.focused").waitFor();
+  await page.keyboard.press("Control+Home");
+  for (let down = 0; down < number; down++) await page.keyboard.press("ArrowDown");
   await page.keyboard.press("End");
   await page.keyboard.type(text);
 }
@@ -197,6 +200,7 @@ test("an overlap with unsaved edits is shown, and nothing is overwritten", async
   await expect.poll(inEditor).toContain("delay = 5;");
   expect(onDisk()).toContain("Unasked.");
   await typeAtEndOf("delay = 5", " // mine");
+  await expect.poll(inEditor).toContain("delay = 5; // mine");
   await button(chat, "Undo turn").last().click();
   await editor.notification("the same lines have unsaved edits").waitFor();
   await page.locator(".multiDiffEditor .view-line", { hasText: "<<<<<<< Yours" }).waitFor();
