@@ -9,6 +9,8 @@ import type {
 import { applyPatch, emptyState } from "../src/messages/patch";
 import { covered, failure, publish, show, view } from "./state";
 
+type Result = Extract<HostMessage, { type: "result" }>;
+
 const vscode = acquireVsCodeApi();
 const post = (message: PanelMessage) => vscode.postMessage(message);
 
@@ -17,7 +19,7 @@ let lastPatch: number | undefined;
 let frame: number | undefined;
 let clockOffset = 0;
 let lastAction = 0;
-const waiting = new Map<number, (result: Extract<HostMessage, { type: "result" }>) => void>();
+const waiting = new Map<number, (result: Result) => void>();
 
 /** The host may be on another machine, with another clock. */
 export const hostNow = () => Date.now() + clockOffset;
@@ -58,20 +60,22 @@ export function connect(): void {
   if (document.hasFocus()) post({ type: "focus", focused: true });
 }
 
-/** Resolves with undefined when the action fails, which the panel then shows. */
-export function ask<Name extends ActionName>(
+/** The panel shows the error, if there is one. */
+export async function attempt<Name extends ActionName>(
   name: Name,
   args: ActionInput<Name>,
   thread = view.key.peek(),
-): Promise<ActionResult<Name> | undefined> {
+) {
   const id = ++lastAction;
   post({ type: "action", id, thread, name, args });
-  return new Promise((resolve) => {
-    waiting.set(id, ({ value, error }) => {
-      if (error !== undefined) failure.value = error;
-      resolve(value as ActionResult<Name> | undefined);
-    });
-  });
+  const { value, error } = await new Promise<Result>((resolve) => waiting.set(id, resolve));
+  if (error !== undefined) failure.value = error;
+  return { value: value as ActionResult<Name> | undefined, failed: error !== undefined };
+}
+
+/** Undefined when the action fails. */
+export async function ask<Name extends ActionName>(name: Name, args: ActionInput<Name>, thread?: string) {
+  return (await attempt(name, args, thread)).value;
 }
 
 export function act<Name extends ActionName>(name: Name, args: ActionInput<Name>, thread?: string): void {

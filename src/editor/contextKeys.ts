@@ -12,7 +12,7 @@ function read(app: App): Record<string, boolean> {
     threadArchived: thread?.closure?.cause === "archived",
     threadClosed: !!thread?.closure,
     turnRunning: thread?.turns.running ?? false,
-    hasBackground: !!thread?.turns.background.length,
+    hasBackground: !!thread?.turns.leftRunning.length,
     hasChanges: !!changes?.fileCount,
     hasUndone: changes?.state === "undone" || changes?.state === "partlyUndone",
     hasRequest: requests.length > 0,

@@ -51,7 +51,10 @@ export class Proposals implements vscode.Disposable {
       (each) => each.cardId === cardId && (!file || each.update.path === file),
     );
     if (!proposal) return;
-    const title = `${path.basename(proposal.update.path)} (proposed by Codex)`;
+    const all = this.current.filter((each) => each.cardId === cardId);
+    const place = all.length > 1 ? `, ${all.indexOf(proposal) + 1} of ${all.length}` : "";
+    const what = proposal.update.kind.type === "delete" ? "deletion proposed" : "proposed";
+    const title = `${path.basename(proposal.update.path)} (${what} by Codex${place})`;
     await vscode.commands.executeCommand(
       "vscode.diff",
       sideUri(proposal, "before"),

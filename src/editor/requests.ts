@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Answer, RequestCard } from "../messages/requests";
 import type { Thread } from "../threads/thread";
 import type { App } from "./app";
+import { confirm } from "./dialogs";
 import { openExternal } from "./links";
 
 export interface OpenRequest {
@@ -44,6 +45,16 @@ export async function answerOnScreen(
     const waiting = request ?? (proposed ? undefined : requests[0]);
     if (waiting) await app.chats.goTo(waiting.thread, "request");
     return;
+  }
+
+  const { files, warnings } = request.card;
+  const more = files.length > 1 || warnings.length > 0 || files.some(({ movedTo }) => movedTo);
+  // A diff or a prompt at the lines shows one file's text, and the answer is for the whole patch.
+  if (proposed && answer === "approve" && more) {
+    const list = files.map(({ change, label, movedTo }) =>
+      movedTo ? `move ${label} to ${movedTo}` : `${change} ${label}`,
+    );
+    if (!(await confirm("Approve the whole patch?", [...warnings, ...list].join("\n"), "Approve"))) return;
   }
 
   const reason =

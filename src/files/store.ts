@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdir, readFile, rename, rm } from "node:fs/promises";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
@@ -27,6 +28,17 @@ const lockOptions = {
   retries: { retries: 100, minTimeout: 5, maxTimeout: 100 },
   onCompromised: () => undefined,
 };
+
+/** On Windows a rename fails for as long as a virus scanner or another window has the file open. */
+async function write(file: string, text: string, triesLeft = 5): Promise<void> {
+  try {
+    await writeFileAtomic(file, text);
+  } catch (error) {
+    if (!triesLeft || !["EPERM", "EBUSY"].includes(errorCode(error) ?? "")) throw error;
+    await sleep(50);
+    await write(file, text, triesLeft - 1);
+  }
+}
 
 /** A folder of our own data. Nothing is created on disk before the first write. */
 export class Store {
@@ -77,7 +89,7 @@ export class StoredDocument<T> {
       try {
         const data = change(await this.load());
         if (this.shadow) this.shadow = { data };
-        else await writeFileAtomic(this.file, JSON.stringify({ format: this.format.version, data }));
+        else await write(this.file, JSON.stringify({ format: this.format.version, data }));
         return data;
       } finally {
         await release().catch(() => undefined);

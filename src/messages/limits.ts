@@ -1,6 +1,8 @@
 /** Codex refuses a message with more text than this, attachments included. */
 export const MAX_MESSAGE_CHARS = 1_048_576;
 export const MAX_IMAGE_BYTES = 20 * 1024 * 1024;
+/** How many rows of a transcript a panel holds at once. */
+export const MAX_ROWS = 160;
 
 export function messageTooLong(length: number): string | undefined {
   if (length <= MAX_MESSAGE_CHARS) return undefined;

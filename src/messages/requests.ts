@@ -30,6 +30,8 @@ export interface RequestCard {
   reason?: string;
   command?: string;
   facts: string[];
+  /** What a glance at the command or diff would miss. */
+  warnings: string[];
   files: FileDiff[];
   url?: string;
   fields: Field[];

@@ -4,6 +4,9 @@ import type { NotificationParams } from "../protocol/notifications";
 import type { Connection } from "../server/connection";
 import { RequestRefused } from "../server/errors";
 
+const SANDBOX_ADVICE =
+  "Until this machine allows that, commands fail. In a container that you can throw away, Full access needs no sandbox.";
+
 /** Codex's `config.toml` as it applies to one folder, and what Codex has to say about it. */
 export class Configuration {
   latest: CodexConfig | undefined;
@@ -38,7 +41,8 @@ export class Configuration {
   warn({ summary, details }: Pick<NotificationParams<"configWarning">, "summary" | "details">): void {
     // Every Linux machine without its own bubblewrap gets this one, and nothing is wrong there.
     if (summary.includes("use the bundled bubblewrap")) return;
-    this.warnings.add([summary, details].filter(Boolean).join(" "));
+    const advice = /user namespaces|bubblewrap/.test(summary) && SANDBOX_ADVICE;
+    this.warnings.add([summary, details, advice].filter(Boolean).join(" "));
     this.changed();
   }
 

@@ -87,7 +87,14 @@ export async function fork(thread: Thread, lastTurnId?: string): Promise<string>
   }).catch((error: unknown) => {
     if (errorCode(error) !== "ENOENT") throw error;
   });
+  if (thread.closure) await session.threads.use(id, (copy) => copyUnsent(thread, copy));
   return id;
+}
+
+/** The draft, and with it the messages that a closed thread will never send. */
+function copyUnsent(from: Thread, to: Thread): void {
+  const unsent = [...(from.closure ? from.courier.outbox.messages : []), from.draft];
+  for (const { text, attachments } of unsent.toReversed()) to.draft.restore(text, attachments);
 }
 
 export async function requireRewindable(thread: Thread): Promise<void> {
@@ -137,8 +144,7 @@ export async function continueFresh(thread: Thread): Promise<string> {
     const { options, otherFolders, usedPlanMode } = thread.record.value;
     await fresh.record.update(() => ({ options, otherFolders, usedPlanMode }));
     await thread.context.copyChoicesTo(fresh.store);
-    const unsent = thread.closure ? [...thread.courier.outbox.messages, thread.draft] : [thread.draft];
-    for (const message of unsent.toReversed()) fresh.draft.restore(message.text, message.attachments);
+    copyUnsent(thread, fresh);
     if (kept)
       fresh.draft.attach({ kind: "conversation", label: `Last ${kept} messages of “${thread.title}”`, text });
   });

@@ -14,7 +14,7 @@ export interface Loaded {
   threadId: string;
   reply: LoadedThread;
   context: ThreadLoad;
-  /** Undefined when Codex had the thread loaded already, and so ignored what we asked for. */
+  /** What it was loaded for. Undefined when Codex had it loaded already, or a turn has changed its sandbox. */
   wish: string | undefined;
 }
 
@@ -50,8 +50,8 @@ const patienceMs = (error: RequestRefused) =>
 /** Has Codex hold a thread with the instructions, access and profile that it should have now. */
 export class Loader {
   current: Loaded | undefined;
-  /** A turn has set a sandbox of its own, which stays until the next load. */
-  private overridden = false;
+  /** The sandbox in effect, which a turn can replace until the next load, and the access that it stands for. */
+  private sandbox: { type: string; reach: string | undefined } | undefined;
 
   constructor(private readonly thread: Thread) {}
 
@@ -59,7 +59,7 @@ export class Loader {
   async ensure(context: ThreadLoad): Promise<Loaded> {
     const link = await this.thread.session.server.connect();
     if (this.current?.link !== link) this.current = undefined;
-    const wish = this.wish(context);
+    const [wish, reach] = [this.wish(context), this.reach()];
     if (this.current) {
       // A reload would end whatever is still running.
       if (this.current.wish === wish || (await this.thread.turns.anythingRunning())) return this.current;
@@ -73,7 +73,7 @@ export class Loader {
     const resumed = threadId && !wasAhead ? await this.resume(link.connection, threadId, params) : undefined;
     const reply = resumed ?? (await this.start(link.connection, params));
     const rejoined = reply.thread.status.type === "active";
-    this.overridden = false;
+    this.sandbox = { type: reply.sandbox.type, reach: rejoined ? undefined : reach };
     this.current = {
       link,
       threadId: reply.thread.id,
@@ -86,11 +86,18 @@ export class Loader {
   }
 
   /** What `turn/start` has to add, so that a change of access holds even where a reload had to wait. */
-  turnOverrides({ wish, context }: Loaded) {
+  turnOverrides() {
     const config = this.thread.session.configuration.latest;
-    if (!config || (!this.overridden && wish === this.wish(context))) return {};
-    this.overridden = true;
-    return turnPolicy(policyFor(this.thread.access, config), this.thread.folders);
+    if (!config || this.sandbox?.reach === this.reach()) return {};
+    const overrides = turnPolicy(policyFor(this.thread.access, config), this.thread.folders);
+    // With no reach, every turn says it again: this one may never arrive.
+    this.sandbox = { type: overrides.sandboxPolicy.type, reach: undefined };
+    if (this.current) this.current.wish = undefined;
+    return overrides;
+  }
+
+  get unsandboxed(): boolean {
+    return this.current !== undefined && this.sandbox?.type === "dangerFullAccess";
   }
 
   /** Frees the thread for other processes. */
@@ -111,8 +118,16 @@ export class Loader {
   }
 
   private wish(context: ThreadLoad): string {
-    const { access, folders, profile, hasEditorTools } = this.thread;
-    return JSON.stringify([context.fingerprint, access, folders, profile, hasEditorTools]);
+    return JSON.stringify([
+      context.fingerprint,
+      this.reach(),
+      this.thread.profile,
+      this.thread.hasEditorTools,
+    ]);
+  }
+
+  private reach(): string {
+    return JSON.stringify([this.thread.access, this.thread.folders]);
   }
 
   private start(connection: Connection, params: LoadParams): Promise<LoadedThread> {

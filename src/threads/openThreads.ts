@@ -22,7 +22,7 @@ function outline({ activity, requests, record, closure, turns, changes }: Thread
     cards,
     record.value.started,
     closure?.cause,
-    turns.background.length,
+    turns.leftRunning.length,
     changes.summary()?.state,
   ].join();
 }
@@ -187,8 +187,6 @@ export class OpenThreads {
     const { store, record, key } = thread;
     if ((await record.stored()).threadId) return;
     const [draft, outbox] = await Promise.all([readDraft(store), readOutbox(store)]);
-    if (draft.ids.length || outbox.length) return;
-    await this.session.listAsDraft(key, false);
-    if (key !== this.session.record.value.current) await store.delete();
+    if (!draft.ids.length && !outbox.length) await this.session.listAsDraft(key, false);
   }
 }

@@ -56,6 +56,11 @@ export async function setOptions(thread: Thread, change: ThreadOptions): Promise
     })),
     choice && session.remember(() => choice),
   ]);
+  if (change.access && thread.turns.running) {
+    thread.timeline.transcript.warn(
+      "The new access holds from the next turn. Stop this one to apply it now.",
+    );
+  }
   thread.changed();
   thread.readiness.refreshSoon();
   await stored;

@@ -1,4 +1,5 @@
 import type { ThreadView } from "../messages/view";
+import { RequestRefused } from "../server/errors";
 import { BrokenConfig } from "./configuration";
 import { Closed } from "./loader";
 import type { Thread } from "./thread";
@@ -17,7 +18,7 @@ export class Readiness {
 
   /** The thread has come into view. */
   async show(): Promise<void> {
-    if (this.thread.loader.current) this.refreshSoon();
+    if (this.thread.loader.current && !this.loading) this.refreshSoon();
     else await this.reconnect();
   }
 
@@ -26,7 +27,7 @@ export class Readiness {
     const { courier, timeline, loader, turns, session } = this.thread;
     return courier.exclusively(async () => {
       try {
-        if (this.disposed || loader.current) return;
+        if (this.disposed || (loader.current && !this.loading && !this.thread.closure)) return;
         const { attached } = await session.server.connect();
         // A thread that we were writing when its server died keeps its rows: they say more than the store.
         if (this.loading || this.thread.closure || attached) await timeline.refresh();
@@ -41,6 +42,10 @@ export class Readiness {
           turns.rejoin(loaded.threadId, last.id);
         }
         if (attached) await turns.refreshBackground();
+      } catch (error) {
+        // Any other failure is the server's, which has a screen of its own.
+        if (error instanceof RequestRefused) this.thread.closure = { cause: "failed", detail: error.message };
+        throw error;
       } finally {
         this.thread.changed();
       }

@@ -81,6 +81,7 @@ export function loseLink(thread: Thread, { attached }: Link): void {
   if (!attached) {
     if (turns.activeId) timeline.transcript.endTurn(turns.activeId, "stopped");
     timeline.transcript.halt(() => true);
+    if (turns.running) thread.session.threads.finished(thread, true);
   }
   thread.changes.serverLost(attached);
   thread.loader.current = undefined;

@@ -1,4 +1,4 @@
-import type { RunningTurn } from "../messages/view";
+import type { RunningTurn, ThreadView } from "../messages/view";
 import type { Notification } from "../protocol/notifications";
 import { RequestRefused } from "../server/errors";
 import type { Thread } from "./thread";
@@ -7,6 +7,7 @@ interface Terminal {
   itemId: string;
   processId: string;
   command: string;
+  threadId: string;
 }
 
 export class Stopped extends Error {}
@@ -16,7 +17,7 @@ export class Turns {
   /** Empty until Codex has named the turn. */
   activeId: string | undefined;
   /** Commands that are still running after their turn. */
-  background: Terminal[] = [];
+  private background: Terminal[] = [];
   /** By thread id. In a review this differs from `activeId`: it is the reviewer's own turn. */
   private readonly announced = new Map<string, string>();
   private preparing = false;
@@ -106,12 +107,23 @@ export class Turns {
     await Promise.all([...this.announced].map(([threadId, turnId]) => this.interrupt(threadId, turnId)));
   }
 
+  /** Commands and sub-agents that go on by themselves, each under an id that `endCommands` takes. */
+  get leftRunning(): ThreadView["background"] {
+    const agents = this.running ? [] : [...this.thread.agents].filter(([id]) => this.announced.has(id));
+    return [
+      ...agents.map(([id, name]) => ({ id, command: `Sub-agent ${name}` })),
+      ...this.background.map(({ itemId, command }) => ({ id: itemId, command })),
+    ];
+  }
+
   async endCommands(itemIds: string[]): Promise<void> {
-    await this.end(({ itemId }) => itemIds.includes(itemId));
+    for (const [threadId, turnId] of this.announced)
+      if (itemIds.includes(threadId)) await this.interrupt(threadId, turnId);
+    await this.end(({ itemId, threadId }) => itemIds.includes(itemId) || itemIds.includes(threadId));
     await this.refreshBackground();
   }
 
-  async terminals(): Promise<(Terminal & { threadId: string })[]> {
+  async terminals(): Promise<Terminal[]> {
     const loaded = this.thread.loader.current;
     if (!loaded) return [];
     const lists = [loaded.threadId, ...this.thread.agents.keys()].map(async (threadId) => {

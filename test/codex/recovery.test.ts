@@ -1,13 +1,16 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { fork } from "../../src/threads/lifecycle";
+import { setOptions } from "../../src/threads/operations";
 import {
   copiesOf,
   failStream,
   gate,
   httpError,
   inputTexts,
+  patch,
+  run,
   runEscalated,
   say,
 } from "../support/scriptedModel.mjs";
@@ -54,15 +57,14 @@ test.each(["stdio", "websocket"])(
 
 test("a message steers or queues as chosen, and the queue can be edited", async () => {
   const { chat, model } = await startChat();
-  const rest = gate();
-  model.script(say(["Thinking", rest]));
+  model.script(runEscalated("true"));
   await chat.send("One");
-  await chat.until(() => chat.rowsOf("agent").length);
+  await chat.card();
   for (const text of ["Queued", "Mistake"]) await chat.send(text);
   await chat.send("Steer", { steer: true });
   expect(chat.view.outbox.map(({ state }) => state)).toEqual(["queued", "queued", "sending"]);
   await chat.thread.courier.withdraw(chat.view.outbox[1].id, "draft");
-  rest.open();
+  await chat.answer("Approve");
   await chat.idle();
 
   expect(inputTexts(model.last, "user").slice(-3)).toEqual(["One", "Steer", "Queued"]);
@@ -72,9 +74,9 @@ test("a message steers or queues as chosen, and the queue can be edited", async 
 
 test("a steer that a stopped turn never took up waits with the queue, also through a reload", async () => {
   const { chat, model, sandbox, close } = await startChat();
-  model.script(say(["Thinking", gate()]));
+  model.script(runEscalated("true"));
   await chat.send("One");
-  await chat.until(() => chat.rowsOf("agent").length);
+  await chat.card();
   await chat.send("Steer", { steer: true });
   await chat.send("Queued");
   await chat.thread.turns.stop();
@@ -94,6 +96,49 @@ test("a steer that a stopped turn never took up waits with the queue, also throu
     "Steer",
     "Queued",
   ]);
+});
+
+test("a message taken back after a restart in mid-preparation is not sent", async () => {
+  const saving = gate();
+  const { chat, model, session } = await startChat({ host: { saveBeforeTurn: () => saving } });
+  const sent = chat.send("Second thoughts");
+  await chat.until(() => chat.view.turn);
+  await session.server.restart();
+  await chat.thread.courier.withdraw(chat.view.outbox[0].id, "draft");
+  saving.open();
+  await sent;
+  await chat.idle();
+  expect([chat.thread.draft.text, model.requests, chat.view.outbox]).toEqual(["Second thoughts", [], []]);
+});
+
+test("a thread out of sight calls when its message is held, or its server dies", async () => {
+  const { chat, model, session } = await startChat();
+  const calls = [];
+  session.threads.onCall(({ about }) => calls.push(about));
+  chat.hide();
+  chat.thread.draft.attach({ kind: "file", label: "missing", path: path.join(session.folder, "missing") });
+  await chat.send("Held");
+  model.script(say(["Half", gate()]));
+  await chat.send("Killed");
+  await chat.until(() => chat.rowsOf("agent").length);
+  await killCodex(session);
+  expect([calls, session.threads.activity]).toEqual([["failed", "failed"], { [chat.key]: "unread" }]);
+});
+
+test("a thread that is written to before it is shown has its history, and a new one keeps its options", async () => {
+  const { chat, session, show } = await startChat();
+  await chat.turn("Earlier");
+  const empty = await show();
+  await setOptions(empty.thread, { access: "ask" });
+  for (const each of [chat, empty]) {
+    each.hide();
+    await session.threads.close(each.thread);
+  }
+  await session.threads.use(chat.key, (thread) => thread.courier.send("Later", [], false));
+  const again = await show(chat.key);
+  await again.idle();
+  expect(again.rowsOf("user").map(({ text }) => text)).toEqual(["Earlier", "Later"]);
+  expect((await show(empty.key)).view.options.access).toBe("ask");
 });
 
 test("a message that Codex stored but the window never saw echoed is found, not sent again", async () => {
@@ -162,11 +207,12 @@ test("attached, a turn survives a dropped link and a reload, and its approval is
     openSession(sandbox, {
       server: { transport: "attach", serverUrl: remote.url },
       attachToken: remote.token,
+      settings: { access: "ask" },
     });
   const first = await attach();
   const chat = await first.show();
   const rest = gate();
-  model.script([say(["Before, ", rest, "during."]), runEscalated("touch done")], say("After."));
+  model.script([say(["Before, ", rest, "during."]), patch("*** Add File: done", "+yes")], say("After."));
   await chat.send("Go");
   await chat.until(() => chat.rowsOf("agent")[0]?.text);
   remote.cut();
@@ -179,14 +225,15 @@ test("attached, a turn survives a dropped link and a reload, and its approval is
 
   const again = await (await attach()).show(chat.key);
   expect(again.view.turn).not.toBeNull();
+  expect((await again.card()).files).toMatchObject([{ label: "done", diff: "+yes" }]);
   await again.answer("Approve");
   await again.idle();
-  expect(again.rows.map((row) => row.command ?? row.text ?? row.status)).toEqual([
+  expect(again.rows.map((row) => row.text ?? row.kind)).toEqual([
     "Go",
     "Before, during.",
-    "touch done",
+    "fileChange",
     "After.",
-    "done",
+    "turn",
   ]);
   expect(existsSync(path.join(sandbox.workspace, "done"))).toBe(true);
   expect(remote.child.exitCode).toBeNull();
@@ -236,6 +283,41 @@ test("with a broken config.toml nothing is sent until it is mended", async () =>
   await chat.thread.courier.sendNow(chat.view.outbox[0].id);
   await chat.idle();
   expect([session.configuration.notices, copiesOf(model.last, "Not so fast")]).toEqual([[], 1]);
+});
+
+test.runIf(process.platform === "linux")(
+  "a sandbox that cannot start is explained, and its failures are not folded away",
+  async () => {
+    const { model, sandbox } = await scriptedSandbox();
+    const refusing = `#!/bin/sh\n[ "$1" = --help ] && echo --argv0 --perms --as-pid-1 --ro-bind-fd && exit\necho "bwrap: No permissions to create a new namespace" >&2; exit 1`;
+    writeFileSync(path.join(sandbox.home, "bwrap"), refusing, { mode: 0o755 });
+    sandbox.env.PATH = [sandbox.home, sandbox.env.PATH].join(path.delimiter);
+    const { session, show } = await openSession(sandbox);
+    const chat = await show();
+    model.script(run("ls"));
+    await chat.turn();
+    expect(session.configuration.notices).toMatchObject([
+      { text: expect.stringMatching(/user namespaces.*Full access/) },
+    ]);
+    expect(chat.rowsOf("command")).toMatchObject([{ status: "failed", looks: undefined }]);
+  },
+);
+
+test("a message to a deleted folder is held", async () => {
+  const { chat, sandbox } = await startChat();
+  rmSync(sandbox.workspace, { recursive: true });
+  await chat.send("Hello?");
+  expect(chat.view.outbox).toMatchObject([{ text: "Hello?", problem: expect.stringContaining("is gone") }]);
+});
+
+test("a browser sign-in gives its page, and can be cancelled", async () => {
+  const { account } = (await startChat({ needsSignIn: true })).session;
+  await expect.poll(() => account.signIn).toBeDefined();
+  const url = await account.startSignIn({ type: "chatgpt" });
+  expect(new URL(url).searchParams.get("redirect_uri")).toMatch(/^http:\/\/(localhost|127\.0\.0\.1):/);
+  expect(account.signIn).toEqual({ step: "browser", url });
+  await account.cancelSignIn();
+  expect(account.signIn).toMatchObject({ step: "choose", error: undefined });
 });
 
 test("an API key signs in, and is kept by Codex alone", async () => {

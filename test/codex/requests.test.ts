@@ -7,6 +7,8 @@ import {
   callFunction,
   callTool,
   code,
+  gate,
+  waitFor,
   inputTexts,
   patch,
   run,
@@ -52,6 +54,30 @@ test("a file approval shows its diff and lines, and nothing is written before it
   ]);
   await chat.idle();
   expect(readFileSync(path.join(sandbox.workspace, "b.txt"), "utf8")).toBe("1\n2\nthree\n4\n");
+});
+
+test("a card warns of a file that is overwritten, and of a command too long to see at once", async () => {
+  const { chat, model } = await startChat({ files: { "a.txt": "precious\n" }, settings: { access: "ask" } });
+  model.script(patch("*** Add File: a.txt", "+new"), runEscalated(`ls${"\n".repeat(80)}touch hidden`));
+  await chat.send("Go");
+  for (const warning of ["This replaces all that is now in a.txt.", "Read to its end: it has 81 lines."]) {
+    expect((await chat.card()).warnings).toEqual([warning]);
+    await chat.answer("Decline");
+  }
+});
+
+test("a sub-agent that outlives the turn can be stopped", async () => {
+  const { chat, model } = await startChat();
+  model.script(
+    callFunction("spawn_agent", { task_name: "slow", message: "Take long" }, { namespace: "collaboration" }),
+  );
+  model.fallback = (request) =>
+    request.client_metadata["x-openai-subagent"] ? waitFor(gate()) : say("Done");
+  await chat.turn();
+  const [agent] = await chat.until(() => chat.view.background.length && chat.view.background);
+  expect(agent.command).toBe("Sub-agent slow");
+  await chat.thread.turns.endCommands([agent.id]);
+  await chat.until(() => !chat.thread.turns.busy);
 });
 
 test("Always allow spells out its rule, and the next such command does not ask", async () => {
@@ -243,8 +269,10 @@ test("less access holds at once, though a running command keeps the thread from 
   const { chat, model, sandbox } = await startChat({ settings: { access: "full" } });
   model.script(run("sleep 300", { yield_time_ms: 250 }), say("Started"), run("touch denied"));
   await chat.turn();
+  await chat.until(() => chat.view.background.length);
   await setOptions(chat.thread, { access: "ask" });
+  expect(chat.view.fullAccess).toBe(true);
   await chat.turn();
-  expect(exists(sandbox, "denied")).toEqual([false]);
+  expect([...exists(sandbox, "denied"), chat.view.fullAccess]).toEqual([false, false]);
   expect(await chat.thread.turns.terminals()).toHaveLength(1);
 });

@@ -93,7 +93,7 @@ test("an approved command runs, and a declined one does not and tells the model 
   expect(await chat.card()).toMatchObject({
     command: "touch yes",
     reason: "To make a file.",
-    facts: [`In ${sandbox.workspace}`],
+    facts: ["In the folder workspace"],
   });
   await chat.answer("Approve");
   await chat.answer("Decline", { reason: "Use the other folder" });

@@ -12,7 +12,7 @@ const chips = () => chat.locator(".composer .chip").allInnerTexts();
 beforeAll(async () => {
   editor = await openEditor({
     files: {
-      "src/retry policy.ts": "export const marker = 'from the file';\n",
+      "src/retry policy.ts": "export const marker = 'file marker';\n",
       "broken.json": '{ "a": 1 "b": 2 }\n',
       ".env": "KEY=hush\n",
       ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Ships it\n---\nRun the blue script.",
@@ -46,7 +46,7 @@ test("@, $ and a pasted image reach the model, Shift+Enter makes a line, and Up 
   await keyboard.press("Enter");
   await turnsEnded(chat, 1);
   expect(
-    ["$deploy first\nsecond", "from the file", "blue script"].map((text) => copiesOf(model.last, text)),
+    ["$deploy first\nsecond", "file marker", "blue script"].map((text) => copiesOf(model.last, text)),
   ).toEqual([1, 1, 1]);
   expect(JSON.stringify(model.last.input)).toContain("data:image/png");
   expect(await chips()).toEqual([]);
@@ -79,15 +79,15 @@ test("during a turn Enter queues, Ctrl+Enter steers, and keys of an IME do nothi
     await composer(chat).dispatchEvent("keydown", { key, isComposing: true });
   expect(await composer(chat).inputValue()).toBe("にほん");
   await keyboard.press("Enter");
-  await composer(chat).fill("Steer");
-  await keyboard.press("Control+Enter");
-  await transcript(chat).getByText("Codex reads this at its next step.").waitFor();
   await chat.getByRole("list", { name: "Queue" }).getByRole("button", { name: "Edit" }).click();
   await expect.poll(() => composer(chat).inputValue()).toBe("にほん");
   await composer(chat).press("End");
   await keyboard.type("!");
   await keyboard.press("Enter");
   await chat.getByRole("list", { name: "Queue" }).getByText("にほん!").waitFor();
+  await composer(chat).fill("Steer");
+  await keyboard.press("Control+Enter");
+  await transcript(chat).getByText("Steer").waitFor();
 
   rest.open();
   await turnsEnded(chat, 2);
@@ -171,7 +171,9 @@ test("the selection and a diagnostic go from the editor to the model", async () 
   ]);
 
   await editor.openFile("src/retry policy.ts");
+  await editor.page.locator(".view-line", { hasText: "marker" }).click();
   await keyboard.press("Control+a");
+  await editor.page.getByText(/\(\d+ selected\)/).waitFor();
   await keyboard.press("Control+'");
   await keyboard.press("s");
   await expect.poll(chips).toEqual(["src/retry policy.ts:1"]);

@@ -1,8 +1,17 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { expectGone } from "../support/descendants";
 import { openEditor } from "../support/editor.mjs";
-import { button, composer, dialog, newThread, transcript, turnsEnded } from "../support/panel.mjs";
+import {
+  button,
+  codexServers,
+  composer,
+  dialog,
+  newThread,
+  transcript,
+  turnsEnded,
+} from "../support/panel.mjs";
 import { copiesOf, gate, patch, runEscalated, say, waitFor } from "../support/scriptedModel.mjs";
 
 let editor, model, chat, page;
@@ -164,4 +173,18 @@ test("a thread in an editor tab survives a reload", async () => {
   await composer(tab).press("Enter");
   await turnsEnded(tab, 2);
   expect(copiesOf(model.last, "Typed in the tab")).toBe(1);
+});
+
+test("a folder that leaves the window takes its Codex with it", async () => {
+  const [server, ...others] = codexServers(editor);
+  expect(others).toEqual([]);
+  await editor.command("Workspaces: Remove Folder from Workspace...");
+  await editor.pick("web");
+  await expectGone([server]);
+  await (
+    await editor.chat("tab")
+  )
+    .getByRole("heading", { name: "Keyboard thread" })
+    .or((await editor.chat("tab")).getByText("Work with Codex in api"))
+    .waitFor();
 });

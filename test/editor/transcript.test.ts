@@ -1,6 +1,16 @@
+import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { expectGone } from "../support/descendants";
 import { openEditor } from "../support/editor.mjs";
-import { button, composer, dialog, newThread, transcript, turnsEnded } from "../support/panel.mjs";
+import {
+  button,
+  codexServers,
+  composer,
+  dialog,
+  newThread,
+  transcript,
+  turnsEnded,
+} from "../support/panel.mjs";
 import { gate, run, say } from "../support/scriptedModel.mjs";
 
 let editor, model, chat;
@@ -12,6 +22,14 @@ const distanceFromEnd = () =>
 beforeAll(async () => {
   editor = await openEditor({ files: { "設計/a b.txt": "1\n2\nthree\n", "a.txt": "a\n", "b.txt": "b\n" } });
   ({ model } = editor);
+  // Keeps hold of the one handle that a page gets to its host, as script that had got into it could.
+  await editor.page.addInitScript(() => {
+    let acquire;
+    Object.defineProperty(globalThis, "acquireVsCodeApi", {
+      set: (given) => (acquire = given),
+      get: () => () => (window.capturedApi = acquire()),
+    });
+  });
   chat = await editor.openChat();
 });
 beforeEach(() => newThread(chat));
@@ -115,6 +133,55 @@ test("it follows the stream only at the bottom, and keeps a selection", async ()
   third.open();
   await turnsEnded(chat, 1);
   await expect.poll(distanceFromEnd).toBeLessThan(2);
+});
+
+test("a silent Codex is never given up on, and a Stop that it ignores leads to a restart", async () => {
+  model.script(say(["So far", gate()]));
+  await editor.send("Go");
+  await chat.getByText("So far").waitFor();
+  const [server] = codexServers(editor);
+  process.kill(server, "SIGSTOP");
+  const skipAhead = (ms) => chat.evaluate((by) => ((now) => (Date.now = () => now() + by))(Date.now), ms);
+  await skipAhead(90_000);
+  await chat.getByText(/Quiet for 1 min/).waitFor();
+  await button(chat, "Stop").click();
+  await chat.getByText("Stopping").waitFor();
+  await skipAhead(6000);
+  await chat.getByText("Codex has not stopped.").waitFor();
+  await button(chat, "Restart Codex").click();
+  await chat.getByText("Interrupted").waitFor();
+  await expectGone([server]);
+  await editor.send("Again");
+  await turnsEnded(chat, 2);
+});
+
+test("forged messages from the page run nothing and read nothing", async () => {
+  const outside = path.join(editor.sandbox.codexHome, "config.toml");
+  const forge = (name, args) =>
+    chat.evaluate(
+      (message) =>
+        new Promise((resolve) => {
+          addEventListener("message", ({ data }) => data.id === -1 && resolve(data.error ?? "accepted"));
+          window.capturedApi.postMessage({
+            type: "action",
+            id: -1,
+            thread: window.capturedApi.getState().key,
+            ...message,
+          });
+        }),
+      { name, args },
+    );
+  expect(await forge("command", { command: "workbench.action.terminal.new" })).toContain("Invalid option");
+  expect(await forge("openLink", { href: "command:workbench.action.terminal.new" })).toContain("Only files");
+  for (const [name, args] of [
+    ["attach", { kind: "path", path: outside }],
+    ["setOptions", { access: "full" }],
+  ]) {
+    const answered = forge(name, args);
+    await dialog(editor).getByRole("button", { name: "Cancel" }).click();
+    await answered;
+  }
+  expect(await chat.locator(".chip, .full-access").count()).toBe(0);
 });
 
 test("a long thread pages as it scrolls with a bounded page, and find reaches what is not loaded", async () => {

@@ -27,19 +27,29 @@ export async function inspectLook(
       if (width !== "tab") await editor.setSideBarWidth(width);
       await editor.screenshot(`${name}-${theme}-${width}`, part);
     }
-    const findings = await chat.evaluate(async () => {
+    // The page is transparent, and axe would take what lies behind it for white.
+    const ground = await editor.page
+      .locator(part)
+      .evaluate((box) =>
+        getComputedStyle(box).getPropertyValue(
+          box.matches(".sidebar") ? "--vscode-sideBar-background" : "--vscode-editor-background",
+        ),
+      );
+    const findings = await chat.evaluate(async (background) => {
+      document.body.style.background = background;
       const { violations } = await window.axe.run(document.body, { resultTypes: ["violations"] });
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
       const overflowing = [
         ...document.querySelectorAll(".panel, .transcript, .requests, .pane-body, .composer"),
       ].filter((box) => box.scrollWidth > box.clientWidth + 2);
+      document.body.style.background = "";
       return [
         ...serious.flatMap(({ id, nodes }) =>
           nodes.map((node) => `${id}: ${node.html} ${node.any[0]?.message ?? ""}`),
         ),
         ...overflowing.map((box) => `too wide: ${box.className}`),
       ];
-    });
+    }, ground);
     expect.soft(findings, `${name} in ${theme}`).toEqual([]);
   }
 }

@@ -1,3 +1,6 @@
+import { descendantsOf } from "./processTable.mjs";
+import { pinnedCodex } from "./sandbox.mjs";
+
 export const composer = (chat) => chat.getByRole("textbox", { name: "Message Codex", exact: true });
 export const transcript = (chat) => chat.getByRole("log", { name: "Transcript" });
 export const button = (chat, name) => chat.getByRole("button", { name, exact: true });
@@ -22,3 +25,9 @@ export async function choose(chat, picker, option) {
   await chat.getByRole("combobox", { name: picker }).click();
   await chat.getByRole("option", { name: option, exact: true }).click();
 }
+
+/** The ids of the window's Codex processes. */
+export const codexServers = (editor) =>
+  descendantsOf(editor.server.pid)
+    .filter(({ command }) => command.startsWith(`${pinnedCodex()} app-server`))
+    .map(({ pid }) => pid);

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { MAX_ROWS } from "../../src/messages/limits";
 import { applyPatch, diffState, emptyState } from "../../src/messages/patch";
 import { item } from "../../src/protocol/items";
 import { unwrapCommand } from "../../src/threads/transcript/commandLine";
-import { MAX_ROWS, RowWindow } from "../../src/threads/transcript/rowWindow";
+import { RowWindow } from "../../src/threads/transcript/rowWindow";
 import { MAX_OUTPUT_CHARS } from "../../src/threads/transcript/toolRows";
 import { Transcript } from "../../src/threads/transcript/transcript";
 import { TurnMeter } from "../../src/threads/turnMeter";

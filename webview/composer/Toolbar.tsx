@@ -48,14 +48,6 @@ function Pickers() {
         options={accesses}
         onChange={(access) => act("setOptions", { access })}
       />
-      <button
-        class="pill"
-        aria-pressed={options.plan ?? false}
-        title="Plan mode: Codex explores and proposes before it changes anything"
-        onClick={() => run("togglePlanMode")}
-      >
-        Plan
-      </button>
     </div>
   );
 }
@@ -72,7 +64,7 @@ function ContextMeter() {
     <button class="pill meter" title={details.filter(Boolean).join("\n")} onClick={() => show("inspector")}>
       <span class="clip">
         Context{!!context?.sources && ` ${context.sources}`}
-        {!!context?.tokens && ` · +${tokens(context.tokens)} tokens`}
+        {!!context?.tokens && ` · +${tokens(context.tokens)} tok`}
         {percent !== undefined && ` · ${percent}%`}
       </span>
     </button>
@@ -99,8 +91,16 @@ export function Toolbar({ running }: { running: boolean }) {
     <div class="toolbar">
       <Pickers />
       <div class="send-group">
+        <button
+          class="pill"
+          aria-pressed={view.options.value.plan ?? false}
+          title="Plan mode: Codex explores and proposes before it changes anything"
+          onClick={() => run("togglePlanMode")}
+        >
+          Plan
+        </button>
         <ContextMeter />
-        <IconButton icon="file-media" label="Attach an image" onClick={() => run("attachImage")} />
+        <IconButton icon="attach" label="Attach an image" onClick={() => run("attachImage")} />
         {running && <IconButton icon="stop-circle" label="Stop" hint="Stop (Escape)" onClick={stop} />}
         <SendButton />
       </div>

@@ -1,6 +1,6 @@
 import { effect, signal } from "@preact/signals";
 import { messageTooLong } from "../../src/messages/limits";
-import { act, ask } from "../host";
+import { act, attempt } from "../host";
 import { failure, view } from "../state";
 import { scrollTarget } from "../transcript/useScroll";
 import { parseSlashCommand } from "./slashCommands";
@@ -17,21 +17,27 @@ export function setDraft(text: string): void {
   act("setDraft", { text });
 }
 
-export async function submit(steer: boolean): Promise<void> {
-  const [text, key] = [draft.value, view.key.value];
-  failure.value = messageTooLong(text.length);
-  if (failure.value || (!text.trim() && !view.attachments.value.length)) return;
+const attaching = new Set<Promise<{ failed: boolean }>>();
 
+/** A message waits for its attachments, which take a moment to reach the host. */
+export function whileAttaching(work: Promise<{ failed: boolean }>): void {
+  attaching.add(work);
+  void work.finally(() => attaching.delete(work));
+}
+
+export async function submit(steer: boolean): Promise<void> {
+  const key = view.key.value;
+  const lostOne = attaching.size > 0 && (await Promise.all(attaching)).some(({ failed }) => failed);
+  if (lostOne || view.key.value !== key) return;
+
+  const text = draft.value;
   const command = parseSlashCommand(text);
-  if (command) {
-    setDraft("");
-    await ask("command", command);
-  } else if (view.closure.value) {
+  failure.value = messageTooLong(text.length);
+  if (failure.value || (!text.trim() && !view.attachments.value.length) || (view.closure.value && !command))
     return;
-  } else {
-    draft.value = "";
-    scrollTarget.value = { to: "end" };
-    await ask("send", { text, steer });
-  }
-  if (failure.peek() && view.key.value === key) setDraft([text, draft.value].filter(Boolean).join("\n"));
+
+  if (command) setDraft("");
+  else [draft.value, scrollTarget.value] = ["", { to: "end" }];
+  const { failed } = await (command ? attempt("command", command) : attempt("send", { text, steer }));
+  if (failed && view.key.value === key) setDraft([text, draft.value].filter(Boolean).join("\n"));
 }

@@ -1,19 +1,26 @@
 import { imageTooLarge } from "../../src/messages/limits";
-import { act } from "../host";
+import { attempt } from "../host";
 import { failure, view } from "../state";
+import { whileAttaching } from "./draft";
 
-function attachImage(file: File): void {
-  failure.value = imageTooLarge(file.name, file.size);
-  if (failure.value) return;
+async function upload(file: File): Promise<{ failed: boolean }> {
   const thread = view.key.value;
+  failure.value = imageTooLarge(file.name, file.size);
+  if (failure.value) return { failed: true };
+
   const reader = new FileReader();
-  reader.onload = () => {
-    const url = reader.result as string;
-    act("attachImage", { name: file.name, base64: url.slice(url.indexOf(",") + 1) }, thread);
-  };
-  reader.onerror = () => (failure.value = `${file.name} could not be read. Attach it again.`);
-  reader.readAsDataURL(file);
+  await new Promise((resolve) => {
+    reader.onloadend = resolve;
+    reader.readAsDataURL(file);
+  });
+  const url = reader.result;
+  if (typeof url === "string")
+    return attempt("attachImage", { name: file.name, base64: url.slice(url.indexOf(",") + 1) }, thread);
+  failure.value = `${file.name} could not be read. Attach it again.`;
+  return { failed: true };
 }
+
+const attachImage = (file: File) => whileAttaching(upload(file));
 
 export function onPaste(event: ClipboardEvent): void {
   // Cells copied from a spreadsheet come with a picture of themselves, and the text is what is meant.
@@ -30,5 +37,5 @@ export function onDrop(event: DragEvent): void {
   if (!files.length && !uris.length) return;
   event.preventDefault();
   if (files.length) files.forEach(attachImage);
-  else for (const uri of uris) act("attach", { kind: "uri", path: uri });
+  else for (const uri of uris) whileAttaching(attempt("attach", { kind: "uri", path: uri }));
 }

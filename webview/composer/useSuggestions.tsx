@@ -3,8 +3,8 @@ import type { Suggestion } from "../../src/messages/actions";
 import { attachmentIcons } from "../controls/Chips";
 import { Icon } from "../controls/Icon";
 import { useQuery } from "../controls/useQuery";
-import { act, ask } from "../host";
-import { draft, setDraft, submit } from "./draft";
+import { ask, attempt } from "../host";
+import { draft, setDraft, submit, whileAttaching } from "./draft";
 import { slashCommands } from "./slashCommands";
 
 interface Entry {
@@ -22,7 +22,13 @@ function toEntry({ kind, label, detail, value }: Suggestion): Entry {
     kind === "selection" || kind === "problems" || kind === "diff"
       ? { kind }
       : { kind: "path" as const, path: value };
-  return { icon: attachmentIcons[kind], label, detail, text: "", then: () => act("attach", attach) };
+  return {
+    icon: attachmentIcons[kind],
+    label,
+    detail,
+    text: "",
+    then: () => whileAttaching(attempt("attach", attach)),
+  };
 }
 
 async function entriesFor(word: string): Promise<Entry[]> {

@@ -60,7 +60,9 @@ function SourceRow({ source, onChanged }: { source: Source; onChanged: () => voi
       <Link href={source.path}>Open</Link>
     </div>
   );
-  const needsLook = source.state === "leftOut" || source.state === "offered";
+  const needsLook =
+    source.actions.some((action) => action === "add" || action === "allow") ||
+    (source.state === "leftOut" && source.kind !== "skill");
   const summary = (
     <>
       <span class="clip name" title={source.label}>

@@ -17,12 +17,16 @@ const element = (name: string, props: Record<string, unknown>, children?: Compon
 interface ButtonProps {
   primary?: boolean;
   title?: string;
-  onClick: (event: MouseEvent) => void;
+  onClick: () => void;
   children: ComponentChildren;
 }
 
-export function Button({ primary, children, ...props }: ButtonProps) {
-  return element("button", { ...props, appearance: primary ? "primary" : "secondary" }, children);
+export function Button({ primary, title, onClick, children }: ButtonProps) {
+  // The second click of a double click would act again, or on whatever has taken the button's place.
+  const onclick = ({ detail }: MouseEvent) => {
+    if (detail < 2) onClick();
+  };
+  return element("button", { title, onclick, appearance: primary ? "primary" : "secondary" }, children);
 }
 
 export function Checkbox(props: { label: string; checked: boolean; onChange: (checked: boolean) => void }) {
@@ -55,7 +59,7 @@ export function Dropdown<Value extends string>({ label, value, options, ...props
       "aria-label": label,
       title: label,
       class: props.class,
-      position: "above",
+      positionAttribute: "above",
       value,
       onchange,
     },

@@ -8,9 +8,10 @@ import { Button } from "../controls/toolkit";
 import { act } from "../host";
 import { failure, pane, show, view } from "../state";
 import { Counts, Diff, FileName } from "../transcript/Diff";
+import { Note } from "../transcript/MessageRows";
 import { Fields, forgetValues, useValues } from "./Fields";
 
-const changeNames = { add: "new", delete: "delete", update: "" };
+const changeNames = { add: "add", delete: "delete", update: "" };
 
 function Files({ card }: { card: RequestCard }) {
   return (
@@ -65,7 +66,11 @@ function Card({ card }: { card: RequestCard }) {
       </h2>
       <div class="request-body">
         {card.agent && <p class="quiet">From the sub-agent {card.agent}</p>}
-        {card.reason && <p>{card.reason}</p>}
+        {card.warnings.map((text) => (
+          <Note icon="warning">
+            <Exact text={text} />
+          </Note>
+        ))}
         {[card.command, card.url].map(
           (text) =>
             text && (
@@ -73,6 +78,11 @@ function Card({ card }: { card: RequestCard }) {
                 <Exact text={text} />
               </pre>
             ),
+        )}
+        {card.reason && (
+          <p class="reason" tabIndex={0}>
+            {card.reason}
+          </p>
         )}
         {card.files.length > 0 && <Files card={card} />}
         {card.facts.map((fact) => (
@@ -107,12 +117,7 @@ function Card({ card }: { card: RequestCard }) {
       )}
       <div class="buttons">
         {card.choices.map(({ label, role, consequence }, index) => (
-          <Button
-            primary={role === "approve"}
-            title={consequence}
-            // The second click of a double click would land on the next card.
-            onClick={({ detail }) => detail < 2 && choose(index)}
-          >
+          <Button primary={role === "approve"} title={consequence} onClick={() => choose(index)}>
             {label}
           </Button>
         ))}

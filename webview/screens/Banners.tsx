@@ -4,7 +4,7 @@ import type { Closure } from "../../src/messages/view";
 import { Icon, IconButton } from "../controls/Icon";
 import { Button } from "../controls/toolkit";
 import { act, run } from "../host";
-import { failure, view } from "../state";
+import { covered, failure, show, view } from "../state";
 
 interface BannerProps {
   tone: "info" | "warning" | "error";
@@ -44,6 +44,9 @@ export function Banners() {
   const screen = view.screen.value;
   return (
     <div class="banners" role="alert">
+      {covered.value && view.requests.value.length > 0 && (
+        <Banner tone="info" title="Codex is waiting for you" actions={[["Show", () => show("request")]]} />
+      )}
       {screen.kind === "offline" && (
         <Banner tone="warning" title="Reconnecting to Codex">
           <p>{screen.reason}</p>

@@ -21,14 +21,14 @@ function rangesIn(row: Element, query: string): Range[] {
   return ranges;
 }
 
-async function reveal(id: string, query: string): Promise<void> {
+async function reveal(id: string, query: string): Promise<Element | null> {
   await ask("reveal", { id });
   await new Promise(requestAnimationFrame);
   const row = document.querySelector(`[data-row="${CSS.escape(id)}"]`);
-  if (!row) return;
+  if (!row) return null;
   const ranges = rangesIn(row, query);
   CSS.highlights.set("match", new Highlight(...ranges));
-  scrollTarget.value = { to: ranges[0]?.startContainer.parentElement ?? row };
+  return ranges[0]?.startContainer.parentElement ?? row;
 }
 
 export function Find() {
@@ -46,7 +46,7 @@ export function Find() {
 
   useLayoutEffect(() => input.current?.select(), [pane.value]);
   useEffect(() => {
-    if (current) void reveal(current, query);
+    if (current) scrollTarget.value = { to: () => reveal(current, query) };
     return () => void CSS.highlights.delete("match");
   }, [matches, current]);
 

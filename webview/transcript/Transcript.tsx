@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
+import { MAX_ROWS } from "../../src/messages/limits";
 import type { Row, RowOf } from "../../src/messages/rows";
 import { IconButton, Spinner } from "../controls/Icon";
 import { Markdown } from "../markdown/Markdown";
@@ -62,7 +63,7 @@ function Rows() {
 
   all.forEach((row, index) => {
     if ((row.kind === "reasoning" || (row.kind === "agent" && !row.questions)) && !row.text) return;
-    if (row.kind !== "command" || !row.looks || row.status === "declined") {
+    if (row.kind !== "command" || !row.looks) {
       looks = [];
       entries.push(<Entry key={row.id} row={row} latest={index > lastMessage} />);
     } else if (looks.push(row) === 1) {
@@ -77,13 +78,14 @@ function Rows() {
 }
 
 export function Transcript() {
-  const { scroller, following, jumpToEnd } = useScroll(rows.value);
+  const { scroller, following, jumpToEnd } = useScroll();
   const empty = !rows.value.length && !view.outbox.value.length && !view.turn.value;
   return (
     <div class="transcript-frame">
       <div class="transcript" role="log" aria-label="Transcript" aria-live="off" tabIndex={0} ref={scroller}>
         <div class="column">
-          {(view.hasEarlier.value || (empty && view.started.value && view.loading.value)) && (
+          {((view.hasEarlier.value && rows.value.length < MAX_ROWS) ||
+            (empty && view.started.value && view.loading.value)) && (
             <div class="more">
               <Spinner label="Loading" />
             </div>

@@ -1,20 +1,23 @@
 import { signal, useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Row } from "../../src/messages/rows";
+import { MAX_ROWS } from "../../src/messages/limits";
 import { act, ask } from "../host";
-import { view } from "../state";
+import { rows, view } from "../state";
 
 const AT_END_PX = 12;
 const NEAR_EDGE_PX = 400;
 
+/** Brings a row into the page, and gives the element to scroll to. */
+type Seek = () => Promise<Element | null>;
+
 /** Other parts of the panel send the transcript to its end, or to an element in it. */
-export const scrollTarget = signal<{ to: "end" | Element }>();
+export const scrollTarget = signal<{ to: "end" | Seek }>();
 
 const rowElements = (box: HTMLElement) => [...box.querySelectorAll<HTMLElement>("[data-row]")];
 
 class Scroller {
   following = true;
-  private paging = false;
+  private moves = 0;
   private lastTop = 0;
   /** The topmost row in view, which stays put as rows come and go around it. */
   private anchor: { element: HTMLElement; offset: number } | undefined;
@@ -28,7 +31,7 @@ class Scroller {
     const { scrollTop, scrollHeight, clientHeight } = this.box;
     if (!clientHeight) return;
     const atEnd = scrollHeight - scrollTop - clientHeight < AT_END_PX;
-    if (atEnd && !view.hasLater.peek() && !this.selecting()) this.follow(true);
+    if (atEnd && !this.moves && !view.hasLater.peek() && !this.selecting()) this.follow(true);
     else if (!atEnd && scrollTop < this.lastTop) this.follow(false);
     this.mark();
     void this.page();
@@ -47,18 +50,24 @@ class Scroller {
     void this.page();
   }
 
-  goTo(target: "end" | Element): void {
-    this.follow(target === "end", target === "end");
+  async goTo(target: "end" | Seek): Promise<void> {
+    this.follow(target === "end");
     if (target === "end") this.box.scrollTop = this.box.scrollHeight;
-    else target.scrollIntoView({ block: "center" });
+    else (await this.moveWindow(target))?.scrollIntoView({ block: "center" });
     this.mark();
   }
 
-  private follow(following: boolean, tellHost = true): void {
+  /** While the host changes the rows, where the scroll bar stands says nothing of what the user wants. */
+  private async moveWindow<T>(move: () => Promise<T>): Promise<T> {
+    this.moves++;
+    return move().finally(() => this.moves--);
+  }
+
+  private follow(following: boolean): void {
     if (following === this.following) return;
     this.following = following;
     this.onFollow(following);
-    if (tellHost) act("scroll", { to: following ? "end" : "here" });
+    act("scroll", { to: following ? "end" : "here" });
   }
 
   private selecting(): boolean {
@@ -78,21 +87,22 @@ class Scroller {
 
   private async page(): Promise<void> {
     const { scrollTop, scrollHeight, clientHeight } = this.box;
-    if (this.paging || !clientHeight) return;
+    if (this.moves || !clientHeight) return;
+    if (this.following && view.hasLater.peek())
+      return void (await this.moveWindow(() => ask("scroll", { to: "end" })));
     const nearTop = scrollTop < NEAR_EDGE_PX;
     const nearEnd = scrollHeight - scrollTop - clientHeight < NEAR_EDGE_PX;
     // A full window that is near both edges would otherwise swing between them.
     const to =
-      view.hasLater.peek() && nearEnd ? !nearTop && "later" : view.hasEarlier.peek() && nearTop && "earlier";
-    if (!to) return;
-    this.paging = true;
-    await ask("scroll", { to });
-    this.paging = false;
+      view.hasLater.peek() && nearEnd
+        ? !nearTop && "later"
+        : view.hasEarlier.peek() && nearTop && !(nearEnd && rows.peek().length >= MAX_ROWS) && "earlier";
+    if (to) await this.moveWindow(() => ask("scroll", { to }));
   }
 }
 
 /** Follows the stream while the user is at the end, and pages rows in and out as they scroll. */
-export function useScroll(rows: Row[]) {
+export function useScroll() {
   const scroller = useRef<HTMLDivElement>(null);
   const control = useRef<Scroller>(null);
   const [following, setFollowing] = useState(true);
@@ -107,12 +117,12 @@ export function useScroll(rows: Row[]) {
     return () => observer.disconnect();
   }, []);
   // Rows can be swapped for others of the same height, which no observer sees.
-  useLayoutEffect(() => control.current?.settle(), [rows[0]?.id]);
+  useLayoutEffect(() => control.current?.settle(), [rows.value[0]?.id]);
   useSignalEffect(() => {
     const target = scrollTarget.value;
-    if (target) control.current?.goTo(target.to);
+    if (target) void control.current?.goTo(target.to);
     scrollTarget.value = undefined;
   });
 
-  return { scroller, following, jumpToEnd: () => control.current?.goTo("end") };
+  return { scroller, following, jumpToEnd: () => void control.current?.goTo("end") };
 }

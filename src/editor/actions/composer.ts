@@ -12,6 +12,8 @@ import type { Target } from "../target";
 import type { Handlers } from "./handlers";
 
 const MAX_RECALLED = 50;
+/** How far back Up reads, so that it answers at once in any thread. */
+const RECALL_ROWS = 300;
 const MAX_SUGGESTED_SKILLS = 50;
 
 async function suggestSkills(thread: Thread, query: string): Promise<Suggestion[]> {
@@ -46,7 +48,7 @@ function openFiles({ app }: Target): string[] {
 async function recall({ timeline, session }: Thread): Promise<string[]> {
   const typed = (rows: typeof timeline.transcript.rows) =>
     rows.flatMap((row) => (row.kind === "user" && row.text) || []);
-  const own = typed(await timeline.loadUntil((rows) => typed(rows).length >= MAX_RECALLED)).reverse();
+  const own = typed(await timeline.loadUntil((rows) => rows.length >= RECALL_ROWS)).reverse();
   // A new thread has nothing of its own, so it offers what was said in those still open.
   const others = own.length
     ? []

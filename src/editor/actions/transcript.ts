@@ -56,7 +56,7 @@ async function editMessage({ app, chat, thread }: Target, turnId: string): Promi
 
 export const transcriptActions = {
   scroll: async ({ chat: { window }, thread: { timeline } }, { to }) => {
-    if (to === "end") return window.followEnd();
+    if (to === "end") return window.followEnd(timeline.transcript);
     window.move(timeline.transcript, to === "later" ? ROWS_PER_STEP : 0);
     if (to !== "earlier") return;
     if (window.read(timeline.transcript).start < ROWS_PER_STEP) await timeline.loadEarlier();

@@ -24,8 +24,17 @@ export const codexCommands = {
       await thread.session.account.signOut();
     }
   },
-  // If it fails, the panel says why.
-  restartServer: ({ thread }) => thread.session.server.restart().catch(() => undefined),
+  async restartServer({ thread }) {
+    const { threads, server } = thread.session;
+    const others = threads.all.filter((each) => each !== thread && each.turns.busy).map(({ title }) => title);
+    if (
+      others.length &&
+      !(await confirm("Restarting interrupts other threads too.", others.join("\n"), "Restart"))
+    )
+      return;
+    // If it fails, the panel says why.
+    await server.restart().catch(() => undefined);
+  },
 
   async openConfig({ app, thread: { session } }) {
     const { server, host } = session;

@@ -21,8 +21,7 @@ function lastChangedTurn({ thread }: Target, states: string[]): string {
 
 export const turnCommands = {
   stop: ({ thread }) => thread.turns.stop(),
-  stopBackgroundCommands: ({ thread: { turns } }) =>
-    turns.endCommands(turns.background.map(({ itemId }) => itemId)),
+  stopBackgroundCommands: ({ thread: { turns } }) => turns.endCommands(turns.leftRunning.map(({ id }) => id)),
   compact: ({ thread }) => compact(thread),
   async init({ chat, thread }) {
     await chat.reveal();

@@ -129,7 +129,10 @@ export class Courier {
       } catch (error) {
         // A request that timed out, or whose server died, may have been acted on.
         if (error instanceof NoAnswer && this.inFlight.has(message.id)) message.doubtful = true;
-        this.outbox.hold(message, errorMessage(error));
+        if (this.isSending(message)) {
+          this.outbox.hold(message, errorMessage(error));
+          this.thread.session.threads.finished(this.thread, true);
+        }
       }
       this.thread.changed();
     }
@@ -162,8 +165,8 @@ export class Courier {
       const parcel = await prepareMessage(this.thread, message);
       return async () => {
         const { loaded, params } = parcel;
-        this.inFlight.set(message.id, parcel);
-        const settings = { ...this.thread.turnSettings(loaded), ...this.thread.loader.turnOverrides(loaded) };
+        this.handOver(message, parcel);
+        const settings = { ...this.thread.turnSettings(loaded), ...this.thread.loader.turnOverrides() };
         return (await loaded.link.connection.request("turn/start", { ...params, ...settings })).turn.id;
       };
     });
@@ -172,7 +175,7 @@ export class Courier {
   private async steer(message: Message): Promise<void> {
     const parcel = await prepareMessage(this.thread, message);
     const { activeId: expectedTurnId, steerable } = this.thread.turns;
-    this.inFlight.set(message.id, parcel);
+    this.handOver(message, parcel);
     try {
       if (steerable && expectedTurnId) {
         await parcel.loaded.link.connection.request("turn/steer", { ...parcel.params, expectedTurnId });
@@ -182,6 +185,16 @@ export class Courier {
       if (!(error instanceof RequestRefused)) throw error;
     }
     // The turn ended first, or is a review or a compaction, which take no steer.
-    if (message.state === "sending") this.outbox.requeue(message, false);
+    if (this.isSending(message)) this.outbox.requeue(message, false);
+  }
+
+  /** While a message is prepared the server can die, and the user then take the message back. */
+  private handOver(message: Message, parcel: Parcel): void {
+    if (!this.isSending(message)) throw new Error("The message is no longer to be sent.");
+    this.inFlight.set(message.id, parcel);
+  }
+
+  private isSending({ id }: Message): boolean {
+    return this.outbox.find(id)?.state === "sending";
   }
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { lackedBy, type Snapshot } from "../../context";
 import { messageTooLong } from "../../messages/limits";
 import type { RequestParams } from "../../protocol/requests";
@@ -43,7 +44,10 @@ async function syncContext(thread: Thread, message: Message) {
 
 export async function prepareMessage(thread: Thread, message: Message): Promise<Parcel> {
   const { text, attachments, steer } = message;
-  if (!steer) await thread.session.host.saveBeforeTurn(thread.folders);
+  const { folder, host } = thread.session;
+  if (!existsSync(folder))
+    throw new Error(`The folder ${folder} is gone. Bring it back and try again, or open another.`);
+  if (!steer) await host.saveBeforeTurn(thread.folders);
   const work = [
     syncContext(thread, message),
     attachmentInputs(attachments, thread),

@@ -1,5 +1,6 @@
+import path from "node:path";
 import * as z from "zod";
-import { displayPath } from "../../files/paths";
+import { displayPath, isInside } from "../../files/paths";
 import type { ServerRequestParams } from "../../protocol/serverRequests";
 import { unwrapCommand } from "../transcript/commandLine";
 import { describePermissions } from "./permissions";
@@ -51,6 +52,9 @@ function word(decision: unknown): Wording | undefined {
   };
 }
 
+/** More than this may not fit in the card. */
+const GLANCE = { lines: 6, chars: 200 };
+
 type Params = ServerRequestParams<"item/commandExecution/requestApproval">;
 
 function title({ networkApprovalContext: network, kind }: Params): string {
@@ -66,13 +70,22 @@ export function commandPrompt(params: Params, { folder }: PromptContext): Prompt
     "decline",
     ...offered.filter((decision) => decision === "cancel"),
   ];
-  const place = params.cwd && displayPath(folder, params.cwd);
+  const place =
+    params.cwd && (isInside(folder, params.cwd) ? displayPath(path.dirname(folder), params.cwd) : params.cwd);
+  const command = params.command ? unwrapCommand(params.command) : undefined;
+  const lines = command?.split("\n").length ?? 0;
+  const long = command !== undefined && (lines > GLANCE.lines || command.length > GLANCE.chars);
   return {
     title: title(params),
-    command: params.command ? unwrapCommand(params.command) : undefined,
+    command,
+    warnings: long
+      ? [
+          `Read to its end: it has ${lines > GLANCE.lines ? `${lines} lines` : `${command.length} characters`}.`,
+        ]
+      : [],
     reason: params.reason ?? undefined,
     facts: [
-      ...(place ? [`In ${place === "." ? folder : place}`] : []),
+      ...(place ? [`In the folder ${place}`] : []),
       ...describePermissions(params.additionalPermissions ?? {}),
     ],
     options: decisions.flatMap((decision) => {

@@ -76,7 +76,7 @@ const reply = (action: "accept" | "decline" | "cancel", content: Json = null) =>
 export function elicitationPrompt(params: ServerRequestParams<"mcpServer/elicitation/request">): Prompt {
   const decline: Option = { label: "Decline", role: "decline", answer: () => reply("decline") };
   const prompt = {
-    title: `The MCP server ${params.serverName} asks`,
+    title: `A request from the MCP server “${params.serverName}”`,
     reason: params.message ?? undefined,
     dismissal: reply("cancel"),
   };

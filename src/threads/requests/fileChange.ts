@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { displayPath } from "../../files/paths";
 import type { ServerRequestParams } from "../../protocol/serverRequests";
 import { fileDiffs } from "../transcript/fileDiffs";
 import type { Prompt, PromptContext } from "./prompt";
@@ -6,12 +8,18 @@ export function fileChangePrompt(
   { itemId, reason, grantRoot }: ServerRequestParams<"item/fileChange/requestApproval">,
   context: PromptContext,
 ): Prompt {
-  const files = fileDiffs(context.changesOf(itemId), context.folder);
+  const changes = context.changesOf(itemId);
+  const files = fileDiffs(changes, context.folder);
+  // Codex reports these as a new file or a move, with no word of what is there.
+  const overwritten = changes
+    .flatMap(({ path, kind }) => (kind.type === "add" ? path : (kind.move_path ?? [])))
+    .filter((file) => existsSync(file))
+    .map((file) => `This replaces all that is now in ${displayPath(context.folder, file)}.`);
   return {
     title: files.length > 1 ? `Change these ${files.length} files?` : "Change this file?",
     reason: reason ?? undefined,
     files,
-    facts: files.length ? [] : ["Codex has not said what it will change. Decline to be safe."],
+    warnings: files.length ? overwritten : ["Codex has not said what it will change. Decline to be safe."],
     options: [
       { label: "Approve", role: "approve", answer: () => ({ decision: "accept" }) },
       {

@@ -3,6 +3,7 @@ import type { Answer, RequestCard } from "../../messages/requests";
 import type { FileUpdate } from "../../protocol/items";
 import type { Notification } from "../../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../../protocol/serverRequests";
+import type { Connection } from "../../server/connection";
 import { commandPrompt } from "./command";
 import { elicitationPrompt } from "./elicitation";
 import { fileChangePrompt } from "./fileChange";
@@ -62,12 +63,43 @@ export class Requests {
     return request?.method === "item/fileChange/requestApproval" ? this.changesOf(request.params.itemId) : [];
   }
 
+  /** After a dropped link Codex asks again, but does not announce the item again. */
+  async recoverProposal(
+    connection: Connection,
+    { threadId, itemId }: { threadId: string; itemId: string },
+  ): Promise<void> {
+    const { data } = await connection.request("thread/turns/list", {
+      threadId,
+      limit: 1,
+      sortDirection: "desc",
+      itemsView: "full",
+    });
+    const item = data[0]?.items.find(({ id }) => id === itemId);
+    if (item?.type === "fileChange") this.proposed.set(itemId, item.changes);
+  }
+
+  knows(itemId: string): boolean {
+    return this.proposed.has(itemId);
+  }
+
   ask(request: UserRequest, agent: string | undefined): Promise<ServerRequestAnswer> {
     const prompt = promptFor(request, { folder: this.folder, changesOf: (id) => this.changesOf(id) });
-    const { title, reason, command, url, facts = [], files = [], fields = [] } = prompt;
+    const { title, reason, command, url, facts = [], warnings = [], files = [], fields = [] } = prompt;
     const choices = prompt.options.map(({ label, role, consequence }) => ({ label, role, consequence }));
     // Not Codex's id, which starts again with each server: a stale click must not answer a new request.
-    const card = { id: randomUUID(), title, agent, reason, command, url, facts, files, fields, choices };
+    const card = {
+      id: randomUUID(),
+      title,
+      agent,
+      reason,
+      command,
+      url,
+      facts,
+      warnings,
+      files,
+      fields,
+      choices,
+    };
     return new Promise((resolve) => {
       this.pending.set(card.id, { request, prompt, card, resolve });
       this.listener.changed();

@@ -1,13 +1,14 @@
+import { MAX_ROWS } from "../../messages/limits";
 import type { Row } from "../../messages/rows";
 import type { Transcript } from "./transcript";
 
 /** How many rows a panel starts with, and gains by scrolling. */
 export const ROWS_PER_STEP = 40;
-export const MAX_ROWS = 4 * ROWS_PER_STEP;
 
 /** The part of a transcript that one panel shows: the newest rows, until the user scrolls up. */
 export class RowWindow {
   private firstId: string | undefined;
+  private tailRows = ROWS_PER_STEP;
 
   read(transcript: Transcript): { rows: Row[]; start: number; hasLater: boolean } {
     const start = this.start(transcript);
@@ -15,7 +16,10 @@ export class RowWindow {
     return { rows, start, hasLater: start + rows.length < transcript.rows.length };
   }
 
-  followEnd(): void {
+  /** A window that has just run past its limit keeps its size: its rows may fold to very little. */
+  followEnd(transcript: Transcript): void {
+    const overran = transcript.rows.length - this.start(transcript) > MAX_ROWS;
+    if (overran) this.tailRows = MAX_ROWS;
     this.firstId = undefined;
   }
 
@@ -35,6 +39,6 @@ export class RowWindow {
 
   private start(transcript: Transcript): number {
     const held = this.firstId === undefined ? undefined : transcript.indexOf(this.firstId);
-    return held ?? Math.max(0, transcript.rows.length - ROWS_PER_STEP);
+    return held ?? Math.max(0, transcript.rows.length - this.tailRows);
   }
 }

@@ -33,6 +33,8 @@ export function commandRow(item: ItemOf<"commandExecution">, folder: string): Ro
     const verb = verbs.get(type);
     return verb ? { verb, target: query ?? name ?? path ?? "." } : [];
   });
+  // A search that finds nothing fails without a word. Any other failure must not be folded away.
+  const plain = item.status !== "declined" && !(item.exitCode && item.aggregatedOutput);
   return {
     kind: "command",
     command: unwrapCommand(item.command),
@@ -41,7 +43,7 @@ export function commandRow(item: ItemOf<"commandExecution">, folder: string): Ro
     status: progress(item.status),
     exitCode: item.exitCode ?? undefined,
     durationMs: item.durationMs ?? undefined,
-    looks: looks.length && looks.length === item.commandActions.length ? looks : undefined,
+    looks: plain && looks.length && looks.length === item.commandActions.length ? looks : undefined,
   };
 }
 

@@ -120,7 +120,7 @@ export class Transcript {
     this.endTurn(id, progress(status), error ? describeError(error) : undefined);
   }
 
-  private warn(text: string): void {
+  warn(text: string): void {
     const last = this.list.at(-1);
     if (last?.kind === "note" && last.text === text) return;
     this.put(`warning:${++this.noteCount}`, "", { kind: "note", icon: "warning", text });

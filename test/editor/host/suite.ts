@@ -1,8 +1,9 @@
 // Runs inside the extension host, where Vitest cannot. host.test.ts reports the results.
 import { writeFileSync } from "node:fs";
 import activation from "./activation";
+import keybindings from "./keybindings";
 
-const cases = { ...activation };
+const cases = { ...activation, ...keybindings };
 
 export async function run() {
   const results = [];

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { Account } from "../../src/threads/account";
+import { promptFor } from "../../src/threads/requests/requests";
+
+// The real Codex shows these only with a managed network or OpenAI's own sign-in server.
+
+const prompt = (method, params) =>
+  promptFor({ id: 0, method, params }, { folder: "/w", changesOf: () => [] });
+
+test("a network request names its host, spells out each rule, and offers no decision that it cannot", () => {
+  const rule = (action) => ({
+    applyNetworkPolicyAmendment: { network_policy_amendment: { host: "example.com", action } },
+  });
+  const { title, options } = prompt("item/commandExecution/requestApproval", {
+    networkApprovalContext: { host: "example.com", protocol: "https" },
+    availableDecisions: ["accept", "acceptForSession", rule("allow"), rule("deny"), "acceptForever"],
+  });
+  expect(title).toBe("Connect to example.com over https?");
+  expect(options.map(({ label, answer }) => [label, answer({}).decision])).toEqual([
+    ["Approve", "accept"],
+    ["Allow for this session", "acceptForSession"],
+    ["Always allow host", rule("allow")],
+    ["Always block host", rule("deny")],
+    ["Decline", "decline"],
+  ]);
+  expect(options[2].consequence).toContain("example.com is reached without asking");
+});
+
+test("an MCP server's link that is no web page can only be declined", () => {
+  const { url, options } = prompt("mcpServer/elicitation/request", {
+    serverName: "x",
+    mode: "url",
+    url: "command:run",
+  });
+  expect([url, ...options.map(({ role }) => role)]).toEqual([undefined, "decline"]);
+});
+
+test("a device code is shown until its own sign-in ends", async () => {
+  const request = async () => ({
+    loginId: "ours",
+    verificationUrl: "https://example.com/device",
+    userCode: "AB-12",
+  });
+  const account = new Account({ connect: async () => ({ connection: { request } }) }, () => undefined);
+  const completed = (loginId) =>
+    account.observe({
+      method: "account/login/completed",
+      params: { loginId, success: false, error: "Expired" },
+    });
+  await account.startSignIn({ type: "chatgptDeviceCode" });
+  await completed("another");
+  expect(account.signIn).toEqual({ step: "deviceCode", url: "https://example.com/device", code: "AB-12" });
+  await completed("ours");
+  expect(account.signIn).toMatchObject({ step: "choose", error: "Expired" });
+});
