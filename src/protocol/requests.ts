@@ -64,7 +64,8 @@ export interface RequestParams {
     baseInstructions?: string;
     dynamicTools?: DynamicTool[];
   };
-  "thread/resume": OfThread & LoadParams & { excludeTurns: true };
+  "thread/resume": OfThread &
+    LoadParams & { excludeTurns: true; initialTurnsPage?: { limit: number; itemsView: "full" } };
   "thread/fork": OfThread & LoadParams & { lastTurnId?: string; excludeTurns: true };
   "thread/read": OfThread;
   "thread/unsubscribe": OfThread;
@@ -133,7 +134,7 @@ export const results = {
     files: z.array(z.object({ root: z.string(), path: z.string(), match_type: z.string() })),
   }),
   "thread/start": loadedThread,
-  "thread/resume": loadedThread,
+  "thread/resume": loadedThread.extend({ initialTurnsPage: page(turn).nullish() }),
   "thread/fork": loadedThread,
   "thread/read": z.object({ thread: threadInfo }),
   "thread/unsubscribe": ignored,

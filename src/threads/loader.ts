@@ -70,7 +70,7 @@ export class Loader {
     await this.unload();
 
     const threadId = record.value.threadId ?? (await record.stored()).threadId;
-    const resumed = threadId && !wasAhead ? await this.resume(link.connection, threadId, params) : undefined;
+    const resumed = threadId && !wasAhead ? await this.resume(link, threadId, params) : undefined;
     const reply = resumed ?? (await this.start(link.connection, params));
     const rejoined = reply.thread.status.type === "active";
     this.sandbox = { type: reply.sandbox.type, reach: rejoined ? undefined : reach };
@@ -139,11 +139,20 @@ export class Loader {
   }
 
   /** Undefined for a thread whose first turn never got through. */
-  private async resume(connection: Connection, threadId: string, params: LoadParams) {
+  private async resume({ connection, attached }: Link, threadId: string, params: LoadParams) {
     const began = Date.now();
     for (;;) {
       try {
-        return await connection.request("thread/resume", { threadId, ...params, excludeTurns: true });
+        // Nothing else has the items of a running turn that have not ended.
+        const initialTurnsPage = attached ? ({ limit: 1, itemsView: "full" } as const) : undefined;
+        const reply = await connection.request("thread/resume", {
+          threadId,
+          ...params,
+          excludeTurns: true,
+          initialTurnsPage,
+        });
+        for (const item of reply.initialTurnsPage?.data[0]?.items ?? []) this.thread.requests.expect(item);
+        return reply;
       } catch (error) {
         if (!(error instanceof RequestRefused)) throw error;
         if (isUnknownThread(error) && !this.thread.record.value.started) return undefined;

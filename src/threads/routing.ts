@@ -45,10 +45,6 @@ export async function routeRequest(session: Session, request: ServerRequest): Pr
   }
   if (!thread) return promptFor(request, { folder: session.folder, changesOf: () => [] }).dismissal;
 
-  if (request.method === "item/fileChange/requestApproval" && !thread.requests.knows(request.params.itemId)) {
-    const { connection } = await session.server.connect();
-    await thread.requests.recoverProposal(connection, request.params).catch(() => undefined);
-  }
   thread.changes.asked(request);
   const answer = thread.requests.ask(request, thread.agents.get(threadId));
   session.threads.asked(thread);

@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Answer, RequestCard } from "../../messages/requests";
-import type { FileUpdate } from "../../protocol/items";
+import type { FileUpdate, Item } from "../../protocol/items";
 import type { Notification } from "../../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../../protocol/serverRequests";
-import type { Connection } from "../../server/connection";
 import { commandPrompt } from "./command";
 import { elicitationPrompt } from "./elicitation";
 import { fileChangePrompt } from "./fileChange";
@@ -64,22 +63,8 @@ export class Requests {
   }
 
   /** After a dropped link Codex asks again, but does not announce the item again. */
-  async recoverProposal(
-    connection: Connection,
-    { threadId, itemId }: { threadId: string; itemId: string },
-  ): Promise<void> {
-    const { data } = await connection.request("thread/turns/list", {
-      threadId,
-      limit: 1,
-      sortDirection: "desc",
-      itemsView: "full",
-    });
-    const item = data[0]?.items.find(({ id }) => id === itemId);
-    if (item?.type === "fileChange") this.proposed.set(itemId, item.changes);
-  }
-
-  knows(itemId: string): boolean {
-    return this.proposed.has(itemId);
+  expect(item: Item): void {
+    if (item.type === "fileChange" && item.status === "inProgress") this.proposed.set(item.id, item.changes);
   }
 
   ask(request: UserRequest, agent: string | undefined): Promise<ServerRequestAnswer> {
@@ -123,8 +108,8 @@ export class Requests {
   }
 
   observe({ method, params }: Notification): void {
-    if (method === "item/started" && params.item.type === "fileChange") {
-      this.proposed.set(params.item.id, params.item.changes);
+    if (method === "item/started") {
+      this.expect(params.item);
     } else if (method === "item/completed") {
       this.proposed.delete(params.item.id);
     } else if (method === "serverRequest/resolved") {
