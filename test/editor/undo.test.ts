@@ -112,6 +112,7 @@ test("Keep and Undo settle one hunk each, by click and by keys", async () => {
   await lenses("Keep").first().click();
   await expect.poll(hunkCount).toBe(2);
   await typeAtEndOf("Retries", "");
+  await page.locator(".statusbar-item", { hasText: "Ln 1," }).waitFor();
   for (const key of ["Control+'", "ArrowDown"]) await page.keyboard.press(key);
   await page.locator(".statusbar-item", { hasText: "Ln 7," }).waitFor();
   for (const key of ["Control+'", "u"]) await page.keyboard.press(key);

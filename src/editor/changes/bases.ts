@@ -60,6 +60,12 @@ export class Bases implements vscode.Disposable {
     if (!document.isDirty) {
       if (contentChanges.length > 0) this.beforeLastChange.set(document, base);
       this.texts.set(document, document.getText());
-    } else if (contentChanges.length === 0 && earlier !== undefined) this.texts.set(document, earlier);
+    } else if (contentChanges.length === 0 && earlier !== undefined) {
+      // For an editor restored at start-up the order is the reverse, and the last change was a reload from disk.
+      this.texts.set(
+        document,
+        textOnDisk(document).then((text) => (text === base ? base : earlier)),
+      );
+    }
   }
 }
