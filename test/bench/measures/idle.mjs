@@ -3,11 +3,12 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { packageFile, projectRoot } from "../../../scripts/lib/project.mjs";
 import { descendantsOf } from "../../support/processTable.mjs";
-import { amount, limitRow } from "../figures.mjs";
+import { amount, limitRow, median } from "../figures.mjs";
 import { inWindow, timedTurn } from "../rig.mjs";
 
 const SETTLE_MS = 5000;
-const IDLE_MS = 15_000;
+const SPELLS = 5;
+const SPELL_MS = 4000;
 
 /** Linux's `ps` counts whole seconds only. Its own figures are in hundredths. */
 function cpuMs({ pid, cpuSeconds }) {
@@ -54,15 +55,20 @@ export const idle = inWindow(
         `A counter missed a whole turn, so its zero would mean nothing: ${JSON.stringify(before)}`,
       );
     }
-    await sleep(IDLE_MS);
-    const after = await read();
+    // A median over short spells leaves out the garbage collection that follows a turn.
+    const readings = [before];
+    while (readings.length <= SPELLS) readings.push(await sleep(SPELL_MS).then(read));
+    const share = (name) =>
+      median(readings.slice(1).map((now, index) => (100 * (now[name] - readings[index][name])) / SPELL_MS));
+    const growth = (name) => readings.at(-1)[name] - before[name];
 
-    const growth = (name) => after[name] - before[name];
-    const [host, codex] = ["cpuMs", "codexMs"].map((name) => (100 * growth(name)) / IDLE_MS);
-    const note = `host ${amount(host, "%")}, Codex ${amount(codex, "%")}`;
+    const [host, codex] = [share("cpuMs"), share("codexMs")];
+    const note = `whole extension host ${amount(host, "%")}, Codex ${amount(codex, "%")}`;
     yield limitRow("Idle, share of a core", host + codex, { unit: "%", atMost: 1, note });
     const timers = growth("timers") + growth("wakeUps");
-    yield limitRow(`Idle, our timers fired in ${IDLE_MS / 1000} s (host and webview)`, timers, { atMost: 0 });
+    yield limitRow(`Idle, our timers fired in ${(SPELLS * SPELL_MS) / 1000} s (host and webview)`, timers, {
+      atMost: 0,
+    });
 
     const kilobytes = (file) => statSync(path.resolve(projectRoot, file)).size / 1000;
     const bundle = kilobytes("dist/webview.js") + kilobytes("dist/webview.css");

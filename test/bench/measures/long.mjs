@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { say } from "../../support/scriptedModel.mjs";
-import { medians, percentile, ratioRow } from "../figures.mjs";
-import { inWindow, pauseBeforeSend, seedThreads, timedTurn } from "../rig.mjs";
+import { median, percentile, ratioRow } from "../figures.mjs";
+import { inWindow, seedThreads, timedTurn } from "../rig.mjs";
 
-// One for each sample, because a thread that was open a moment ago is still in memory.
-const titles = (kind) => [1, 2, 3].map((number) => `${kind} ${number}`);
-const [longOnes, shortOnes] = [titles("Long"), titles("Short")];
+// More than stay in memory, so that every thread has been unloaded again when its turn comes.
+const shortOnes = [1, 2, 3, 4, 5].map((number) => `Short ${number}`);
 
 async function prepare(scripted) {
-  await seedThreads(scripted, longOnes, { turns: 100, itemsPerTurn: 50 });
+  await seedThreads(scripted, ["Long"], { turns: 100, itemsPerTurn: 50 });
   await seedThreads(scripted, shortOnes, { turns: 1, itemsPerTurn: 50 });
 }
 
@@ -33,19 +32,27 @@ export const long = inWindow({ prepare }, async function* ({ model, openPanel })
   const panel = await openPanel();
   await timedTurn(panel, model);
 
-  const elements = {};
-  const open = (ones) => async (round) => {
-    await pauseBeforeSend();
-    const time = await panel.openThread(ones[round]);
-    // Codex goes on loading the thread behind the first screen, which must not fall on the next sample.
-    await sleep(1000);
-    elements[ones === longOnes ? "long" : "short"] = await panel.frame.locator("*").count();
-    return time;
-  };
-  const [baseline, ours] = await medians(longOnes.length, open(shortOnes), open(longOnes));
-  const short = { of: "50 items", atMost: 1.5 };
-  yield ratioRow("Opening a 5,000-item thread", ours, { ...short, unit: "ms", baseline });
-  yield ratioRow("Its DOM", elements.long, { ...short, unit: "elements", baseline: elements.short });
+  const opened = { short: [], long: [] };
+  for (let round = 0; round < 3; round++) {
+    for (const title of [...shortOnes, "Long"]) {
+      const ms = await panel.openThread(title);
+      // Codex goes on loading the thread behind the first screen, which must not fall on the next sample.
+      await sleep(title === "Long" ? 1500 : 300);
+      opened[title === "Long" ? "long" : "short"].push({
+        ms,
+        elements: await panel.frame.locator("*").count(),
+      });
+    }
+  }
+  for (const [name, unit] of [
+    ["Opening a 5,000-item thread", "ms"],
+    ["Its DOM", "elements"],
+  ]) {
+    const [ours, baseline] = [opened.long, opened.short].map((samples) =>
+      median(samples.map((each) => each[unit])),
+    );
+    yield ratioRow(name, ours, { unit, baseline, of: "50 items", atMost: 1.5 });
+  }
 
   const inLong = await typingWhileStreaming(panel, model);
   await panel.newThread();
