@@ -15,7 +15,7 @@ export type FileUpdate = z.infer<typeof fileUpdate>;
 const kind = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), id: z.string(), ...shape });
 
-export const knownItem = z.discriminatedUnion("type", [
+const knownItem = z.discriminatedUnion("type", [
   kind("userMessage", { clientId: text, content: z.array(userInput) }),
   kind("agentMessage", {
     text: z.string(),

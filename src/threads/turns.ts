@@ -10,8 +10,6 @@ interface Terminal {
   threadId: string;
 }
 
-export class Stopped extends Error {}
-
 /** What is running in a thread: its turn, its sub-agents' turns, and commands that outlive them. */
 export class Turns {
   /** Empty until Codex has named the turn. */
@@ -56,7 +54,7 @@ export class Turns {
     this.thread.changed();
     try {
       const request = await prepare();
-      if (this.stoppedAt) throw new Stopped("You stopped before this was sent.");
+      if (this.stoppedAt) throw new Error("You stopped before this was sent.");
       const heardBefore = this.turnsHeardOf;
       const id = await request();
       if (this.turnsHeardOf === heardBefore) this.activeId = id;

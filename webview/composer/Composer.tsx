@@ -25,7 +25,10 @@ function Input({ running }: { running: boolean }) {
   const recall = useRecall();
   const suggestions = useSuggestions(caret, (to) => {
     setCaret(to);
-    requestAnimationFrame(() => input.current?.setSelectionRange(to, to));
+    if (!input.current) return;
+    // At once, since the next key may come before the next render.
+    input.current.value = draft.value;
+    input.current.setSelectionRange(to, to);
   });
 
   const asked = pane.value;

@@ -3,7 +3,7 @@ import { Chips } from "../controls/Chips";
 import { Icon, Spinner } from "../controls/Icon";
 import { duration } from "../format";
 import { hostNow, run } from "../host";
-import { view } from "../state";
+import { rows, view } from "../state";
 
 const QUIET_MS = 30_000;
 const IGNORED_STOP_MS = 5000;
@@ -13,7 +13,10 @@ export function Sending() {
   return (
     <>
       {view.outbox.value
-        .filter(({ state }) => state === "sending")
+        .filter(
+          ({ id, state }) =>
+            state === "sending" && !rows.value.some((row) => row.kind === "user" && row.clientId === id),
+        )
         .map(({ id, text, chips, steer }) => (
           <div key={id} class="row row-user">
             <div class="user pending">

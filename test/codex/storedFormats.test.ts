@@ -1,0 +1,48 @@
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { Store } from "../../src/files/store";
+import { inspect } from "../../src/threads/threadView";
+import format1 from "../fixtures/stored-format-1.json";
+import { writeFiles } from "../support/sandbox.mjs";
+import { scriptedSandbox } from "../support/server";
+import { openSession } from "../support/session";
+
+// A fixture is a folder's store as a release wrote it. It is never regenerated: a new format adds another.
+
+test.each([[1, format1]])("what was stored in format %d opens whole", async (_, fixture) => {
+  const { sandbox } = await scriptedSandbox({ files: { "a.txt": "after\n", "pin.txt": "Pinned\n" } });
+  const { dir } = new Store(sandbox.storage, () => undefined).child("folders", sandbox.workspace);
+  const paths = { $WORKSPACE: sandbox.workspace, $STORE: dir };
+  const fill = (json) =>
+    json.replace(/(\$WORKSPACE|\$STORE)([^"]*)/g, (_all, root, rest) =>
+      JSON.stringify(path.join(paths[root], rest)).slice(1, -1),
+    );
+  for (const [name, content] of Object.entries(fixture)) {
+    writeFiles(dir, { [name]: typeof content === "string" ? content : fill(JSON.stringify(content)) });
+  }
+
+  const { session, reports } = await openSession(sandbox);
+  expect(session.record.value).toMatchObject({ used: true, effort: "high" });
+  await session.threads.use(session.record.value.current, async (thread) => {
+    expect(await session.store.keyOf(thread.id)).toBe(thread.key);
+    expect(thread.record.value.options).toEqual({ effort: "high", access: "workspace", profile: "standard" });
+    expect(thread.draft).toMatchObject({
+      text: "A draft",
+      attachments: [{ label: "a.txt:1", text: "after" }],
+    });
+    const [held] = thread.courier.outbox.messages;
+    expect(held).toMatchObject({ text: "Held", attachments: [{ label: "gone.txt" }] });
+    await thread.timeline.notes.load([held.afterTurn]);
+    expect(thread.timeline.notes.get(held.afterTurn).stats.outputTokens).toBe(80);
+
+    const { sources } = (await inspect(thread)).view;
+    const current = sources.filter(({ state }) => state === "current").map(({ label }) => label);
+    expect(current).toEqual(["Personal memory", "pin.txt"]);
+
+    await thread.changes.ready;
+    expect(await thread.changes.undo({ turn: held.afterTurn })).toMatchObject({ status: "done" });
+  });
+  expect(readFileSync(path.join(sandbox.workspace, "a.txt"), "utf8")).toBe("before\n");
+  expect(reports).toEqual([]);
+});
