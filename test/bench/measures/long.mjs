@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { say } from "../../support/scriptedModel.mjs";
-import { median, percentile, ratioRow } from "../figures.mjs";
-import { inWindow, seedThreads, timedTurn } from "../rig.mjs";
+import { median, medians, percentile, ratioRow } from "../figures.mjs";
+import { inWindow, pauseBeforeSend, seedThreads, timedTurn } from "../rig.mjs";
 
 // More than stay in memory, so that every thread has been unloaded again when its turn comes.
 const shortOnes = [1, 2, 3, 4, 5].map((number) => `Short ${number}`);
@@ -12,16 +12,19 @@ async function prepare(scripted) {
 }
 
 /** The 95th percentile of key to paint, while a reply streams at about 100 deltas a second. */
-async function typingWhileStreaming(panel, model) {
+async function typingWhileStreaming(panel, model, round) {
   let typing = true;
   const words = function* () {
+    yield `Stream ${round}: `;
     for (let count = 1; typing; count++) yield count % 60 === 0 ? "word.\n\n" : "word ";
+    // The thread has to end as it was seeded, to be opened again.
+    yield "End of Long.";
   };
   model.script(say(words(), { pauseMs: 10 }));
   await panel.composer.fill("Stream.");
   await panel.pressEnter();
-  await panel.shows("word word");
-  const times = await panel.typeTimed("and then check the other retry tests too ".repeat(3));
+  await panel.shows(`Stream ${round}: word`);
+  const times = await panel.typeTimed("and then check whether the other retry tests race in that way");
   typing = false;
   await panel.turnEnded();
   await panel.composer.clear();
@@ -54,9 +57,16 @@ export const long = inWindow({ prepare }, async function* ({ model, openPanel })
     yield ratioRow(name, ours, { unit, baseline, of: "50 items", atMost: 1.5 });
   }
 
-  const inLong = await typingWhileStreaming(panel, model);
-  await panel.newThread();
-  const inEmpty = await typingWhileStreaming(panel, model);
+  const typingAfter = (move) => async (round) => {
+    await move();
+    await pauseBeforeSend();
+    return typingWhileStreaming(panel, model, round);
+  };
+  const [inEmpty, inLong] = await medians(
+    3,
+    typingAfter(() => panel.newThread()),
+    typingAfter(() => panel.openThread("Long")),
+  );
   const empty = { unit: "ms", baseline: inEmpty, of: "empty thread", atMost: 1.5 };
   yield ratioRow("Key to paint while streaming into it, p95", inLong, empty);
 });
