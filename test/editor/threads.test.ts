@@ -23,7 +23,12 @@ const listed = (name) =>
 beforeAll(async () => {
   editor = await openEditor({
     folders: ["api", "web"],
-    files: { "api/list.txt": "one\ntwo\nthree\n", "web/page.txt": "page\n", "web/AGENTS.md": "Rule of web" },
+    files: {
+      "api/list.txt": "one\ntwo\nthree\n",
+      "web/page.txt": "page\n",
+      "web/AGENTS.md": "Rule of web",
+      "api/AGENTS.md": "Rule of api",
+    },
     settings: { "codexThreads.access": "ask" },
   });
   ({ model, page } = editor);
@@ -161,6 +166,23 @@ test("a new thread belongs to the active editor's folder", async () => {
   expect(copiesOf(model.last, "Rule of web")).toBe(1);
 });
 
+test("a thread takes in another folder, and can be left for that folder's own", async () => {
+  await editor.command("Codex Threads: Add or Remove Folders in Thread…");
+  await editor.pick("api");
+  await page.getByRole("button", { name: "OK", exact: true }).click();
+  await editor.send("Both");
+  await turnsEnded(chat, 2);
+  expect(copiesOf(model.last, "Rule of api")).toBe(1);
+  for (const [from, to] of [
+    ["web", "api"],
+    ["api", "web"],
+  ]) {
+    await button(chat, from).click();
+    await editor.pick(`/${to}`);
+  }
+  await expect.poll(title).toBe("Web thread");
+});
+
 test("a thread in an editor tab survives a reload", async () => {
   await editor.command("Codex Threads: Open Thread in Editor Tab");
   await composer(await editor.chat("tab")).fill("Typed in the tab");
@@ -171,7 +193,7 @@ test("a thread in an editor tab survives a reload", async () => {
   const tab = await editor.chat("tab");
   await expect.poll(() => title(tab)).toBe("Web thread");
   await composer(tab).press("Enter");
-  await turnsEnded(tab, 2);
+  await turnsEnded(tab, 3);
   expect(copiesOf(model.last, "Typed in the tab")).toBe(1);
 });
 

@@ -4,6 +4,7 @@ import { Exact } from "../controls/Exact";
 const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
 
 export function Counts({ added, removed }: { added: number; removed: number }) {
+  if (!added && !removed) return null;
   return (
     <span class="counts">
       <span class="plus">+{added}</span> <span class="minus">−{removed}</span>

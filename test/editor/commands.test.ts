@@ -1,0 +1,203 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { openEditor } from "../support/editor.mjs";
+import { inspectLook } from "../support/look.mjs";
+import { button, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
+import { callFunction, copiesOf, patch, say } from "../support/scriptedModel.mjs";
+import { bareServer } from "../support/server";
+
+let editor, model, chat, page;
+const run = (title) => editor.command(`Codex Threads: ${title}`);
+const activeTab = () => page.locator(".tab.active").last().innerText();
+const onDisk = (name) => readFileSync(path.join(editor.sandbox.workspace, name), "utf8");
+
+/** Runs something that starts a turn, and returns the request that the model got last. */
+async function turnFrom(start) {
+  const lastEnd = () => chat.evaluate(() => [...document.querySelectorAll(".row-turn")].at(-1)?.dataset.row);
+  const before = await lastEnd();
+  await start();
+  await expect.poll(lastEnd).not.toBe(before);
+  return model.last;
+}
+
+beforeAll(async () => {
+  editor = await openEditor({
+    files: {
+      "sum.js": "const sum = (a, b) => a - b;\n",
+      "notes.txt": "A pinned fact\n",
+      "shot.png": readFileSync("media/icon.png"),
+    },
+    prepare({ sandbox }) {
+      const git = (...args) =>
+        execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
+          cwd: sandbox.workspace,
+          env: sandbox.env,
+        });
+      git("init", "-qb", "trunk");
+      git("add", ".");
+      git("commit", "-qm", "Start");
+      git("checkout", "-qb", "work");
+    },
+  });
+  ({ model, page } = editor);
+  chat = await editor.openChat();
+});
+afterAll(() => editor?.close());
+
+test("Explain works with the chat closed, and a file can be added and pinned", async () => {
+  await editor.command("View: Show Explorer");
+  await editor.openFile("sum.js");
+  await editor.command("Select All");
+  await run("Explain");
+  chat = await editor.chat();
+  await turnsEnded(chat, 1);
+  expect(copiesOf(model.last, "a - b")).toBe(1);
+
+  await editor.openFile("notes.txt");
+  await run("Pin File");
+  await chat.getByRole("button", { name: /^notes.txt.*goes next turn/ }).click();
+  await button(chat, "Unpin").waitFor();
+  await editor.openFile("sum.js");
+  await run("Add File to Chat");
+  await button(chat, "Remove sum.js").waitFor();
+  await run("Attach Image…");
+  await editor.pick("shot.png");
+  await button(chat, "Remove shot.png").waitFor();
+  const request = await turnFrom(() => button(chat, "Send").click());
+  expect(["A pinned fact", "a - b"].map((text) => copiesOf(request, text))).toEqual([1, 2]);
+});
+
+test("the last turn is undone and redone from the palette", async () => {
+  model.script(
+    patch("*** Update File: sum.js", "@@", "-const sum = (a, b) => a - b;", "+const sum = (a, b) => a + b;"),
+  );
+  await turnFrom(() => editor.send("Fix it"));
+  for (const [title, sign] of [
+    ["Undo Last Turn", "-"],
+    ["Redo Turn", "+"],
+    ["Undo Thread's Changes", "-"],
+    ["Redo Thread's Changes", "+"],
+  ]) {
+    await run(title);
+    await expect.poll(() => onDisk("sum.js")).toContain(`a ${sign} b`);
+  }
+});
+
+test("reviews lead to their lines", async () => {
+  const code_location = {
+    absolute_file_path: path.join(editor.sandbox.workspace, "notes.txt"),
+    line_range: { start: 2, end: 2 },
+  };
+  const findings = [
+    {
+      title: "[P2] No test for sum",
+      body: "A wrong sign would go unnoticed.",
+      confidence_score: 1,
+      priority: 2,
+      code_location,
+    },
+  ];
+  model.script(
+    say(
+      JSON.stringify({
+        findings,
+        overall_correctness: "",
+        overall_explanation: "The fix is right.",
+        overall_confidence_score: 1,
+      }),
+    ),
+  );
+  await turnFrom(() => run("Review Uncommitted Changes"));
+  await inspectLook(editor, chat, "review");
+  await chat.getByRole("link", { name: "notes.txt:2" }).click();
+  await expect.poll(activeTab).toContain("notes.txt");
+
+  const request = await turnFrom(async () => {
+    await run("Review Against a Branch…");
+    await editor.pick("trunk");
+  });
+  expect(copiesOf(request, "trunk")).toBeGreaterThan(0);
+});
+
+test("a question that blocks nothing is answered as a message", async () => {
+  model.script(
+    callFunction("request_user_input_async", {
+      questions: [{ title: "Which runner?", options: ["Vitest", "Jest"] }],
+    }),
+  );
+  expect(copiesOf(await turnFrom(() => run("Write AGENTS.md")), "Write an AGENTS.md")).toBe(1);
+  await chat.getByRole("radio", { name: "Jest" }).check();
+  await inspectLook(editor, chat, "question");
+  expect(copiesOf(await turnFrom(() => button(chat, "Answer").click()), "Which runner?\nJest")).toBe(1);
+});
+
+test("access, compact, export, fork and a fresh thread", async () => {
+  await run("Choose Access…");
+  await editor.pick("Ask first");
+  await expect
+    .poll(() => chat.getByRole("combobox", { name: "Access" }).getAttribute("current-value"))
+    .toBe("ask");
+  await turnFrom(() => run("Compact Thread"));
+  await transcript(chat).getByText("Compacted the conversation").waitFor();
+  await run("Export Thread to Markdown");
+  await page.locator(".view-line", { hasText: "# Explain this code." }).first().waitFor();
+
+  await chat.locator(".row-turn").first().hover();
+  await button(chat, "Fork from here").first().click();
+  await expect.poll(() => chat.locator(".row-turn").count()).toBe(1);
+  await run("Continue in a Fresh Thread");
+  await chat.locator(".composer .chip", { hasText: "Last 2 messages" }).waitFor();
+  expect(copiesOf(await turnFrom(() => editor.send("Go on")), "Explain this code.")).toBeGreaterThan(0);
+});
+
+test("a thread that the CLI has is read-only until Retry finds it free", async () => {
+  await run("Show Status");
+  await editor.pick("Thread id");
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toMatch(/^[\da-f-]{36}$/);
+  const threadId = await page.evaluate(() => navigator.clipboard.readText());
+  await run("Archive Thread");
+  await chat.getByRole("heading", { name: "New thread" }).waitFor();
+  await run("Show History");
+  await button(chat, "Show archived threads").click();
+  await chat.getByRole("button", { name: /^Go on/ }).click();
+  await chat.getByText("This thread is archived").waitFor();
+
+  const cli = bareServer(editor.sandbox);
+  const { connection } = await cli.connect();
+  await connection.request("thread/unarchive", { threadId });
+  await connection.request("thread/resume", { threadId, excludeTurns: true });
+  await run("Retry Opening Thread");
+  await chat.getByText("This thread is open elsewhere").waitFor();
+  await composer(chat).fill("Waiting");
+  await inspectLook(editor, chat, "elsewhere");
+  expect(await button(chat, "Send").isDisabled()).toBe(true);
+  await cli.stop();
+  await button(chat, "Retry").click();
+  await turnFrom(() => button(chat, "Send").click());
+
+  await run("Delete Thread…");
+  await dialog(editor).getByRole("button", { name: "Delete" }).click();
+  await chat.getByRole("heading", { name: "New thread" }).waitFor();
+});
+
+test("the config, the memory, the log, the settings and the walkthrough open", async () => {
+  for (const [title, tab] of [
+    ["Open Codex Config", "config.toml"],
+    ["Edit Memory", "memory.md"],
+  ]) {
+    await run(title);
+    await expect.poll(activeTab).toContain(tab);
+  }
+  await run("Sign In");
+  await button(chat, "Cancel").click();
+  await composer(chat).waitFor();
+  await editor.command("Welcome: Open Walkthrough...");
+  await editor.pick("Codex Threads");
+  await page.getByText("See what the thread knows").waitFor();
+  await run("Show Log");
+  await page.locator(".panel .view-line", { hasText: "0.177.3" }).first().waitFor();
+  await run("Open Settings");
+  await page.locator(".settings-editor").getByText("Follow Up").waitFor();
+});
