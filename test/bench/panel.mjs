@@ -1,3 +1,5 @@
+import { until } from "../support/workbench.mjs";
+
 /** The panel, with clocks that run inside its page: a round trip to the browser would blur them. */
 export class Panel {
   constructor(frame) {
@@ -60,11 +62,12 @@ export class Panel {
 
   /** Opens a seeded thread from History. Returns the time from the click to the paint of its end. */
   async openThread(title) {
-    await this.frame.locator('button[aria-label^="History"]').dispatchEvent("click");
     const entry = this.frame.locator(`[aria-label=Threads] button[title="${title}"]`);
-    const clickedAt = await entry.evaluate((button) => {
-      button.click();
-      return performance.timeOrigin + performance.now();
+    const click = (button) => (button.click(), performance.timeOrigin + performance.now());
+    // The switch before this one ends by focusing the composer, which closes History if we are quicker.
+    const clickedAt = await until(`${title} in History`, async () => {
+      await this.frame.locator('button[aria-label^="History"]').dispatchEvent("click");
+      return entry.evaluate(click, undefined, { timeout: 1000 });
     });
     return (await this.shows(`End of ${title}.`)) - clickedAt;
   }

@@ -18,6 +18,8 @@ export const testSettings = () => ({
   "workbench.tips.enabled": false,
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "files.autoSave": "off",
+  // It makes the extension host scan for ports every two seconds.
+  "remote.autoForwardPorts": false,
   "git.openRepositoryInParentFolders": "never",
   "typescript.disableAutomaticTypeAcquisition": true,
   "json.schemaDownload.enable": false,
