@@ -3,7 +3,7 @@ import { Emitter } from "vscode-jsonrpc/node";
 import type { Activity } from "../messages/view";
 import { readDraft } from "./outbox/draft";
 import { readOutbox } from "./outbox/outbox";
-import { including } from "./records";
+import { toggled } from "./records";
 import type { Session } from "./session";
 import { Thread } from "./thread";
 
@@ -94,7 +94,7 @@ export class OpenThreads {
   markUnread(key: string, unread: boolean): void {
     if (this.session.record.value.unread.includes(key) === unread) return;
     this.session.inBackground(
-      this.session.remember((record) => ({ unread: including(record.unread, key, unread) })),
+      this.session.remember((record) => ({ unread: toggled(record.unread, key, unread) })),
     );
   }
 

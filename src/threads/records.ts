@@ -63,7 +63,7 @@ export class Cached<T extends object> {
   }
 }
 
-export const including = (keys: string[], key: string, included: boolean) => [
+export const toggled = (keys: string[], key: string, included: boolean) => [
   ...keys.filter((each) => each !== key),
   ...(included ? [key] : []),
 ];

@@ -8,7 +8,7 @@ import { Account } from "./account";
 import { Configuration } from "./configuration";
 import type { Host } from "./host";
 import { OpenThreads } from "./openThreads";
-import { FolderStore, including, type Cached, type FolderRecord } from "./records";
+import { FolderStore, toggled, type Cached, type FolderRecord } from "./records";
 import { routeNotification, routeRequest } from "./routing";
 import { loseLink } from "./threadEvents";
 
@@ -85,7 +85,7 @@ export class Session {
 
   async listAsDraft(key: string, listed: boolean): Promise<void> {
     if (this.record.value.drafts.includes(key) === listed) return;
-    await this.remember(({ drafts }) => ({ drafts: including(drafts, key, listed) }));
+    await this.remember(({ drafts }) => ({ drafts: toggled(drafts, key, listed) }));
   }
 
   /** A file or setting has changed that may be context. A turn reads afresh anyway: this is for the preview. */

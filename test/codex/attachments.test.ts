@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { MAX_IMAGE_BYTES, MAX_MESSAGE_CHARS } from "../../src/messages/limits";
 import { storeImage } from "../../src/threads/outbox/images";
 import { suggestFiles } from "../../src/threads/suggestions";
+import { git } from "../support/changes";
 import { copiesOf } from "../support/scriptedModel.mjs";
 import { openSession, startChat } from "../support/session";
 
@@ -53,14 +53,7 @@ test("a folder and the Git diff leave out what is excluded or lies outside", asy
   const { chat, model, sandbox } = await startChat({
     files: { "app/a.ts": "before\n", "app/.env": "SECRET=1\n" },
   });
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
-      cwd: sandbox.workspace,
-      env: sandbox.env,
-    });
-  git("init", "-q");
-  git("add", ".");
-  git("commit", "-qm", "Start");
+  git(sandbox.workspace, "init", "add .", "commit -m Start");
   sandbox.write({ "app/a.ts": "after\n", "app/.env": "SECRET=2\n" });
   writeFileSync(path.join(sandbox.home, "private"), "SECRET=3");
   symlinkSync(path.join(sandbox.home, "private"), path.join(sandbox.workspace, "app/link"));

@@ -1,11 +1,11 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { git } from "../support/changes";
 import { openEditor } from "../support/editor.mjs";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
-import { callFunction, copiesOf, patch, say } from "../support/scriptedModel.mjs";
+import { callFunction, copiesOf, patch, run as shell, say } from "../support/scriptedModel.mjs";
 import { bareServer } from "../support/server";
 
 let editor, model, chat, page;
@@ -29,17 +29,8 @@ beforeAll(async () => {
       "notes.txt": "A pinned fact\n",
       "shot.png": readFileSync("media/icon.png"),
     },
-    prepare({ sandbox }) {
-      const git = (...args) =>
-        execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
-          cwd: sandbox.workspace,
-          env: sandbox.env,
-        });
-      git("init", "-qb", "trunk");
-      git("add", ".");
-      git("commit", "-qm", "Start");
-      git("checkout", "-qb", "work");
-    },
+    prepare: ({ sandbox }) =>
+      git(sandbox.workspace, "init -b trunk", "add .", "commit -m Start", "checkout -b work"),
   });
   ({ model, page } = editor);
   chat = await editor.openChat();
@@ -83,6 +74,53 @@ test("the last turn is undone and redone from the palette", async () => {
     await run(title);
     await expect.poll(() => onDisk("sum.js")).toContain(`a ${sign} b`);
   }
+});
+
+test("Keep and Undo work on a file and on all", async () => {
+  const edit = (...names) => {
+    model.script(shell(`sleep 0.2; for name in ${names.join(" ")}; do echo more >> $name; done`));
+    return turnFrom(() => editor.send("Add to them"));
+  };
+  const keepLenses = () => page.locator(".codelens-decoration a:visible", { hasText: "Keep" }).count();
+  await run("Keep All Changes");
+  await edit("notes.txt", "sum.js");
+  await editor.openFile("notes.txt");
+  await run("Undo Changes in File");
+  await expect.poll(() => onDisk("notes.txt")).toBe("A pinned fact\n");
+  await run("Previous Change");
+  await expect.poll(activeTab).toContain("sum.js");
+  await expect.poll(keepLenses).toBe(1);
+  await run("Keep Changes in File");
+  await expect.poll(keepLenses).toBe(0);
+
+  await edit("notes.txt", "sum.js");
+  await expect.poll(keepLenses).toBe(1);
+  await run("Undo All Unreviewed Changes");
+  await dialog(editor).getByRole("button", { name: "Undo" }).click();
+  await expect
+    .poll(() => [onDisk("notes.txt"), onDisk("sum.js")])
+    .toEqual(["A pinned fact\n", "const sum = (a, b) => a + b;\nmore\n"]);
+});
+
+test("Undo offers to stop a command, asks after a branch switch, and names what it could not restore", async () => {
+  const notes = path.join(editor.sandbox.workspace, "notes.txt");
+  git(editor.sandbox.workspace, "commit --allow-empty -m Ahead");
+  model.script(shell("echo more >> notes.txt; sleep 300", { yield_time_ms: 400 }));
+  await turnFrom(() => editor.send("Start it"));
+  await run("Undo Last Turn");
+  await dialog(editor).getByRole("button", { name: "Stop and Undo" }).click();
+  await expect.poll(() => onDisk("notes.txt")).toBe("A pinned fact\n");
+  await button(chat, "End this command").waitFor({ state: "detached" });
+
+  chmodSync(notes, 0o444);
+  await run("Redo Turn");
+  await editor.notification("Not restored: notes.txt").waitFor();
+  chmodSync(notes, 0o644);
+  git(editor.sandbox.workspace, "checkout trunk");
+  await run("Redo Turn");
+  await editor.notification("the changes shown").getByRole("button", { name: "Redo Anyway" }).click();
+  await expect.poll(() => onDisk("notes.txt")).toBe("A pinned fact\nmore\n");
+  git(editor.sandbox.workspace, "checkout work");
 });
 
 test("reviews lead to their lines", async () => {

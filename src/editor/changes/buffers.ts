@@ -3,8 +3,9 @@ import { markBoth, mergeText, type Buffers, type EditorListener } from "../../ch
 import { errorMessage } from "../../files/errors";
 import type { Log } from "../../files/log";
 import { Serial } from "../../files/serial";
+import { inert } from "../dialogs";
 import { asTextOf, Bases, textOnDisk } from "./bases";
-import { pathOf, plain, unsavedDocuments } from "./documents";
+import { pathOf, unsavedDocuments } from "./documents";
 import { adoptFile, mergeInto } from "./edits";
 import { reportWrites } from "./userWrites";
 
@@ -76,7 +77,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
     this.bases.set(document, theirs);
     this.behind.add(document);
     if (clean) return;
-    const name = plain(vscode.workspace.asRelativePath(document.uri));
+    const name = inert(vscode.workspace.asRelativePath(document.uri));
     void vscode.window.showWarningMessage(
       `Codex changed lines of ${name} that you are editing. Both versions are in the editor, between conflict markers.`,
     );

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import type { FileProblem, UndoOptions, UndoOutcome } from "../../changes";
 import { errorMessage } from "../../files/errors";
+import { inert } from "../dialogs";
 import { showComparisons } from "./copies";
-import { count, nameOf, plain, shortList } from "./documents";
+import { count, nameOf, shortList } from "./documents";
 
 type Verb = "Undo" | "Redo";
 type Outcome<Status> = Extract<UndoOutcome, { status: Status }>;
@@ -25,7 +26,7 @@ export async function carryOut(
       options = { ...options, ...more };
     }
   } catch (error) {
-    void vscode.window.showErrorMessage(plain(`${verb} failed: ${errorMessage(error)}`));
+    void vscode.window.showErrorMessage(inert(`${verb} failed: ${errorMessage(error)}`));
     return false;
   }
 }
@@ -71,14 +72,14 @@ async function showConflicts(verb: Verb, { conflicts, cleanCount }: Outcome<"con
   await showComparisons(`${verb} Conflicts`, conflicts);
   const message = `${verb} conflicts with later edits, so nothing was changed. ${shortList(conflicts.map(describe), 3)}.`;
   const actions = cleanCount > 0 ? [`${verb} ${count(cleanCount, "Other File")}`] : [];
-  const answer = vscode.window.showWarningMessage(plain(message.replaceAll("\n", "; ")), ...actions);
+  const answer = vscode.window.showWarningMessage(inert(message.replaceAll("\n", "; ")), ...actions);
   return actions.length > 0 && (await answer) ? { skipConflicts: true } : undefined;
 }
 
 function reportPartial(verb: Verb, { restored, failed }: Outcome<"partial">): void {
   const names = (lines: string[]) => shortList(lines, 3).replaceAll("\n", "; ") || "nothing";
   const message = `${verb} is incomplete. Not restored: ${names(failed.map(describe))}. Restored: ${names(restored.map(nameOf))}.`;
-  void vscode.window.showWarningMessage(plain(message), "Show All").then(async (choice) => {
+  void vscode.window.showWarningMessage(inert(message), "Show All").then(async (choice) => {
     if (!choice) return;
     const content = ["Not restored:", ...failed.map(describe), "", "Restored:", ...restored.map(nameOf)].join(
       "\n",

@@ -31,9 +31,6 @@ export const unsavedDocuments = (): vscode.TextDocument[] =>
 export const decodeFor = (document: vscode.TextDocument, bytes: Buffer): Thenable<string> =>
   vscode.workspace.decode(bytes, { encoding: document.encoding });
 
-/** Notifications turn `[text](command:…)` into a link, and a file can be given any name. */
-export const plain = (text: string): string => text.replaceAll("](", "]\u200b(");
-
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 
 /** A few lines for the detail of a dialog. */

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import { realPath } from "../../changes";
 import { isInside } from "../../files/paths";
+import { inert } from "../dialogs";
 import type { EditorBuffers } from "./buffers";
-import { pathOf, plain, shortList, unsavedDocuments } from "./documents";
+import { pathOf, shortList, unsavedDocuments } from "./documents";
 
 const setting = "saveBeforeTurn";
 const choices = { "Always Save": "always", "Never Save": "never" } as const;
@@ -23,7 +24,7 @@ export class Saving {
     if ((chosen === "ask" ? (this.answer ?? (await this.ask(documents))) : chosen) !== "always") return;
     for (const document of documents) {
       if (await this.buffers.save(document).catch(() => false)) continue;
-      const name = plain(vscode.workspace.asRelativePath(document.uri));
+      const name = inert(vscode.workspace.asRelativePath(document.uri));
       void vscode.window.showWarningMessage(`${name} could not be saved, so Codex sees it as it is on disk.`);
     }
   }
