@@ -18,8 +18,9 @@ export const testSettings = () => ({
   "workbench.tips.enabled": false,
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "files.autoSave": "off",
-  // It makes the extension host scan for ports every two seconds.
+  // Otherwise the extension host scans for ports every two seconds.
   "remote.autoForwardPorts": false,
+  "remote.autoForwardPortsSource": "output",
   "git.openRepositoryInParentFolders": "never",
   "typescript.disableAutomaticTypeAcquisition": true,
   "json.schemaDownload.enable": false,
