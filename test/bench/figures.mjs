@@ -31,10 +31,13 @@ export function ratioRow(name, ours, { unit, baseline, of, atMost }) {
   return [name, amount(ours, unit), `${amount(baseline, unit)}, ${of}`, `${ratio.toFixed(2)} ×`, ...target];
 }
 
-/** A row that holds a figure to a fixed limit. */
+/** A row that holds a figure to a fixed limit, or with no `atMost` only shows it. */
 export function limitRow(name, ours, { unit = "", atMost, note = "" }) {
-  const target = `${atMost > 0 ? "≤ " : ""}${amount(atMost, unit)}`;
-  return [name, amount(ours, unit), note, "", target, verdict(ours <= atMost)];
+  const target =
+    atMost === undefined
+      ? ["", ""]
+      : [`${atMost > 0 ? "≤ " : ""}${amount(atMost, unit)}`, verdict(ours <= atMost)];
+  return [name, amount(ours, unit), note, "", ...target];
 }
 
 /** Prints Markdown that is also readable as it stands. */

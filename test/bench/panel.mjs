@@ -41,6 +41,14 @@ export class Panel {
     return at;
   }
 
+  /** Our own part of the wait in the last turns, as their details give it. */
+  async preparingTimes(count) {
+    await this.frame.locator(".stats").evaluateAll((buttons) => buttons.forEach((button) => button.click()));
+    return (await this.frame.locator(".facts dd:first-of-type").allInnerTexts())
+      .slice(-count)
+      .map(parseFloat);
+  }
+
   turnEnded() {
     return this.button("Stop").waitFor({ state: "detached" });
   }

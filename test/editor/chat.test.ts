@@ -66,7 +66,7 @@ test("a reply streams, and a command and a patch wait for approval", async () =>
     "ran\n",
     "export const tries = 3;",
   ]);
-  expect(await chat.locator(".hljs-keyword").allInnerTexts()).toEqual(["export", "const"]);
+  await expect.poll(() => chat.locator(".hljs-keyword").allInnerTexts()).toEqual(["export", "const"]);
   expect(await button(chat, "Stop").count()).toBe(0);
   await editor.screenshot("turn");
 });

@@ -17,7 +17,9 @@ import { askingMcpServer } from "../support/session";
 
 let editor, model, chat;
 
-const source = `export async function retry<T>(work: () => Promise<T>, tries = 3) {
+const source = `import { sleep } from "./sleep";
+
+export async function retry<T>(work: () => Promise<T>, tries = 3) {
   for (let attempt = 1; ; attempt++) {
     try {
       return await work();
@@ -29,7 +31,7 @@ const source = `export async function retry<T>(work: () => Promise<T>, tries = 3
 }
 `;
 
-const summary = `The loop ran once too often. In [retry.ts:6](src/retry.ts:6) it now gives up **on** the last try:
+const summary = `The loop ran once too often. In [retry.ts:8](src/retry.ts:8) it now gives up **on** the last try:
 
 \`\`\`ts
 if (attempt >= tries) throw error; // was >
@@ -43,11 +45,14 @@ beforeAll(async () => {
     tables: askingMcpServer,
     files: {
       "src/retry.ts": source,
+      "src/sleep.ts": "export const sleep = (ms: number) => new Promise((done) => setTimeout(done, ms));\n",
       "src/retry.test.ts": "// backoff\n",
       "AGENTS.md": "Run the tests before you finish.",
+      "package.json": JSON.stringify({
+        scripts: { test: "printf '\\033[31mFAIL\\033[0m expected 3 calls, got 4\\n'; exit 1" },
+      }),
       "SOUL.md": "Be brief.",
       "CLAUDE.md": "Rules of another tool.",
-      ".agents/context/logo.md": Buffer.from([0, 1, 2, 3, 0, 255, 0, 0, 7]),
       ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Ships it\n---\nSteps",
     },
   });
@@ -55,6 +60,19 @@ beforeAll(async () => {
   chat = await editor.openChat();
 });
 afterAll(() => editor?.close());
+
+/** Copy it to docs/screenshot.png when the look changes. */
+async function takeReadmePicture() {
+  const size = editor.page.viewportSize();
+  await editor.page.setViewportSize({ width: 1180, height: 640 });
+  await editor.setSideBarWidth(440);
+  await editor.openFile("src/retry.ts");
+  await editor.page.locator(".codelens-decoration", { hasText: "Keep" }).waitFor();
+  await editor.page.mouse.move(800, 500);
+  await editor.page.locator(".workbench-hover").waitFor({ state: "hidden" });
+  await editor.screenshot("readme");
+  await editor.page.setViewportSize(size);
+}
 
 test("an empty thread, with suggestions", async () => {
   await chat.getByRole("combobox", { name: "Model" }).waitFor();
@@ -69,7 +87,7 @@ test("a turn, then an approval with a queue", async () => {
   model.script(
     [think("**Counting the attempts**\n\nThe bound looks wrong."), run("cat src/retry.ts")],
     run("grep -rn backoff src"),
-    run("printf '\\033[31mFAIL\\033[0m retry.test.ts: expected 3 calls, got 4\\n'; exit 1"),
+    run("npm test --silent", { login: false }),
     patch(
       "*** Update File: src/retry.ts",
       "@@",
@@ -87,9 +105,11 @@ test("a turn, then an approval with a queue", async () => {
   await composer(chat).press("Enter");
   await turnsEnded(chat, 1);
   await button(chat, "Undo turn").waitFor();
-  for (const name of [/printf/, /^Edited/]) await chat.getByRole("button", { name }).click();
+  await takeReadmePicture();
+  for (const name of [/npm test/, /^Edited/]) await chat.getByRole("button", { name }).click();
   await inspectLook(editor, chat, "turn", { allThemes: true });
 
+  editor.sandbox.write({ ".agents/context/logo.md": Buffer.from([0, 1, 2, 3, 0, 255, 0, 0, 7]) });
   await editor.send("Now use fake timers.");
   await button(chat, "Approve").waitFor();
   await editor.send("And update the changelog afterwards.");

@@ -72,7 +72,7 @@ test("chunks join to the text, split no character, and stay put as it grows", ()
     fc.property(fc.array(run, { maxLength: 5 }), run, (runs, more) => {
       const parts = chunks(runs.join(""));
       expect(parts.join("")).toBe(runs.join(""));
-      expect(parts.every((part) => part.isWellFormed() && part.length <= 6000)).toBe(true);
+      expect(parts.every((part) => part.isWellFormed() && part.length <= 3000)).toBe(true);
       expect(chunks(runs.join("") + more).slice(0, parts.length - 1)).toEqual(parts.slice(0, -1));
     }),
   );

@@ -2,23 +2,22 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { IconButton } from "../controls/Icon";
 import { act } from "../host";
 import { chunks } from "./chunks";
-import { GrowingText } from "./GrowingText";
-import { highlight } from "./highlight";
+import { highlight, isCompiled } from "./highlight";
 
-/** Of a long block, only what comes into view is highlighted. */
+/** Unless it is cheap, highlighting waits until the code is in view and at rest, and has a task of its own. */
 function Chunk({ code, language, eager }: { code: string; language: string; eager: boolean }) {
   const element = useRef<HTMLElement>(null);
   const [seen, setSeen] = useState<string>();
   useEffect(() => {
     if (eager || !element.current) return;
-    let timer: number | undefined;
+    let idle = 0;
     const observer = new IntersectionObserver((entries) => {
-      clearTimeout(timer);
-      if (entries.at(-1)?.isIntersecting) timer = setTimeout(() => setSeen(code), 80);
+      cancelIdleCallback(idle);
+      if (entries.at(-1)?.isIntersecting) idle = requestIdleCallback(() => setSeen(code));
     });
     observer.observe(element.current);
     return () => {
-      clearTimeout(timer);
+      cancelIdleCallback(idle);
       observer.disconnect();
     };
   }, [code, eager]);
@@ -28,7 +27,7 @@ function Chunk({ code, language, eager }: { code: string; language: string; eage
   return (
     <code ref={element}>
       <span>{nodes}</span>
-      <GrowingText text={code.slice(coloured.length)} />
+      {code.slice(coloured.length)}
     </code>
   );
 }
@@ -52,8 +51,8 @@ export function CodeBlock({ code, language }: { code: string; language: string }
         />
       </div>
       <pre tabIndex={0}>
-        {parts.map((part, index) => (
-          <Chunk code={part} language={language} eager={index === 0} />
+        {parts.map((part) => (
+          <Chunk code={part} language={language} eager={parts.length === 1 && isCompiled(language)} />
         ))}
       </pre>
     </div>

@@ -5,8 +5,9 @@ import { Icon } from "../controls/Icon";
 import { BlockParser } from "./blocks";
 import { chunks } from "./chunks";
 import { CodeBlock } from "./CodeBlock";
-import { GrowingText } from "./GrowingText";
 import { Link } from "./Link";
+import { useGradual } from "./useGradual";
+import { useKeptSelection } from "./useKeptSelection";
 
 const entityReader = document.createElement("textarea");
 
@@ -22,7 +23,7 @@ function decodeEntities(text: string): string {
 const FILE_AND_LINE = /^[^\s:*?"<>|()]+\.[a-z]\w*:\d+(:\d+)?$/i;
 
 function text(content: string): ComponentChildren {
-  const parts = chunks(decodeEntities(content)).map((part) => <GrowingText text={part} />);
+  const parts = chunks(decodeEntities(content));
   return parts.length > 1 ? parts.map((part) => <span class="chunk">{part}</span>) : parts;
 }
 
@@ -94,8 +95,10 @@ function block(token: Token): ComponentChildren {
   return drawn.get(token);
 }
 
-export function Markdown({ text }: { text: string }) {
+export function Markdown({ text: whole, streaming = false }: { text: string; streaming?: boolean }) {
+  const text = useGradual(whole, streaming);
   const [parser] = useState(() => new BlockParser());
   const blocks = useMemo(() => parser.parse(text).map(block), [parser, text]);
+  useKeptSelection();
   return <div class="markdown">{blocks}</div>;
 }

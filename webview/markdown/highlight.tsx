@@ -38,7 +38,18 @@ function toNodes(nodes: RootContent[]): ComponentChildren {
   });
 }
 
+const compiled = new Set<string>();
+
+/** A language's first use compiles its grammar, which takes longer than a frame. */
+export const isCompiled = (language: string) => compiled.has(language);
+
 /** Undefined for a language that we do not know. */
 export function highlight(code: string, language: string): ComponentChildren {
+  compiled.add(language);
   return lowlight.registered(language) ? toNodes(lowlight.highlight(language, code).children) : undefined;
+}
+
+/** TypeScript's grammar is by far the slowest to compile, which is better done before a reply needs it. */
+export function warmUpHighlighting(): void {
+  requestIdleCallback(() => highlight('const a = f(1, "b"); // c', "ts"));
 }

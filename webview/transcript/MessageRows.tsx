@@ -113,7 +113,7 @@ function Questions({ rowId, fields }: { rowId: string; fields: Field[] }) {
 export function AgentRow({ row, latest }: { row: RowOf<"agent">; latest: boolean }) {
   return (
     <>
-      <Markdown text={row.text} />
+      <Markdown text={row.text} streaming={row.status === "running"} />
       {latest && !!row.questions?.length && <Questions rowId={row.id} fields={row.questions} />}
     </>
   );

@@ -2,13 +2,15 @@ import type { HostMessage } from "../../messages/actions";
 import { diffState, emptyState, type PanelState } from "../../messages/patch";
 
 const FRAME_MS = 16;
+/** Text that comes faster than anyone reads is drawn less often, which leaves the processor to the stream. */
+const FLOOD = { charsPerFrame: 200, pauseMs: 80 };
 
 /** Sends a webview what has changed, at most once a frame. */
 export class Feed {
   /** Undefined until the webview has said that it is ready. */
   private sent: PanelState | undefined;
   private number = 0;
-  private sentAt = 0;
+  private nextAt = 0;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -33,7 +35,7 @@ export class Feed {
   }
 
   schedule(): void {
-    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.sentAt + FRAME_MS - performance.now()));
+    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.nextAt - performance.now()));
   }
 
   flush(): void {
@@ -42,7 +44,8 @@ export class Feed {
     const now = this.sent && this.read();
     const patch = this.sent && now && diffState(this.sent, now.state);
     if (!now || !patch) return;
-    [this.sent, this.sentAt] = [now.state, performance.now()];
+    const flooding = patch.appended?.some(({ text }) => text.length > FLOOD.charsPerFrame);
+    [this.sent, this.nextAt] = [now.state, performance.now() + (flooding ? FLOOD.pauseMs : FRAME_MS)];
     this.post({ type: "patch", number: this.number++, hostTime: Date.now(), patch, folder: now.folder });
   }
 }
