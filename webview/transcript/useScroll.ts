@@ -88,8 +88,10 @@ class Scroller {
   private async page(): Promise<void> {
     const { scrollTop, scrollHeight, clientHeight } = this.box;
     if (this.moves || !clientHeight) return;
-    if (this.following && view.hasLater.peek())
-      return void (await this.moveWindow(() => ask("scroll", { to: "end" })));
+    if (this.following && view.hasLater.peek()) {
+      await this.moveWindow(() => ask("scroll", { to: "end" }));
+      return;
+    }
     const nearTop = scrollTop < NEAR_EDGE_PX;
     const nearEnd = scrollHeight - scrollTop - clientHeight < NEAR_EDGE_PX;
     // A full window that is near both edges would otherwise swing between them.

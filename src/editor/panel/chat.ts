@@ -29,7 +29,7 @@ export interface Surface {
 interface Home {
   /** The thread to show while the chat has none. */
   defaultPlace(sessions: Session[]): Place | undefined;
-  reveal(): Thenable<unknown> | void;
+  reveal(): unknown;
   /** The chat now shows this thread, or the thread's title may have changed. */
   showing(thread: Thread): void;
 }
