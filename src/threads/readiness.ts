@@ -27,15 +27,17 @@ export class Readiness {
     const { courier, timeline, loader, turns, session } = this.thread;
     return courier.exclusively(async () => {
       try {
-        if (this.disposed || (loader.current && !this.loading && !this.thread.closure)) return;
+        if (this.disposed) return;
+        // A new message may have got here first, and loaded the thread.
+        if (loader.current && !this.loading && !this.thread.closure) return await courier.resolveDoubts();
         const { attached } = await session.server.connect();
         // A thread that we were writing when its server died keeps its rows: they say more than the store.
         if (this.loading || this.thread.closure || attached) await timeline.refresh();
         this.loading = false;
         await this.warm();
-        const foundMessages = await courier.resolveDoubts();
+        await courier.resolveDoubts();
         const loaded = this.thread.loader.current;
-        if (foundMessages || (attached && loaded)) await timeline.refresh();
+        if (attached && loaded) await timeline.refresh();
 
         const last = timeline.lastStoredTurn;
         if (attached && loaded && last?.status === "inProgress" && !timeline.transcript.hasEnded(last.id)) {

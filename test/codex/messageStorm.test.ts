@@ -36,7 +36,7 @@ test("500 messages sent around turns, approvals, stops, restarts and kills each 
     });
   };
   follow(chat);
-  const received = () => inputTexts(model.last, "user").filter((text) => /^#\d+$/.test(text));
+  const received = () => inputTexts(model.last, "user").flatMap((text) => /^#\d+$/m.exec(text) ?? []);
 
   const events = {
     nothing: () => undefined,
@@ -63,7 +63,13 @@ test("500 messages sent around turns, approvals, stops, restarts and kills each 
     await chat.turn("Roll call");
     const held = chat.view.outbox.map(({ text }) => text);
     const arrived = received();
-    expect([...arrived, ...held].sort()).toEqual(sent.map(({ text }) => text).sort());
+    const stored = [];
+    for await (const { item } of chat.thread.timeline.storedItems()) stored.push(item.content?.[0].text);
+    const confirmed = stored.filter((text) => text?.startsWith("#"));
+    expect([...confirmed, ...held].sort()).toEqual(sent.map(({ text }) => text).sort());
+    // Codex may have shown the model a message that it never stored, and which is therefore still held.
+    expect(arrived.filter((text) => !held.includes(text))).toEqual(confirmed.reverse());
+    expect(new Set(arrived).size).toBe(arrived.length);
     const queued = sent.filter(({ steer }) => !steer).map(({ text }) => text);
     expect(arrived.filter((text) => queued.includes(text))).toEqual(
       queued.filter((text) => arrived.includes(text)),
@@ -79,7 +85,7 @@ test("500 messages sent around turns, approvals, stops, restarts and kills each 
       await chat.idle();
     }
     expect(received()).toEqual([...arrived, ...held]);
-    counts.delivered += arrived.length;
+    counts.delivered += confirmed.length;
     counts.retried += held.length;
   }
   const number = (text) => Number(text.slice(1));

@@ -93,9 +93,10 @@ test("a steer that a stopped turn never took up waits with the queue, also throu
   await again.idle();
   expect(inputTexts(model.last, "user").filter((text) => !text.startsWith("<"))).toEqual([
     "One",
-    "Steer",
-    "Queued",
+    expect.stringMatching(/^Steer\n[^]*it is one request/),
+    expect.stringMatching(/^Queued\n/),
   ]);
+  expect(again.rowsOf("user").map(({ text }) => text)).toEqual(["One", "Steer", "Queued"]);
 });
 
 test("a message taken back after a restart in mid-preparation is not sent", async () => {

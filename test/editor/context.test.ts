@@ -63,8 +63,10 @@ test("an unsaved buffer reaches the model, marked as unsaved", async () => {
 
 test("the editor tools answer from the language server and the selection", async () => {
   await editor.openFile("main.ts");
-  await editor.page.keyboard.press("Shift+End");
   await editor.page.locator(".monaco-editor .squiggly-error").first().waitFor({ timeout: 120_000 });
+  await editor.page.locator(".view-line", { hasText: "import" }).click();
+  for (const key of ["Home", "Shift+End"]) await editor.page.keyboard.press(key);
+  await editor.page.getByText(/\(\d+ selected\)/).waitFor();
   expect(await ask("editor_state")).toMatch(
     /main.ts \(active\)[^]*import \{ retryTwice \}[^]*SOUL.md \(unsaved\)/,
   );

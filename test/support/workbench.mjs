@@ -49,6 +49,8 @@ export class Workbench {
     const name = path.basename(file);
     await this.#quickOpen(file, name);
     await this.page.locator(".tab.active", { hasText: name }).first().waitFor();
+    // The tab comes first, and keys pressed before the editor has the focus go nowhere.
+    await this.page.locator(`.monaco-editor.focused[data-uri$="${encodeURIComponent(name)}"]`).waitFor();
   }
 
   async #quickOpen(query, label) {

@@ -88,13 +88,13 @@ export class Courier {
     this.outbox.holdQueue();
   }
 
-  /** Looks in the stored thread for every message that Codex may have. Returns whether it found any. */
-  async resolveDoubts(): Promise<boolean> {
+  /** Looks in the stored thread for every message that Codex may have. */
+  async resolveDoubts(): Promise<void> {
     const sought = new Map(
       this.outbox.messages.filter(({ doubtful }) => doubtful).map((each) => [each.id, each]),
     );
     const oldest = sought.values().next().value;
-    if (!oldest) return false;
+    if (!oldest) return;
     const count = sought.size;
     for await (const { turnId, item } of this.thread.timeline.storedItems()) {
       if (turnId === oldest.afterTurn || !sought.size) break;
@@ -102,7 +102,7 @@ export class Courier {
         this.thread.inBackground(this.delivered(item.clientId, turnId));
       }
     }
-    return sought.size < count;
+    if (sought.size < count) await this.thread.timeline.refresh();
   }
 
   private async dispatch(message: Message): Promise<void> {
@@ -148,7 +148,11 @@ export class Courier {
   }
 
   private async deliver(message: Message, sentAt: number): Promise<void> {
-    if (message.doubtful && (await this.resolveDoubts())) await this.thread.timeline.refresh();
+    if (message.doubtful) {
+      // Loading lets Codex finish indexing what a killed process had written.
+      await this.thread.load((await this.thread.readContext(message)).load);
+      await this.resolveDoubts();
+    }
     if (!this.outbox.find(message.id)) return;
     if (message.steer) return this.steer(message);
     try {

@@ -16,6 +16,10 @@ export interface Parcel {
   commit(turnId: string): Promise<unknown>;
 }
 
+// Codex gives a message to the model a moment before it stores its item. Stopped in between, it leaves no trace that we can find.
+const SECOND_ATTEMPT =
+  "An earlier attempt to send this was cut off. If you see the message twice, it is one request.";
+
 async function readContext(thread: Thread, message: Message): Promise<Snapshot> {
   const snapshot = await thread.readContext(message);
   let answered = false;
@@ -59,7 +63,12 @@ export async function prepareMessage(thread: Thread, message: Message): Promise<
   await Promise.allSettled(work);
   const [{ loaded, plan, helpersLack }, attached, undone] = await Promise.all(work);
 
-  const own = [...(text ? [textInput(text)] : []), ...attached, ...(undone ? [noteInput(undone.text)] : [])];
+  const notes = [undone?.text, message.doubtful && SECOND_ATTEMPT];
+  const own = [
+    ...(text ? [textInput(text)] : []),
+    ...attached,
+    ...notes.flatMap((note) => (note ? noteInput(note) : [])),
+  ];
   const tooLong = messageTooLong(
     own.reduce((sum, input) => sum + ("text" in input ? input.text.length : 0), 0),
   );
