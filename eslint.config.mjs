@@ -1,17 +1,18 @@
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
+import importSort from "eslint-plugin-simple-import-sort";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
 /** What each folder of `src/` may import. */
 const layers = {
-  files: [],
+  base: [],
   protocol: [],
   messages: [],
-  server: ["protocol", "files"],
-  context: ["server", "protocol", "files"],
-  changes: ["server", "protocol", "files"],
-  threads: ["context", "changes", "server", "protocol", "files", "messages"],
+  server: ["protocol", "base"],
+  context: ["server", "protocol", "base"],
+  changes: ["server", "protocol", "base"],
+  threads: ["context", "changes", "server", "protocol", "base", "messages"],
 };
 const folders = [...Object.keys(layers), "editor"];
 
@@ -34,7 +35,14 @@ const toolkit = { regex: "^@vscode/webview-ui-toolkit", message: "Use webview/co
 export default defineConfig(
   { ignores: ["dist/"] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.node } },
+  {
+    languageOptions: { globals: globals.node },
+    plugins: { "import-sort": importSort },
+    rules: {
+      curly: ["error", "multi-line"],
+      "import-sort/imports": ["error", { groups: [["^\\u0000", "^node:", "^[@\\w]", "^\\."]] }],
+    },
+  },
   {
     files: ["test/**"],
     extends: [typescript.configs.recommended],

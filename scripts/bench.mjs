@@ -16,8 +16,9 @@ try {
   });
   [live, names] = [values.live, positionals];
   const unknown = names.find((name) => !Object.hasOwn(measures, name));
-  if (unknown)
+  if (unknown) {
     throw new Error(`There is no measure "${unknown}". Choose from: ${Object.keys(measures).join(", ")}.`);
+  }
   findChromium();
   fetchCodeServer();
 } catch (error) {

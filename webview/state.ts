@@ -1,4 +1,4 @@
-import { batch, computed, signal, type Signal } from "@preact/signals";
+import { batch, computed, type Signal, signal } from "@preact/signals";
 import type { Pane } from "../src/messages/actions";
 import type { PanelState } from "../src/messages/patch";
 import type { Row } from "../src/messages/rows";

@@ -1,4 +1,4 @@
-import path from "node:path";
+import { ancestry } from "../base/paths";
 
 export interface Period {
   from: number;
@@ -29,22 +29,19 @@ export interface Writer {
  * Codex announces a command only once it has ended or has run for 150 ms, and not at all if the sandbox
  * stopped it within that time. So writes can come this long before the notification that gives them away.
  */
-const leadMs = 300;
+const LEAD_MS = 300;
 /** On a loaded machine it can be longer. */
-const longestLeadMs = 800;
+const LONGEST_LEAD_MS = 800;
 
-const longestSaveMs = 10_000;
+const LONGEST_SAVE_MS = 10_000;
 
 const lead = (turnId: string, by: Claim["by"], earliest: number, to: number): Window[] => [
-  { turnId, by: "guess", from: Math.max(earliest, to - longestLeadMs), to },
-  { turnId, by, from: Math.max(earliest, to - leadMs), to },
+  { turnId, by: "guess", from: Math.max(earliest, to - LONGEST_LEAD_MS), to },
+  { turnId, by, from: Math.max(earliest, to - LEAD_MS), to },
 ];
 
 /** File times have fractions of a millisecond, which the clock drops. */
 const overlap = (a: Period, b: Period) => Math.floor(a.from) <= b.to && Math.floor(b.from) <= a.to;
-
-const withParents = (file: string): string[] =>
-  path.dirname(file) === file ? [file] : [file, ...withParents(path.dirname(file))];
 
 /** When the commands and patches of one thread could write, and when the user did. */
 export class Activity {
@@ -72,7 +69,7 @@ export class Activity {
     if (!writer || writer.window) return;
     const { turnId, paths } = writer;
     writer.window = paths
-      ? { turnId, by: "patch", from, to: Infinity, paths: new Set(paths.flatMap(withParents)) }
+      ? { turnId, by: "patch", from, to: Infinity, paths: new Set(paths.flatMap(ancestry)) }
       : { turnId, by: "command", from, to: Infinity };
     this.windows.push(writer.window);
   }
@@ -95,14 +92,14 @@ export class Activity {
 
   /** Changes to these paths are the user's until the result is called, which for a failed save is never. */
   holdForUser(paths: string[], from: number): () => void {
-    const window = { paths: new Set(paths), from, to: Date.now() + longestSaveMs };
+    const window = { paths: new Set(paths), from, to: Date.now() + LONGEST_SAVE_MS };
     this.userWindows.add(window);
     return () => this.userWindows.delete(window);
   }
 
   isUsers(file: string, period: Period): boolean {
     return [...this.userWindows].some(
-      (window) => overlap(window, period) && withParents(file).some((each) => window.paths.has(each)),
+      (window) => overlap(window, period) && ancestry(file).some((each) => window.paths.has(each)),
     );
   }
 

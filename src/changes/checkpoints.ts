@@ -1,22 +1,22 @@
 import path from "node:path";
 import * as z from "zod";
-import { Serial } from "../files/serial";
-import type { Store, StoredDocument } from "../files/store";
+import { Serial } from "../base/serial";
+import type { Store, StoredDocument } from "../base/store";
 import { Objects } from "./objects";
 import { pace } from "./pace";
 import { scan, type Snapshot } from "./scan";
 import { loadTree, objectsOf, saveTree, type Tree } from "./tree";
 
-const hour = 60 * 60 * 1000;
+const HOUR_MS = 60 * 60 * 1000;
 
 export const defaultLimits = {
   /** Of one root's checkpoint. */
   files: 50_000,
   bytes: 512 * 1024 * 1024,
   /** Of the older copies, which Undo needs. */
-  historyMs: 30 * 24 * hour,
+  historyMs: 30 * 24 * HOUR_MS,
   historyBytes: 1024 * 1024 * 1024,
-  pruneEveryMs: hour,
+  pruneEveryMs: HOUR_MS,
 };
 export type Limits = typeof defaultLimits;
 

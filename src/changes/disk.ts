@@ -2,11 +2,12 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { mkdir, open, readFile, rename, rm, rmdir, symlink, unlink } from "node:fs/promises";
 import path from "node:path";
-import { errorCode } from "../files/errors";
-import { smallFileBytes, type Objects } from "./objects";
+import { errorCode } from "../base/errors";
+import { realPath } from "../base/paths";
+import { type Objects, SMALL_FILE_BYTES } from "./objects";
 import { hashOf, isFolder, isLink, makeVersion, modeOf, type Version } from "./version";
 
-export const maxFileBytes = 10 * 1024 * 1024;
+export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 
 /** Undefined where nothing is there. Never follows a link at the end of the path. */
 export function statOf(file: string): fs.Stats | undefined {
@@ -25,8 +26,8 @@ export async function copyVersion(objects: Objects, file: string, stats: fs.Stat
     return makeVersion(fs.constants.S_IFLNK, await objects.put(fs.readlinkSync(file, "buffer")));
   }
   if (!stats.isFile()) throw new Error("it is not a regular file");
-  if (stats.size > maxFileBytes) throw new Error("it is larger than 10 MB");
-  const bytes = stats.size > smallFileBytes ? await readFile(file) : fs.readFileSync(file);
+  if (stats.size > MAX_FILE_BYTES) throw new Error("it is larger than 10 MB");
+  const bytes = stats.size > SMALL_FILE_BYTES ? await readFile(file) : fs.readFileSync(file);
   return makeVersion(stats.mode, await objects.put(bytes));
 }
 
@@ -34,16 +35,6 @@ export async function copyVersion(objects: Objects, file: string, stats: fs.Stat
 export async function readVersion(objects: Objects, file: string): Promise<Version> {
   const stats = statOf(file);
   return stats && !leadsThroughLink(file) ? copyVersion(objects, file, stats) : null;
-}
-
-/** Resolves the links in a path, of which the end need not exist. */
-export function realPath(file: string): string {
-  try {
-    return fs.realpathSync.native(file);
-  } catch {
-    const parent = path.dirname(file);
-    return parent === file ? file : path.join(realPath(parent), path.basename(file));
-  }
 }
 
 function leadsThroughLink(file: string): boolean {
@@ -94,7 +85,7 @@ async function createFile(file: string, bytes: Buffer, mode: number, owner?: fs.
 export function textOf(file: string): string {
   try {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= maxFileBytes ? fs.readFileSync(file, "utf8") : "";
+    return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? fs.readFileSync(file, "utf8") : "";
   } catch {
     return "";
   }

@@ -1,13 +1,13 @@
 import path from "node:path";
-import { isInside } from "../files/paths";
+import { isInside } from "../base/paths";
 import type { FileUpdate } from "../protocol/items";
 import type { Period } from "./activity";
 import type { Checkpoints } from "./checkpoints";
 import { readVersion, statOf } from "./disk";
 import { pace } from "./pace";
-import { readOriginals, type Original } from "./patches";
+import { type Original, readOriginals } from "./patches";
 import { lagOf, type Snapshot } from "./scan";
-import { differences, entryAt, type Difference, type LeftOut } from "./tree";
+import { type Difference, differences, entryAt, type LeftOut } from "./tree";
 import { isFolder, makeVersion, type Step, type Version } from "./version";
 
 /** A change on disk, by whomever, with the period in which it happened. */

@@ -1,6 +1,6 @@
-import type { Log } from "../files/log";
-import type { Store } from "../files/store";
-import { noBuffers, type Buffers } from "./buffers";
+import type { Log } from "../base/log";
+import type { Store } from "../base/store";
+import { type Buffers, noBuffers } from "./buffers";
 import { Checkpoints, defaultLimits, type Limits } from "./checkpoints";
 import { Marks } from "./marks";
 import { Presence } from "./presence";

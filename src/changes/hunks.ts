@@ -1,5 +1,5 @@
-import { splitLines, type Edit } from "./lines";
-import { regions, sameLines, userEdits, type Range } from "./merge";
+import { type Edit, splitLines } from "./lines";
+import { type Range, regions, sameLines, userEdits } from "./merge";
 
 /** One unreviewed change, placed in a document that the user may have typed in since. */
 export interface Hunk {

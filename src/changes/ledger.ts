@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { errorMessage } from "../files/errors";
-import type { Log } from "../files/log";
-import { Serial } from "../files/serial";
-import type { Store, StoredDocument } from "../files/store";
+import { errorMessage } from "../base/errors";
+import type { Log } from "../base/log";
+import { Serial } from "../base/serial";
+import type { Store, StoredDocument } from "../base/store";
 import { head } from "./git";
 import type { Scope } from "./types";
 import { step } from "./version";
@@ -50,8 +50,8 @@ const ledger = z.object({
 });
 export type LedgerData = z.infer<typeof ledger>;
 
-const keptTurns = 500;
-const keptFiles = 20_000;
+const KEPT_TURNS = 500;
+const KEPT_FILES = 20_000;
 
 /** What each turn of one thread changed. */
 export class Ledger {
@@ -110,10 +110,10 @@ export class Ledger {
 }
 
 function trim(data: LedgerData): LedgerData {
-  const turns = data.turns.slice(-keptTurns);
+  const turns = data.turns.slice(-KEPT_TURNS);
   let files = 0;
   for (const turn of turns.toReversed()) {
-    if (files > keptFiles && turn.files.length > 0) {
+    if (files > KEPT_FILES && turn.files.length > 0) {
       Object.assign(turn, { files: [], gaps: ["Its checkpoint has made room for those of later turns."] });
     }
     files += turn.files.length;
@@ -121,10 +121,10 @@ function trim(data: LedgerData): LedgerData {
   return { ...data, turns };
 }
 
-const listedReasons = 6;
+const LISTED_REASONS = 6;
 
 /** Adds to a turn's gaps or doubts, which stay few. */
 export function addReason(reasons: string[], reason: string): void {
-  const next = reasons.length < listedReasons ? reason : "There is more that Undo does not cover.";
+  const next = reasons.length < LISTED_REASONS ? reason : "There is more that Undo does not cover.";
   if (!reasons.includes(reason) && !reasons.includes(next)) reasons.push(next);
 }

@@ -14,7 +14,7 @@ export interface Edit {
 }
 
 /** Beyond this many moved lines, an exact diff would stall the host, and the stretch counts as rewritten. */
-const maxEditLength = 800;
+const MAX_EDIT_LENGTH = 800;
 
 export function diffLines(from: string[], to: string[]): Edit[] {
   let head = 0;
@@ -40,7 +40,10 @@ function* commonLines(old: string[], now: string[]): Generator<readonly [number,
   const shared = (lines: string[], other: Set<string>) =>
     lines.flatMap((line, at) => (other.has(line) ? [{ line, at }] : []));
   const [left, right] = [shared(old, new Set(now)), shared(now, new Set(old))];
-  const parts = diffArrays(left, right, { comparator: (a, b) => a.line === b.line, maxEditLength });
+  const parts = diffArrays(left, right, {
+    comparator: (a, b) => a.line === b.line,
+    maxEditLength: MAX_EDIT_LENGTH,
+  });
   let [leftAt, rightAt] = [0, 0];
   for (const { added, removed, count } of parts ?? []) {
     for (let index = 0; index < count && !added && !removed; index++) {

@@ -1,22 +1,23 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
+import { Emitter } from "vscode-jsonrpc/node";
 import * as z from "zod";
-import { errorMessage } from "../files/errors";
-import type { Log } from "../files/log";
-import { Serial } from "../files/serial";
-import type { Store, StoredDocument } from "../files/store";
+import { errorMessage } from "../base/errors";
+import type { Log } from "../base/log";
+import { Serial } from "../base/serial";
+import type { Store, StoredDocument } from "../base/store";
 import type { Buffers } from "./buffers";
 import type { Checkpoints } from "./checkpoints";
 import { commitOf, gitDirOf } from "./git";
-import { applyEdits, isWithin, type Hunk, type MarkedText } from "./hunks";
+import { applyEdits, type Hunk, isWithin, type MarkedText } from "./hunks";
 import { diffLines, isWide, toBytes, toRawText } from "./lines";
 import { keepMine } from "./merge";
 import { pace } from "./pace";
 import { Restore } from "./restore";
 import { revertStep } from "./revert";
-import { maxDiffBytes } from "./summary";
+import { MAX_DIFF_BYTES } from "./summary";
 import type { UndoOptions, UndoOutcome } from "./types";
-import { contentOf, isFile, makeVersion, modeOf, step, type Step, type Version } from "./version";
+import { contentOf, isFile, makeVersion, modeOf, type Step, step, type Version } from "./version";
 
 /** What is unreviewed in a file is the way from `before` to `after`. */
 const mark = step.extend({
@@ -36,14 +37,15 @@ const stored = z.object({ files: z.array(mark), rejections: z.array(rejection) }
 type Stored = z.infer<typeof stored>;
 type FileStep = Step & { path: string };
 
-const kept = 1000;
+const MAX_MARKS = 1000;
 
 /** The changes in a folder that the user has neither kept nor undone. */
 export class Marks {
   private data: Stored = { files: [], rejections: [] };
   private readonly document: StoredDocument<Stored>;
   private readonly serial = new Serial();
-  private readonly listeners = new Set<() => void>();
+  private readonly didChange = new Emitter<void>();
+  readonly onChange = this.didChange.event;
 
   constructor(
     store: Store,
@@ -57,11 +59,6 @@ export class Marks {
 
   get files(): readonly Mark[] {
     return this.data.files;
-  }
-
-  onChange(listener: () => void): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
   }
 
   /** Reads the stored marks, and drops those that a commit, a branch switch or pruning has overtaken. */
@@ -78,7 +75,7 @@ export class Marks {
   codexChanged(thread: string, steps: FileStep[]): Promise<void> {
     return this.change(async (files) => {
       const [gitDirs, commits] = [memoize(gitDirOf), memoize(commitOf)];
-      for (const { path: file, before, after } of steps.slice(-kept)) {
+      for (const { path: file, before, after } of steps.slice(-MAX_MARKS)) {
         await pace();
         if (![before, after].every((each) => each === null || isFile(each))) continue;
         const gitDir = gitDirs(path.dirname(file));
@@ -174,7 +171,7 @@ export class Marks {
     const read = async (of: Version) => {
       const hash = contentOf(of);
       const bytes = hash ? await this.checkpoints.objects.get(hash) : Buffer.alloc(0);
-      return bytes.length > maxDiffBytes ? undefined : toRawText(bytes);
+      return bytes.length > MAX_DIFF_BYTES ? undefined : toRawText(bytes);
     };
     const [before, after] = await Promise.all([read(old), read(now)]);
     if (!before || !after || (old !== null && isWide(before) !== isWide(after))) return undefined;
@@ -202,7 +199,7 @@ export class Marks {
               rejections: mergeRejections?.(now.rejections) ?? now.rejections,
             }))
           : old;
-      if (JSON.stringify(this.data.files) !== shown) for (const listener of this.listeners) listener();
+      if (JSON.stringify(this.data.files) !== shown) this.didChange.fire();
     };
     return this.serial.run(task).catch((error: unknown) => {
       this.log.warn(`Could not update the review marks: ${errorMessage(error)}`);
@@ -216,7 +213,7 @@ function difference<T>(old: T[], now: T[], keyOf: (entry: T) => string): ((list:
   const added = now.filter((entry) => !before.has(entry));
   const touched = new Set([...old.filter((entry) => !after.has(entry)), ...added].map(keyOf));
   if (touched.size === 0) return undefined;
-  return (list) => [...list.filter((entry) => !touched.has(keyOf(entry))), ...added].slice(-kept);
+  return (list) => [...list.filter((entry) => !touched.has(keyOf(entry))), ...added].slice(-MAX_MARKS);
 }
 
 function memoize<T>(compute: (key: string) => T): (key: string) => T {

@@ -1,12 +1,12 @@
 import {
   diffLines,
+  type Edit,
   endingOf,
   isWide,
   splitLines,
   toBytes,
   toRawText,
   withoutEnding,
-  type Edit,
 } from "./lines";
 
 export type Range = [start: number, end: number];
@@ -119,8 +119,9 @@ export function mergeBytes(
   resolve: Resolve,
 ): Merged<Buffer> | undefined {
   const [old, own, other] = [base, mine, theirs].map(toRawText);
-  if (!old || !own || !other || isWide(old) !== isWide(own) || isWide(old) !== isWide(other))
+  if (!old || !own || !other || isWide(old) !== isWide(own) || isWide(old) !== isWide(other)) {
     return undefined;
+  }
   const { merged, clean } = mergeLines(old.lines, own.lines, other.lines, resolve);
   return { merged: toBytes({ bom: own.bom === old.bom ? other.bom : own.bom, lines: merged }), clean };
 }

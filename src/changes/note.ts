@@ -1,9 +1,10 @@
+import { quote } from "../base/quote";
 import type { Ledger } from "./ledger";
 import type { Services } from "./services";
 import { isListed, labelOf } from "./summary";
 import type { ModelNote } from "./types";
 
-const listedFiles = 50;
+const LISTED_FILES = 50;
 
 /** What the model has yet to hear about changes that were undone, or brought back. */
 export function modelNote(
@@ -21,12 +22,9 @@ export function modelNote(
   const undone = news.filter((each) => each.undone);
 
   const list = (lead: string, files: { path: string }[]) => {
-    // Quoted, and without angle brackets, so that no file name can pass for part of the prompt.
-    const names = [...new Set(files.map(({ path }) => labelOf(folder, [], path)))].map((name) =>
-      JSON.stringify(name).replaceAll("<", "\\u003c"),
-    );
-    const more = names.length > listedFiles ? ` and ${names.length - listedFiles} more` : "";
-    return names.length > 0 ? [`${lead}: ${names.slice(0, listedFiles).join(", ")}${more}.`] : [];
+    const names = [...new Set(files.map(({ path }) => labelOf(folder, [], path)))].map(quote);
+    const more = names.length > LISTED_FILES ? ` and ${names.length - LISTED_FILES} more` : "";
+    return names.length > 0 ? [`${lead}: ${names.slice(0, LISTED_FILES).join(", ")}${more}.`] : [];
   };
   const lines = [
     ...list(

@@ -5,7 +5,7 @@ import path from "node:path";
 import { pace } from "./pace";
 
 /** Up to this size, synchronous work on a file takes about a millisecond. */
-export const smallFileBytes = 256 * 1024;
+export const SMALL_FILE_BYTES = 256 * 1024;
 
 export interface Retention {
   /** Objects last used before this time go. */
@@ -26,7 +26,7 @@ export class Objects {
     const partial = `${file}.${randomUUID()}`;
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     try {
-      if (bytes.length > smallFileBytes) await writeFile(partial, bytes);
+      if (bytes.length > SMALL_FILE_BYTES) await writeFile(partial, bytes);
       else fs.writeFileSync(partial, bytes);
       fs.renameSync(partial, file);
     } catch (error) {
@@ -85,6 +85,6 @@ export class Objects {
 }
 
 async function digest(bytes: Buffer): Promise<string> {
-  if (bytes.length <= smallFileBytes) return createHash("sha256").update(bytes).digest("hex");
+  if (bytes.length <= SMALL_FILE_BYTES) return createHash("sha256").update(bytes).digest("hex");
   return Buffer.from(await subtle.digest("SHA-256", bytes)).toString("hex");
 }

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 
-const sliceMs = 12;
+const SLICE_MS = 12;
 let sliceEnd = 0;
 
 /**
@@ -10,5 +10,5 @@ let sliceEnd = 0;
 export async function pace(): Promise<void> {
   if (performance.now() < sliceEnd) return;
   await setImmediate();
-  sliceEnd = performance.now() + sliceMs;
+  sliceEnd = performance.now() + SLICE_MS;
 }

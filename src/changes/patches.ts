@@ -1,8 +1,8 @@
 import { readFileSync, type Stats } from "node:fs";
-import path from "node:path";
 import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from "diff";
-import type { FileUpdate } from "../protocol/items";
-import { maxFileBytes, realPath, statOf } from "./disk";
+import { realLocation, realPath } from "../base/paths";
+import { type FileUpdate, hunksOf } from "../protocol/items";
+import { MAX_FILE_BYTES, statOf } from "./disk";
 import { plainFileMode } from "./version";
 
 export interface Content {
@@ -22,7 +22,7 @@ export interface Original {
 
 /** A patch writes through a link, but deletes the link itself. */
 export function patchedPaths({ path: file, kind }: FileUpdate): string[] {
-  const itself = path.join(realPath(path.dirname(file)), path.basename(file));
+  const itself = realLocation(file);
   if (kind.move_path) return [itself, realPath(kind.move_path)];
   return [kind.type === "delete" ? itself : realPath(file)];
 }
@@ -50,9 +50,10 @@ export function readOriginals(update: FileUpdate, announcedAt: number): Original
     if (found && !isNew(found.stats.ctimeMs)) return untouched(source, found);
     const result = destination ? read(destination) : found;
     const isDelete = update.kind.type === "delete";
-    const text = isDelete ? update.diff : result && apply(result.bytes, update.diff, reversePatch);
-    if (text === undefined && found && apply(found.bytes, update.diff) !== undefined)
+    const text = isDelete ? update.diff : result && apply(result.bytes, hunksOf(update), reversePatch);
+    if (text === undefined && found && apply(found.bytes, hunksOf(update)) !== undefined) {
       return untouched(source, found);
+    }
     if (text === undefined) return { path: source, content: undefined, landed: true };
     const mode = (found ?? result)?.mode ?? plainFileMode;
     return { path: source, content: { bytes: Buffer.from(text), mode }, landed: true };
@@ -70,12 +71,12 @@ type Found = Content & { stats: Stats };
 function read(file: string): Found | undefined {
   const stats = statOf(file);
   if (!stats) return undefined;
-  if (!stats.isFile() || stats.size > maxFileBytes) throw new Error(`${file} cannot be copied`);
+  if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error(`${file} cannot be copied`);
   return { bytes: readFileSync(file), mode: stats.mode, stats };
 }
 
 function apply(bytes: Buffer, diff: string, turn = (patch: StructuredPatch) => patch): string | undefined {
-  const [patch] = parsePatch(diff.replace(/\n\nMoved to: .*$/, ""));
+  const [patch] = parsePatch(diff);
   const text = patch && applyPatch(bytes.toString(), turn(patch), { autoConvertLineEndings: false });
   return text === false ? undefined : text;
 }

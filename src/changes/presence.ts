@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
-import { errorCode } from "../files/errors";
-import { isInside } from "../files/paths";
-import type { Store, StoredDocument } from "../files/store";
+import { errorCode } from "../base/errors";
+import { isInside } from "../base/paths";
+import type { Store, StoredDocument } from "../base/store";
 import type { Activity, Period } from "./activity";
 import type { EditorListener } from "./buffers";
 
@@ -21,7 +21,7 @@ const stay = z.object({
 });
 type Stay = z.infer<typeof stay>;
 
-const keptStays = 50;
+const KEPT_STAYS = 50;
 
 // Shared by the whole process, as the disk is: a thread of one workspace folder can write in the others.
 const workers = new Set<Worker>();
@@ -64,7 +64,7 @@ export class Presence {
       own.to = Date.now();
       workers.delete(worker);
       const ended = [...localStays.keys()].filter(({ to }) => to !== undefined);
-      for (const old of ended.slice(0, -keptStays)) localStays.delete(old);
+      for (const old of ended.slice(0, -KEPT_STAYS)) localStays.delete(old);
       return this.publish(own);
     };
   }
@@ -93,7 +93,7 @@ export class Presence {
   /** Where nothing can be stored, the turn says so already. */
   private async publish(own: Stay): Promise<void> {
     await this.stays
-      .update((all) => [...all.filter(({ id }) => id !== own.id), own].slice(-keptStays))
+      .update((all) => [...all.filter(({ id }) => id !== own.id), own].slice(-KEPT_STAYS))
       .catch(() => undefined);
   }
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { realPath } from "../base/paths";
 import type { Permissions, ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
-import { realPath } from "./disk";
 
 const pathEntry = z.object({ path: z.string() });
 

@@ -1,19 +1,19 @@
-import { errorMessage } from "../files/errors";
-import { Serial } from "../files/serial";
+import { errorMessage } from "../base/errors";
+import { Serial } from "../base/serial";
 import type { FileUpdate, Item } from "../protocol/items";
 import type { Notification } from "../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
 import type { Turn } from "../protocol/threads";
 import type { Writer } from "./activity";
-import type { Journal } from "./journal";
 import { patchedPaths } from "./patches";
 import { Reach } from "./reach";
 import { Recording } from "./recording";
+import type { Scribe } from "./scribe";
 import type { Services } from "./services";
 import type { ThreadCommands } from "./types";
 
-const unprepared = "This turn was already under way when its checkpoint was taken.";
-const unheard = "The connection was lost, and Undo does not cover what Codex changed meanwhile.";
+const UNPREPARED = "This turn was already under way when its checkpoint was taken.";
+const UNHEARD = "The connection was lost, and Undo does not cover what Codex changed meanwhile.";
 
 /** Turns what Codex reports about a thread into the start, the course and the end of recordings. */
 export class Recorder {
@@ -29,7 +29,7 @@ export class Recorder {
 
   constructor(
     private readonly services: Services,
-    private readonly journal: Journal,
+    private readonly scribe: Scribe,
     private readonly commands: ThreadCommands,
   ) {
     this.roots = [services.folder];
@@ -46,7 +46,7 @@ export class Recorder {
   beforeTurn(roots: string[], fullAccess: boolean): Promise<void> {
     return this.serial.run(async () => {
       [this.phase, this.roots, this.reach.fullAccess] = ["prepared", roots, fullAccess];
-      if (!this.recording?.turnId) this.recording = new Recording(this.services, this.journal);
+      if (!this.recording?.turnId) this.recording = new Recording(this.services, this.scribe);
       await this.recording.checkpoint(roots);
     });
   }
@@ -90,9 +90,10 @@ export class Recorder {
 
   serverLost(livesOn: boolean): void {
     const { recording } = this;
-    if (recording?.turnId && livesOn) this.journal.gap(recording.turnId, unheard);
-    if (recording?.turnId && this.phase === "running")
+    if (recording?.turnId && livesOn) this.scribe.gap(recording.turnId, UNHEARD);
+    if (recording?.turnId && this.phase === "running") {
       recording.activity.unseenCommand(recording.turnId, "guess");
+    }
     this.phase = "idle";
     this.subAgents.clear();
     this.queue(async () => {
@@ -123,27 +124,27 @@ export class Recorder {
   /** With `catchUp`, it first looks for what running commands have written. */
   async settled(catchUp = false): Promise<void> {
     await this.serial.run(() => (catchUp ? this.recording?.capture() : this.recording?.settled()));
-    await this.journal.settled();
+    await this.scribe.settled();
   }
 
   async dispose(): Promise<void> {
     await this.settled(true);
     await this.recording?.end(true);
     this.recording = undefined;
-    await this.journal.settled();
+    await this.scribe.settled();
   }
 
   private turnStarted(turnId: string): void {
     if (this.phase === "running" && this.recording?.turnId === turnId) return;
     const late = this.phase === "idle" && !this.recording?.turnId;
-    const recording = (this.recording ??= new Recording(this.services, this.journal));
+    const recording = (this.recording ??= new Recording(this.services, this.scribe));
     this.phase = "running";
     if (late) void recording.checkpoint(this.roots).then(() => this.noteLateness(recording));
     recording.begin(turnId, this.roots);
   }
 
   private noteLateness({ activity, turnId }: Recording): void {
-    if (turnId && activity.writers.size > 0) this.journal.gap(turnId, unprepared);
+    if (turnId && activity.writers.size > 0) this.scribe.gap(turnId, UNPREPARED);
   }
 
   private turnEnded(threadId: string, { id, status }: Turn, ofSubAgent: boolean): void {
@@ -187,7 +188,7 @@ export class Recorder {
       this.noteReach(item.id);
     } else if (item.type === "mcpToolCall") activity.started(item.id, { threadId, turnId }, at);
     else return;
-    for (const gap of gaps) this.journal.gap(turnId, gap);
+    for (const gap of gaps) this.scribe.gap(turnId, gap);
   }
 
   private itemCompleted(item: Item): void {
@@ -196,8 +197,9 @@ export class Recorder {
     recording?.activity.quiet();
     if (!recording || !writer) return;
     this.endWriters((_, id) => id === item.id);
-    if (item.type === "fileChange" && item.status === "completed")
+    if (item.type === "fileChange" && item.status === "completed") {
       this.notePatched(writer.turnId, item.changes);
+    }
     void recording.capture();
     this.queue(() => this.endIfIdle());
   }
@@ -205,9 +207,9 @@ export class Recorder {
   private notePatched(turnId: string, updates: FileUpdate[]): void {
     for (const paths of updates.map(patchedPaths)) {
       const [from, to] = paths;
-      if (from && to) this.journal.moved(turnId, from, to);
+      if (from && to) this.scribe.moved(turnId, from, to);
       for (const file of paths.filter((each) => !this.covers(each))) {
-        this.journal.gap(turnId, `${file} is not covered, because it is outside the workspace.`);
+        this.scribe.gap(turnId, `${file} is not covered, because it is outside the workspace.`);
       }
     }
   }
@@ -215,7 +217,7 @@ export class Recorder {
   private noteReach(itemId: string): void {
     const writer = this.recording?.activity.writers.get(itemId);
     const gap = writer?.command === undefined ? undefined : this.reach.gapOf(itemId, writer.command);
-    if (writer && gap) this.journal.gap(writer.turnId, gap);
+    if (writer && gap) this.scribe.gap(writer.turnId, gap);
   }
 
   private covers(file: string): boolean {

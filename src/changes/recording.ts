@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorMessage } from "../files/errors";
-import { Serial } from "../files/serial";
+import { errorMessage } from "../base/errors";
+import { realPath } from "../base/paths";
+import { Serial } from "../base/serial";
 import { Activity } from "./activity";
-import { realPath } from "./disk";
-import { ChangeFeed, type Change } from "./feed";
-import { gitDirOf, readHead, type Head } from "./git";
-import type { Claimed, Journal } from "./journal";
+import { type Change, ChangeFeed } from "./feed";
+import { gitDirOf, type Head, readHead } from "./git";
 import { pace } from "./pace";
 import type { Worker } from "./presence";
+import type { Claimed, Scribe } from "./scribe";
 import type { Services } from "./services";
 
 /** How long a change waits for a late notification to claim it. */
-const patienceMs = 5000;
-const settleMs = 250;
+const PATIENCE_MS = 5000;
+const SETTLE_MS = 250;
 /** VS Code drops a listener that holds up saves for longer than 1.5 s. */
-const longestHoldUpMs = 1000;
+const LONGEST_HOLD_UP_MS = 1000;
 /** For how long Codex may go on writing after a window has closed, or has died without notice. */
 const graceMs = { closed: 10_000, died: 10 * 60_000 };
 
@@ -41,9 +41,9 @@ export class Recording implements Worker {
 
   constructor(
     private readonly services: Services,
-    private readonly journal: Journal,
+    private readonly scribe: Scribe,
   ) {
-    this.threadKey = journal.threadKey;
+    this.threadKey = scribe.threadKey;
     this.feed = new ChangeFeed(services.checkpoints);
   }
 
@@ -58,8 +58,9 @@ export class Recording implements Worker {
         });
       }
       for (const [root, { overLimit, repositories }] of this.feed.snapshots) {
-        if (overLimit)
+        if (overLimit) {
           this.gaps.push(`${root} is too large to copy in full. Ignore more of it in .gitignore.`);
+        }
         for (const folder of new Set([root, ...repositories])) {
           const gitDir = gitDirOf(folder);
           if (gitDir) this.heads[folder] = readHead(gitDir);
@@ -72,8 +73,8 @@ export class Recording implements Worker {
     this.turnId = turnId;
     this.activity.quiet();
     const real = roots.map(realPath);
-    this.journal.begin({ id: turnId, roots: real, heads: this.heads });
-    this.journal.reached(turnId, this.feed.snapshots, graceMs.died);
+    this.scribe.begin({ id: turnId, roots: real, heads: this.heads });
+    this.scribe.reached(turnId, this.feed.snapshots, graceMs.died);
     if (this.stopWatching) return;
     const leave = this.services.presence.enter(this, real);
     const unwatch = this.services.buffers.watch(this);
@@ -95,14 +96,14 @@ export class Recording implements Worker {
   diskChanged(): void {
     this.timer ??= setTimeout(() => {
       void this.capture().then(() => (this.timer = undefined));
-    }, settleMs);
+    }, SETTLE_MS);
   }
 
   async userWrites(paths: string[], since?: number): Promise<() => Promise<void>> {
     // What Codex has written so far must be seen, and merged into the editor, before the user writes over it.
     if (since === undefined) {
-      const merged = this.capture().then(() => this.journal.settled());
-      await Promise.race([merged, sleep(longestHoldUpMs, undefined, { ref: false })]);
+      const merged = this.capture().then(() => this.scribe.settled());
+      await Promise.race([merged, sleep(LONGEST_HOLD_UP_MS, undefined, { ref: false })]);
     }
     const release = this.activity.holdForUser(paths, since ?? Date.now());
     return () => this.capture().then(release);
@@ -118,8 +119,8 @@ export class Recording implements Worker {
     [this.turnId, this.stopWatching] = [undefined, undefined];
     clearTimeout(this.timer);
     if (!turnId) return;
-    if (unfinished) this.journal.reached(turnId, this.feed.snapshots, graceMs.closed);
-    else this.journal.close(this.feed.snapshots);
+    if (unfinished) this.scribe.reached(turnId, this.feed.snapshots, graceMs.closed);
+    else this.scribe.close(this.feed.snapshots);
     await stopWatching?.();
   }
 
@@ -129,11 +130,11 @@ export class Recording implements Worker {
     const begunAt = Date.now();
     try {
       const fresh = await this.feed.next();
-      this.journal.record(await this.claim([...this.unclaimed, ...fresh]));
-      if (fresh.length > 0 && this.turnId) this.journal.reached(turnId, this.feed.snapshots, graceMs.died);
-      this.activity.forget(begunAt - patienceMs);
+      this.scribe.record(await this.claim([...this.unclaimed, ...fresh]));
+      if (fresh.length > 0 && this.turnId) this.scribe.reached(turnId, this.feed.snapshots, graceMs.died);
+      this.activity.forget(begunAt - PATIENCE_MS);
     } catch (error) {
-      this.journal.gap(turnId, `Not all changes could be recorded: ${errorMessage(error)}`);
+      this.scribe.gap(turnId, `Not all changes could be recorded: ${errorMessage(error)}`);
     }
   }
 
@@ -149,8 +150,9 @@ export class Recording implements Worker {
       if (this.activity.isUsers(path, change)) continue;
       const claim = this.activity.claim(path, change);
       if (!claim) {
-        if (change.to > Date.now() - patienceMs)
+        if (change.to > Date.now() - PATIENCE_MS) {
           unclaimed.set(path, [...(unclaimed.get(path) ?? []), change]);
+        }
         continue;
       }
       // A file's steps must stay in order, so whatever came before this one is the user's for good.

@@ -1,6 +1,6 @@
 import path from "node:path";
-import { errorCode, errorMessage } from "../files/errors";
-import { isInside } from "../files/paths";
+import { errorCode, errorMessage } from "../base/errors";
+import { isInside } from "../base/paths";
 import type { Buffers } from "./buffers";
 import { readVersion, writeVersion } from "./disk";
 import { markBoth } from "./merge";
@@ -150,8 +150,9 @@ export class Restore<R extends Reversal> {
     const now = await readVersion(this.objects, file);
     if (now !== before && !(isFolder(now) && isFolder(after))) throw new Error("it changed just now");
     const [first] = parts[0] ?? [];
-    if (isReadOnly(now) && !isReadOnly(first?.steps.at(-1)?.after ?? null))
+    if (isReadOnly(now) && !isReadOnly(first?.steps.at(-1)?.after ?? null)) {
       throw new Error("it is read-only");
+    }
     const missing = [...this.failed, ...this.conflicts].find(({ path }) => path === first?.needs);
     if (after === null && missing) throw new Error(`it was moved from ${path.basename(missing.path)}`);
   }

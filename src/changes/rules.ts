@@ -3,7 +3,7 @@ import ignore, { type Ignore } from "ignore";
 import { textOf } from "./disk";
 
 const alwaysIgnored = new Set([".git", ".hg", ".svn", ".jj"]);
-const defaults = "node_modules/\n.venv/\n__pycache__/\n";
+const DEFAULT_RULES = "node_modules/\n.venv/\n__pycache__/\n";
 
 /** The ignore rules in force in one folder: its own, then those of the folders above, up to the root. */
 export class Rules {
@@ -16,7 +16,7 @@ export class Rules {
   ) {}
 
   static defaults(root: string): Rules {
-    return new Rules(root, defaults);
+    return new Rules(root, DEFAULT_RULES);
   }
 
   /** The rules for a folder within this one, given the names in it. */

@@ -1,6 +1,6 @@
 import { readdirSync, type Stats } from "node:fs";
 import path from "node:path";
-import { copyVersion, maxFileBytes, statOf } from "./disk";
+import { copyVersion, MAX_FILE_BYTES, statOf } from "./disk";
 import { isRepository } from "./git";
 import type { Objects } from "./objects";
 import { pace } from "./pace";
@@ -85,8 +85,9 @@ class Walk {
     const leaving = ignored && !sameRules && old?.version != null;
 
     const leftOut = ignored && !leaving ? "ignored" : this.admit(stats);
-    if (leftOut)
+    if (leftOut) {
       return vouched && old.leftOut === leftOut ? old : describe(stats, { version: null, leftOut });
+    }
     try {
       if (isFolder) {
         const tree = await this.folder(file, old?.tree, rules, sameRules);
@@ -103,7 +104,7 @@ class Walk {
   }
 
   private admit(stats: Stats): LeftOut | undefined {
-    if (stats.isFile() && stats.size > maxFileBytes) return "large";
+    if (stats.isFile() && stats.size > MAX_FILE_BYTES) return "large";
     const { files, bytes } = this.options.limits;
     this.overLimit ||= ++this.files > files || (this.bytes += stats.size) > bytes;
     return this.overLimit ? "overLimit" : undefined;

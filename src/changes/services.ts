@@ -1,4 +1,4 @@
-import type { Log } from "../files/log";
+import type { Log } from "../base/log";
 import type { Buffers } from "./buffers";
 import type { Checkpoints } from "./checkpoints";
 import type { Marks } from "./marks";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { displayPath, isInside } from "../files/paths";
+import { displayPath, isInside } from "../base/paths";
 import type { FileRecord, TurnRecord } from "./ledger";
 import { diffLines, toRawText } from "./lines";
 import { keepMine } from "./merge";
@@ -9,9 +9,9 @@ import { joinSteps, revertStep } from "./revert";
 import type { ChangedFile, ChangeSummary } from "./types";
 import { contentOf, type Step } from "./version";
 
-const listedFiles = 100;
+const LISTED_FILES = 100;
 /** Larger files are shown without line counts or marks, like binary ones. */
-export const maxDiffBytes = 1024 * 1024;
+export const MAX_DIFF_BYTES = 1024 * 1024;
 
 export function labelOf(folder: string, roots: string[], file: string): string {
   const root = isInside(folder, file) ? undefined : roots.find((each) => isInside(each, file));
@@ -32,7 +32,7 @@ export async function netStep(objects: Objects, steps: Step[]): Promise<Step> {
 export async function countLines(objects: Objects, steps: Step[]): Promise<FileRecord["lines"]> {
   const linesOf = async (hash: string | undefined) => {
     const bytes = hash ? await objects.get(hash) : Buffer.alloc(0);
-    return bytes.length > maxDiffBytes ? undefined : toRawText(bytes)?.lines;
+    return bytes.length > MAX_DIFF_BYTES ? undefined : toRawText(bytes)?.lines;
   };
   const { before, after } = await netStep(objects, steps);
   const [old, now] = await Promise.all([linesOf(contentOf(before)), linesOf(contentOf(after))]);
@@ -131,7 +131,7 @@ export class Summarizer {
       const [added, removed] = lines ?? [0, 0];
       summary.added += added;
       summary.removed += removed;
-      if (summary.files.length === listedFiles) continue;
+      if (summary.files.length === LISTED_FILES) continue;
       summary.files.push({
         path: change.path,
         label: labelOf(this.folder, roots, change.path),

@@ -1,14 +1,15 @@
 import path from "node:path";
-import { errorMessage } from "../files/errors";
-import { Serial } from "../files/serial";
-import type { Store } from "../files/store";
+import { Emitter } from "vscode-jsonrpc/node";
+import { errorMessage } from "../base/errors";
+import { realPath } from "../base/paths";
+import { Serial } from "../base/serial";
+import type { Store } from "../base/store";
 import type { Notification } from "../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
-import { realPath } from "./disk";
-import { Journal } from "./journal";
 import { Ledger, type TurnRecord } from "./ledger";
 import { modelNote } from "./note";
 import { Recorder } from "./recorder";
+import { Scribe } from "./scribe";
 import type { Services } from "./services";
 import { fileChanges, netStep, Summarizer } from "./summary";
 import type {
@@ -23,7 +24,7 @@ import type {
 import { reverseTurns } from "./undo";
 import { contentOf } from "./version";
 
-const prepareEveryMs = 10_000;
+const PREPARE_EVERY_MS = 10_000;
 
 /** What one thread has changed: records it, sums it up, and takes it back. */
 export class ThreadChanges {
@@ -31,12 +32,13 @@ export class ThreadChanges {
   readonly ready: Promise<void>;
   private readonly key: string;
   private readonly ledger: Ledger;
-  private readonly journal: Journal;
+  private readonly scribe: Scribe;
   private readonly recorder: Recorder;
   private readonly summarizer: Summarizer;
   /** By turn id, and under "" for the thread. */
   private readonly summaries = new Map<string, ChangeSummary | undefined>();
-  private readonly listeners = new Set<(turnIds: string[]) => void>();
+  private readonly didChange = new Emitter<void>();
+  readonly onChange = this.didChange.event;
   private readonly publishing = new Serial();
   private readonly undoing = new Serial();
   private preparedAt = 0;
@@ -49,19 +51,19 @@ export class ThreadChanges {
   ) {
     this.key = path.basename(store.dir);
     this.ledger = new Ledger(store, services.log);
-    this.journal = new Journal(services, this.ledger, this.key, (turnIds) => this.publish(turnIds));
-    this.recorder = new Recorder(services, this.journal, commands);
+    this.scribe = new Scribe(services, this.ledger, this.key, (turnIds) => this.publish(turnIds));
+    this.recorder = new Recorder(services, this.scribe, commands);
     this.summarizer = new Summarizer(services.folder, services.checkpoints.objects);
     this.ready = this.logFailure(async () => {
       await Promise.all([this.ledger.load(), services.checkpoints.refresh(), services.marks.load()]);
-      if (!this.recorder.isRecording) await this.journal.recover();
+      if (!this.recorder.isRecording) await this.scribe.recover();
       await this.publish(this.ledger.data.turns.map(({ id }) => id));
     });
   }
 
   /** Copies what has changed while the user types, so that Send finds little to do. */
   prepare(roots: string[]): void {
-    if (this.recorder.turnIsRunning || Date.now() - this.preparedAt < prepareEveryMs) return;
+    if (this.recorder.turnIsRunning || Date.now() - this.preparedAt < PREPARE_EVERY_MS) return;
     this.preparedAt = Date.now();
     void this.logFailure(async () => {
       for (const root of roots) await this.services.checkpoints.snapshot(realPath(root));
@@ -72,7 +74,7 @@ export class ThreadChanges {
   async beforeTurn(roots: string[], { fullAccess = false } = {}): Promise<void> {
     await this.ready;
     await this.undoing.run(async () => {
-      await this.logFailure(() => this.journal.takeOver());
+      await this.logFailure(() => this.scribe.takeOver());
       await this.recorder.beforeTurn(roots, fullAccess);
     });
     this.preparedAt = Date.now();
@@ -105,11 +107,6 @@ export class ThreadChanges {
   async settled(): Promise<void> {
     await this.ready;
     await this.recorder.settled();
-  }
-
-  onChange(listener: (turnIds: string[]) => void): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
   }
 
   /** Of one turn, or of the whole thread. */
@@ -151,7 +148,7 @@ export class ThreadChanges {
   }
 
   async dispose(): Promise<void> {
-    this.listeners.clear();
+    this.didChange.dispose();
     await this.ready;
     await this.undoing.run(() => this.recorder.dispose());
     this.disposed();
@@ -209,7 +206,7 @@ export class ThreadChanges {
         this.summaries.set(turn.id, await this.summarizer.summarize([turn], this.hasExpired(turn)));
       }
       this.summaries.set("", await this.summarizer.summarize(this.unexpired("thread"), false));
-      if (turnIds.length > 0) for (const listener of this.listeners) listener(turnIds);
+      if (turnIds.length > 0) this.didChange.fire();
     });
   }
 

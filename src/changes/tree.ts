@@ -2,7 +2,7 @@ import path from "node:path";
 import * as z from "zod";
 import type { Objects } from "./objects";
 import { pace } from "./pace";
-import { contentOf, version, type Step } from "./version";
+import { contentOf, type Step, version } from "./version";
 
 const storedEntry = z.object({
   /** Null for what is left out. */
@@ -69,8 +69,9 @@ export function* differences(
     };
     const leftOut = old?.leftOut ?? now?.leftOut;
     if (leftOut) {
-      if (!old || isLoss(old, now))
+      if (!old || isLoss(old, now)) {
         yield { ...change, leftOut, isNewlyIgnored: !old && leftOut === "ignored" };
+      }
     } else {
       if (change.before !== change.after && !(old?.tree && now?.tree)) yield change;
       yield* differences(change.path, old?.tree, now?.tree, change.ctime);

@@ -1,6 +1,6 @@
-import { headDoubt } from "./journal";
 import type { Ledger, TurnRecord } from "./ledger";
 import { Restore, type Reversal } from "./restore";
+import { headDoubt } from "./scribe";
 import type { Services } from "./services";
 import { movesOf } from "./summary";
 import type { UndoOptions, UndoOutcome } from "./types";

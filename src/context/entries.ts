@@ -1,8 +1,9 @@
+import { quote } from "../base/quote";
 import type { AdditionalContext } from "../protocol/threads";
-import { digest, quote, wrapUntrusted } from "./prompt";
+import { digest, wrapUntrusted } from "./prompt";
 
 /** Codex drops the middle of a value past about 40,000 bytes. */
-const maxPartBytes = 32_000;
+const MAX_PART_BYTES = 32_000;
 
 /** One text for `additionalContext`. Its `name` decides its keys, so a new text replaces the old. */
 export interface Passage {
@@ -49,12 +50,12 @@ export const withdrawal = (name: string, reason: string): string =>
 
 /** Splits at line ends where there are any, and never inside a character. */
 function split(text: string): string[] {
-  if (Buffer.byteLength(text) <= maxPartBytes) return [text];
+  if (Buffer.byteLength(text) <= MAX_PART_BYTES) return [text];
   const parts: string[] = [];
   let rest = Buffer.from(text);
-  while (rest.length > maxPartBytes) {
-    let end = rest.lastIndexOf("\n", maxPartBytes - 1) + 1;
-    if (end < maxPartBytes / 2) end = maxPartBytes;
+  while (rest.length > MAX_PART_BYTES) {
+    let end = rest.lastIndexOf("\n", MAX_PART_BYTES - 1) + 1;
+    if (end < MAX_PART_BYTES / 2) end = MAX_PART_BYTES;
     while ((rest.readUInt8(end) & 0xc0) === 0x80) end--;
     parts.push(rest.toString("utf8", 0, end));
     rest = rest.subarray(end);

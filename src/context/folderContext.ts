@@ -1,21 +1,21 @@
 import { realpath } from "node:fs/promises";
 import type { Disposable, Event } from "vscode-jsonrpc/node";
-import { errorMessage } from "../files/errors";
-import { isInside } from "../files/paths";
-import type { Store } from "../files/store";
+import { errorMessage } from "../base/errors";
+import { isInside } from "../base/paths";
+import type { Store } from "../base/store";
 import type { ServerRequestAnswers } from "../protocol/serverRequests";
 import type { Link } from "../server/server";
 import { appendNote, ensureMemory, sharedMemory } from "./memory";
 import { contentOf, refusalFor } from "./reader";
 import { excluder, rebase } from "./scope";
-import { Workspace, type FolderOptions } from "./snapshot";
+import { type FolderOptions, Workspace } from "./snapshot";
 import { ThreadContext } from "./threadContext";
 import type { EditorQueries } from "./tools/queries";
 import { runEditorTool } from "./tools/run";
 import type { SkillInfo, SkillProblem } from "./types";
 
 /** Codex refuses a message of more than 1,048,576 characters. */
-const maxAttachmentBytes = 1_000_000;
+const MAX_ATTACHMENT_BYTES = 1_000_000;
 
 /** What the threads of one workspace folder share: its files, skills and memory. */
 export class FolderContext {
@@ -65,10 +65,6 @@ export class FolderContext {
     });
   }
 
-  settingsChanged(): void {
-    this.refreshSkills();
-  }
-
   /** The user's personal memory for this folder, created if need be. */
   memoryFile(): Promise<string> {
     return ensureMemory(this.options.store);
@@ -98,23 +94,24 @@ export class FolderContext {
     otherFolders?: string[],
   ): Promise<{ text: string; unsaved: boolean } | { refused: string }> {
     try {
-      const [scopes, buffers] = await Promise.all([
-        this.workspace.scopes(otherFolders),
-        this.options.buffers.unsaved(),
-      ]);
+      const scopes = await this.workspace.scopes(otherFolders);
       const roots = scopes.map(({ root }) => root);
       const inWorkspace = (path: string) => roots.some((root) => isInside(root, path));
       const isExcluded = (path: string) => scopes.some((scope) => scope.isExcluded(path));
-      const file = await rebase(roots, chosen);
+      const file = rebase(roots, chosen);
       const real = await realpath(file);
-      if (inWorkspace(file) && !inWorkspace(real))
+      if (inWorkspace(file) && !inWorkspace(real)) {
         return { refused: `it links outside the workspace, to ${real}` };
-      if (isExcluded(real) && !isExcluded(file))
+      }
+      if (isExcluded(real) && !isExcluded(file)) {
         return { refused: `it links to ${real}, which matches codexThreads.exclude` };
-      const buffer = buffers.get(real);
-      if (buffer !== undefined && buffer.length > maxAttachmentBytes) return { refused: "it is too large" };
+      }
+      const buffer = this.options.unsavedTexts().get(real);
+      if (buffer !== undefined && buffer.length > MAX_ATTACHMENT_BYTES) return { refused: "it is too large" };
       const content =
-        buffer === undefined ? await this.workspace.reader.read(real, maxAttachmentBytes) : contentOf(buffer);
+        buffer === undefined
+          ? await this.workspace.reader.read(real, MAX_ATTACHMENT_BYTES)
+          : contentOf(buffer);
       return "refused" in content
         ? { refused: content.refused }
         : { text: content.text, unsaved: buffer !== undefined };

@@ -3,8 +3,8 @@ import path from "node:path";
 import picomatch from "picomatch";
 import { globMatcher } from "./scope";
 
-const maxFolders = 2000;
-const maxMatches = 1000;
+const MAX_FOLDERS = 2000;
+const MAX_MATCHES = 1000;
 const neverEntered = new Set([".git", "node_modules"]);
 
 /** The fixed folder at the start of a pattern, and the glob below it. A plain path has no glob. */
@@ -23,7 +23,7 @@ export async function findFiles(base: string, glob: string): Promise<{ files: st
   const found: string[] = [];
   let level = [""];
   let folders = 1;
-  for (let depth = 1; level.length > 0 && folders <= maxFolders; depth++) {
+  for (let depth = 1; level.length > 0 && folders <= MAX_FOLDERS; depth++) {
     const listings = await Promise.all(
       level.map(async (dir) => {
         const entries = await readdir(path.join(base, dir), { withFileTypes: true }).catch(() => []);
@@ -41,8 +41,8 @@ export async function findFiles(base: string, glob: string): Promise<{ files: st
   return {
     files: found
       .sort()
-      .slice(0, maxMatches)
+      .slice(0, MAX_MATCHES)
       .map((relative) => path.join(base, relative)),
-    complete: level.length === 0 && found.length <= maxMatches,
+    complete: level.length === 0 && found.length <= MAX_MATCHES,
   };
 }

@@ -1,7 +1,7 @@
 import path from "node:path";
-import type { Draft } from "./draft";
 import type { LeftOut, Source } from "./files/sources";
 import type { Knowledge } from "./journal";
+import type { PlanDraft } from "./planDraft";
 import { estimateTokens } from "./prompt";
 import type { FileReader } from "./reader";
 import type { Skill } from "./skills/select";
@@ -9,12 +9,12 @@ import type { Snapshot } from "./snapshot";
 import type { ContextAction, InspectedSource, Inspection } from "./types";
 
 /** Replaced copies are worth a compaction once they come to this share of the limit. */
-const staleShare = 0.25;
+const STALE_SHARE = 0.25;
 
 export async function inspect(
   snapshot: Snapshot,
   offers: Source[],
-  draft: Draft,
+  draft: PlanDraft,
   known: Knowledge,
 ): Promise<Inspection> {
   const { limitTokens, reader } = snapshot.around;
@@ -30,7 +30,7 @@ export async function inspect(
     totalTokens: snapshot.sources.reduce((sum, { content }) => sum + (content?.tokens ?? 0), 0),
     limitTokens,
     staleTokens: known.staleTokens,
-    offerCompact: known.staleTokens > limitTokens * staleShare,
+    offerCompact: known.staleTokens > limitTokens * STALE_SHARE,
     warnings: draft.warnings,
   };
 }
@@ -49,7 +49,7 @@ function switchesFor(leftOut: LeftOut | undefined): ContextAction[] {
   }
 }
 
-function fileRow(source: Source, draft: Draft): InspectedSource {
+function fileRow(source: Source, draft: PlanDraft): InspectedSource {
   const { path: id, label, kind, leftOut, unsaved, codexReads } = source;
   const text = draft.texts.get(id) ?? "";
   const remark = codexReads === "always" ? "Codex reads this file for every thread" : undefined;
@@ -85,7 +85,7 @@ const offerRow = ({ path: id, label, kind, content }: Source): InspectedSource =
 
 async function skillRow(
   skill: Skill,
-  draft: Draft,
+  draft: PlanDraft,
   known: Knowledge,
   reader: FileReader,
 ): Promise<InspectedSource> {

@@ -1,4 +1,4 @@
-import { isInside } from "../files/paths";
+import { isInside } from "../base/paths";
 import type { CodexConfig } from "../protocol/config";
 import type { Json } from "../protocol/threads";
 import type { AgentsLookup } from "./files/find";
@@ -10,7 +10,7 @@ import type { Snapshot } from "./snapshot";
 import type { ThreadLoad } from "./types";
 
 /** Our own limit decides what is too long, and says so. Codex's would cut without a word. */
-const uncut = 2 ** 30;
+const UNCUT = 2 ** 30;
 
 export const agentsLookup = (config: Partial<CodexConfig>): AgentsLookup => ({
   rootMarkers: config.project_root_markers ?? [".git"],
@@ -40,7 +40,7 @@ export function loadsFor(
   const disabledSkills = skills.filter((skill) => skill.native && skill.leftOut).map(({ path }) => path);
   const { rootMarkers, fallbackNames } = agentsLookup(userConfig);
   const config: Record<string, Json> = {
-    project_doc_max_bytes: codexReadsChain ? uncut : 0,
+    project_doc_max_bytes: codexReadsChain ? UNCUT : 0,
     // Fixed, so that Codex cannot come to read a file that we have not checked.
     project_root_markers: rootMarkers,
     project_doc_fallback_filenames: fallbackNames,

@@ -1,9 +1,9 @@
 import { appendFile, lstat, mkdir, readFile, realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import iconv from "iconv-lite";
-import { isInside } from "../files/paths";
-import type { Store } from "../files/store";
-import { decodeText } from "../files/text";
+import { isInside } from "../base/paths";
+import type { Store } from "../base/store";
+import { decodeText } from "../base/text";
 import type { Scope } from "./scope";
 
 export const memoryPath = (store: Store): string => path.join(store.dir, "memory.md");

@@ -1,7 +1,7 @@
-import { Draft } from "./draft";
 import { foldersNote, unsavedNote } from "./files/passages";
 import { planFiles, planNote } from "./files/plan";
 import type { Knowledge } from "./journal";
+import { PlanDraft } from "./planDraft";
 import { catalogueNote, planSkills } from "./skills/plan";
 import type { Snapshot } from "./snapshot";
 import type { PlanOptions } from "./types";
@@ -11,8 +11,8 @@ export function draftPlan(
   snapshot: Snapshot,
   options: Omit<PlanOptions, "messageId">,
   known: Knowledge,
-): Draft {
-  const draft = new Draft();
+): PlanDraft {
+  const draft = new PlanDraft();
   draft.warnings.push(...snapshot.warnings);
   planFiles(draft, snapshot.sources, options.loaded, known);
   planSkills(draft, snapshot, options, known);

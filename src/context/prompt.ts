@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { quote } from "../base/quote";
 
 export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
 
@@ -7,9 +8,6 @@ export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLen
 
 /** Codex refuses a message with half a surrogate pair in it. */
 export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, "\ufffd");
-
-/** A name or other short foreign text, unable to start a line or a tag of its own. */
-export const quote = (text: string): string => JSON.stringify(text).replaceAll("<", "\\u003c");
 
 /** Marks text as data. The tag holds the text's own hash, so the text cannot hold the closing tag. */
 export function wrapUntrusted(source: string, text: string): string {

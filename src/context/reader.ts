@@ -1,8 +1,8 @@
-import { constants, type BigIntStats } from "node:fs";
+import { type BigIntStats, constants } from "node:fs";
 import { open, stat } from "node:fs/promises";
-import { errorCode, errorMessage } from "../files/errors";
-import { Serial } from "../files/serial";
-import { decodeText } from "../files/text";
+import { errorCode, errorMessage } from "../base/errors";
+import { Serial } from "../base/serial";
+import { decodeText } from "../base/text";
 import { digest, estimateTokens, wellFormed } from "./prompt";
 
 export interface Content {
@@ -49,8 +49,8 @@ interface Cached {
   result: FileContent | Refusal;
 }
 
-const maxOpenFiles = 16;
-const maxCachedBytes = 64 * 1024 * 1024;
+const MAX_OPEN_FILES = 16;
+const MAX_CACHED_BYTES = 64 * 1024 * 1024;
 
 /** Reads text files, and reads them again only when they may have changed. */
 export class FileReader {
@@ -75,10 +75,10 @@ export class FileReader {
 
     const now = performance.now();
     const firstSeen = cached?.stamp === stamp ? cached.firstSeen : now;
-    const lane = (this.lanes[this.reads++ % maxOpenFiles] ??= new Serial());
+    const lane = (this.lanes[this.reads++ % MAX_OPEN_FILES] ??= new Serial());
     const result = await lane.run(() => readText(file, maxBytes));
     this.cachedBytes += Number(stats.size);
-    if (this.cachedBytes > maxCachedBytes) {
+    if (this.cachedBytes > MAX_CACHED_BYTES) {
       this.cache.clear();
       this.cachedBytes = 0;
     }

@@ -1,7 +1,7 @@
-import { realpath, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import path from "node:path";
 import picomatch from "picomatch";
-import { displayPath, isInside } from "../files/paths";
+import { ancestry, displayPath, expandHome, isInside, realPath, startsAtHome } from "../base/paths";
 import type { ContextSettings } from "./types";
 
 /** A workspace folder, and how far its own files, links and settings may reach. */
@@ -18,12 +18,6 @@ export async function scopeOf(folder: string, settings: ContextSettings): Promis
   return { folder, root, settings, isExcluded: excluder(folder, settings.exclude) };
 }
 
-/** The folder and all above it, outermost first. */
-function ancestry(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [...ancestry(parent), folder];
-}
-
 export const foldersBetween = (root: string, folder: string): string[] =>
   ancestry(folder).filter((dir) => isInside(root, dir));
 
@@ -35,30 +29,21 @@ export async function findRoot(folder: string, markers: string[]): Promise<strin
   return dirs.findLast((_, index) => marked[index]) ?? folder;
 }
 
-/** The real path, or for a file that does not exist the one that it would have. */
-export async function resolveLinks(file: string): Promise<string> {
-  const parent = path.dirname(file);
-  return realpath(file).catch(async () =>
-    parent === file ? file : path.join(await resolveLinks(parent), path.basename(file)),
-  );
-}
-
 /** Undoes the links by which the editor reached a root, and keeps those below it for checking. */
-export async function rebase(roots: string[], file: string): Promise<string> {
+export function rebase(roots: string[], file: string): string {
   const inRoot = (candidate: string) => roots.some((root) => isInside(root, candidate));
   if (inRoot(file)) return path.resolve(file);
   for (const dir of ancestry(path.dirname(file))) {
-    const real = await resolveLinks(dir);
+    const real = realPath(dir);
     if (inRoot(real)) return path.join(real, path.relative(dir, file));
   }
   return file;
 }
 
-export const isHomeOrAbsolute = (entry: string): boolean =>
-  /^~($|[\\/])/.test(entry) || path.isAbsolute(entry);
+export const isHomeOrAbsolute = (entry: string): boolean => startsAtHome(entry) || path.isAbsolute(entry);
 
 export const resolveEntry = (entry: string, folder: string, home: string): string =>
-  /^~($|[\\/])/.test(entry) ? path.join(home, entry.slice(1)) : path.resolve(folder, entry);
+  path.resolve(folder, expandHome(entry, home));
 
 /** The entries of a list setting, the user's own `~` and absolute ones first. Only those are `trusted`. */
 export function entriesOf({ settings }: Scope, name: keyof ContextSettings["user"]) {

@@ -21,7 +21,7 @@ export const defaultContextSettings: ContextSettings = {
 };
 
 /** Stands in until Codex has reported the model's window. */
-const usualWindow = 258_400;
+const USUAL_WINDOW = 258_400;
 
-export const tokenLimit = ({ contextLimit }: ContextSettings, window = usualWindow): number =>
+export const tokenLimit = ({ contextLimit }: ContextSettings, window = USUAL_WINDOW): number =>
   contextLimit > 0 ? contextLimit : Math.floor(window / 4);

@@ -1,22 +1,22 @@
 import { stat } from "node:fs/promises";
 import path from "node:path";
-import { errorMessage } from "../files/errors";
-import type { Log } from "../files/log";
-import { isInside } from "../files/paths";
-import type { Store, StoredDocument } from "../files/store";
+import { errorMessage } from "../base/errors";
+import type { Log } from "../base/log";
+import { isInside } from "../base/paths";
+import type { Store, StoredDocument } from "../base/store";
 import type { CodexConfig } from "../protocol/config";
 import type { CodexServer, Link } from "../server/server";
-import { findAgents, findContextFiles, findRuleFiles, globalAgents, type Candidate } from "./files/find";
-import { readSources, userObjection, type Source, type Surroundings } from "./files/sources";
+import { type Candidate, findAgents, findContextFiles, findRuleFiles, globalAgents } from "./files/find";
+import { readSources, type Source, type Surroundings, userObjection } from "./files/sources";
 import { agentsLookup, loadsFor } from "./load";
 import { memoryPath } from "./memory";
 import { FileReader, stampOf } from "./reader";
-import { rebase, scopeOf, type Scope } from "./scope";
+import { rebase, type Scope, scopeOf } from "./scope";
 import { tokenLimit } from "./settings";
 import { SkillCatalogue } from "./skills/catalogue";
 import { mentionedSkills, type Skill } from "./skills/select";
-import { folderChoicesFormat, including, type FolderChoices, type ThreadChoices } from "./stored";
-import type { ContextSettings, LinkQuestion, OpenBuffers, ReadOptions, ThreadLoad } from "./types";
+import { type FolderChoices, folderChoicesFormat, including, type ThreadChoices } from "./stored";
+import type { ContextSettings, LinkQuestion, ReadOptions, ThreadLoad, UnsavedTexts } from "./types";
 
 export interface FolderOptions {
   /** A real path. */
@@ -25,7 +25,7 @@ export interface FolderOptions {
   home: string;
   store: Store;
   settings: (folder: string) => ContextSettings;
-  buffers: OpenBuffers;
+  unsavedTexts: UnsavedTexts;
   server: CodexServer;
   log: Log;
 }
@@ -70,18 +70,17 @@ export class Workspace {
   }
 
   async snapshot(thread: Promise<ThreadChoices>, options: ReadOptions): Promise<Snapshot> {
-    const [link, scopes, folderChoices, threadChoices, unsaved] = await Promise.all([
+    const [link, scopes, folderChoices, threadChoices] = await Promise.all([
       this.options.server.connect(),
       this.scopes(options.otherFolders),
       this.choices.read(),
       thread,
-      this.options.buffers.unsaved(),
     ]);
     const [own, ...others] = scopes;
     const around: Surroundings = {
       folders: [own.folder, ...others.map(({ folder }) => folder)],
       reader: this.reader,
-      unsaved,
+      unsaved: this.options.unsavedTexts(),
       folderChoices,
       threadChoices,
       limitTokens: tokenLimit(own.settings, options.contextWindow),
@@ -134,9 +133,10 @@ export class Workspace {
     const { store, home } = this.options;
     const { folderChoices, threadChoices } = around;
     const roots = scopes.map(({ root }) => root);
-    const [config, attachedIn, configured] = await Promise.all([
+    const attachedIn = attached.map((file) => rebase(roots, file));
+    const [config, configured] = await Promise.all([
       this.readUserConfig(link),
-      Promise.all(attached.map((file) => rebase(roots, file))),
+
       Promise.all(scopes.map((scope) => findContextFiles(scope, home))),
     ]);
     const newlyVisited = including([], ...attachedIn.map((file) => path.dirname(file))).filter(

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Format } from "../files/store";
+import type { Format } from "../base/store";
 
 const paths = z.array(z.string());
 

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
-import { errorMessage } from "../files/errors";
-import type { Store, StoredDocument } from "../files/store";
+import { errorMessage } from "../base/errors";
+import type { Store, StoredDocument } from "../base/store";
 import type { Notification } from "../protocol/notifications";
 import { inspect } from "./inspect";
 import { isUnconfirmed, replay, upTo, withCompaction } from "./journal";
@@ -10,16 +10,16 @@ import { rebase } from "./scope";
 import type { Snapshot, Workspace } from "./snapshot";
 import {
   including,
+  type Journal,
   journalFormat,
+  type ThreadChoices,
   threadChoicesFormat,
   without,
-  type Journal,
-  type ThreadChoices,
 } from "./stored";
 import type { ContextAction, ContextPlan, Inspection, PlanOptions, ReadOptions, ThreadLoad } from "./types";
 
 /** Each costs a look-up before every turn, so a thread keeps only the latest. */
-const maxVisited = 500;
+const MAX_VISITED = 500;
 
 const documentsIn = (store: Store) => ({
   journal: store.document("context-journal", journalFormat),
@@ -71,8 +71,9 @@ export class ThreadContext {
     if (method !== "item/completed") return;
     const { item, turnId } = params;
     try {
-      if (item.type === "contextCompaction")
+      if (item.type === "contextCompaction") {
         await this.journal.update((journal) => withCompaction(journal, turnId));
+      }
       if (item.type === "fileChange" && item.status === "completed") {
         await this.touched(
           item.changes.flatMap((change) => [change.path, change.kind.move_path ?? []].flat()),
@@ -110,7 +111,7 @@ export class ThreadContext {
 
   async pin(file: string): Promise<void> {
     const [{ root }] = await this.workspace.scopes();
-    const id = await rebase([root], file);
+    const id = rebase([root], file);
     await this.choices.update((choices) => ({
       ...choices,
       pinned: including(choices.pinned, id),
@@ -157,7 +158,7 @@ export class ThreadContext {
   private async visit(dirs: string[]): Promise<void> {
     await this.choices.update((choices) => ({
       ...choices,
-      visited: [...new Set([...choices.visited, ...dirs].reverse())].slice(0, maxVisited).reverse(),
+      visited: [...new Set([...choices.visited, ...dirs].reverse())].slice(0, MAX_VISITED).reverse(),
     }));
   }
 }

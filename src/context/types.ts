@@ -13,10 +13,8 @@ export interface ContextSettings {
   editorTools: boolean;
 }
 
-export interface OpenBuffers {
-  /** The text of every file with unsaved changes, by real path. */
-  unsaved(): Promise<ReadonlyMap<string, string>>;
-}
+/** The text of every file with unsaved changes, by real path. */
+export type UnsavedTexts = () => ReadonlyMap<string, string>;
 
 export interface ReadOptions {
   /** Real paths of the other workspace folders that the thread takes in. */

@@ -1,16 +1,17 @@
-import { readFile, realpath, stat } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
-import { displayPath, isInside } from "../files/paths";
+import { displayPath, isInside, realPath } from "../base/paths";
 import { imageTooLarge } from "../messages/limits";
 import { isImageName, storeImage } from "../threads/outbox/images";
 import type { Thread } from "../threads/thread";
 import { confirm } from "./dialogs";
+import { underRealFolder } from "./paths";
 import type { Target } from "./target";
 
 /** Asks first about a file that we would never send unasked. */
 export async function maySend({ thread: { session } }: Target, file: string): Promise<boolean> {
-  const real = await realpath(file).catch(() => file);
+  const real = realPath(file);
   const name = path.basename(file);
   if (session.context.isExcluded(file) || session.context.isExcluded(real)) {
     return confirm(
@@ -32,16 +33,17 @@ export async function attachImageFile(thread: Thread, file: string): Promise<voi
 }
 
 export async function attachPath(target: Target, given: string): Promise<void> {
-  const { app, thread } = target;
-  const file = app.sessions.underRealFolder(vscode.Uri.file(given));
+  const { thread } = target;
+  const file = underRealFolder(vscode.Uri.file(given));
   if (!(await maySend(target, file))) return;
   const label = displayPath(thread.session.folder, file);
   if ((await stat(file)).isDirectory()) return thread.draft.attach({ kind: "folder", label, path: file });
   if (isImageName(file)) return attachImageFile(thread, file);
 
   const read = await thread.session.context.readAttachment(file, thread.folders.slice(1));
-  if ("refused" in read)
+  if ("refused" in read) {
     throw new Error(`${label} cannot be attached: ${read.refused}. Name it in your message instead.`);
+  }
   thread.draft.attach({ kind: "file", label, path: file });
 }
 
@@ -55,9 +57,10 @@ export function selectingEditor(): vscode.TextEditor | undefined {
 /** Undefined if the user would rather not send it. */
 export async function excerpt(target: Target, document: vscode.TextDocument, range: vscode.Range) {
   const onDisk = document.uri.scheme === "file";
-  const file = target.app.sessions.underRealFolder(document.uri);
-  if ((onDisk || target.thread.session.context.isExcluded(file)) && !(await maySend(target, file)))
+  const file = underRealFolder(document.uri);
+  if ((onDisk || target.thread.session.context.isExcluded(file)) && !(await maySend(target, file))) {
     return undefined;
+  }
   const first = range.start.line + 1;
   const last = Math.max(first, range.end.line + Number(range.end.character > 0));
   return {

@@ -24,8 +24,13 @@ export function offerFixes(): vscode.Disposable {
   const provider: vscode.CodeActionProvider = {
     provideCodeActions(document, _range, { diagnostics }) {
       const faults = diagnostics.filter(isFault);
-      if (!faults.length || !vscode.workspace.isTrusted || !vscode.workspace.getWorkspaceFolder(document.uri))
+      if (
+        !faults.length ||
+        !vscode.workspace.isTrusted ||
+        !vscode.workspace.getWorkspaceFolder(document.uri)
+      ) {
         return [];
+      }
       const title = "Fix with Codex";
       const command = { title, command: "codexThreads.fix", arguments: [new Faults(document, faults)] };
       return [Object.assign(new vscode.CodeAction(title, kind), { diagnostics: faults, command })];

@@ -2,13 +2,13 @@ import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
+import { Store } from "../base/store";
 import type { LinkQuestion } from "../context";
-import { isInside } from "../files/paths";
-import { Store } from "../files/store";
 import type { Host } from "../threads/host";
 import type { App } from "./app";
-import { editorQueries, openBuffers, readContextSettings } from "./context";
-import { inert } from "./dialogs";
+import { editorQueries, readContextSettings } from "./context";
+import { showWarning } from "./dialogs";
+import { unsavedDocuments, uriOf } from "./paths";
 import { setting, tokenSecret } from "./settings";
 
 async function allowLink({ label, target }: LinkQuestion): Promise<boolean | undefined> {
@@ -21,26 +21,12 @@ async function allowLink({ label, target }: LinkQuestion): Promise<boolean | und
   return answer && answer === "Send It";
 }
 
-function problems(app: App, folders: string[]): ReturnType<Host["problems"]> {
-  return vscode.languages.getDiagnostics().flatMap(([uri, diagnostics]) => {
-    const file = app.sessions.underRealFolder(uri);
-    if (uri.scheme !== "file" || !folders.some((folder) => isInside(folder, file))) return [];
-    return diagnostics
-      .filter(({ severity }) => severity <= vscode.DiagnosticSeverity.Warning)
-      .map(({ range, severity, message }) => ({
-        path: file,
-        line: range.start.line + 1,
-        message: `${vscode.DiagnosticSeverity[severity]}: ${message}`,
-      }));
-  });
-}
-
 export function createHost(app: App): Host {
   const { globalStorageUri, extension, secrets } = app.context;
   const reported = new Set<string>();
   return {
     store: new Store(path.normalize(globalStorageUri.fsPath), (problem) => {
-      if (!reported.has(problem)) void vscode.window.showWarningMessage(inert(problem));
+      if (!reported.has(problem)) void showWarning(problem);
       reported.add(problem);
     }),
     home: homedir(),
@@ -58,13 +44,14 @@ export function createHost(app: App): Host {
     },
     settings: (folder) => ({
       access: setting("access"),
-      profile: setting("promptProfile", app.sessions.uriOf(folder)),
+      profile: setting("promptProfile", uriOf(folder)),
     }),
     contextSettings: readContextSettings,
-    openBuffers,
+    unsavedTexts: () =>
+      new Map([...unsavedDocuments()].map(([file, document]) => [file, document.getText()])),
     editedBuffers: app.review.buffers,
     queries: editorQueries,
-    problems: (folders) => problems(app, folders),
+
     workspaceFolders: () => app.sessions.all.map(({ folder }) => folder),
     saveBeforeTurn: (folders) => app.review.saveBeforeTurn(folders),
     allowLink,

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { installCodex } from "../server/install";
 import type { App } from "./app";
 import { confirm } from "./dialogs";
-import { setting } from "./settings";
+import { changeSetting, setting } from "./settings";
 
 /** Puts the tested Codex in the extension's storage. */
 export class Installer {
@@ -24,8 +24,7 @@ export class Installer {
     this.show({});
     try {
       if (!(await this.download())) return;
-      if (ownPath)
-        await vscode.workspace.getConfiguration("codexThreads").update("codexPath", undefined, true);
+      if (ownPath) await changeSetting("codexPath", undefined);
       else await this.app.sessions.restartServers();
     } finally {
       this.show(undefined);

@@ -1,18 +1,16 @@
 import { realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
-import { isInside } from "../files/paths";
-import { parseLink, type FilePlace } from "../messages/links";
+import { expandHome, isInside, realPath } from "../base/paths";
+import { type FilePlace, parseLink } from "../messages/links";
 import { confirm } from "./dialogs";
+import { uriOf } from "./paths";
 import type { Target } from "./target";
 
 async function firstExisting(readings: FilePlace[], { thread }: Target) {
   for (const reading of readings) {
     for (const folder of thread.folders) {
-      const file = path.resolve(
-        folder,
-        reading.path.replace(/^~(?=[\\/])/, () => thread.session.host.home),
-      );
+      const file = path.resolve(folder, expandHome(reading.path, thread.session.host.home));
       const real = await realpath(file).catch(() => undefined);
       if (real) return { ...reading, path: file, real };
     }
@@ -22,8 +20,9 @@ async function firstExisting(readings: FilePlace[], { thread }: Target) {
 
 /** By its text, since a Uri would decode what is escaped in the query. */
 export async function openExternal(url: string): Promise<void> {
-  if (parseLink(url)?.kind !== "external")
+  if (parseLink(url)?.kind !== "external") {
     throw new Error(`${url} is not a web address, and was not opened.`);
+  }
   if (/^https?:/.test(url)) await vscode.commands.executeCommand("vscode.open", url);
   else await vscode.env.openExternal(vscode.Uri.parse(url, true));
 }
@@ -35,16 +34,14 @@ export async function openLink(target: Target, href: string): Promise<void> {
   if (link.kind === "external") return openExternal(link.url);
 
   const place = await firstExisting(link.readings, target);
-  if (!place)
+  if (!place) {
     throw new Error(`There is no file ${link.readings[0]?.path ?? href}. It may have been moved or deleted.`);
-  const roots = [
-    ...thread.session.host.workspaceFolders(),
-    await realpath(thread.session.store.root.dir).catch(() => thread.session.folder),
-  ];
+  }
+  const roots = [...thread.session.host.workspaceFolders(), realPath(thread.session.store.root.dir)];
   const inside = roots.some((root) => isInside(root, place.real));
   if (!inside && !(await confirm("Open a file outside the workspace?", place.real, "Open"))) return;
 
-  const uri = app.sessions.editorUri(place.path);
+  const uri = uriOf(place.path);
   if ((await stat(place.real)).isDirectory()) return vscode.commands.executeCommand("revealInExplorer", uri);
   const position = place.line ? new vscode.Position(place.line - 1, (place.column ?? 1) - 1) : undefined;
   const options: vscode.TextDocumentShowOptions = {

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { FileUpdate } from "../protocol/items";
 import { changedLines, proposedSides } from "../threads/requests/proposal";
 import type { App } from "./app";
+import { uriOf } from "./paths";
 import { openRequests } from "./requests";
 
 const SCHEME = "codex-threads-proposal";
@@ -88,7 +89,7 @@ export class Proposals implements vscode.Disposable {
     this.current = requests.flatMap(({ thread, card }) =>
       thread.requests
         .proposal(card.id)
-        .map((update) => ({ cardId: card.id, update, file: this.app.sessions.editorUri(update.path) })),
+        .map((update) => ({ cardId: card.id, update, file: uriOf(update.path) })),
     );
     this.lensesChanged.fire();
     this.decorate();

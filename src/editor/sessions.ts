@@ -1,9 +1,8 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
-import { errorMessage } from "../files/errors";
-import { isInside } from "../files/paths";
-import { Serial } from "../files/serial";
+import { errorMessage } from "../base/errors";
+import { Serial } from "../base/serial";
 import type { Call } from "../threads/openThreads";
 import { Session } from "../threads/session";
 import type { App } from "./app";
@@ -50,23 +49,8 @@ export class Sessions {
     return this.all.find(({ openedAs }) => openedAs === folder?.uri.fsPath);
   }
 
-  uriOf(folder: string): vscode.Uri {
-    return vscode.Uri.file(this.all.find((session) => session.folder === folder)?.openedAs ?? folder);
-  }
-
   nameOf({ openedAs }: Session): string {
     return vscode.workspace.getWorkspaceFolder(vscode.Uri.file(openedAs))?.name ?? path.basename(openedAs);
-  }
-
-  /** Codex knows a folder by its real path, and the editor by the one that it was opened with. */
-  underRealFolder(uri: vscode.Uri): string {
-    const session = this.holding(uri);
-    return session ? path.join(session.folder, path.relative(session.openedAs, uri.fsPath)) : uri.fsPath;
-  }
-
-  editorUri(file: string): vscode.Uri {
-    const session = this.all.find(({ folder }) => isInside(folder, file));
-    return vscode.Uri.file(session ? path.join(session.openedAs, path.relative(session.folder, file)) : file);
   }
 
   /** Restarts the servers that are in use, or that a panel is waiting for. */
@@ -116,15 +100,15 @@ export class Sessions {
   private applySettings(event: vscode.ConfigurationChangeEvent): void {
     if (!event.affectsConfiguration("codexThreads")) return;
     for (const session of this.all) {
-      session.context.settingsChanged();
+      session.context.refreshSkills();
       session.contextChanged();
     }
     this.app.changed();
     if (!serverSettings.some((name) => event.affectsConfiguration(`codexThreads.${name}`))) return;
 
-    if (!this.all.some(({ threads }) => threads.all.some(({ turns }) => turns.busy)))
+    if (!this.all.some(({ threads }) => threads.all.some(({ turns }) => turns.busy))) {
       void this.restartServers();
-    else {
+    } else {
       const message = "The new setting applies once Codex restarts, which interrupts what it is doing.";
       void vscode.window
         .showInformationMessage(message, "Restart Now")

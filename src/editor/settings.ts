@@ -10,6 +10,8 @@ const schemas = {
   promptProfile: z.enum(["standard", "lean"]).catch("standard"),
   followUp: z.enum(["queue", "steer"]).catch("queue"),
   notifications: z.boolean().catch(true),
+  reviewMarks: z.boolean().catch(true),
+  saveBeforeTurn: z.enum(["ask", "always", "never"]).catch("ask"),
 };
 type Settings = { [Name in keyof typeof schemas]: z.infer<(typeof schemas)[Name]> };
 
@@ -18,6 +20,10 @@ export function setting<Name extends keyof Settings>(name: Name, scope?: vscode.
     vscode.workspace.getConfiguration("codexThreads", scope).get(name),
   ) as Settings[Name];
 }
+
+/** In the user's settings. Undefined restores the default. */
+export const changeSetting = <Name extends keyof Settings>(name: Name, value: Settings[Name] | undefined) =>
+  vscode.workspace.getConfiguration("codexThreads").update(name, value, vscode.ConfigurationTarget.Global);
 
 /** By address, so that one server's token never goes to another. */
 export const tokenSecret = () => `serverToken:${setting("serverUrl")}`;

@@ -12,10 +12,9 @@ export type RateLimits = z.infer<typeof rateLimits>;
 export const model = z.object({
   model: z.string(),
   displayName: z.string(),
-  description: z.string(),
   isDefault: z.boolean(),
   defaultReasoningEffort: z.string(),
-  supportedReasoningEfforts: z.array(z.object({ reasoningEffort: z.string(), description: z.string() })),
+  supportedReasoningEfforts: z.array(z.object({ reasoningEffort: z.string() })),
 });
 
 export type LoginParams =

@@ -3,7 +3,7 @@ import * as z from "zod";
 const text = z.string().nullish();
 const count = z.number().nullish();
 
-const userInput = z.object({ type: z.string(), text, name: text, path: text, url: text });
+const userInput = z.object({ type: z.string(), text, path: text });
 
 const fileUpdate = z.object({
   path: z.string(),
@@ -22,13 +22,13 @@ const knownItem = z.discriminatedUnion("type", [
     questions: z.array(z.object({ title: z.string(), options: z.array(z.string()).nullish() })).nullish(),
   }),
   kind("hookPrompt", { fragments: z.array(z.object({ text: z.string() })) }),
-  kind("functionCallOutput", { name: z.string() }),
+  kind("functionCallOutput", {}),
   kind("plan", { text: z.string() }),
   kind("reasoning", { summary: z.array(z.string()) }),
   kind("commandExecution", {
     command: z.string(),
     cwd: z.string(),
-    processId: text,
+
     status: z.string(),
     commandActions: z.array(z.object({ type: z.string(), name: text, query: text, path: text })),
     aggregatedOutput: text,
@@ -43,21 +43,14 @@ const knownItem = z.discriminatedUnion("type", [
     arguments: z.unknown(),
     result: z.object({ content: z.array(z.unknown()) }).nullish(),
     error: z.object({ message: z.string() }).nullish(),
-    durationMs: count,
   }),
   kind("dynamicToolCall", {
     tool: z.string(),
     status: z.string(),
     arguments: z.unknown(),
     contentItems: z.array(z.object({ type: z.string(), text })).nullish(),
-    durationMs: count,
   }),
-  kind("collabAgentToolCall", {
-    tool: z.string(),
-    status: z.string(),
-    receiverThreadIds: z.array(z.string()),
-    prompt: text,
-  }),
+  kind("collabAgentToolCall", { tool: z.string(), prompt: text }),
   kind("subAgentActivity", { kind: z.string(), agentThreadId: z.string(), agentPath: z.string() }),
   kind("webSearch", { query: z.string() }),
   kind("imageView", { path: z.string() }),
@@ -76,3 +69,9 @@ const unknownItem = z
 export const item = z.union([knownItem, unknownItem]);
 export type Item = z.infer<typeof item>;
 export type ItemOf<Type extends Item["type"]> = Extract<Item, { type: Type }>;
+
+/** The hunks of an update, without the remark that Codex appends for a move. */
+export function hunksOf({ kind, diff }: Pick<FileUpdate, "kind" | "diff">): string {
+  const remark = kind.move_path ? diff.lastIndexOf("\n\nMoved to: ") : -1;
+  return remark < 0 ? diff : diff.slice(0, remark);
+}

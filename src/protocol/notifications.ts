@@ -19,7 +19,7 @@ export const notifications = {
   "account/updated": z.object({}),
   "account/login/completed": z.object({ loginId: text, success: z.boolean(), error: text }),
   "account/rateLimits/updated": z.object({ rateLimits }),
-  configWarning: z.object({ summary: z.string(), details: text, path: text }),
+  configWarning: z.object({ summary: z.string(), details: text }),
   warning: z.object({ threadId: text, message: z.string() }),
   error: ofTurn.extend({ error: turnError, willRetry: z.boolean() }),
   "model/rerouted": ofTurn.extend({ fromModel: z.string(), toModel: z.string() }),

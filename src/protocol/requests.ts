@@ -1,17 +1,17 @@
 import * as z from "zod";
-import { model, rateLimits, type LoginParams } from "./account";
+import { type LoginParams, model, rateLimits } from "./account";
 import { codexConfig } from "./config";
 import { item } from "./items";
 import { skillList } from "./skills";
 import {
-  loadedThread,
-  threadInfo,
-  turn,
   type AdditionalContext,
   type DynamicTool,
+  loadedThread,
   type LoadParams,
   type ReviewTarget,
   type SandboxPolicy,
+  threadInfo,
+  turn,
   type UserInput,
 } from "./threads";
 
@@ -153,7 +153,7 @@ export const results = {
   ),
   "thread/backgroundTerminals/terminate": ignored,
   "turn/start": z.object({ turn }),
-  "turn/steer": z.object({ turnId: z.string() }),
+  "turn/steer": ignored,
   "turn/interrupt": ignored,
   "review/start": z.object({ turn }),
 } satisfies Record<keyof RequestParams, z.ZodType>;

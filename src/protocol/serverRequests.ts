@@ -46,7 +46,7 @@ export const serverRequests = {
     threadId: z.string(),
     turnId: text,
     serverName: z.string(),
-    mode: z.string(),
+
     message: text,
     url: text,
     requestedSchema: z.unknown().optional(),

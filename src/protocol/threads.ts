@@ -34,7 +34,6 @@ export const loadedThread = z.object({
   model: z.string(),
   reasoningEffort: z.string().nullish(),
   sandbox: z.object({ type: z.string() }),
-  instructionSources: z.array(z.string()),
 });
 export type LoadedThread = z.infer<typeof loadedThread>;
 

@@ -1,5 +1,5 @@
 import { stat } from "node:fs/promises";
-import { errorMessage } from "../files/errors";
+import { errorMessage } from "../base/errors";
 import type { Notification } from "../protocol/notifications";
 import { locateCodex } from "./codex/locate";
 import { CodexProcess } from "./codex/process";
@@ -60,8 +60,9 @@ export class Attempt {
 
   private async openTransport(): Promise<Transport> {
     const { options, settings, signal } = this;
-    if (this.attached)
+    if (this.attached) {
       return openSocket(attachAddress(settings.serverUrl), await options.attachToken(), signal);
+    }
 
     await stat(options.folder).catch((error: unknown) => {
       throw CannotStart.because(`The workspace folder cannot be opened: ${errorMessage(error)}`);

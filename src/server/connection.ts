@@ -4,15 +4,15 @@ import {
   Emitter,
   ErrorCodes,
   Message,
+  type MessageConnection,
   NullLogger,
   ResponseError,
-  type MessageConnection,
 } from "vscode-jsonrpc/node";
 import * as z from "zod";
-import type { Log } from "../files/log";
-import { notifications, type Notification } from "../protocol/notifications";
-import { results, type Method, type RequestParams, type Result } from "../protocol/requests";
-import { serverRequests, type ServerRequest, type ServerRequestAnswer } from "../protocol/serverRequests";
+import type { Log } from "../base/log";
+import { type Notification, notifications } from "../protocol/notifications";
+import { type Method, type RequestParams, type Result, results } from "../protocol/requests";
+import { type ServerRequest, type ServerRequestAnswer, serverRequests } from "../protocol/serverRequests";
 import { NoAnswer, RequestRefused } from "./errors";
 import { inMebibytes, MAX_OUTGOING_BYTES } from "./framing";
 import { EndOfMessages, TransportReader, TransportWriter } from "./rpc";

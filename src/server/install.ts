@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { extract } from "tar/extract";
-import { errorCode, errorMessage } from "../files/errors";
+import { errorCode, errorMessage } from "../base/errors";
 import { executableIn, PLATFORM } from "./codex/npmPackage";
 import { findTarball, get, registryUrl, type Tarball } from "./codex/registry";
 import { CODEX_VERSION } from "./codex/version";

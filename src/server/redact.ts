@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 
 const HIDDEN = "[redacted]";
-const secretName = "(?:key|token|secret|password|passwd|credential|authorization|cookie)s?";
+const SECRET_NAME = "(?:key|token|secret|password|passwd|credential|authorization|cookie)s?";
 
 /** Each keeps its first group, if it has one, and hides the rest of the match. */
 const patterns = [
   /\b((?:bearer|basic) )[\w.~+/=-]{8,}/gi,
-  new RegExp(`(${secretName}\\\\?["']?\\s?[:=]\\s?(?:\\\\?["'])?)(?!bearer |basic )[^\\s"'&,;\\\\]+`, "gi"),
+  new RegExp(`(${SECRET_NAME}\\\\?["']?\\s?[:=]\\s?(?:\\\\?["'])?)(?!bearer |basic )[^\\s"'&,;\\\\]+`, "gi"),
   /(:\/\/)[^\s/@]+(?=@)/g,
   /(:\/\/[^\s?]{1,500}\?)[^\s"')]+/g,
   /\b()(?:sk-|gh[opsu]_|github_pat_|xox[a-z]-|eyJ)[\w.-]{8,}/g,
@@ -14,7 +14,7 @@ const patterns = [
 
 /** The values of those environment variables whose names suggest a secret. */
 export function secretsIn(env: NodeJS.ProcessEnv): string[] {
-  const isSecret = new RegExp(secretName, "i");
+  const isSecret = new RegExp(SECRET_NAME, "i");
   return Object.entries(env).flatMap(([name, value = ""]) =>
     isSecret.test(name) && value.length >= 8 ? value : [],
   );

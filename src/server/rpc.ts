@@ -5,7 +5,7 @@ import {
   type Disposable,
   type Message,
 } from "vscode-jsonrpc/node";
-import type { Log } from "../files/log";
+import type { Log } from "../base/log";
 import { encodeMessage } from "./framing";
 import type { Transport } from "./transports/transport";
 

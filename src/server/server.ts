@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Emitter } from "vscode-jsonrpc/node";
-import { errorMessage } from "../files/errors";
+import { errorMessage } from "../base/errors";
 import type { Notification } from "../protocol/notifications";
 import { Attempt } from "./attempt";
 import { CannotStart } from "./errors";
@@ -123,8 +123,9 @@ export class CodexServer {
       if (wasLinked) recovery.linked();
       const now = performance.now();
       const verdict = attempt.attached && !wasLinked ? recovery.unreachable(now) : recovery.crashed(now);
-      if ("giveUp" in verdict)
+      if ("giveUp" in verdict) {
         return CannotStart.because(`${reason} ${verdict.giveUp}`, attempt.codex?.stderr);
+      }
       this.options.log.warn(`${reason} Trying again.`);
       this.setStatus({ state: "recovering", reason });
       await sleep(verdict.waitMs, undefined, { signal }).catch(() => undefined);

@@ -1,4 +1,4 @@
-import type { Log } from "../files/log";
+import type { Log } from "../base/log";
 import type { AnswerRequest, Connection } from "./connection";
 
 export interface ServerSettings {

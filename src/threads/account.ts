@@ -1,4 +1,4 @@
-import { errorMessage } from "../files/errors";
+import { errorMessage } from "../base/errors";
 import type { Model, SignIn, UsageLimit } from "../messages/view";
 import type { LoginParams, RateLimits } from "../protocol/account";
 import type { Notification } from "../protocol/notifications";

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { errorCode, errorMessage } from "../files/errors";
+import { errorCode, errorMessage } from "../base/errors";
 
 /** Only reads. The folder goes by `-C`, since Windows would look for the program in a working directory. */
 export async function git(folder: string, ...args: string[]): Promise<string> {

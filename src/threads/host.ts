@@ -1,6 +1,6 @@
+import type { Store } from "../base/store";
 import type { Buffers } from "../changes";
-import type { ContextSettings, EditorQueries, LinkQuestion, OpenBuffers } from "../context";
-import type { Store } from "../files/store";
+import type { ContextSettings, EditorQueries, LinkQuestion, UnsavedTexts } from "../context";
 import type { Access, Profile } from "../messages/view";
 import type { ServerOptions } from "../server/server";
 
@@ -11,11 +11,9 @@ export interface Host {
   server: Omit<ServerOptions, "folder" | "answer">;
   settings(folder: string): { access: Access; profile: Profile };
   contextSettings: (folder: string) => ContextSettings;
-  openBuffers: OpenBuffers;
+  unsavedTexts: UnsavedTexts;
   editedBuffers?: Buffers;
   queries: EditorQueries;
-  /** The editor's errors and warnings under these folders. */
-  problems(folders: string[]): { path: string; line: number; message: string }[];
   /** The real paths of the window's folders. */
   workspaceFolders(): string[];
   saveBeforeTurn(folders: string[]): Promise<void>;

@@ -1,7 +1,7 @@
 import { cp } from "node:fs/promises";
 import path from "node:path";
+import { errorCode } from "../base/errors";
 import { projectHistory } from "../context";
-import { errorCode } from "../files/errors";
 import type { Row } from "../messages/rows";
 import type { Connection } from "../server/connection";
 import { isUnknownThread } from "./loader";
@@ -145,8 +145,9 @@ export async function continueFresh(thread: Thread): Promise<string> {
     await fresh.record.update(() => ({ options, otherFolders, usedPlanMode }));
     await thread.context.copyChoicesTo(fresh.store);
     copyUnsent(thread, fresh);
-    if (kept)
+    if (kept) {
       fresh.draft.attach({ kind: "conversation", label: `Last ${kept} messages of “${thread.title}”`, text });
+    }
   });
   return key;
 }

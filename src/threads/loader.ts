@@ -38,8 +38,9 @@ function closureFor(error: RequestRefused): Closure {
     };
   }
   if (refused(error, /is archived/)) return { cause: "archived", detail: "Restore it to carry on." };
-  if (isUnknownThread(error))
+  if (isUnknownThread(error)) {
     return { cause: "gone", detail: "It was deleted, or belongs to another CODEX_HOME." };
+  }
   return { cause: "failed", detail: error.message };
 }
 

@@ -60,8 +60,9 @@ export class OpenThreads {
 
   /** The thread with this Codex id, or the one whose sub-agent it is. */
   owning(threadId: string): Thread | undefined {
-    for (const thread of this.open.values())
+    for (const thread of this.open.values()) {
       if (thread.id === threadId || thread.agents.has(threadId)) return thread;
+    }
     return undefined;
   }
 
@@ -139,8 +140,9 @@ export class OpenThreads {
   private async create(key: string): Promise<Thread> {
     await this.closing.get(key);
     const record = await this.session.store.threadRecord(key);
-    if (!record.value.threadId && !key.startsWith(OWN_KEY))
+    if (!record.value.threadId && !key.startsWith(OWN_KEY)) {
       await record.update(() => ({ threadId: key, started: true }));
+    }
     const thread = new Thread(this.session, key, record);
     await Promise.all([thread.draft.load(), thread.courier.outbox.load()]);
 
@@ -178,8 +180,9 @@ export class OpenThreads {
     await thread.dispose();
     await thread.courier.exclusively(async () => {
       const connection = thread.loader.current?.link.connection;
-      for (const threadId of thread.agents.keys())
+      for (const threadId of thread.agents.keys()) {
         await connection?.request("thread/unsubscribe", { threadId });
+      }
       await thread.loader.unload();
     });
 

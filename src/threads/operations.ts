@@ -6,8 +6,9 @@ import type { Thread } from "./thread";
 function startAlone(thread: Thread, prepare: () => Promise<() => Promise<string>>): Promise<void> {
   const sentAt = performance.now();
   return thread.courier.exclusively(async () => {
-    if (thread.turns.running)
+    if (thread.turns.running) {
       throw new Error("Codex is still working in this thread. Wait for the turn, or stop it.");
+    }
     await thread.runTurn(sentAt, prepare);
   });
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Format, Store, StoredDocument } from "../files/store";
+import type { Format, Store, StoredDocument } from "../base/store";
 import { threadOptions } from "../messages/view";
 
 const folderSchema = z.object({

@@ -1,14 +1,14 @@
 import { Emitter } from "vscode-jsonrpc/node";
+import { errorMessage } from "../base/errors";
+import type { Log } from "../base/log";
 import { FolderChanges } from "../changes";
 import { FolderContext } from "../context";
-import { errorMessage } from "../files/errors";
-import type { Log } from "../files/log";
 import { CodexServer, type Link } from "../server/server";
 import { Account } from "./account";
 import { Configuration } from "./configuration";
 import type { Host } from "./host";
 import { OpenThreads } from "./openThreads";
-import { FolderStore, toggled, type Cached, type FolderRecord } from "./records";
+import { type Cached, type FolderRecord, FolderStore, toggled } from "./records";
 import { routeNotification, routeRequest } from "./routing";
 import { loseLink } from "./threadEvents";
 
@@ -51,7 +51,7 @@ export class Session {
       server,
       home: host.home,
       settings: host.contextSettings,
-      buffers: host.openBuffers,
+      unsavedTexts: host.unsavedTexts,
     });
     this.changes = new FolderChanges({ ...shared, buffers: host.editedBuffers });
     this.account = new Account(server, () => this.changed());

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { displayPath, isInside } from "../files/paths";
+import { displayPath, isInside } from "../base/paths";
 import type { Suggestion } from "../messages/actions";
 import type { Thread } from "./thread";
 

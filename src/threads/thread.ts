@@ -1,10 +1,10 @@
-import { Emitter, type Disposable } from "vscode-jsonrpc/node";
+import { type Disposable, Emitter } from "vscode-jsonrpc/node";
+import type { Store } from "../base/store";
 import type { ThreadChanges } from "../changes";
 import type { Snapshot, ThreadContext, ThreadLoad } from "../context";
-import type { Store } from "../files/store";
 import type { Access, Activity, Closure, Profile } from "../messages/view";
 import type { RequestParams } from "../protocol/requests";
-import { Closed, Loader, type Loaded } from "./loader";
+import { Closed, type Loaded, Loader } from "./loader";
 import type { Attachment } from "./outbox/attachment";
 import { Courier } from "./outbox/courier";
 import { Draft } from "./outbox/draft";

@@ -115,8 +115,9 @@ export class Turns {
   }
 
   async endCommands(itemIds: string[]): Promise<void> {
-    for (const [threadId, turnId] of this.announced)
+    for (const [threadId, turnId] of this.announced) {
       if (itemIds.includes(threadId)) await this.interrupt(threadId, turnId);
+    }
     await this.end(({ itemId, threadId }) => itemIds.includes(itemId) || itemIds.includes(threadId));
     await this.refreshBackground();
   }

@@ -65,8 +65,9 @@ Type "yes" to go on.`);
 }
 
 async function agrees() {
-  for await (const line of createInterface({ input: process.stdin }))
+  for await (const line of createInterface({ input: process.stdin })) {
     return line.trim().toLowerCase() === "yes";
+  }
   return false;
 }
 

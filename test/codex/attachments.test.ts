@@ -11,9 +11,6 @@ import { openSession, startChat } from "../support/session";
 const png = readFileSync(path.join(import.meta.dirname, "../../media/icon.png"));
 
 test("a draft's attachments survive a reload, reach the model as they are at Send, and read back as chips", async () => {
-  const host = {
-    problems: ([folder]) => [{ path: path.join(folder, "a b.ts"), line: 3, message: "Error: no such name" }],
-  };
   const { chat, model, sandbox, close } = await startChat({ files: { "a b.ts": "old text" } });
   const { draft, store } = chat.thread;
   draft.setText("Look");
@@ -24,13 +21,24 @@ test("a draft's attachments survive a reload, reach the model as they are at Sen
   await close();
 
   sandbox.write({ "a b.ts": "new text" });
+  const fault = {
+    path: path.join(sandbox.workspace, "a b.ts"),
+    line: 3,
+    severity: "error",
+    message: "no such name",
+  };
+  const unwanted = [
+    { ...fault, severity: "info" },
+    { ...fault, path: path.join(sandbox.home, "a b.ts") },
+  ];
+  const host = { queries: { diagnostics: async () => [fault, ...unwanted] } };
   const again = await (await openSession(sandbox, { host })).show(chat.key);
   await again.turn(again.thread.draft.text);
   expect(
-    ["old text", "new text", "two\nlines", "a b.ts:3: Error: no such name"].map((text) =>
+    ["old text", "new text", "two\nlines", "a b.ts:3 error: no such name", "no such name"].map((text) =>
       copiesOf(model.last, text),
     ),
-  ).toEqual([0, 1, 1, 1]);
+  ).toEqual([0, 1, 1, 1, 1]);
   expect(JSON.stringify(model.last.input)).toContain('"image_url":"data:image/png;base64,');
   const [message] = again.rows;
   expect([message.text, again.view.title, ...message.chips.map(({ label }) => label)]).toEqual([

@@ -185,8 +185,9 @@ describe("changes", () => {
       MEMO: 0,
       '".agents/context/a.md" is withdrawn': 1,
     });
-    for (const text of ["RULE_2", "SOUL_2"])
+    for (const text of ["RULE_2", "SOUL_2"]) {
       expect(allText({ input: [itemWith(added, text)] })).toMatch(/replace/);
+    }
     expect(Object.fromEntries(t.summary.changes.map(({ label, change }) => [label, change]))).toEqual({
       "AGENTS.md": "changed",
       "SOUL.md": "changed",

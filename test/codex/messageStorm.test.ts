@@ -76,8 +76,9 @@ test("500 messages sent around turns, approvals, stops, restarts and kills each 
     );
     for (const { text } of sent.filter(({ steer }) => steer)) {
       const overtakers = queued.filter((other) => number(other) > number(text) && arrived.includes(other));
-      if (arrived.includes(text))
+      if (arrived.includes(text)) {
         expect(overtakers.every((other) => arrived.indexOf(other) > arrived.indexOf(text))).toBe(true);
+      }
     }
 
     while (chat.view.outbox.length) {

@@ -8,12 +8,12 @@ import {
   callTool,
   code,
   gate,
-  waitFor,
   inputTexts,
   patch,
   run,
   runEscalated,
   say,
+  waitFor,
 } from "../support/scriptedModel.mjs";
 import { askingMcpServer, startChat } from "../support/session";
 

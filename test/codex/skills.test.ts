@@ -49,10 +49,11 @@ test("a branch switch that brings 50 skills announces them instead", async () =>
   t.sandbox.write(Object.fromEntries(names.map((name) => [at(name), skill(name)])));
   const request = await t.send();
   expectCopies(request, { BODY_: 0 });
-  for (const name of names)
+  for (const name of names) {
     expect(allText({ input: [itemWith(request, "are not attached")] })).toContain(
       `"${name}": "DESC_${name}"`,
     );
+  }
 
   t.sandbox.write({ [at("s1")]: skill("s1", "LONG ".repeat(20_000)), [at("s2")]: skill("s2", "SHORT") });
   expectCopies(news(await t.send()), { LONG: 0, SHORT: 1, "are not attached": 1 });

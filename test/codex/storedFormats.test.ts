@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { Store } from "../../src/files/store";
+import { Store } from "../../src/base/store";
 import { inspect } from "../../src/threads/threadView";
 import format1 from "../fixtures/stored-format-1.json";
 import { writeFiles } from "../support/sandbox.mjs";

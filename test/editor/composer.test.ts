@@ -75,8 +75,9 @@ test("during a turn Enter queues, Ctrl+Enter steers, and keys of an IME do nothi
   await transcript(chat).getByText("Working on it").waitFor();
 
   await composer(chat).fill("にほん");
-  for (const key of ["Enter", "Escape"])
+  for (const key of ["Enter", "Escape"]) {
     await composer(chat).dispatchEvent("keydown", { key, isComposing: true });
+  }
   expect(await composer(chat).inputValue()).toBe("にほん");
   await keyboard.press("Enter");
   await chat.getByRole("list", { name: "Queue" }).getByRole("button", { name: "Edit" }).click();

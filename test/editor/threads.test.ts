@@ -51,8 +51,9 @@ test("a whole turn with an approval works by keyboard, and is announced once", a
   await page.keyboard.type("Keyboard thread");
   await page.keyboard.press("Enter");
   await chat.getByRole("region").getByText("U+202E").first().waitFor();
-  while (!(await chat.evaluate(() => document.activeElement.textContent === "Approve")))
+  while (!(await chat.evaluate(() => document.activeElement.textContent === "Approve"))) {
     await page.keyboard.press("Shift+Tab");
+  }
   await page.keyboard.press("Enter");
   await turnsEnded(chat, 1);
   expect(existsSync(inApi("by-key"))).toBe(true);

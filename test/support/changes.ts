@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, mkdirSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
+import { Store } from "../../src/base/store";
 import { FolderChanges } from "../../src/changes";
 import { noBuffers } from "../../src/changes/buffers";
-import { Store } from "../../src/files/store";
 import { scratchDir, writeFiles } from "./sandbox.mjs";
 import { recordingLog } from "./server";
 

@@ -1,7 +1,7 @@
 import path from "node:path";
-import { onTestFinished, expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
+import { Store } from "../../src/base/store";
 import { defaultContextSettings } from "../../src/context";
-import { Store } from "../../src/files/store";
 import { newThreadKey } from "../../src/threads/openThreads";
 import { Session } from "../../src/threads/session";
 import { annotate, threadView } from "../../src/threads/threadView";
@@ -22,9 +22,9 @@ export async function openSession(
       server: { ...serverOptions(sandbox, server), attachToken: async () => attachToken },
       settings: () => live,
       contextSettings: () => live,
-      openBuffers: { unsaved: async () => unsaved },
+      unsavedTexts: () => unsaved,
       queries: {},
-      problems: () => [],
+
       workspaceFolders: () => [sandbox.workspace],
       saveBeforeTurn: async () => undefined,
       allowLink: async () => undefined,

@@ -47,8 +47,9 @@ test("the manual has every slash command", () => {
 });
 
 test("a workspace cannot choose what runs, or with what access", () => {
-  for (const name of ["codexPath", "transport", "serverUrl", "access"])
+  for (const name of ["codexPath", "transport", "serverUrl", "access"]) {
     expect(settings[`codexThreads.${name}`].scope).toBe("machine");
+  }
 });
 
 test("the code's defaults are the manifest's", () => {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
-import { Store } from "../../src/files/store";
+import { Store } from "../../src/base/store";
 import { scratchDir, writeFiles } from "../support/sandbox.mjs";
 
 const format = {

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { decodeText } from "../../src/files/text";
+import { decodeText } from "../../src/base/text";
 
 const unicode = ["utf-8", "utf-16le", "utf-16be"];
 

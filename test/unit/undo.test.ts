@@ -25,8 +25,9 @@ describe("undo and redo", () => {
       fs.mkdirSync(w.at("empty"));
       const before = w.tree();
       const turn = await w.turn(() => {
-        for (const name of ["gone", "empty", "link", "was-file", "was-folder"])
+        for (const name of ["gone", "empty", "link", "was-file", "was-folder"]) {
           fs.rmSync(w.at(name), { recursive: true });
+        }
         w.write({ "edit.txt": "a\nB\nc\n", "new/file.txt": "n\n", "image.bin": Buffer.from([0, 9]) });
         w.write({ "was-file/inner.txt": "j\n", "was-folder": "g\n" });
         fs.renameSync(w.at("old.txt"), w.at("renamed.txt"));

@@ -38,8 +38,9 @@ function Input({ running }: { running: boolean }) {
   }, [asked]);
   useLayoutEffect(() => {
     const focusInput = () => {
-      if (document.activeElement === document.body && getSelection()?.type !== "Range")
+      if (document.activeElement === document.body && getSelection()?.type !== "Range") {
         input.current?.focus();
+      }
     };
     window.addEventListener("focus", focusInput);
     return () => window.removeEventListener("focus", focusInput);

@@ -2,9 +2,9 @@ import { describeLimit } from "../../src/messages/usage";
 import type { OutboxEntry } from "../../src/messages/view";
 import { Exact } from "../controls/Exact";
 import { Icon, IconButton } from "../controls/Icon";
+import { Note } from "../controls/Note";
 import { act, run } from "../host";
 import { show, view } from "../state";
-import { Note } from "../transcript/MessageRows";
 import { Changes } from "../transcript/Changes";
 
 const NEARLY_USED_PERCENT = 80;

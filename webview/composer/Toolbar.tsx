@@ -1,9 +1,10 @@
 import { useComputed } from "@preact/signals";
 import { describeLimit } from "../../src/messages/usage";
-import { accessNames, type Access } from "../../src/messages/view";
+import { type Access, accessNames } from "../../src/messages/view";
+import { plural } from "../../src/messages/words";
 import { IconButton } from "../controls/Icon";
 import { Dropdown } from "../controls/toolkit";
-import { capitalize, plural, tokens } from "../format";
+import { capitalize, tokens } from "../format";
 import { act, run } from "../host";
 import { show, view } from "../state";
 import { draft, submit } from "./draft";

@@ -33,8 +33,9 @@ export async function submit(steer: boolean): Promise<void> {
   const text = draft.value;
   const command = parseSlashCommand(text);
   failure.value = messageTooLong(text.length);
-  if (failure.value || (!text.trim() && !view.attachments.value.length) || (view.closure.value && !command))
+  if (failure.value || (!text.trim() && !view.attachments.value.length) || (view.closure.value && !command)) {
     return;
+  }
 
   if (command) setDraft("");
   else [draft.value, scrollTarget.value] = ["", { to: "end" }];

@@ -14,8 +14,9 @@ async function upload(file: File): Promise<{ failed: boolean }> {
     reader.readAsDataURL(file);
   });
   const url = reader.result;
-  if (typeof url === "string")
+  if (typeof url === "string") {
     return attempt("attachImage", { name: file.name, base64: url.slice(url.indexOf(",") + 1) }, thread);
+  }
   failure.value = `${file.name} could not be read. Attach it again.`;
   return { failed: true };
 }

@@ -33,8 +33,9 @@ function toEntry({ kind, label, detail, value }: Suggestion): Entry {
 
 async function entriesFor(word: string): Promise<Entry[]> {
   const [trigger, query] = [word.charAt(0), word.slice(1)];
-  if (trigger === "@" || trigger === "$")
+  if (trigger === "@" || trigger === "$") {
     return ((await ask("suggest", { trigger, query })) ?? []).map(toEntry);
+  }
   return slashCommands
     .filter(({ name }) => trigger === "/" && name.startsWith(query))
     .map(({ name, description, argument }) => ({

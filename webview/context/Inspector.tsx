@@ -3,13 +3,13 @@ import type { Inspection, SourceAction } from "../../src/messages/actions";
 import { describeLimit } from "../../src/messages/usage";
 import { Disclosure } from "../controls/Disclosure";
 import { Spinner } from "../controls/Icon";
+import { Note } from "../controls/Note";
 import { Pane } from "../controls/Pane";
 import { useQuery } from "../controls/useQuery";
 import { capitalize, tokens } from "../format";
 import { ask } from "../host";
 import { Link } from "../markdown/Link";
 import { view } from "../state";
-import { Note } from "../transcript/MessageRows";
 
 type Source = Inspection["sources"][number];
 

@@ -1,13 +1,13 @@
 import {
+  type Checkbox as CheckboxElement,
+  type Dropdown as DropdownElement,
   provideVSCodeDesignSystem,
   vsCodeButton,
   vsCodeCheckbox,
   vsCodeDropdown,
   vsCodeOption,
-  type Checkbox as CheckboxElement,
-  type Dropdown as DropdownElement,
 } from "@vscode/webview-ui-toolkit";
-import { h, type ComponentChildren, type VNode } from "preact";
+import { type ComponentChildren, h, type VNode } from "preact";
 
 provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeCheckbox(), vsCodeDropdown(), vsCodeOption());
 

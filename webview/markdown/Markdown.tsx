@@ -1,5 +1,5 @@
 import type { MarkedToken, Token, Tokens } from "marked";
-import { h, type ComponentChildren } from "preact";
+import { type ComponentChildren, h } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Icon } from "../controls/Icon";
 import { BlockParser } from "./blocks";

@@ -13,7 +13,8 @@ export function useKeptSelection(): void {
     const { startContainer: start, startOffset, endContainer: end, endOffset } = before;
     const holds = (node: Node, offset: number) => node.isConnected && offset <= lengthOf(node);
     if (range.startOffset === startOffset && range.endOffset === endOffset) return;
-    if (holds(start, startOffset) && holds(end, endOffset))
+    if (holds(start, startOffset) && holds(end, endOffset)) {
       selection?.setBaseAndExtent(start, startOffset, end, endOffset);
+    }
   });
 }

@@ -4,11 +4,11 @@ import { Disclosure } from "../controls/Disclosure";
 import { Exact } from "../controls/Exact";
 import { Icon } from "../controls/Icon";
 import { onKeys } from "../controls/keys";
+import { Note } from "../controls/Note";
 import { Button } from "../controls/toolkit";
 import { act } from "../host";
 import { failure, pane, show, view } from "../state";
 import { Counts, Diff, FileName } from "../transcript/Diff";
-import { Note } from "../transcript/MessageRows";
 import { Fields, forgetValues, useValues } from "./Fields";
 
 const changeNames = { add: "add", delete: "delete", update: "" };

@@ -1,41 +1,8 @@
-import type { ComponentChildren } from "preact";
 import type { PanelCommand } from "../../src/messages/actions";
 import type { Closure } from "../../src/messages/view";
-import { Icon, IconButton } from "../controls/Icon";
-import { Button } from "../controls/toolkit";
+import { Banner, type BannerProps } from "../controls/Banner";
 import { act, run } from "../host";
 import { covered, failure, show, view } from "../state";
-
-interface BannerProps {
-  tone: "info" | "warning" | "error";
-  title?: string;
-  /** The first is the one next step. */
-  actions?: [label: string, run: () => void][];
-  onDismiss?: () => void;
-  children?: ComponentChildren;
-}
-
-export function Banner({ tone, title, actions = [], onDismiss, children }: BannerProps) {
-  return (
-    <div class={`banner ${tone}`}>
-      <Icon name={tone} />
-      <div class="banner-body">
-        {title && <strong>{title}</strong>}
-        {children}
-        {actions.length > 0 && (
-          <div class="buttons">
-            {actions.map(([label, onClick], index) => (
-              <Button primary={index === 0} onClick={onClick}>
-                {label}
-              </Button>
-            ))}
-          </div>
-        )}
-      </div>
-      {onDismiss && <IconButton icon="close" label="Dismiss" onClick={onDismiss} />}
-    </div>
-  );
-}
 
 const action = (label: string, command: PanelCommand): [string, () => void] => [label, () => run(command)];
 const restart = action("Restart", "restartServer");

@@ -1,18 +1,7 @@
-import type { ComponentChildren } from "preact";
 import type { Screen, SignIn } from "../../src/messages/view";
-import { Icon } from "../controls/Icon";
 import { Button } from "../controls/toolkit";
 import { act, run } from "../host";
-
-export function Message(props: { icon: string; title: string; children?: ComponentChildren }) {
-  return (
-    <section class="message">
-      <Icon name={props.icon} spin={props.icon === "loading"} />
-      <h2>{props.title}</h2>
-      {props.children}
-    </section>
-  );
-}
+import { Message } from "./Message";
 
 function SignInSteps({ signIn }: { signIn: SignIn }) {
   const cancel = <Button onClick={() => act("signIn", { method: "cancel" })}>Cancel</Button>;

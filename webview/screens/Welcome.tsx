@@ -1,6 +1,6 @@
 import { act } from "../host";
 import { view } from "../state";
-import { Message } from "./Gate";
+import { Message } from "./Message";
 
 export function Welcome() {
   const { name, firstUse } = view.folder.value;

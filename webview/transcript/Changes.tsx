@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import type { ChangeSummary } from "../../src/messages/rows";
+import { plural } from "../../src/messages/words";
 import { Icon, IconButton } from "../controls/Icon";
-import { plural } from "../format";
+import { Note } from "../controls/Note";
 import { Counts } from "./Diff";
-import { Note } from "./MessageRows";
 
 type Action = "review" | "undo" | "redo";
 

@@ -1,10 +1,10 @@
-import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Field } from "../../src/messages/requests";
 import type { RowOf, SyncReport } from "../../src/messages/rows";
 import { Chips } from "../controls/Chips";
 import { Disclosure } from "../controls/Disclosure";
 import { Icon, IconButton, Spinner } from "../controls/Icon";
+import { Note } from "../controls/Note";
 import { Button } from "../controls/toolkit";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
@@ -14,15 +14,6 @@ import { show, view } from "../state";
 
 const MAX_USER_CHARS = 1500;
 const MAX_SYNCED_NAMES = 6;
-
-export function Note({ icon, children }: { icon: string; children: ComponentChildren }) {
-  return (
-    <div class="note">
-      <Icon name={icon} />
-      <span>{children}</span>
-    </div>
-  );
-}
 
 function Synced({ report: { changes, warnings } }: { report: SyncReport }) {
   const sent = changes

@@ -41,13 +41,14 @@ export function Working() {
   }, [running]);
 
   if (!turn) return null;
-  if (view.requests.value.length)
+  if (view.requests.value.length) {
     return (
       <div class="note working">
         <Icon name="bell" />
         <span>Waiting for you</span>
       </div>
     );
+  }
 
   const quietMs = hostNow() - turn.lastHeardAt;
   const ignored = turn.stoppedAt !== undefined && hostNow() - turn.stoppedAt > IGNORED_STOP_MS;

@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
 import type { Problem, Remedy, RowOf, TurnStats } from "../../src/messages/rows";
 import { clockTime } from "../../src/messages/usage";
+import { Banner } from "../controls/Banner";
 import { IconButton } from "../controls/Icon";
+import { Note } from "../controls/Note";
 import { duration, tokens } from "../format";
 import { act, run } from "../host";
-import { Banner } from "../screens/Banners";
 import { Changes } from "./Changes";
-import { Note } from "./MessageRows";
 
 const remedies: Record<Remedy, [label: string, run: () => void]> = {
   signIn: ["Sign In", () => run("signIn")],

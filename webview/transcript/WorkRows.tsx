@@ -1,8 +1,9 @@
 import type { Progress, RowOf } from "../../src/messages/rows";
+import { plural } from "../../src/messages/words";
 import { Disclosure } from "../controls/Disclosure";
 import { Exact } from "../controls/Exact";
 import { Icon, Spinner } from "../controls/Icon";
-import { capitalize, duration, plural } from "../format";
+import { capitalize, duration } from "../format";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
 import { Counts, Diff, FileName } from "./Diff";
@@ -10,8 +11,9 @@ import { Output } from "./Output";
 
 function Outcome({ status, exitCode }: { status: Progress; exitCode?: number }) {
   if (status === "running") return <Spinner label="Running" />;
-  if (status === "done")
+  if (status === "done") {
     return <Icon name="check" label={exitCode === undefined ? "Done" : `Exit code ${exitCode}`} />;
+  }
   if (status !== "failed") return <span>{status}</span>;
   return (
     <span class="failed">

@@ -1,17 +1,9 @@
 import { lstat, stat } from "node:fs/promises";
 import path from "node:path";
-import { isInside } from "../../files/paths";
+import { isInside, realPath } from "../../base/paths";
 import { findFiles, splitGlob } from "../glob";
 import { refusalFor } from "../reader";
-import {
-  entriesOf,
-  findRoot,
-  foldersBetween,
-  isHomeOrAbsolute,
-  resolveEntry,
-  resolveLinks,
-  type Scope,
-} from "../scope";
+import { entriesOf, findRoot, foldersBetween, isHomeOrAbsolute, resolveEntry, type Scope } from "../scope";
 import { defaultContextSettings } from "../settings";
 import type { SourceKind } from "../types";
 
@@ -136,7 +128,7 @@ async function expand(
   const { base, glob } = stats?.isDirectory() ? { base: pattern, glob: "**/*.md" } : splitGlob(pattern);
   if (!glob || (stats && !stats.isDirectory())) return { files: [literal] };
   const dir = resolveEntry(base, folder, home);
-  if (boundary && !isInside(boundary, await resolveLinks(dir))) return outside;
+  if (boundary && !isInside(boundary, realPath(dir))) return outside;
   const { files, complete } = await findFiles(dir, glob);
   return {
     files,

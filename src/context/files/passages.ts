@@ -1,6 +1,6 @@
 import path from "node:path";
+import { quote } from "../../base/quote";
 import type { Passage } from "../entries";
-import { quote } from "../prompt";
 import type { Source } from "./sources";
 
 function roleOf({ kind, name, codexReads, scope }: Source): string {

@@ -1,25 +1,27 @@
-import type { Draft } from "../draft";
 import { withdrawal } from "../entries";
-import { everTold, possiblyTold, type Knowledge } from "../journal";
+import { everTold, type Knowledge, possiblyTold } from "../journal";
+import type { PlanDraft } from "../planDraft";
 import { digest, estimateTokens } from "../prompt";
 import type { Told } from "../stored";
 import type { SyncChange, ThreadLoad } from "../types";
 import { filePassage, handedBack, type Note } from "./passages";
 import type { Source } from "./sources";
 
-const gone = "it is no longer part of the context";
+const GONE = "it is no longer part of the context";
 
 /** Puts in the map every file that Codex does not hold as it is now, and withdraws the rest by name. */
-export function planFiles(draft: Draft, sources: Source[], loaded: ThreadLoad, known: Knowledge): void {
+export function planFiles(draft: PlanDraft, sources: Source[], loaded: ThreadLoad, known: Knowledge): void {
   const byId = new Map(sources.map((source) => [source.path, source]));
   const now = new Map<string, Told>();
   for (const [id, told] of everTold(known)) {
-    if (told.kind !== "skill" && told.kind !== "note")
-      now.set(id, { ...told, via: "none", version: gone, tokens: 0 });
+    if (told.kind !== "skill" && told.kind !== "note") {
+      now.set(id, { ...told, via: "none", version: GONE, tokens: 0 });
+    }
   }
   for (const [id, { name }] of Object.entries(loaded.native)) {
-    if (!now.has(id))
-      now.set(id, { kind: "agents", label: name, name, via: "none", version: gone, tokens: 0 });
+    if (!now.has(id)) {
+      now.set(id, { kind: "agents", label: name, name, via: "none", version: GONE, tokens: 0 });
+    }
   }
   for (const source of sources) now.set(source.path, deliver(draft, source, loaded));
 
@@ -44,9 +46,9 @@ export function planFiles(draft: Draft, sources: Source[], loaded: ThreadLoad, k
   }
 }
 
-function deliver(draft: Draft, source: Source, loaded: ThreadLoad): Told {
+function deliver(draft: PlanDraft, source: Source, loaded: ThreadLoad): Told {
   const { path: id, kind, label, name, content, saved, leftOut } = source;
-  if (!content) return { kind, label, name, via: "none", version: leftOut?.reason ?? gone, tokens: 0 };
+  if (!content) return { kind, label, name, via: "none", version: leftOut?.reason ?? GONE, tokens: 0 };
   const byCodex = loaded.native[id]?.version === content.version;
   const codexText = saved?.version === content.version ? saved.raw : content.text;
   const text = byCodex ? codexText.trim() : draft.add(filePassage(source, content.text));
@@ -74,8 +76,9 @@ function changeOf(
 ): Pick<SyncChange, "change" | "reason"> | undefined {
   const wasHeld = before !== undefined && before.via !== "none";
   if (before?.version === now.version) return undefined;
-  if (now.via !== "none")
+  if (now.via !== "none") {
     return { change: wasHeld ? "changed" : "new", ...(source?.unsaved && { reason: "unsaved" }) };
+  }
   const leftOut = source?.leftOut;
   if (leftOut && !["choice", "empty", "missing"].includes(leftOut.cause)) {
     return { change: "leftOut", reason: leftOut.reason };
@@ -83,7 +86,7 @@ function changeOf(
   return wasHeld ? { change: "removed", ...(leftOut && { reason: leftOut.reason }) } : undefined;
 }
 
-export function planNote(draft: Draft, { name, text, ended }: Note, known: Knowledge): void {
+export function planNote(draft: PlanDraft, { name, text, ended }: Note, known: Knowledge): void {
   const id = `note:${name}`;
   const earlier = possiblyTold(known, id);
   if (text === undefined && earlier.every(({ via }) => via === "none")) return;

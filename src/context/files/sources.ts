@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
-import { displayPath, isInside } from "../../files/paths";
-import { contentOf, refusalFor, type Content, type FileContent, type FileReader } from "../reader";
+import { displayPath, isInside } from "../../base/paths";
+import { type Content, contentOf, type FileContent, type FileReader, refusalFor } from "../reader";
 import type { FolderChoices, ThreadChoices } from "../stored";
 import type { Candidate } from "./find";
 

@@ -1,12 +1,12 @@
 import { Emitter } from "vscode-jsonrpc/node";
-import type { Log } from "../../files/log";
-import { isInside } from "../../files/paths";
+import type { Log } from "../../base/log";
+import { isInside } from "../../base/paths";
 import type { Link } from "../../server/server";
 import type { FileContent, FileReader, Refusal } from "../reader";
 import type { Scope } from "../scope";
 import type { SkillProblem } from "../types";
-import { findSkillRoots, SkillRegistry, type Listing } from "./registry";
-import { diagnose, maxSkillBytes, scanRoots } from "./scan";
+import { findSkillRoots, type Listing, SkillRegistry } from "./registry";
+import { diagnose, MAX_SKILL_BYTES, scanRoots } from "./scan";
 import { selectSkills, type Skill } from "./select";
 
 /** A folder's skills, from Codex and from the roots that Codex cannot be given. */
@@ -31,24 +31,16 @@ export class SkillCatalogue {
     [own, ...others]: [Scope, ...Scope[]],
     allowed: string[],
   ): Promise<{ skills: Skill[]; complete: boolean; warnings: string[] }> {
-    const withRoots = async (scope: Scope) => ({
-      ...scope,
-      ...(await findSkillRoots(scope, this.home, link.codexHome)),
-    });
-    const finding = Promise.all([withRoots(own), ...others.map(withRoots)]);
-    const folders = [own, ...others].map(({ folder }) => folder);
-    const reloading = this.registry.reload(
-      link,
-      folders,
-      finding.then(([first]) => first.extra),
-    );
-    const all = await finding;
+    const withRoots = (scope: Scope) => ({ ...scope, ...findSkillRoots(scope, this.home, link.codexHome) });
+    const all = [withRoots(own), ...others.map(withRoots)] as const;
+    const folders = all.map(({ folder }) => folder);
+    const reloading = this.registry.reload(link, folders, all[0].extra);
     const permitted = [...allowed, ...all.flatMap((roots) => [...roots.own, ...roots.extra])];
 
     // While Codex lists, read the skills that it listed last time.
     const reads = new Map<string, Promise<FileContent | Refusal>>();
     const read = (file: string) => {
-      const content = reads.get(file) ?? this.reader.read(file, maxSkillBytes);
+      const content = reads.get(file) ?? this.reader.read(file, MAX_SKILL_BYTES);
       reads.set(file, content);
       return content;
     };
@@ -86,7 +78,8 @@ export class SkillCatalogue {
 
   private async report(errors: Listing["errors"]): Promise<void> {
     const problems = await Promise.all(errors.map((error) => diagnose(error, this.reader)));
-    if (JSON.stringify(problems) !== JSON.stringify(this.problems))
+    if (JSON.stringify(problems) !== JSON.stringify(this.problems)) {
       this.problemsChanged.fire((this.problems = problems));
+    }
   }
 }

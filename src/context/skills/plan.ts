@@ -1,8 +1,9 @@
-import type { Draft } from "../draft";
-import { entriesFor, textOf, type Passage } from "../entries";
+import { quote } from "../../base/quote";
+import { entriesFor, type Passage, textOf } from "../entries";
 import type { Note } from "../files/passages";
-import { everTold, possiblyTold, staysInMap, type Knowledge } from "../journal";
-import { digest, estimateTokens, quote } from "../prompt";
+import { everTold, type Knowledge, possiblyTold, staysInMap } from "../journal";
+import type { PlanDraft } from "../planDraft";
+import { digest, estimateTokens } from "../prompt";
 import type { FileContent } from "../reader";
 import type { Snapshot } from "../snapshot";
 import type { Told } from "../stored";
@@ -47,7 +48,7 @@ export function catalogueNote(skills: Skill[]): Note {
 }
 
 export function planSkills(
-  draft: Draft,
+  draft: PlanDraft,
   snapshot: Snapshot,
   { delivery, loaded }: Omit<PlanOptions, "messageId">,
   known: Knowledge,
@@ -84,8 +85,9 @@ export function planSkills(
       const asInput = skill.native && delivery === "turn" && !loaded.disabledSkills.includes(id);
       told.via = asInput ? "input" : "context";
       told.tokens = attach(draft, skill, told.via);
-      if (reason !== "invoked")
+      if (reason !== "invoked") {
         notices[reason === "restored" ? "restored" : "attached"].push(`- ${quote(name)}`);
+      }
     } else {
       draft.texts.set(id, listLine(skill));
       notices.announced.push(listLine(skill));
@@ -131,7 +133,7 @@ const skillPassage = ({ name, path, content }: Usable): Passage => ({
 });
 
 /** For a skill that the model has as it is. */
-function keep(draft: Draft, skill: Usable, told: Told | undefined): void {
+function keep(draft: PlanDraft, skill: Usable, told: Told | undefined): void {
   let text = told?.via === "input" ? skill.content.raw : skill.description;
   if (told?.via === "context") {
     text = staysInMap(told) ? draft.add(skillPassage(skill)) : textOf(entriesFor(skillPassage(skill)));
@@ -140,7 +142,7 @@ function keep(draft: Draft, skill: Usable, told: Told | undefined): void {
 }
 
 /** Returns the tokens that it adds. */
-function attach(draft: Draft, skill: Usable, via: "input" | "context"): number {
+function attach(draft: PlanDraft, skill: Usable, via: "input" | "context"): number {
   if (via === "input") draft.inputs.push({ type: "skill", name: skill.name, path: skill.path });
   const text = via === "input" ? skill.content.raw : draft.add(skillPassage(skill));
   draft.texts.set(skill.path, text);
@@ -149,7 +151,7 @@ function attach(draft: Draft, skill: Usable, via: "input" | "context"): number {
   return tokens;
 }
 
-function withdraw(draft: Draft, skills: Skill[], known: Knowledge, notices: Notices): void {
+function withdraw(draft: PlanDraft, skills: Skill[], known: Knowledge, notices: Notices): void {
   const present = new Map(skills.map((skill) => [skill.path, skill]));
   const earlier = [...everTold(known)].filter(([id, { kind }]) => kind === "skill" && !present.has(id));
   const absent = [
@@ -168,7 +170,7 @@ function withdraw(draft: Draft, skills: Skill[], known: Knowledge, notices: Noti
   }
 }
 
-function announce(draft: Draft, notices: Notices, known: Knowledge): void {
+function announce(draft: PlanDraft, notices: Notices, known: Knowledge): void {
   const sections = (Object.keys(headings) as (keyof Notices)[])
     .filter((section) => notices[section].length > 0)
     .map((section) => [headings[section], ...notices[section]].join("\n"));

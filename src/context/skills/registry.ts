@@ -1,18 +1,11 @@
 import path from "node:path";
-import { errorMessage } from "../../files/errors";
-import type { Log } from "../../files/log";
-import { isInside } from "../../files/paths";
+import { errorMessage } from "../../base/errors";
+import type { Log } from "../../base/log";
+import { isInside, realPath } from "../../base/paths";
+import { Serial } from "../../base/serial";
 import type { ListedSkill } from "../../protocol/skills";
 import type { Link } from "../../server/server";
-import { Serial } from "../../files/serial";
-import {
-  entriesOf,
-  foldersBetween,
-  isHomeOrAbsolute,
-  resolveEntry,
-  resolveLinks,
-  type Scope,
-} from "../scope";
+import { entriesOf, foldersBetween, isHomeOrAbsolute, resolveEntry, type Scope } from "../scope";
 
 export interface SkillRoots {
   /** Real paths of the folders in which Codex looks by itself. */
@@ -29,27 +22,17 @@ export interface Listing {
 }
 
 /** A folder's skill roots. One that the workspace names or links outside itself is none. */
-export async function findSkillRoots(scope: Scope, home: string, codexHome?: string): Promise<SkillRoots> {
+export function findSkillRoots(scope: Scope, home: string, codexHome: string): SkillRoots {
   const inWorkspace = foldersBetween(scope.root, scope.folder).flatMap((dir) =>
     [".agents", ".codex"].map((name) => path.join(dir, name, "skills")),
   );
-  const ofUser = [path.join(home, ".agents"), codexHome ?? []].flat().map((dir) => path.join(dir, "skills"));
-  const [workspace, user, configured] = await Promise.all([
-    Promise.all(inWorkspace.map(resolveLinks)),
-    Promise.all(ofUser.map(resolveLinks)),
-    Promise.all(
-      entriesOf(scope, "skillRoots").map(async ({ entry, trusted }) => {
-        const real = await resolveLinks(resolveEntry(entry, scope.folder, home));
-        return {
-          entry,
-          real,
-          permitted: trusted || (!isHomeOrAbsolute(entry) && isInside(scope.root, real)),
-        };
-      }),
-    ),
-  ]);
+  const ofUser = [path.join(home, ".agents"), codexHome].map((dir) => path.join(dir, "skills"));
+  const configured = entriesOf(scope, "skillRoots").map(({ entry, trusted }) => {
+    const real = realPath(resolveEntry(entry, scope.folder, home));
+    return { entry, real, permitted: trusted || (!isHomeOrAbsolute(entry) && isInside(scope.root, real)) };
+  });
   return {
-    own: [...workspace.filter((real) => isInside(scope.root, real)), ...user],
+    own: [...inWorkspace.map(realPath).filter((real) => isInside(scope.root, real)), ...ofUser.map(realPath)],
     extra: configured.filter(({ permitted }) => permitted).map(({ real }) => real),
     warnings: configured
       .filter(({ permitted }) => !permitted)
@@ -71,13 +54,9 @@ export class SkillRegistry {
   constructor(private readonly log: Log) {}
 
   /** Reloads the skills of the folders, under these roots. A failure is a warning, and is tried again next time. */
-  async reload(link: Link, folders: string[], extraRoots: Promise<string[]>) {
-    // Listing is the slowest step before a turn, and the roots seldom change, so it does not wait for them.
-    const rootsBefore = this.registered.get(link);
-    const early = this.list(link, folders);
-    const unregistered = await this.register(link, await extraRoots);
-    const unchanged = rootsBefore !== null && rootsBefore === this.registered.get(link);
-    const { listings, failure } = await (unchanged ? early : early.then(() => this.list(link, folders)));
+  async reload(link: Link, folders: string[], extraRoots: string[]) {
+    const unregistered = await this.register(link, extraRoots);
+    const { listings, failure } = await this.list(link, folders);
     return { listings, failures: [unregistered ?? [], failure ?? []].flat() };
   }
 

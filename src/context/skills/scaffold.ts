@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { isInside } from "../../files/paths";
-import { findRoot, resolveLinks } from "../scope";
+import { isInside, realPath } from "../../base/paths";
+import { findRoot } from "../scope";
 
 const skillFile = (folder: string, name: string) => path.join(folder, ".agents", "skills", name, "SKILL.md");
 
@@ -17,7 +17,7 @@ export function skillNameProblem(folder: string, name: string): string | undefin
 export async function scaffoldSkill(folder: string, name: string, description: string): Promise<string> {
   const problem = skillNameProblem(folder, name);
   if (problem) throw new Error(problem);
-  const file = await resolveLinks(skillFile(folder, name));
+  const file = realPath(skillFile(folder, name));
   if (!isInside(await findRoot(folder, [".git"]), file)) {
     throw new Error(
       `.agents/skills links outside the workspace, to ${path.dirname(file)}. Create the skill there by hand.`,

@@ -2,13 +2,13 @@ import { realpath } from "node:fs/promises";
 import path from "node:path";
 import { load as parseYaml } from "js-yaml";
 import * as z from "zod";
-import { isInside } from "../../files/paths";
+import { isInside } from "../../base/paths";
 import { findFiles } from "../glob";
 import type { FileReader } from "../reader";
 import type { SkillProblem } from "../types";
 import type { Listing } from "./registry";
 
-export const maxSkillBytes = 1_000_000;
+export const MAX_SKILL_BYTES = 1_000_000;
 
 const frontMatter = z.object({ name: z.string().nullish(), description: z.string().trim().min(1) });
 
@@ -22,9 +22,10 @@ export async function scanRoots(
   const files = new Set((await Promise.all(roots.map(skillFilesIn))).flat());
   const found = await Promise.all(
     [...files].map(async (file) => {
-      if (!permitted.some((root) => isInside(root, file)))
+      if (!permitted.some((root) => isInside(root, file))) {
         return { file, fields: { name: null, description: "" } };
-      const content = await reader.read(file, maxSkillBytes);
+      }
+      const content = await reader.read(file, MAX_SKILL_BYTES);
       return { file, fields: "refused" in content ? content.refused : parseFrontMatter(content.text) };
     }),
   );
@@ -69,7 +70,7 @@ function parseFrontMatter(text: string): z.infer<typeof frontMatter> | string {
 
 /** Codex blames the front matter for what is really the file's encoding. */
 export async function diagnose(error: Listing["errors"][number], reader: FileReader): Promise<SkillProblem> {
-  const content = await reader.read(error.path, maxSkillBytes);
+  const content = await reader.read(error.path, MAX_SKILL_BYTES);
   const problem = (cause: string, fixable = false) => ({
     path: error.path,
     message: `Codex cannot load this skill: ${cause}.`,

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { isInside } from "../../files/paths";
+import { isInside } from "../../base/paths";
 import type { ListedSkill } from "../../protocol/skills";
 import type { LeftOut } from "../files/sources";
 import type { FileContent, Refusal } from "../reader";

@@ -1,10 +1,10 @@
 import path from "node:path";
 import * as z from "zod";
-import { errorMessage } from "../../files/errors";
-import { displayPath, isInside } from "../../files/paths";
+import { errorMessage } from "../../base/errors";
+import { displayPath, isInside, realPath } from "../../base/paths";
 import type { ServerRequestAnswers } from "../../protocol/serverRequests";
 import { wellFormed, wrapUntrusted } from "../prompt";
-import { resolveLinks, type Scope } from "../scope";
+import { type Scope } from "../scope";
 import type { EditorQueries } from "./queries";
 
 const limits = { milliseconds: 10_000, results: 100, lineLength: 300, selectionLength: 8000 };
@@ -28,8 +28,8 @@ const severities = ["error", "warning", "info"];
 const tools = new Map(
   Object.entries({
     editor_diagnostics: tool(z.object({ path: z.string().nullish() }), async (args, { queries, scopes }) => {
-      const under = args.path ? await confine(args.path, scopes) : undefined;
-      const found = (await visible(await queries.diagnostics(), scopes))
+      const under = args.path ? confine(args.path, scopes) : undefined;
+      const found = visible(await queries.diagnostics(), scopes)
         .filter(({ real }) => !under || isInside(under, real))
         .sort((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
       const lines = found.map(
@@ -46,25 +46,25 @@ const tools = new Map(
         symbol: name,
       }),
       async ({ find, path: file, line, symbol }, { queries, scopes }) => {
-        const places = await queries.locate(find, { path: await confine(file, scopes), line }, symbol);
+        const places = await queries.locate(find, { path: confine(file, scopes), line }, symbol);
         if (!places) throw new Error(`Line ${line} of ${file} does not hold ${symbol}.`);
-        const found = await visible(places, scopes);
+        const found = visible(places, scopes);
         const none =
-          places.length > 0 ? "Found only outside the workspace or in excluded files." : noLanguageServer;
+          places.length > 0 ? "Found only outside the workspace or in excluded files." : NO_LANGUAGE_SERVER;
         return list([...new Set(found.map((place) => `${place.shown}:${place.line}`))], none);
       },
     ),
 
     editor_symbols: tool(z.object({ query: name }), async ({ query }, { queries, scopes }) => {
-      const found = await visible(await queries.symbols(query), scopes);
+      const found = visible(await queries.symbols(query), scopes);
       return list(
         found.map((symbol) => `${symbol.shown}:${symbol.line} ${symbol.kind} ${oneLine(symbol.name)}`),
-        noLanguageServer,
+        NO_LANGUAGE_SERVER,
       );
     }),
 
     editor_state: tool(z.object({}), async (_, { queries, scopes }) => {
-      const open = (await visible(await queries.editors(), scopes)).sort(
+      const open = visible(await queries.editors(), scopes).sort(
         (a, b) => Number(b.active) - Number(a.active),
       );
       const lines = open.map(({ shown, active, unsaved, selection }) => {
@@ -79,7 +79,7 @@ const tools = new Map(
   }),
 );
 
-const noLanguageServer = "Nothing found. The editor may have no language server running for these files.";
+const NO_LANGUAGE_SERVER = "Nothing found. The editor may have no language server running for these files.";
 
 export async function runEditorTool(
   call: { tool: string; arguments: unknown },
@@ -114,24 +114,22 @@ export async function runEditorTool(
 }
 
 /** The real path, if the tools may speak of the file. */
-async function permitted(file: string, scopes: Scope[]): Promise<string | undefined> {
-  const real = await resolveLinks(file);
+function permitted(file: string, scopes: Scope[]): string | undefined {
+  const real = realPath(file);
   const holders = scopes.filter(({ folder }) => isInside(folder, real));
   const excluded = holders.some(({ isExcluded }) => isExcluded(real) || isExcluded(file));
   return holders.length > 0 && !excluded ? real : undefined;
 }
 
-async function confine(file: string, scopes: Editor["scopes"]): Promise<string> {
-  const real = await permitted(path.resolve(scopes[0].folder, file), scopes);
+function confine(file: string, scopes: Editor["scopes"]): string {
+  const real = permitted(path.resolve(scopes[0].folder, file), scopes);
   if (!real) throw new Error(`${file} is outside the thread's folders, or excluded by the user.`);
   return real;
 }
 
-async function visible<Result extends { path: string }>(results: Result[], scopes: Editor["scopes"]) {
+function visible<Result extends { path: string }>(results: Result[], scopes: Editor["scopes"]) {
   const files = [...new Set(results.map((result) => result.path))];
-  const reals = new Map(
-    await Promise.all(files.map(async (file) => [file, await permitted(file, scopes)] as const)),
-  );
+  const reals = new Map(files.map((file) => [file, permitted(file, scopes)]));
   return results.flatMap((result) => {
     const real = reals.get(result.path);
     return real ? { ...result, real, shown: displayPath(scopes[0].folder, real) } : [];

@@ -8,7 +8,7 @@ import { suggestFiles } from "../../threads/suggestions";
 import type { Thread } from "../../threads/thread";
 import { attachPath, attachSelection, selectingEditor } from "../attachments";
 import { chooseOptions } from "../options";
-import type { Target } from "../target";
+import { underRealFolder } from "../paths";
 import type { Handlers } from "./handlers";
 
 const MAX_RECALLED = 50;
@@ -35,13 +35,11 @@ function suggestSpecial(query: string): Suggestion[] {
     .map(([kind, detail]) => ({ kind, label: kind, detail, value: "" }));
 }
 
-function openFiles({ app }: Target): string[] {
+function openFiles(): string[] {
   return vscode.window.tabGroups.all
     .flatMap(({ tabs }) => tabs.toSorted((a, b) => Number(b.isActive) - Number(a.isActive)))
     .flatMap(({ input }) =>
-      input instanceof vscode.TabInputText && input.uri.scheme === "file"
-        ? app.sessions.underRealFolder(input.uri)
-        : [],
+      input instanceof vscode.TabInputText && input.uri.scheme === "file" ? underRealFolder(input.uri) : [],
     );
 }
 
@@ -73,10 +71,10 @@ export const composerActions = {
     action === "send" ? courier.sendNow(id) : courier.withdraw(id, action === "edit" ? "draft" : "nowhere"),
   recall: ({ thread }) => recall(thread),
 
-  suggest: async (target, { trigger, query }) =>
+  suggest: async ({ thread }, { trigger, query }) =>
     trigger === "$"
-      ? suggestSkills(target.thread, query)
-      : [...suggestSpecial(query), ...(await suggestFiles(target.thread, query, openFiles(target)))],
+      ? suggestSkills(thread, query)
+      : [...suggestSpecial(query), ...(await suggestFiles(thread, query, openFiles()))],
   attach: async (target, { kind, path: given = "" }) => {
     if (kind === "selection") await attachSelection(target);
     else if (kind === "path") await attachPath(target, path.resolve(target.thread.session.folder, given));

@@ -1,10 +1,13 @@
 import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
-import { decodeFor } from "./documents";
 
 type Document = vscode.TextDocument;
 
-/** Bytes as the document would hold them, with its line endings. */
+/** Bytes as this document would show them. */
+export const decodeFor = (document: Document, bytes: Buffer): Thenable<string> =>
+  vscode.workspace.decode(bytes, { encoding: document.encoding });
+
+/** The same, with its line endings. */
 export async function asTextOf(document: Document, bytes: Buffer): Promise<string> {
   const text = await decodeFor(document, bytes);
   return text.replace(/\r\n?|\n/g, document.eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n");

@@ -1,18 +1,18 @@
 import * as vscode from "vscode";
-import { markBoth, mergeText, type Buffers, type EditorListener } from "../../changes";
-import { errorMessage } from "../../files/errors";
-import type { Log } from "../../files/log";
-import { Serial } from "../../files/serial";
-import { inert } from "../dialogs";
+import { errorMessage } from "../../base/errors";
+import type { Log } from "../../base/log";
+import { Serial } from "../../base/serial";
+import { type Buffers, type EditorListener, markBoth, mergeText } from "../../changes";
+import { showWarning } from "../dialogs";
+import { unsavedDocuments } from "../paths";
 import { asTextOf, Bases, textOnDisk } from "./bases";
-import { pathOf, unsavedDocuments } from "./documents";
 import { adoptFile, mergeInto } from "./edits";
 import { reportWrites } from "./userWrites";
 
 type Document = vscode.TextDocument;
 
 /** Shorter than the delay of auto save, which would otherwise meet a file that VS Code refuses to save. */
-const typingPauseMs = 400;
+const TYPING_PAUSE_MS = 400;
 
 /** Keeps unsaved edits alive while the files beneath them change. */
 export class EditorBuffers implements Buffers, vscode.Disposable {
@@ -39,11 +39,11 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
   }
 
   isUnsaved(path: string): boolean {
-    return unsavedDocuments().some((document) => pathOf(document) === path);
+    return unsavedDocuments().has(path);
   }
 
   async overlap(path: string, bytes: Buffer): Promise<string | undefined> {
-    const document = unsavedDocuments().find((each) => pathOf(each) === path);
+    const document = unsavedDocuments().get(path);
     if (!document) return undefined;
     const [base, theirs] = await Promise.all([this.bases.of(document), asTextOf(document, bytes)]);
     const { merged, clean } = mergeText(base, document.getText(), theirs, markBoth("Restored"));
@@ -51,8 +51,8 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
   }
 
   async follow(paths: string[]): Promise<void> {
-    for (const document of unsavedDocuments().filter((each) => paths.includes(pathOf(each) ?? ""))) {
-      await this.queue(() => this.mergeDisk(document));
+    for (const [path, document] of unsavedDocuments()) {
+      if (paths.includes(path)) await this.queue(() => this.mergeDisk(document));
     }
     this.catchUpAtPause();
   }
@@ -77,8 +77,8 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
     this.bases.set(document, theirs);
     this.behind.add(document);
     if (clean) return;
-    const name = inert(vscode.workspace.asRelativePath(document.uri));
-    void vscode.window.showWarningMessage(
+    const name = vscode.workspace.asRelativePath(document.uri);
+    void showWarning(
       `Codex changed lines of ${name} that you are editing. Both versions are in the editor, between conflict markers.`,
     );
   }
@@ -88,7 +88,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
     clearTimeout(this.timer);
     const document = vscode.window.activeTextEditor?.document;
     if (!document || !this.behind.has(document)) return;
-    const wait = this.typedAt + typingPauseMs - Date.now();
+    const wait = this.typedAt + TYPING_PAUSE_MS - Date.now();
     if (wait > 0) this.timer = setTimeout(() => this.catchUpAtPause(), wait);
     else void this.queue(() => this.catchUp(document));
   }

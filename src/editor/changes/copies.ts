@@ -1,13 +1,13 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { Comparison, FolderChanges } from "../../changes";
-import { uriOf } from "./documents";
+import { uriOf } from "../paths";
 
-const scheme = "codex-threads-checkpoint";
+const SCHEME = "codex-threads-checkpoint";
 
 /** A stored copy of a file. The address holds all that is needed, so an open diff survives a reload. */
 export const copyUri = (file: string, hash: string | undefined): vscode.Uri =>
-  uriOf(file).with({ scheme, query: hash ?? "" });
+  uriOf(file).with({ scheme: SCHEME, query: hash ?? "" });
 
 /** A file system, not a text provider, so that VS Code decodes the bytes and shows images. */
 export function registerCopies(folders: Set<FolderChanges>): vscode.Disposable {
@@ -36,7 +36,7 @@ export function registerCopies(folders: Set<FolderChanges>): vscode.Disposable {
     delete: refuse,
     rename: refuse,
   };
-  return vscode.workspace.registerFileSystemProvider(scheme, provider, {
+  return vscode.workspace.registerFileSystemProvider(SCHEME, provider, {
     isReadonly: true,
     isCaseSensitive: true,
   });

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
+import { errorMessage } from "../../base/errors";
 import type { FileProblem, UndoOptions, UndoOutcome } from "../../changes";
-import { errorMessage } from "../../files/errors";
-import { inert } from "../dialogs";
+import { plural } from "../../messages/words";
+import { confirm, shortList, showFailure, showWarning } from "../dialogs";
+import { nameOf } from "../paths";
 import { showComparisons } from "./copies";
-import { count, nameOf, shortList } from "./documents";
 
 type Verb = "Undo" | "Redo";
 type Outcome<Status> = Extract<UndoOutcome, { status: Status }>;
@@ -26,7 +27,7 @@ export async function carryOut(
       options = { ...options, ...more };
     }
   } catch (error) {
-    void vscode.window.showErrorMessage(inert(`${verb} failed: ${errorMessage(error)}`));
+    showFailure(`${verb} failed: ${errorMessage(error)}`);
     return false;
   }
 }
@@ -44,10 +45,10 @@ async function respond(verb: Verb, outcome: UndoOutcome): Promise<UndoOptions | 
       reportPartial(verb, outcome);
       break;
     case "unavailable":
-      void vscode.window.showWarningMessage(`${verb} is not possible. ${outcome.reason}`);
+      void showWarning(`${verb} is not possible. ${outcome.reason}`);
       break;
     case "done":
-      vscode.window.setStatusBarMessage(`${verb}: ${count(outcome.restored.length, "file")} restored`, 5000);
+      vscode.window.setStatusBarMessage(`${verb}: ${plural(outcome.restored.length, "file")} restored`, 5000);
   }
   return undefined;
 }
@@ -55,31 +56,30 @@ async function respond(verb: Verb, outcome: UndoOutcome): Promise<UndoOptions | 
 async function askToStop(verb: Verb, { commands }: Outcome<"commandRunning">) {
   const detail = `It could write again afterwards.\n\n${shortList(commands.map((line) => line.slice(0, 200)))}`;
   const message = "A command that Codex started is still running.";
-  const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, `Stop and ${verb}`);
-  return choice ? { stopCommands: true } : undefined;
+  return (await confirm(message, detail, `Stop and ${verb}`)) ? { stopCommands: true } : undefined;
 }
 
 /** Not modal, so that the preview can be read before answering. */
 async function askDespiteDoubts(verb: Verb, { doubts, preview }: Outcome<"needsConfirmation">) {
   if (preview.length === 0) return { confirmed: true };
   await showComparisons(`What ${verb} Would Change`, preview);
-  const message = `${doubts.join(" ")} ${verb} the changes shown, in ${count(preview.length, "file")}?`;
-  const choice = await vscode.window.showWarningMessage(message, `${verb} Anyway`, "Cancel");
+  const message = `${doubts.join(" ")} ${verb} the changes shown, in ${plural(preview.length, "file")}?`;
+  const choice = await showWarning(message, `${verb} Anyway`, "Cancel");
   return choice === `${verb} Anyway` ? { confirmed: true } : undefined;
 }
 
 async function showConflicts(verb: Verb, { conflicts, cleanCount }: Outcome<"conflict">) {
   await showComparisons(`${verb} Conflicts`, conflicts);
   const message = `${verb} conflicts with later edits, so nothing was changed. ${shortList(conflicts.map(describe), 3)}.`;
-  const actions = cleanCount > 0 ? [`${verb} ${count(cleanCount, "Other File")}`] : [];
-  const answer = vscode.window.showWarningMessage(inert(message.replaceAll("\n", "; ")), ...actions);
+  const actions = cleanCount > 0 ? [`${verb} ${plural(cleanCount, "Other File")}`] : [];
+  const answer = showWarning(message.replaceAll("\n", "; "), ...actions);
   return actions.length > 0 && (await answer) ? { skipConflicts: true } : undefined;
 }
 
 function reportPartial(verb: Verb, { restored, failed }: Outcome<"partial">): void {
   const names = (lines: string[]) => shortList(lines, 3).replaceAll("\n", "; ") || "nothing";
   const message = `${verb} is incomplete. Not restored: ${names(failed.map(describe))}. Restored: ${names(restored.map(nameOf))}.`;
-  void vscode.window.showWarningMessage(inert(message), "Show All").then(async (choice) => {
+  void showWarning(message, "Show All").then(async (choice) => {
     if (!choice) return;
     const content = ["Not restored:", ...failed.map(describe), "", "Restored:", ...restored.map(nameOf)].join(
       "\n",

@@ -2,13 +2,13 @@ import * as vscode from "vscode";
 import { diffLines, markBoth, mergeText, sameLines, splitLines } from "../../changes";
 
 /** VS Code refuses an edit that a keystroke has overtaken, so each is tried again on the newer text. */
-const attempts = 100;
+const ATTEMPTS = 100;
 
 async function untilAccepted(
   { fileName }: vscode.TextDocument,
   edit: () => Thenable<boolean>,
 ): Promise<void> {
-  for (let attempt = 0; attempt < attempts; attempt++) if (await edit()) return;
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) if (await edit()) return;
   throw new Error(`${fileName} refused the edit`);
 }
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
+import type { Log } from "../../base/log";
 import type { FolderChanges, Scope, ThreadChanges } from "../../changes";
-import type { Log } from "../../files/log";
 import { EditorBuffers } from "./buffers";
 import { registerCopies, showComparison, showComparisons } from "./copies";
 import { carryOut } from "./dialogs";
@@ -34,10 +34,10 @@ export class ChangeReview implements vscode.Disposable {
   /** Shows the folder's marks until the result is disposed. */
   add(folder: FolderChanges): vscode.Disposable {
     this.folders.add(folder);
-    const unsubscribe = folder.marks.onChange(() => this.files.update());
+    const subscription = folder.marks.onChange(() => this.files.update());
     void folder.marks.load();
     return new vscode.Disposable(() => {
-      unsubscribe();
+      subscription.dispose();
       this.folders.delete(folder);
       this.files.update();
     });

@@ -1,8 +1,11 @@
 import * as vscode from "vscode";
-import { contentOf, realPath, type Hunk } from "../../changes";
+import { realPath } from "../../base/paths";
+import { contentOf, type Hunk } from "../../changes";
+import { plural } from "../../messages/words";
+import { confirm, shortList } from "../dialogs";
+import { nameOf, pathOf, uriOf } from "../paths";
 import { copyUri } from "./copies";
 import { carryOut } from "./dialogs";
-import { count, nameOf, pathOf, shortList, uriOf } from "./documents";
 import type { MarkedFile, MarkedFiles } from "./markedFiles";
 import { rangeOf } from "./markView";
 
@@ -76,12 +79,12 @@ async function undo(chosen: MarkedFile[]): Promise<void> {
   }
 }
 
-async function confirmUndo(chosen: MarkedFile[]): Promise<boolean> {
+function confirmUndo(chosen: MarkedFile[]): Promise<boolean> {
   const detail = shortList(
     chosen.map(({ mark }) => nameOf(mark.path) + (mark.before ? "" : " (will be deleted)")),
   );
-  const message = `Undo the unreviewed changes in ${count(chosen.length, "file")}?`;
-  return (await vscode.window.showWarningMessage(message, { modal: true, detail }, "Undo")) !== undefined;
+  const message = `Undo the unreviewed changes in ${plural(chosen.length, "file")}?`;
+  return confirm(message, detail, "Undo");
 }
 
 async function showOldLines({ document, mark, hunk }: Target): Promise<void> {

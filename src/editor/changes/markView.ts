@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Hunk } from "../../changes";
-import { count } from "./documents";
+import { plural } from "../../messages/words";
 import type { MarkedFiles } from "./markedFiles";
 
 const color = (id: string) => new vscode.ThemeColor(id);
@@ -58,7 +58,7 @@ export class MarkView implements vscode.CodeLensProvider, vscode.Disposable {
           command: `codexThreads.${name}`,
           arguments: [document.uri, hunk.key],
         });
-      const old = count(hunk.oldLines.length, hunk.lines[0] === hunk.lines[1] ? "removed line" : "old line");
+      const old = plural(hunk.oldLines.length, hunk.lines[0] === hunk.lines[1] ? "removed line" : "old line");
       return [
         lens("$(check)\u00a0Keep", "keepHunk", "Keep this change by Codex"),
         lens("$(discard)\u00a0Undo", "undoHunk", "Undo this change by Codex"),

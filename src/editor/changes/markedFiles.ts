@@ -1,14 +1,16 @@
-import { watch, type FSWatcher } from "node:fs";
+import { type FSWatcher, watch } from "node:fs";
 import * as vscode from "vscode";
 import {
-  locateHunks,
   type FolderChanges,
   type Hunk,
+  locateHunks,
   type Mark,
   type MarkedText,
   type Marks,
 } from "../../changes";
-import { decodeFor, pathOf } from "./documents";
+import { pathOf } from "../paths";
+import { setting } from "../settings";
+import { decodeFor } from "./bases";
 
 export interface MarkedFile {
   marks: Marks;
@@ -36,7 +38,7 @@ export class MarkedFiles implements vscode.Disposable {
 
   /** In the order of their paths. None while marks are switched off. */
   get all(): MarkedFile[] {
-    if (!vscode.workspace.getConfiguration("codexThreads").get<boolean>("reviewMarks", true)) return [];
+    if (!setting("reviewMarks")) return [];
     return [...this.folders]
       .flatMap(({ marks }) => marks.files.map((mark) => ({ marks, mark })))
       .sort((a, b) =>

@@ -1,11 +1,10 @@
 import * as vscode from "vscode";
-import { realPath } from "../../changes";
-import { isInside } from "../../files/paths";
-import { inert } from "../dialogs";
+import { isInside } from "../../base/paths";
+import { shortList, showWarning } from "../dialogs";
+import { unsavedDocuments } from "../paths";
+import { changeSetting, setting } from "../settings";
 import type { EditorBuffers } from "./buffers";
-import { pathOf, shortList, unsavedDocuments } from "./documents";
 
-const setting = "saveBeforeTurn";
 const choices = { "Always Save": "always", "Never Save": "never" } as const;
 
 /** Codex reads the disk, so unsaved files are saved before a turn if the user wants that. */
@@ -16,16 +15,16 @@ export class Saving {
   constructor(private readonly buffers: EditorBuffers) {}
 
   async beforeTurn(roots: string[]): Promise<void> {
-    const documents = unsavedDocuments().filter((document) =>
-      roots.some((root) => isInside(realPath(root), pathOf(document) ?? "")),
+    const documents = [...unsavedDocuments()].flatMap(([file, document]) =>
+      roots.some((root) => isInside(root, file)) ? document : [],
     );
     if (documents.length === 0) return;
-    const chosen = vscode.workspace.getConfiguration("codexThreads").get<string>(setting, "ask");
+    const chosen = setting("saveBeforeTurn");
     if ((chosen === "ask" ? (this.answer ?? (await this.ask(documents))) : chosen) !== "always") return;
     for (const document of documents) {
       if (await this.buffers.save(document).catch(() => false)) continue;
-      const name = inert(vscode.workspace.asRelativePath(document.uri));
-      void vscode.window.showWarningMessage(`${name} could not be saved, so Codex sees it as it is on disk.`);
+      const name = vscode.workspace.asRelativePath(document.uri);
+      void showWarning(`${name} could not be saved, so Codex sees it as it is on disk.`);
     }
   }
 
@@ -41,10 +40,7 @@ export class Saving {
       "Never Save",
     );
     const answer = (this.answer = choice ? choices[choice] : "never");
-    if (choice) {
-      const settings = vscode.workspace.getConfiguration("codexThreads");
-      settings.update(setting, answer, vscode.ConfigurationTarget.Global).then(undefined, () => undefined);
-    }
+    if (choice) changeSetting("saveBeforeTurn", answer).then(undefined, () => undefined);
     return answer;
   }
 }

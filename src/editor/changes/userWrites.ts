@@ -1,18 +1,15 @@
-import path from "node:path";
 import * as vscode from "vscode";
-import { realPath, type EditorListener } from "../../changes";
+import { realLocation, realPath } from "../../base/paths";
+import { type EditorListener } from "../../changes";
 
 /** How long ago a write may have been when VS Code reports it. */
-const latestNoticeMs = 1000;
+const LATEST_NOTICE_MS = 1000;
 
 /** Tells a recording what the user writes through the editor, and when anything changes on disk. */
 export function reportWrites(listener: EditorListener): vscode.Disposable {
   const pending = new Map<string, ReturnType<EditorListener["userWrites"]>>();
   const pathsOf = (uris: readonly vscode.Uri[]) =>
-    uris.flatMap(({ fsPath }) => [
-      realPath(fsPath),
-      path.join(realPath(path.dirname(fsPath)), path.basename(fsPath)),
-    ]);
+    uris.flatMap(({ fsPath }) => [realPath(fsPath), realLocation(fsPath)]);
 
   const will = (event: { waitUntil(done: Thenable<unknown>): void }, uris: readonly vscode.Uri[]) => {
     const begun = listener.userWrites(pathsOf(uris));
@@ -21,7 +18,8 @@ export function reportWrites(listener: EditorListener): vscode.Disposable {
   };
   const did = async (uris: readonly vscode.Uri[]) => {
     // "Save without Formatting" gives no notice beforehand.
-    const begun = pending.get(uris.join()) ?? listener.userWrites(pathsOf(uris), Date.now() - latestNoticeMs);
+    const begun =
+      pending.get(uris.join()) ?? listener.userWrites(pathsOf(uris), Date.now() - LATEST_NOTICE_MS);
     pending.delete(uris.join());
     const finish = await begun;
     await finish();

@@ -5,6 +5,7 @@ import { describeLimit } from "../../messages/usage";
 import { accessNames } from "../../messages/view";
 import { threadView } from "../../threads/threadView";
 import { confirm } from "../dialogs";
+import { uriOf } from "../paths";
 import { openSignInPage } from "../signIn";
 import type { ThreadCommand } from "./types";
 
@@ -30,20 +31,21 @@ export const codexCommands = {
     if (
       others.length &&
       !(await confirm("Restarting interrupts other threads too.", others.join("\n"), "Restart"))
-    )
+    ) {
       return;
+    }
     // If it fails, the panel says why.
     await server.restart().catch(() => undefined);
   },
 
-  async openConfig({ app, thread: { session } }) {
+  async openConfig({ thread: { session } }) {
     const { server, host } = session;
     const fallback = host.server.env.CODEX_HOME ?? path.join(host.home, ".codex");
     const home = server.status.state === "ready" ? (await server.connect()).codexHome : fallback;
     const file = path.join(home, "config.toml");
     await mkdir(home, { recursive: true });
     await writeFile(file, "", { flag: "a" });
-    await vscode.window.showTextDocument(app.sessions.editorUri(file));
+    await vscode.window.showTextDocument(uriOf(file));
   },
 
   async showStatus({ thread }) {
@@ -98,9 +100,10 @@ export const codexCommands = {
     const picked = await vscode.window.showQuickPick(items, { title: "MCP servers" });
     if (!picked) return;
     if (!picked.signedOut) await vscode.commands.executeCommand("codexThreads.openConfig");
-    else
+    else {
       await openSignInPage(
         (await connection.request("mcpServer/oauth/login", { name: picked.label })).authorizationUrl,
       );
+    }
   },
 } satisfies Record<string, ThreadCommand>;

@@ -11,6 +11,7 @@ import {
 } from "../attachments";
 import { Faults, faultsAtCursor } from "../fixes";
 import { currentPlace } from "../panel/chat";
+import { underRealFolder } from "../paths";
 import type { Target } from "../target";
 import type { ThreadCommand } from "./types";
 
@@ -60,7 +61,7 @@ export const editorCommands = {
   },
   async pinFile(target, clicked, selected) {
     for (const uri of filesOf(clicked, selected)) {
-      const file = target.app.sessions.underRealFolder(uri);
+      const file = underRealFolder(uri);
       if (await maySend(target, file)) await target.thread.context.pin(file);
     }
     target.thread.readiness.refreshSoon();

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { errorMessage } from "../../files/errors";
+import { errorMessage } from "../../base/errors";
 import type { App } from "../app";
 import { showFailure } from "../dialogs";
 import type { Chat, Place } from "../panel/chat";
@@ -31,8 +31,9 @@ export async function runCommand(
   const onWindow = (windowCommands as Partial<Record<CommandName, WindowCommand>>)[name];
   const command = (onThread as Partial<Record<CommandName, ThreadCommand>>)[name];
   if (onWindow) await onWindow(app, argument);
-  else if (place)
+  else if (place) {
     await place.session.threads.use(place.key, (thread) => command?.({ app, chat, thread }, argument, more));
+  }
   // The panel says what is missing.
   else await chat.reveal();
 }

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import { newSkill } from "../context";
+import { uriOf } from "../paths";
 import { textOf, type ThreadCommand } from "./types";
 
 export const memoryCommands = {
-  async remember({ app, thread: { session } }, argument) {
+  async remember({ thread: { session } }, argument) {
     const note = textOf(
       argument ??
         (await vscode.window.showInputBox({
@@ -19,8 +20,7 @@ export const memoryCommands = {
     void vscode.window
       .showInformationMessage("Codex will remember that in this folder.", share, edit)
       .then(async (choice) => {
-        if (choice === share)
-          await vscode.window.showTextDocument(app.sessions.editorUri(await session.context.share(note)));
+        if (choice === share) await vscode.window.showTextDocument(uriOf(await session.context.share(note)));
         if (choice === edit) await vscode.commands.executeCommand("codexThreads.editMemory");
       });
   },

@@ -57,11 +57,12 @@ export const threadCommands = {
       title: "Other folders that this thread may change, with their rules and skills",
       canPickMany: true,
     });
-    if (picked)
+    if (picked) {
       await setOtherFolders(
         thread,
         picked.map(({ session }) => session.folder),
       );
+    }
   },
 
   async renameThread({ thread }) {
@@ -82,8 +83,9 @@ export const threadCommands = {
     const detail = "Its messages, draft and checkpoints go for good. Your files stay as they are.";
     if (
       !(await confirm(thread.title ? `Delete “${thread.title}”?` : "Delete this thread?", detail, "Delete"))
-    )
+    ) {
       return;
+    }
     await app.chats.leave(thread);
     await remove(thread);
   },

@@ -35,8 +35,9 @@ export const turnCommands = {
   },
   async pickModel({ thread }) {
     const { session } = thread;
-    if (!session.account.models.length)
+    if (!session.account.models.length) {
       await session.account.refresh((await session.server.connect()).connection);
+    }
     const model = await vscode.window.showQuickPick(session.account.models, { title: "Model" });
     if (!model) return;
     const efforts = model.efforts.map((label) => ({

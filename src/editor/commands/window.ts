@@ -17,8 +17,9 @@ export const windowCommands = {
   findInThread: ({ chats }) => chats.current.reveal("find"),
   async showWaitingThread(app) {
     const urgent = mostUrgent(app);
-    if (urgent?.places[0])
+    if (urgent?.places[0]) {
       await app.chats.goTo(urgent.places[0], urgent.activity === "waiting" ? "request" : "composer");
+    }
   },
 
   approve: (app, from) => answerOnScreen(app, "approve", from),

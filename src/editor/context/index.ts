@@ -1,4 +1,3 @@
-export { openBuffers } from "./buffers";
 export { newSkill } from "./newSkill";
 export { editorQueries } from "./queries";
 export { readContextSettings } from "./settings";

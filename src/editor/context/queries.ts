@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { EditorQueries } from "../../context";
-import { uriOf } from "./uris";
+import { underRealFolder, uriOf } from "../paths";
 
 const severities = ["error", "warning", "info"] as const;
 const providers = {
@@ -9,7 +9,10 @@ const providers = {
 };
 
 const isFile = ({ scheme }: vscode.Uri) => scheme === "file";
-const placeOf = (uri: vscode.Uri, range: vscode.Range) => ({ path: uri.fsPath, line: range.start.line + 1 });
+const placeOf = (uri: vscode.Uri, range: vscode.Range) => ({
+  path: underRealFolder(uri),
+  line: range.start.line + 1,
+});
 
 /** Where a symbol stands on a line as a whole word, or else at all. Of `a.b`, that is where `b` stands. */
 function columnOf(line: string, symbol: string): number | undefined {

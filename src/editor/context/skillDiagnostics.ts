@@ -1,12 +1,12 @@
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
+import { decodeText } from "../../base/text";
 import type { FolderContext } from "../../context";
-import { decodeText } from "../../files/text";
-import { uriOf } from "./uris";
+import { uriOf } from "../paths";
 
-const source = "Codex Threads";
-const fixCommand = "codexThreads.saveSkillAsUtf8";
+const SOURCE = "Codex Threads";
+const FIX_COMMAND = "codexThreads.saveSkillAsUtf8";
 
 /** Shows broken skills in Problems, with a quick fix where the encoding is to blame. */
 export class SkillDiagnostics implements vscode.Disposable {
@@ -14,7 +14,7 @@ export class SkillDiagnostics implements vscode.Disposable {
   private readonly folders = new Set<FolderContext>();
   private readonly subscriptions = vscode.Disposable.from(
     this.collection,
-    vscode.commands.registerCommand(fixCommand, (file: unknown) => this.saveAsUtf8(file)),
+    vscode.commands.registerCommand(FIX_COMMAND, (file: unknown) => this.saveAsUtf8(file)),
     vscode.languages.registerCodeActionsProvider(
       { scheme: "file", pattern: "**/SKILL.md" },
       { provideCodeActions: (document) => this.fixesFor(document.uri) },
@@ -48,7 +48,7 @@ export class SkillDiagnostics implements vscode.Disposable {
     this.collection.clear();
     for (const problem of this.problems) {
       const diagnostic = new vscode.Diagnostic(new vscode.Range(0, 0, 0, 3), problem.message);
-      this.collection.set(uriOf(problem.path), [Object.assign(diagnostic, { source })]);
+      this.collection.set(uriOf(problem.path), [Object.assign(diagnostic, { source: SOURCE })]);
     }
   }
 
@@ -60,7 +60,7 @@ export class SkillDiagnostics implements vscode.Disposable {
     const problem = this.problems.find((one) => one.fixable && uriOf(one.path).fsPath === uri.fsPath);
     if (!problem) return [];
     const fix = new vscode.CodeAction("Save as UTF-8 without a BOM", vscode.CodeActionKind.QuickFix);
-    fix.command = { title: fix.title, command: fixCommand, arguments: [problem.path] };
+    fix.command = { title: fix.title, command: FIX_COMMAND, arguments: [problem.path] };
     fix.diagnostics = [...(this.collection.get(uri) ?? [])];
     fix.isPreferred = true;
     return [fix];

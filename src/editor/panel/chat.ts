@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { errorMessage } from "../../files/errors";
-import { Serial } from "../../files/serial";
-import { panelMessage, type HostMessage, type Pane } from "../../messages/actions";
+import { errorMessage } from "../../base/errors";
+import { Serial } from "../../base/serial";
+import { type HostMessage, type Pane, panelMessage } from "../../messages/actions";
 import { emptyView, type View } from "../../messages/view";
 import { newThreadKey } from "../../threads/openThreads";
 import type { Session } from "../../threads/session";
@@ -137,8 +137,9 @@ export class Chat {
       );
     this.thread = thread;
     this.draft = undefined;
-    if (thread && thread.key !== this.windowKey)
+    if (thread && thread.key !== this.windowKey) {
       [this.window, this.windowKey] = [new RowWindow(), thread.key];
+    }
     if (thread) this.home.showing(thread);
   }
 

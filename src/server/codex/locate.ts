@@ -1,10 +1,9 @@
 import { execFile } from "node:child_process";
-import { realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
-import { errorCode } from "../../files/errors";
-import { isInside } from "../../files/paths";
+import { errorCode } from "../../base/errors";
+import { expandHome, isInside, realPath } from "../../base/paths";
 import { CannotStart } from "../errors";
 import type { ServerOptions } from "../types";
 import { behindShim, executableIn, isFile } from "./npmPackage";
@@ -42,24 +41,23 @@ async function* candidates(setting: string, surroundings: Surroundings): AsyncGe
   } else if (path.basename(setting) === setting) {
     yield* onPath(setting, surroundings);
   } else {
-    const file = setting.replace(/^~(?=[\\/])/, () => homeOf(surroundings.env));
+    const file = expandHome(setting, homeOf(surroundings.env));
     if (path.isAbsolute(file)) yield* programsAt(file);
   }
 }
 
 /** Leaves out what a repository could have put there: relative entries, and those inside the folder. */
 async function* onPath(name: string, { folder, env }: Surroundings): AsyncGenerator<string> {
-  const real = (file: string) => realpath(file).catch(() => file);
-  const workspace = await real(folder);
+  const workspace = realPath(folder);
   // Someone who opens their home folder has not made their own programs a repository's.
-  const holdsHome = isInside(workspace, await real(homeOf(env)));
-  const inWorkspace = async (file: string) => !holdsHome && isInside(workspace, await real(file));
+  const holdsHome = isInside(workspace, realPath(homeOf(env)));
+  const inWorkspace = (file: string) => !holdsHome && isInside(workspace, realPath(file));
 
   const searchPath = env.PATH ?? env.Path ?? "";
   for (const dir of new Set(searchPath.replaceAll('"', "").split(path.delimiter))) {
     if (!path.isAbsolute(dir)) continue;
     for await (const file of programsAt(path.join(dir, name))) {
-      if (!(await inWorkspace(dir)) && !(await inWorkspace(file))) yield file;
+      if (!inWorkspace(dir) && !inWorkspace(file)) yield file;
     }
   }
 }

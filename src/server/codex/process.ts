@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Emitter } from "vscode-jsonrpc/node";
-import { errorCode } from "../../files/errors";
+import { errorCode } from "../../base/errors";
 import { splitLines } from "../framing";
 import { redact, secretsIn } from "../redact";
 import type { ServerOptions } from "../types";

@@ -3,7 +3,7 @@ import path from "node:path";
 import { parse as parseIni } from "ini";
 import { defaultUrl as PUBLIC_REGISTRY } from "registry-url";
 import * as z from "zod";
-import { errorCode, errorMessage } from "../../files/errors";
+import { errorCode, errorMessage } from "../../base/errors";
 import { homeOf } from "./locate";
 import { CODEX_PACKAGE } from "./npmPackage";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import WebSocket from "ws";
-import { errorCode, errorMessage } from "../../files/errors";
+import { errorCode, errorMessage } from "../../base/errors";
 import { CannotStart } from "../errors";
 import { MAX_INCOMING_BYTES } from "../framing";
 import { FRAME_TOO_LARGE, type Transport } from "./transport";

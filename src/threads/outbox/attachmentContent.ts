@@ -1,7 +1,7 @@
 import { access, readdir, realpath } from "node:fs/promises";
 import path from "node:path";
-import { errorMessage } from "../../files/errors";
-import { displayPath, isInside } from "../../files/paths";
+import { errorMessage } from "../../base/errors";
+import { displayPath, isInside } from "../../base/paths";
 import type { UserInput } from "../../protocol/threads";
 import { git, gitPaths } from "../git";
 import type { Thread } from "../thread";
@@ -44,12 +44,14 @@ async function folderContent(folder: string, thread: Thread): Promise<string> {
 
   async function textOf(file: string): Promise<string> {
     const real = await realpath(file);
-    if (!thread.folders.some((each) => isInside(each, real)))
+    if (!thread.folders.some((each) => isInside(each, real))) {
       throw new Error("it links outside the workspace");
+    }
     if (context.isExcluded(file) || context.isExcluded(real)) throw new Error("it is excluded");
     const text = await fileContent(real, thread);
-    if (text.length > budget)
+    if (text.length > budget) {
       throw new Error("the folder is too large to send whole; read it if you need it");
+    }
     budget -= text.length;
     return text;
   }
@@ -59,8 +61,9 @@ async function folderContent(folder: string, thread: Thread): Promise<string> {
     const text = await textOf(file).catch((error: unknown) => `(Left out: ${errorMessage(error)}.)`);
     sections.push(`=== ${displayPath(root, file)} ===\n${text}`);
   }
-  if (files.length > MAX_FOLDER_FILES)
+  if (files.length > MAX_FOLDER_FILES) {
     sections.push(`(Only the first ${MAX_FOLDER_FILES} files are listed.)`);
+  }
   return sections.join("\n") || "(The folder is empty.)";
 }
 
@@ -99,13 +102,19 @@ async function diffContent({ session: { folder, context } }: Thread): Promise<st
   return sections.filter(Boolean).join("\n") || "(There are no uncommitted changes.)";
 }
 
-function problemsContent({ session, folders }: Thread): string {
-  const problems = session.host
-    .problems(folders)
-    .filter((problem) => !session.context.isExcluded(problem.path));
+async function problemsContent({ session, folders }: Thread): Promise<string> {
+  const problems = (await session.host.queries.diagnostics()).filter(
+    ({ path: file, severity }) =>
+      severity !== "info" &&
+      folders.some((folder) => isInside(folder, file)) &&
+      !session.context.isExcluded(file),
+  );
   const lines = problems
     .slice(0, MAX_PROBLEMS)
-    .map((problem) => `${displayPath(session.folder, problem.path)}:${problem.line}: ${problem.message}`);
+    .map(
+      ({ path: file, line, severity, message }) =>
+        `${displayPath(session.folder, file)}:${line} ${severity}: ${message}`,
+    );
   if (problems.length > MAX_PROBLEMS) lines.push(`(And ${problems.length - MAX_PROBLEMS} more.)`);
   return lines.join("\n") || "(The editor reports no problems.)";
 }

@@ -1,11 +1,11 @@
-import { errorMessage } from "../../files/errors";
-import { Serial } from "../../files/serial";
+import { errorMessage } from "../../base/errors";
+import { Serial } from "../../base/serial";
 import { NoAnswer, RequestRefused } from "../../server/errors";
 import { isUnknownThread } from "../loader";
 import type { Thread } from "../thread";
 import type { Attachment } from "./attachment";
-import { Outbox, type Message } from "./outbox";
-import { prepareMessage, type Parcel } from "./parcel";
+import { type Message, Outbox } from "./outbox";
+import { type Parcel, prepareMessage } from "./parcel";
 
 /** Gets each message of a thread to Codex once and in order, or keeps it where the user can see it. */
 export class Courier {
@@ -142,8 +142,9 @@ export class Courier {
     const { messages } = this.outbox;
     const { running, steerable } = this.thread.turns;
     // Until the message that starts a turn is echoed, a steer could be all that gets through.
-    if (running && (!steerable || messages.some(({ state, steer }) => state === "sending" && !steer)))
+    if (running && (!steerable || messages.some(({ state, steer }) => state === "sending" && !steer))) {
       return undefined;
+    }
     return messages.find(({ state, steer }) => state === "queued" && (steer || !running));
   }
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
-import type { Store } from "../../files/store";
+import type { Store } from "../../base/store";
 import { firstFormat } from "../records";
-import { attachment, type Attachment } from "./attachment";
+import { type Attachment, attachment } from "./attachment";
 
 const entry = z.object({ id: z.string(), text: z.string(), attachments: z.array(attachment) });
 /** Usually one entry. Windows that type in the same thread at once each keep their own. */

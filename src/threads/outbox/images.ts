@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
-import type { Store } from "../../files/store";
+import type { Store } from "../../base/store";
 import { imageTooLarge } from "../../messages/limits";
 import type { Attachment } from "./attachment";
 
@@ -19,8 +19,9 @@ export async function storeImage(store: Store, name: string, bytes: Buffer): Pro
   const tooLarge = imageTooLarge(name, bytes.length);
   if (tooLarge) throw new Error(tooLarge);
   const [extension] = signatures.find(([, pattern]) => pattern.test(bytes.toString("latin1", 0, 12))) ?? [];
-  if (!extension)
+  if (!extension) {
     throw new Error(`${name} is not a PNG, JPEG, GIF or WebP image. Attach other files with @.`);
+  }
 
   const stem =
     path

@@ -5,7 +5,7 @@ import { wrapUntrusted } from "../../context";
 import { attachmentKinds, type Chip } from "../../messages/rows";
 import type { ItemOf } from "../../protocol/items";
 import type { UserInput } from "../../protocol/threads";
-import { chipOf, type Attachment } from "./attachment";
+import { type Attachment, chipOf } from "./attachment";
 
 // These headings are stored in users' threads, and are how a message is told from what went with it.
 const NOTE = "\n\nNote from the editor:\n";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
-import type { Store } from "../../files/store";
+import type { Store } from "../../base/store";
 import type { OutboxEntry } from "../../messages/view";
 import { firstFormat } from "../records";
 import { attachment, chipOf } from "./attachment";

@@ -49,8 +49,9 @@ async function syncContext(thread: Thread, message: Message) {
 export async function prepareMessage(thread: Thread, message: Message): Promise<Parcel> {
   const { text, attachments, steer } = message;
   const { folder, host } = thread.session;
-  if (!existsSync(folder))
+  if (!existsSync(folder)) {
     throw new Error(`The folder ${folder} is gone. Bring it back and try again, or open another.`);
+  }
   if (!steer) await host.saveBeforeTurn(thread.folders);
   const work = [
     syncContext(thread, message),

@@ -1,6 +1,6 @@
 import path from "node:path";
 import * as z from "zod";
-import { displayPath, isInside } from "../../files/paths";
+import { displayPath, isInside } from "../../base/paths";
 import type { ServerRequestParams } from "../../protocol/serverRequests";
 import { unwrapCommand } from "../transcript/commandLine";
 import { describePermissions } from "./permissions";

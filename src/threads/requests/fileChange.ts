@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { displayPath } from "../../files/paths";
+import { displayPath } from "../../base/paths";
 import type { ServerRequestParams } from "../../protocol/serverRequests";
 import { fileDiffs } from "../transcript/fileDiffs";
 import type { Prompt, PromptContext } from "./prompt";

@@ -1,8 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { applyPatch } from "diff";
-import { decodeText } from "../../files/text";
-import type { FileUpdate } from "../../protocol/items";
-import { hunksOf } from "../transcript/fileDiffs";
+import { decodeText } from "../../base/text";
+import { type FileUpdate, hunksOf } from "../../protocol/items";
 
 /** A file as it is, and as it would be if the change were approved. */
 export async function proposedSides(update: FileUpdate): Promise<{ before: string; after: string }> {

@@ -1,6 +1,6 @@
-import { displayPath } from "../../files/paths";
+import { displayPath } from "../../base/paths";
 import type { FileDiff } from "../../messages/rows";
-import type { FileUpdate } from "../../protocol/items";
+import { type FileUpdate, hunksOf } from "../../protocol/items";
 
 const MAX_DIFF_CHARS = 20_000;
 const MAX_ITEM_CHARS = 200_000;
@@ -11,12 +11,6 @@ function diffLines({ kind, diff }: FileUpdate): string[] {
   if (kind.type === "add") return lines.map((line) => `+${line}`);
   if (kind.type === "delete") return lines.map((line) => `-${line}`);
   return hunksOf({ kind, diff }).replace(/\n$/, "").split("\n");
-}
-
-/** The hunks of an update, without the remark that Codex appends for a move. */
-export function hunksOf({ kind, diff }: Pick<FileUpdate, "kind" | "diff">): string {
-  const remark = kind.move_path ? diff.lastIndexOf("\n\nMoved to: ") : -1;
-  return remark < 0 ? diff : diff.slice(0, remark);
 }
 
 export function fileDiffs(updates: FileUpdate[], folder: string): FileDiff[] {

@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { displayPath } from "../../files/paths";
+import { displayPath } from "../../base/paths";
 import type { Field } from "../../messages/requests";
 import type { Progress, RowBody } from "../../messages/rows";
 import type { Item, ItemOf } from "../../protocol/items";

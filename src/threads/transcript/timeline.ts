@@ -1,4 +1,4 @@
-import { Serial } from "../../files/serial";
+import { Serial } from "../../base/serial";
 import type { Row } from "../../messages/rows";
 import type { Notification } from "../../protocol/notifications";
 import type { ThreadInfo } from "../../protocol/threads";
@@ -98,8 +98,9 @@ export class Timeline {
     if (live !== undefined) return live;
     for await (const { item } of this.storedItems()) {
       if (item.id !== itemId) continue;
-      if (item.type === "fileChange")
+      if (item.type === "fileChange") {
         return item.changes.map(({ path, diff }) => `--- ${path}\n${diff}`).join("\n");
+      }
       if (
         item.type === "commandExecution" ||
         item.type === "mcpToolCall" ||
@@ -113,8 +114,9 @@ export class Timeline {
 
   async attachmentsOf(messageId: string): Promise<Attachment[]> {
     for await (const { item } of this.storedItems()) {
-      if (item.id === messageId && item.type === "userMessage")
+      if (item.id === messageId && item.type === "userMessage") {
         return readAttachments(item.content, this.thread.session.folder);
+      }
     }
     return [];
   }

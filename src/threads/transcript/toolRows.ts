@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { displayPath } from "../../base/paths";
 import type { Progress, RowBody } from "../../messages/rows";
 import type { ItemOf } from "../../protocol/items";
 import { unwrapCommand } from "./commandLine";
-import { displayPath } from "../../files/paths";
 
 /** How much of an output a row holds. The whole opens in an editor. */
 export const MAX_OUTPUT_CHARS = 12_000;

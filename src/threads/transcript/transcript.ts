@@ -93,8 +93,9 @@ export class Transcript {
 
   /** Marks rows as stopped whose end will never be reported. */
   halt(applies: (row: Row) => boolean): void {
-    for (const row of this.runningRows().filter(applies))
+    for (const row of this.runningRows().filter(applies)) {
       this.put(row.id, row.turnId, { ...row, status: "stopped" });
+    }
   }
 
   /** Puts older items before the rows that are here. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Store } from "../../files/store";
+import type { Store } from "../../base/store";
 import { firstFormat } from "../records";
 
 const count = z.number();

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import path from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { findTarball, PUBLIC_REGISTRY, registryUrl } from "../../../src/server/codex/registry";
 import { PLATFORM } from "../../../src/server/codex/npmPackage";
+import { findTarball, PUBLIC_REGISTRY, registryUrl } from "../../../src/server/codex/registry";
 import { CODEX_VERSION } from "../../../src/server/codex/version";
 import { installCodex } from "../../../src/server/install";
 import { fakeCodex } from "../../support/fakeCodex";

@@ -1,10 +1,10 @@
 import type { AdditionalContext, UserInput } from "../protocol/threads";
-import { entriesFor, textOf, type Passage } from "./entries";
+import { entriesFor, type Passage, textOf } from "./entries";
 import type { Told } from "./stored";
 import type { SyncChange } from "./types";
 
 /** A plan in the making. Sending and the inspector share it, which is why they agree. */
-export class Draft {
+export class PlanDraft {
   readonly additionalContext: AdditionalContext = {};
   readonly inputs: UserInput[] = [];
   readonly changes: SyncChange[] = [];

@@ -1,7 +1,7 @@
-import { errorMessage } from "../files/errors";
-import { isInside } from "../files/paths";
-import { Serial } from "../files/serial";
-import { ChangeFeed, type Change } from "./feed";
+import { errorMessage } from "../base/errors";
+import { isInside } from "../base/paths";
+import { Serial } from "../base/serial";
+import { type Change, ChangeFeed } from "./feed";
 import { hasMoved } from "./git";
 import { addReason, type FileRecord, type Ledger, type LedgerData, type TurnRecord } from "./ledger";
 import { pace } from "./pace";
@@ -10,7 +10,7 @@ import { joinSteps } from "./revert";
 import type { Snapshot } from "./scan";
 import type { Services } from "./services";
 import { countLines, labelOf } from "./summary";
-import { loadTree, type LeftOut } from "./tree";
+import { type LeftOut, loadTree } from "./tree";
 import { contentOf } from "./version";
 
 /** A change that is a turn's. */
@@ -38,7 +38,7 @@ export function headDoubt({ heads }: TurnRecord, paths: string[]): string | unde
 }
 
 /** Writes what was seen into a thread's ledger, in order, and without holding up the next checkpoint. */
-export class Journal {
+export class Scribe {
   private readonly serial = new Serial();
   private openElsewhere = false;
 
@@ -65,8 +65,9 @@ export class Journal {
 
   gap(turnId: string, reason: string): void {
     this.queue(async () => {
-      if (!this.ledger.turn(turnId)?.gaps.includes(reason))
+      if (!this.ledger.turn(turnId)?.gaps.includes(reason)) {
         await this.edit(turnId, ({ gaps }) => addReason(gaps, reason));
+      }
     });
   }
 
@@ -169,11 +170,12 @@ export class Journal {
     });
     await buffers.follow([...files.keys()]);
     // A mark says that Codex wrote the lines, so what is in doubt gets none.
-    if (!moved)
+    if (!moved) {
       await marks.codexChanged(
         this.threadKey,
         steps.filter(({ doubt }) => !doubt),
       );
+    }
   }
 
   private async edit(turnId: string, change: (turn: TurnRecord) => unknown): Promise<void> {

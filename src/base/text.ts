@@ -19,7 +19,7 @@ const boms = [
 ];
 
 /** A guess looks at no more than this, so that its cost does not grow with the file. */
-const sampleBytes = 16_384;
+const SAMPLE_BYTES = 16_384;
 
 /** Reads text however it was saved. Undefined means binary. */
 export function decodeText(bytes: Buffer): DecodedText | undefined {
@@ -42,8 +42,8 @@ function guessEncoding(bytes: Buffer): string | undefined {
 }
 
 function sampleAround(bytes: Buffer, index: number): Buffer {
-  const start = bytes.length <= sampleBytes ? 0 : Math.max(0, index - 100);
-  return bytes.subarray(start, start + sampleBytes);
+  const start = bytes.length <= SAMPLE_BYTES ? 0 : Math.max(0, index - 100);
+  return bytes.subarray(start, start + SAMPLE_BYTES);
 }
 
 const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
@@ -53,7 +53,7 @@ const foreign = /\P{ASCII}/gu;
 /** The text, unless it has characters that no text has. A sample's ends may cut one in two. */
 const cleanly = (sample: Buffer, encoding: string) => {
   const text = iconv.decode(sample, encoding);
-  const whole = sample.length < sampleBytes ? text : text.slice(1, -1);
+  const whole = sample.length < SAMPLE_BYTES ? text : text.slice(1, -1);
   return /[\ufffd\p{Cs}\p{Cn}\p{Co}\x80-\x9f]/u.test(whole) ? undefined : whole;
 };
 
@@ -76,7 +76,7 @@ function guessLegacy(sample: Buffer): string {
 
   // A Latin script has its accents one or two at a time, where others have whole words of high bytes.
   const high = sample.toString("latin1");
-  const asWestern = cleanly(sample, western);
+  const asWestern = cleanly(sample, WESTERN);
   const latin =
     (asWestern !== undefined && count(asWestern, unusualInWestern) === 0) ||
     count(high, /[\x80-\xff](?=[\x80-\xff]{2})/g) < count(high, foreign) / 8;
@@ -87,19 +87,19 @@ function guessLegacy(sample: Buffer): string {
     )
     .filter(({ name }) => cleanly(sample, name));
   const [best] = guesses;
-  if (!latin) return best?.name ?? western;
+  if (!latin) return best?.name ?? WESTERN;
   if (!asWestern || /\p{L}[¹³¿¾±¶¼]\p{L}/u.test(asWestern)) {
-    return guesses.find(({ name }) => name !== western)?.name ?? western;
+    return guesses.find(({ name }) => name !== WESTERN)?.name ?? WESTERN;
   }
-  const doubt = guesses.find(({ name }) => name === western)?.confidence ?? 0;
-  return best && sample.length > 100 && best.confidence > doubt + 10 ? best.name : western;
+  const doubt = guesses.find(({ name }) => name === WESTERN)?.confidence ?? 0;
+  return best && sample.length > 100 && best.confidence > doubt + 10 ? best.name : WESTERN;
 }
 
-const western = "windows-1252";
+const WESTERN = "windows-1252";
 const unusualInWestern = /[^\p{ASCII}áàâäçéèêëíîïñóôöúùûüß€£©°«»“”„‘’–—…•\xa0]/giu;
-const windowsNames: Record<string, string> = { "ISO-8859-1": western, "ISO-8859-9": "windows-1254" };
+const windowsNames: Record<string, string> = { "ISO-8859-1": WESTERN, "ISO-8859-9": "windows-1254" };
 const latinNames = new Set([
-  western,
+  WESTERN,
   "windows-1250",
   "iso-8859-2",
   "windows-1254",
