@@ -23,6 +23,12 @@ export const notifications = {
   warning: z.object({ threadId: text, message: z.string() }),
   error: ofTurn.extend({ error: turnError, willRetry: z.boolean() }),
   "model/rerouted": ofTurn.extend({ fromModel: z.string(), toModel: z.string() }),
+  "fuzzyFileSearch/sessionUpdated": z.object({
+    sessionId: z.string(),
+    query: z.string(),
+    files: z.array(z.object({ root: z.string(), path: z.string(), match_type: z.string() })),
+  }),
+  "fuzzyFileSearch/sessionCompleted": z.object({ sessionId: z.string() }),
   "skills/changed": z.object({}),
   "serverRequest/resolved": ofThread.extend({ requestId: z.union([z.string(), z.number()]) }),
   "thread/started": z.object({ thread: threadInfo }),

@@ -59,7 +59,9 @@ export interface RequestParams {
   "mcpServer/oauth/login": { name: string };
   "skills/list": { cwds: string[]; forceReload: boolean };
   "skills/extraRoots/set": { extraRoots: string[] };
-  fuzzyFileSearch: { query: string; roots: string[]; cancellationToken: string | null };
+  "fuzzyFileSearch/sessionStart": { sessionId: string; roots: string[] };
+  "fuzzyFileSearch/sessionUpdate": { sessionId: string; query: string };
+  "fuzzyFileSearch/sessionStop": { sessionId: string };
   "thread/start": LoadParams & {
     baseInstructions?: string;
     dynamicTools?: DynamicTool[];
@@ -130,9 +132,9 @@ export const results = {
   "mcpServer/oauth/login": z.object({ authorizationUrl: z.string() }),
   "skills/list": skillList,
   "skills/extraRoots/set": ignored,
-  fuzzyFileSearch: z.object({
-    files: z.array(z.object({ root: z.string(), path: z.string(), match_type: z.string() })),
-  }),
+  "fuzzyFileSearch/sessionStart": ignored,
+  "fuzzyFileSearch/sessionUpdate": ignored,
+  "fuzzyFileSearch/sessionStop": ignored,
   "thread/start": loadedThread,
   "thread/resume": loadedThread.extend({ initialTurnsPage: page(turn).nullish() }),
   "thread/fork": loadedThread,

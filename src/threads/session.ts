@@ -6,6 +6,7 @@ import { FolderContext } from "../context";
 import { CodexServer, type Link } from "../server/server";
 import { Account } from "./account";
 import { Configuration } from "./configuration";
+import { FileSearch } from "./fileSearch";
 import type { Host } from "./host";
 import { OpenThreads } from "./openThreads";
 import { type Cached, type FolderRecord, FolderStore, toggled } from "./records";
@@ -18,6 +19,7 @@ export class Session {
   readonly context: FolderContext;
   readonly changes: FolderChanges;
   readonly account: Account;
+  readonly fileSearch: FileSearch;
   readonly configuration: Configuration;
   readonly threads = new OpenThreads(this);
   readonly log: Log;
@@ -55,6 +57,7 @@ export class Session {
     });
     this.changes = new FolderChanges({ ...shared, buffers: host.editedBuffers });
     this.account = new Account(server, () => this.changed());
+    this.fileSearch = new FileSearch(server);
     this.configuration = new Configuration(folder, () => this.changed());
 
     server.onStatus(({ state }) => {

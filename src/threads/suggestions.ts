@@ -7,7 +7,7 @@ const MAX_FILES = 30;
 
 /** Files and folders for `@`: the open ones until something is typed, then Codex's own fuzzy search. */
 export async function suggestFiles(
-  { session, folders, key }: Thread,
+  { session, folders }: Thread,
   query: string,
   open: string[],
 ): Promise<Suggestion[]> {
@@ -15,19 +15,14 @@ export async function suggestFiles(
     const parent = displayPath(session.folder, path.dirname(file));
     return { kind, label: path.basename(file), detail: parent === "." ? "" : parent, value: file };
   };
+  const search = session.fileSearch.find(folders, query);
   if (!query) {
+    session.inBackground(search);
     const ours = [...new Set(open)].filter((file) => folders.some((folder) => isInside(folder, file)));
     return ours.slice(0, MAX_FILES).map((file) => suggestion(file, "file"));
   }
 
-  const { connection } = await session.server.connect();
-  // A search with the same token cancels the one before.
-  const { files } = await connection.request("fuzzyFileSearch", {
-    query,
-    roots: folders,
-    cancellationToken: key,
-  });
-  return files
+  return (await search)
     .filter((file) => file.path && !file.path.split(/[\\/]/).includes(".git"))
     .slice(0, MAX_FILES)
     .map((file) =>

@@ -81,7 +81,7 @@ async function liveTurn(panel, profile) {
   });
   await panel.composer.fill(PROMPT);
   await pauseBeforeSend();
-  await panel.pressEnter();
+  await panel.press("Enter");
   const end = frame.locator(".row-turn");
   await end.waitFor({ timeout: TURN_TIMEOUT_MS });
   await panel.turnEnded();

@@ -13,27 +13,36 @@ export class Panel {
   }
 
   /** Returns the time of the key press, since 1970. */
-  async pressEnter() {
+  async press(key) {
     await this.frame.evaluate(() => {
       const note = ({ timeStamp }) => (window.pressedAt = performance.timeOrigin + timeStamp);
       window.addEventListener("keydown", note, { capture: true, once: true });
     });
-    await this.frame.page().keyboard.press("Enter");
+    await this.frame.page().keyboard.press(key);
     return this.frame.evaluate(() => window.pressedAt);
   }
 
   /** Returns the time, since 1970, of the first paint with this text in one of the last rows. */
-  async shows(text) {
+  shows(text) {
+    return this.#painted("[role=log] [data-row]", -3, text);
+  }
+
+  /** The same for the first suggestion. */
+  suggests(text) {
+    return this.#painted(".suggestions li:first-child", 0, text);
+  }
+
+  async #painted(selector, from, text) {
     const painted = await this.frame.waitForFunction(
-      (text) => {
-        const rows = [...document.querySelectorAll("[role=log] [data-row]")].slice(-3);
-        if (!rows.some((row) => row.textContent.includes(text))) return false;
+      ([selector, from, text]) => {
+        const boxes = [...document.querySelectorAll(selector)].slice(from);
+        if (!boxes.some((box) => box.textContent.includes(text))) return false;
         // This runs just before a paint, and a timer just after it.
         return {
           at: new Promise((done) => setTimeout(() => done(performance.timeOrigin + performance.now()))),
         };
       },
-      text,
+      [selector, from, text],
       { polling: "raf" },
     );
     const at = await painted.evaluate(({ at }) => at);

@@ -51,7 +51,7 @@ export async function timedTurn(panel, model, pause = pauseBeforeSend) {
   model.script(say(reply));
   await panel.composer.fill(`Message ${replies}.`);
   await pause();
-  const sentAt = await panel.pressEnter();
+  const sentAt = await panel.press("Enter");
   await panel.shows(reply);
   await panel.turnEnded();
   return epoch(model.last.receivedAt) - sentAt;

@@ -6,11 +6,12 @@ import { first } from "./measures/first.mjs";
 import { heap } from "./measures/heap.mjs";
 import { idle } from "./measures/idle.mjs";
 import { long } from "./measures/long.mjs";
+import { mention } from "./measures/mention.mjs";
 import { size } from "./measures/size.mjs";
 import { stream } from "./measures/stream.mjs";
 
 /** Each opens a window of its own, and yields the rows of the table. */
-export const measures = { size, first, context, stream, long, heap, idle };
+export const measures = { size, first, context, stream, long, mention, heap, idle };
 
 /** False if a measure broke. A missed target is a result, not a failure: it depends on the machine. */
 export async function runMeasures(names) {

@@ -1,12 +1,12 @@
 import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { MAX_IMAGE_BYTES, MAX_MESSAGE_CHARS } from "../../src/messages/limits";
 import { storeImage } from "../../src/threads/outbox/images";
 import { suggestFiles } from "../../src/threads/suggestions";
 import { git } from "../support/changes";
 import { copiesOf } from "../support/scriptedModel.mjs";
-import { openSession, startChat } from "../support/session";
+import { killCodex, openSession, startChat } from "../support/session";
 
 const png = readFileSync(path.join(import.meta.dirname, "../../media/icon.png"));
 
@@ -110,4 +110,25 @@ test("@ finds files and folders by a few of their letters", async () => {
     { kind: "file", label: "policy.ts", detail: "src/retry" },
   ]);
   expect((await suggestFiles(chat.thread, "retry", []))[0]).toMatchObject({ kind: "folder", label: "retry" });
+});
+
+test("@ walks the folder once for a word, and again for the next", async () => {
+  const { chat, session, sandbox } = await startChat({ files: { "alpha.ts": "", "alps.ts": "" } });
+  const request = vi.spyOn((await session.server.connect()).connection, "request");
+  const calls = (step) =>
+    request.mock.calls.filter(([name]) => name === `fuzzyFileSearch/session${step}`).length;
+  const labels = async (query) =>
+    (await suggestFiles(chat.thread, query, [])).map(({ label }) => label).sort();
+
+  expect(await labels("")).toEqual([]);
+  expect(await labels("al")).toEqual(["alpha.ts", "alps.ts"]);
+  expect(await Promise.all([labels("alph"), labels("alph")])).toEqual([["alpha.ts"], ["alpha.ts"]]);
+  expect(await labels("alphz")).toEqual([]);
+  expect(calls("Start")).toBe(1);
+
+  sandbox.write({ "beta.ts": "" });
+  expect(await labels("beta")).toEqual(["beta.ts"]);
+  expect([calls("Start"), calls("Stop")]).toEqual([2, 1]);
+  await killCodex(session);
+  expect(await labels("beta")).toEqual(["beta.ts"]);
 });

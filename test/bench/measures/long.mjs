@@ -22,7 +22,7 @@ async function typingWhileStreaming(panel, model, round) {
   };
   model.script(say(words(), { pauseMs: 10 }));
   await panel.composer.fill("Stream.");
-  await panel.pressEnter();
+  await panel.press("Enter");
   await panel.shows(`Stream ${round}: word`);
   const times = await panel.typeTimed("and then check whether the other retry tests race in that way");
   typing = false;

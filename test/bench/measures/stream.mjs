@@ -33,7 +33,7 @@ export const stream = inWindow({}, async function* ({ model, bare, probe, openPa
         await pauseBeforeSend();
         const longestInWebview = await panel.watchTasks();
         await probe("watchTasks");
-        await panel.pressEnter();
+        await panel.press("Enter");
         const paintedAt = await panel.shows(END);
         await panel.turnEnded();
         longest.host = Math.max(longest.host, await probe("longestTask"));

@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Notification, NotificationParams } from "../protocol/notifications";
+import type { Connection } from "../server/connection";
+import type { CodexServer } from "../server/server";
+
+type Matches = NotificationParams<"fuzzyFileSearch/sessionUpdated">["files"];
+
+/** An index does not learn of new files, so one is kept only while a word is being typed. */
+const INDEX_LIFE_MS = 5000;
+/** On a slow disk, what has been found by then has to do. */
+const LONGEST_WAIT_MS = 3000;
+
+/** One walk of Codex's through some folders, against which it matches query after query. */
+class Index {
+  private readonly sessionId = randomUUID();
+  private readonly started: Promise<unknown>;
+  private readonly subscription;
+  private query = "";
+  private matches: Matches | undefined;
+  private complete = false;
+  private readonly waiting: (() => void)[] = [];
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly roots: string[],
+  ) {
+    this.subscription = connection.onNotification((notification) => this.observe(notification));
+    this.started = connection.request("fuzzyFileSearch/sessionStart", { sessionId: this.sessionId, roots });
+  }
+
+  continues(connection: Connection, roots: string[], query: string): boolean {
+    const sameWord = query !== "" && (query.startsWith(this.query) || this.query.startsWith(query));
+    return sameWord && connection === this.connection && roots.join() === this.roots.join();
+  }
+
+  /** A query that another overtakes gets that one's matches. */
+  async find(query: string): Promise<Matches> {
+    this.restart(query);
+    const answered = new Promise<void>((resolve) => this.waiting.push(resolve));
+    await this.started;
+    if (!query) return [];
+    await this.connection.request("fuzzyFileSearch/sessionUpdate", { sessionId: this.sessionId, query });
+    await Promise.race([answered, sleep(LONGEST_WAIT_MS, undefined, { ref: false })]);
+    return this.matches ?? [];
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+    this.answer();
+    this.started
+      .then(() => this.connection.request("fuzzyFileSearch/sessionStop", { sessionId: this.sessionId }))
+      // An index ends with its link anyway.
+      .catch(() => undefined);
+  }
+
+  /** The last matches and the word that they are the last come in either order. */
+  private observe({ method, params }: Notification): void {
+    if (!("sessionId" in params) || params.sessionId !== this.sessionId) return;
+    if (method === "fuzzyFileSearch/sessionCompleted") this.complete = true;
+    else if (method === "fuzzyFileSearch/sessionUpdated" && params.query === this.query)
+      this.matches = params.files;
+    if (this.complete && this.matches) this.answer();
+  }
+
+  private restart(query: string): void {
+    [this.query, this.matches, this.complete] = [query, undefined, false];
+  }
+
+  private answer(): void {
+    for (const resolve of this.waiting.splice(0)) resolve();
+  }
+}
+
+/** Codex's fuzzy search for files. The folders are walked once for a word, not for each letter. */
+export class FileSearch {
+  private index: Index | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly server: CodexServer) {}
+
+  /** An empty query finds nothing, and starts the walk. */
+  async find(roots: string[], query: string): Promise<Matches> {
+    const { connection } = await this.server.connect();
+    if (!this.index?.continues(connection, roots, query)) this.drop();
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.drop(), INDEX_LIFE_MS).unref();
+    return (this.index ??= new Index(connection, roots)).find(query);
+  }
+
+  private drop(): void {
+    this.index?.dispose();
+    this.index = undefined;
+  }
+}
