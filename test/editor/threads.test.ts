@@ -113,6 +113,13 @@ test("a thread out of sight calls for the user, keeps its draft and its card, an
   chat = await editor.chat();
   await button(chat, "Approve").waitFor();
   expect(await composer(chat).inputValue()).toBe("Its own draft");
+  await button(chat, "Give a reason").click();
+  await page.keyboard.type("Half a thought");
+  await button(chat, "New thread").click();
+  await button(chat, "History, 1 for you").click();
+  await listed("Background thread").getByRole("button").first().click();
+  expect(await chat.getByLabel("Reason for declining").inputValue()).toBe("Half a thought");
+  await expect.poll(() => composer(chat).evaluate((input) => input === document.activeElement)).toBe(true);
   await page.keyboard.press("Control+'");
   await page.keyboard.press("y");
   await expect.poll(() => existsSync(inApi("later"))).toBe(true);

@@ -1,25 +1,15 @@
-import { useId, useState } from "preact/hooks";
+import { useId } from "preact/hooks";
 import type { Answer, Field } from "../../src/messages/requests";
 import { onKeys } from "../controls/keys";
 import { Checkbox } from "../controls/toolkit";
+import { useRemembered } from "../controls/useRemembered";
 
 type Values = Answer["values"];
 
-/** Outlives the form, so that switching threads loses no half-written answer. */
-const remembered = new Map<string, Values>();
-
-export function useValues(formId: string, fields: Field[]): [Values, (values: Values) => void] {
-  const [values, setValues] = useState(
-    () => remembered.get(formId) ?? Object.fromEntries(fields.map(({ id, initial }) => [id, initial ?? []])),
+export const useValues = (formId: string, fields: Field[]) =>
+  useRemembered<Values>(formId, () =>
+    Object.fromEntries(fields.map(({ id, initial }) => [id, initial ?? []])),
   );
-  const change = (next: Values) => {
-    remembered.set(formId, next);
-    setValues(next);
-  };
-  return [values, change];
-}
-
-export const forgetValues = (formId: string) => remembered.delete(formId);
 
 interface InputProps {
   field: Field;

@@ -6,10 +6,11 @@ import { Icon } from "../controls/Icon";
 import { onKeys } from "../controls/keys";
 import { Note } from "../controls/Note";
 import { Button } from "../controls/toolkit";
+import { forget, useRemembered } from "../controls/useRemembered";
 import { act } from "../host";
 import { failure, pane, show, view } from "../state";
 import { Counts, Diff, FileName } from "../transcript/Diff";
-import { Fields, forgetValues, useValues } from "./Fields";
+import { Fields, useValues } from "./Fields";
 
 const changeNames = { add: "add", delete: "delete", update: "" };
 
@@ -43,15 +44,19 @@ function Files({ card }: { card: RequestCard }) {
 
 function Card({ card }: { card: RequestCard }) {
   const [values, setValues] = useValues(card.id, card.fields);
-  const [reason, setReason] = useState<string>();
+  const [reason, setReason] = useRemembered<string | undefined>(`${card.id} reason`, () => undefined);
   const reasonInput = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => reasonInput.current?.focus(), [reason === undefined]);
+  const [askedForReason, askForReason] = useState(0);
+  // Only on the click: a card that comes back with its reason must not take the focus.
+  useLayoutEffect(() => {
+    if (askedForReason) reasonInput.current?.focus();
+  }, [askedForReason]);
 
   const choose = (choice: number) => {
     failure.value = undefined;
     const declines = card.choices[choice]?.role === "decline";
     act("answer", { id: card.id, answer: { choice, values, reason: declines ? reason : undefined } });
-    forgetValues(card.id);
+    forget(card.id);
     show("composer");
   };
   const chooseRole = (wanted: string) => choose(card.choices.findIndex(({ role }) => role === wanted));
@@ -122,7 +127,13 @@ function Card({ card }: { card: RequestCard }) {
           </Button>
         ))}
         {reason === undefined && !card.fields.length && (
-          <button class="link" onClick={() => setReason("")}>
+          <button
+            class="link"
+            onClick={() => {
+              setReason("");
+              askForReason(askedForReason + 1);
+            }}
+          >
             Give a reason
           </button>
         )}
