@@ -1,37 +1,56 @@
 import path from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { ancestry } from "../base/paths";
 import { textOf } from "./disk";
+import { isRepository } from "./git";
 
 const alwaysIgnored = new Set([".git", ".hg", ".svn", ".jj"]);
 const DEFAULT_RULES = "node_modules/\n.venv/\n__pycache__/\n";
 
-/** The ignore rules in force in one folder: its own, then those of the folders above, up to the root. */
+/** The ignore rules in force in one folder: its own, then those of the folders above. */
 export class Rules {
+  /** Equal for rules that give the same verdicts. */
+  readonly signature: string;
   private matcher: Ignore | undefined;
 
   private constructor(
     private readonly dir: string,
-    readonly text: string,
+    private readonly text: string,
     private readonly outer?: Rules,
-  ) {}
+    private readonly foldersOnly = false,
+  ) {
+    this.signature = `${outer?.signature ?? ""}\0${dir}\0${text}`;
+  }
 
-  static defaults(root: string): Rules {
-    return new Rules(root, DEFAULT_RULES);
+  /**
+   * What holds before a root's own rules. A repository around it says which folders are build output, and no
+   * more: it may be one of dotfiles, which ignores all else in the user's home.
+   */
+  static above(root: string): Rules {
+    const defaults = new Rules(root, DEFAULT_RULES);
+    const dirs = ancestry(root);
+    const top = dirs.findLastIndex(isRepository);
+    const rules = dirs
+      .slice(top, -1)
+      .reduce((outer, dir) => new Rules(dir, rulesIn(dir), outer, true), defaults);
+    return rules.ignores(root, true) ? defaults : rules;
   }
 
   /** The rules for a folder within this one, given the names in it. */
   within(dir: string, names: string[]): Rules {
-    const text = [
-      names.includes(".git") ? textOf(path.join(dir, ".git", "info", "exclude")) : "",
-      names.includes(".gitignore") ? textOf(path.join(dir, ".gitignore")) : "",
-    ].join("\n");
-    return text === "\n" ? this : new Rules(dir, text, this);
+    const hasOwn = names.includes(".git") || names.includes(".gitignore");
+    return hasOwn ? new Rules(dir, rulesIn(dir), this) : this;
   }
 
   ignores(file: string, isFolder: boolean): boolean {
     if (alwaysIgnored.has(path.basename(file))) return true;
+    const outerVerdict = () => this.outer?.ignores(file, isFolder) ?? false;
+    if (file === this.dir || (this.foldersOnly && !isFolder)) return outerVerdict();
     this.matcher ??= ignore({ ignorecase: false, allowRelativePaths: true }).add(this.text);
     const { ignored, unignored } = this.matcher.test(path.relative(this.dir, file) + (isFolder ? "/" : ""));
-    return ignored || (!unignored && (this.outer?.ignores(file, isFolder) ?? false));
+    return ignored || (!unignored && outerVerdict());
   }
 }
+
+const rulesIn = (dir: string) =>
+  [path.join(".git", "info", "exclude"), ".gitignore"].map((name) => textOf(path.join(dir, name))).join("\n");

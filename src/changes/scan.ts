@@ -38,7 +38,7 @@ export async function scan(
 ): Promise<Snapshot> {
   const at = Date.now();
   const walk = new Walk(options);
-  const tree = await walk.folder(root, previous, Rules.defaults(root), true);
+  const tree = await walk.folder(root, previous, Rules.above(root));
   return { tree, at, repositories: walk.repositories, overLimit: walk.overLimit };
 }
 
@@ -50,17 +50,16 @@ class Walk {
 
   constructor(private readonly options: ScanOptions) {}
 
-  async folder(dir: string, old: Tree | undefined, outer: Rules, sameOuterRules: boolean): Promise<Tree> {
+  async folder(dir: string, old: Tree | undefined, outer: Rules): Promise<Tree> {
     const names = readdirSync(dir).filter(
       (name) => name !== ".DS_Store" && (name !== ".git" || isRepository(dir)),
     );
     if (names.includes(".git")) this.repositories.push(dir);
     const rules = outer.within(dir, names);
-    const ownRules = rules === outer ? "" : rules.text;
-    const sameRules = sameOuterRules && old?.rules === ownRules;
+    const sameRules = old?.rules === rules.signature;
     const prefix = path.join(dir, path.sep);
     const entries = new Map<string, Entry>();
-    let same = old?.rules === ownRules;
+    let same = sameRules;
     for (const name of names) {
       await pace();
       const known = old?.entries.get(name);
@@ -68,7 +67,7 @@ class Walk {
       if (entry) entries.set(name, entry);
       same &&= entry === known;
     }
-    return same && old?.entries.size === entries.size ? old : { entries, rules: ownRules };
+    return same && old?.entries.size === entries.size ? old : { entries, rules: rules.signature };
   }
 
   private async entry(file: string, old: Entry | undefined, rules: Rules, sameRules: boolean) {
@@ -90,7 +89,7 @@ class Walk {
     }
     try {
       if (isFolder) {
-        const tree = await this.folder(file, old?.tree, rules, sameRules);
+        const tree = await this.folder(file, old?.tree, rules);
         if (vouched && !leaving && tree === old.tree) return old;
         return describe(stats, { version: makeVersion(stats.mode), tree, recheck: leaving });
       }

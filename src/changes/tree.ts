@@ -24,7 +24,7 @@ export type LeftOut = NonNullable<Entry["leftOut"]>;
 /** One folder at one moment. It never changes, and scans share every subtree that is the same. */
 export interface Tree {
   entries: Map<string, Entry>;
-  /** The text of the folder's own ignore rules, where this process has read them. */
+  /** The signature of the ignore rules in force, where this process has read them. */
   rules?: string;
   /** Its hash, once it is stored. */
   id?: string;

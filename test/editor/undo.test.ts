@@ -56,13 +56,13 @@ async function turn(...replies) {
     await button(chat, "Stop").waitFor({ state: "hidden" });
   };
 }
-/** VS Code accepts a file that changed beneath unsaved edits only after a pause in the typing. */
-async function saveAfterPause() {
-  await page.waitForTimeout(1500);
-  await expect.poll(isDirty).toBe(true);
-  await page.locator(".tab.active").click();
-  await editor.command("File: Save");
-}
+/** VS Code refuses to save over a file that changed beneath unsaved edits, until the typing has paused. */
+const savedText = () =>
+  expect.poll(async () => {
+    await page.locator(".tab.active").click();
+    await editor.command("File: Save");
+    return onDisk();
+  });
 const change = (from, to) => patch("*** Update File: retry.js", "@@", `-${from}`, `+${to}`);
 
 beforeAll(async () => {
@@ -136,8 +136,7 @@ test("Undo turn keeps unsaved edits unsaved, and the file can still be saved", a
   await expect.poll(inEditor).toBe(original.replace("task.", "task. Mine."));
   expect([onDisk(), existsSync(at("notes.txt"))]).toEqual([original, false]);
   await button(chat, "Redo turn").waitFor();
-  await saveAfterPause();
-  await expect.poll(() => onDisk()).toBe(original.replace("task.", "task. Mine."));
+  await savedText().toBe(original.replace("task.", "task. Mine."));
 });
 
 test("Redo works after a reload, marks have an off switch, and a commit clears them", async () => {
@@ -169,8 +168,7 @@ test("a patch to a file that is being typed in keeps both, and only the patch is
   await page.keyboard.type(words, { delay: 60 });
   await ended();
   await expect.poll(inEditor).toContain("delay = 250");
-  await saveAfterPause();
-  await expect.poll(() => onDisk()).toContain(`("retrying"); //${words}\n`);
+  await savedText().toContain(`("retrying"); //${words}\n`);
   expect(onDisk()).toContain("delay = 250");
 
   await button(chat, "Undo turn").last().click();

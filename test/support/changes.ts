@@ -121,3 +121,5 @@ export function changesIn(files = {}, { limits } = {}) {
     save: (more) => buffers.save(Object.keys(more).map(at), () => write(more)),
   };
 }
+
+export const listed = (summary) => summary.files.map((f) => `${f.kind} ${f.label} +${f.added} -${f.removed}`);
