@@ -1,13 +1,11 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { parse as parseIni } from "ini";
-import { defaultUrl as PUBLIC_REGISTRY } from "registry-url";
+import { defaultUrl as publicRegistry } from "registry-url";
 import * as z from "zod";
 import { errorCode, errorMessage } from "../../base/errors";
 import { homeOf } from "./locate";
 import { CODEX_PACKAGE } from "./npmPackage";
-
-export { PUBLIC_REGISTRY };
 
 export interface Tarball {
   url: URL;
@@ -26,7 +24,7 @@ export async function registryUrl(env: NodeJS.ProcessEnv): Promise<URL> {
   const chosen = [config["@openai:registry"], fromEnv("registry"), config.registry].find(
     (value): value is string => typeof value === "string" && value !== "",
   );
-  const url = (chosen ?? PUBLIC_REGISTRY).replace(/\$\{(\w+)\}/g, (_, name: string) => env[name] ?? "");
+  const url = (chosen ?? publicRegistry).replace(/\$\{(\w+)\}/g, (_, name: string) => env[name] ?? "");
   if (!URL.canParse(url)) throw new Error("The registry in your npm settings is not a URL.");
   return new URL(url.endsWith("/") ? url : `${url}/`);
 }
@@ -44,7 +42,7 @@ export async function findTarball(registry: URL, version: string, signal?: Abort
   const sha512 = /\bsha512-([\w+/=]+)/.exec(integrity)?.[1];
   if (!sha512) throw new Error(`${registry.host} gives no checksum for the package.`);
   // Mirrors often pass on the public address, which their users may be unable to reach.
-  const url = tarball.startsWith(PUBLIC_REGISTRY) ? tarball.slice(PUBLIC_REGISTRY.length) : tarball;
+  const url = tarball.startsWith(publicRegistry) ? tarball.slice(publicRegistry.length) : tarball;
   return { url: new URL(url, registry), sha512 };
 }
 

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import path from "node:path";
+import { defaultUrl as publicRegistry } from "registry-url";
 import { beforeEach, expect, test } from "vitest";
 import { PLATFORM } from "../../../src/server/codex/npmPackage";
-import { findTarball, PUBLIC_REGISTRY, registryUrl } from "../../../src/server/codex/registry";
+import { findTarball, registryUrl } from "../../../src/server/codex/registry";
 import { CODEX_VERSION } from "../../../src/server/codex/version";
 import { installCodex } from "../../../src/server/install";
 import { fakeCodex } from "../../support/fakeCodex";
@@ -91,7 +92,7 @@ test("can be cancelled half-way", async () => {
 test("the registry is the one that npm would use", async () => {
   const chosen = async (env) => (await registryUrl({ ...home(), ...env })).href;
 
-  expect(await chosen()).toBe(PUBLIC_REGISTRY);
+  expect(await chosen()).toBe(publicRegistry);
   writeFiles(root, { ".npmrc": "; mine\nregistry = http://127.0.0.1/${TEAM}\n" });
   expect(await chosen({ TEAM: "a" })).toBe("http://127.0.0.1/a/");
   expect(await chosen({ NPM_CONFIG_REGISTRY: "http://127.0.0.1/b/" })).toBe("http://127.0.0.1/b/");
@@ -101,7 +102,7 @@ test("the registry is the one that npm would use", async () => {
 
 test("a mirror that names the public address is still the one to be asked", async () => {
   const own = registry.dist.tarball;
-  registry.dist.tarball = own.replace(`${registry.url}/`, PUBLIC_REGISTRY);
+  registry.dist.tarball = own.replace(`${registry.url}/`, publicRegistry);
 
   const { url } = await findTarball(new URL(`${registry.url}/`), `${CODEX_VERSION}-${PLATFORM}`);
 
