@@ -39,6 +39,21 @@ const explain = (error: unknown) => reasons[errorCode(error) ?? ""] ?? errorMess
 const isReadOnly = (of: Version) => of !== null && isFile(of) && (modeOf(of) & 0o200) === 0;
 const isListed = ({ before, after }: Step) => (contentOf(before) ?? contentOf(after)) !== undefined;
 
+const MAX_OPEN_FILES = 16;
+
+/** Each file waits for the disk to have it, so plain files that are all edited, created or removed go together. */
+function inBatches<Each extends Step>(writes: Each[]): Each[][] {
+  const alike = (a: Version, b: Version) => (a === null ? b === null : isFile(a) && isFile(b));
+  const batches: Each[][] = [];
+  for (const write of writes) {
+    const last = batches.at(-1);
+    const fits = ({ before, after }: Step) => alike(before, write.before) && alike(after, write.after);
+    if (last && last.length < MAX_OPEN_FILES && last.every(fits)) last.push(write);
+    else batches.push([write]);
+  }
+  return batches;
+}
+
 /** Works out an undo in full before it writes anything. Every version that it replaces stays in the store. */
 export class Restore<R extends Reversal> {
   /** What was done for each reversal that went through. */
@@ -58,7 +73,9 @@ export class Restore<R extends Reversal> {
     for (const each of reversals) byFile.set(each.path, [...(byFile.get(each.path) ?? []), each]);
     for (const [file, ofFile] of byFile) {
       await pace();
-      await this.plan(file, ofFile).catch((error: unknown) => this.fail(file, error));
+      await this.plan(file, ofFile).catch((error: unknown) =>
+        this.failed.push({ path: file, reason: explain(error) }),
+      );
     }
     const preview = this.preview();
     if (doubts.length > 0 && !options.confirmed) return { status: "needsConfirmation", doubts, preview };
@@ -112,24 +129,29 @@ export class Restore<R extends Reversal> {
 
   private async write(): Promise<string[]> {
     const restored: string[] = [];
-    for (const write of this.inSafeOrder()) {
+    for (const batch of inBatches(this.inSafeOrder())) {
       await pace();
-      try {
-        if (write.before !== write.after) {
-          await this.check(write);
-          await writeVersion(this.objects, write.path, write.after);
-          if (isListed(write)) restored.push(write.path);
-        }
-      } catch (error) {
-        // A folder that holds other files by now simply stays.
-        if (isListed(write) || write.after !== null) {
-          this.fail(write.path, error);
-          continue;
-        }
+      const attempts = batch.map(async (write) => ({ write, problem: await this.attempt(write) }));
+      for (const { write, problem } of await Promise.all(attempts)) {
+        if (problem) this.failed.push({ path: write.path, reason: problem });
+        else this.applied.push(...write.parts);
+        if (!problem && write.before !== write.after && isListed(write)) restored.push(write.path);
       }
-      this.applied.push(...write.parts);
     }
     return restored;
+  }
+
+  /** Returns why it failed, if it did. */
+  private async attempt(write: Write<R>): Promise<string | undefined> {
+    if (write.before === write.after) return undefined;
+    try {
+      await this.check(write);
+      await writeVersion(this.objects, write.path, write.after);
+      return undefined;
+    } catch (error) {
+      // A folder that holds other files by now simply stays.
+      return isListed(write) || write.after !== null ? explain(error) : undefined;
+    }
   }
 
   /** Files are put back before others are removed, unless those are in their way. */
@@ -155,9 +177,5 @@ export class Restore<R extends Reversal> {
     }
     const missing = [...this.failed, ...this.conflicts].find(({ path }) => path === first?.needs);
     if (after === null && missing) throw new Error(`it was moved from ${path.basename(missing.path)}`);
-  }
-
-  private fail(path: string, error: unknown): void {
-    this.failed.push({ path, reason: explain(error) });
   }
 }
