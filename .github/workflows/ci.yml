@@ -16,8 +16,8 @@ jobs:
         include:
           - { os: ubuntu-latest, tests: --no-skip }
           - { os: macos-latest, tests: --no-skip }
-          # code-server does not run on Windows, so the browser tier is skipped there.
-          - { os: windows-latest, tests: "" }
+          # code-server does not run on Windows, and the tests against Codex script a POSIX shell.
+          - { os: windows-latest, tests: test/unit test/editor/host }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     defaults:

@@ -19,7 +19,15 @@ function notice(packageDir) {
   const texts = readdirSync(dir)
     .filter((file) => /^(licen[sc]e|copying|notice)/i.test(file))
     .map((file) => readFileSync(path.join(dir, file), "utf8").trim());
-  if (!license && texts.length === 0) throw new Error(`${name} is bundled, but states no licence.`);
-  const heading = [`${name} ${version}`, license, author?.name ?? author].filter(Boolean).join("\n");
+  const holder = author?.name ?? author;
+  if (texts.length === 0) {
+    if (license !== "MIT" || !holder) throw new Error(`${name} is bundled, but comes without its licence.`);
+    texts.push(
+      readFileSync(path.join(projectRoot, "LICENSE"), "utf8")
+        .replace(/^Copyright.*/m, `Copyright (c) ${holder}`)
+        .trim(),
+    );
+  }
+  const heading = [`${name} ${version}`, license, holder].filter(Boolean).join("\n");
   return [heading, ...texts].join("\n\n");
 }
