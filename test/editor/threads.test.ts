@@ -123,6 +123,7 @@ test("a thread out of sight calls for the user, keeps its draft and its card, an
   await page.keyboard.press("Control+'");
   await page.keyboard.press("y");
   await expect.poll(() => existsSync(inApi("later"))).toBe(true);
+  expect(await composer(chat).inputValue()).toBe("Its own draft");
 
   await button(chat, "New thread").click();
   await chat.getByRole("heading", { name: "New thread" }).waitFor();

@@ -21,3 +21,20 @@ export function roveFocus(selector: string, step: 1 | -1): (event: KeyboardEvent
     items.at((at + step) % items.length)?.focus();
   };
 }
+
+/** How long VS Code waits for the second key of a chord. */
+const CHORD_MS = 5000;
+
+/** VS Code hears a webview's keys but cannot keep them from it, so `Ctrl+' y` would approve and type a "y". */
+export function keepChordsOutOfText(): void {
+  let begunAt = -Infinity;
+  const watch = (event: KeyboardEvent) => {
+    if (["Shift", "Control", "Meta", "Alt"].includes(event.key)) return;
+    if (event.timeStamp - begunAt < CHORD_MS) event.preventDefault();
+    const begins =
+      (event.ctrlKey || event.metaKey) && !event.altKey && (event.key === "'" || event.code === "Quote");
+    begunAt = begins ? event.timeStamp : -Infinity;
+  };
+  window.addEventListener("keydown", watch, { capture: true });
+  window.addEventListener("blur", () => (begunAt = -Infinity));
+}
