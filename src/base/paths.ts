@@ -35,3 +35,7 @@ export function ancestry(file: string): string[] {
   const parent = path.dirname(file);
   return parent === file ? [file] : [...ancestry(parent), file];
 }
+
+/** As the system compares them: on Windows in any case, and with or without `\\?\`. */
+export const isSamePath = (a: string, b: string): boolean =>
+  path.relative(path.toNamespacedPath(a), path.toNamespacedPath(b)) === "";

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { mkdir, readFile, rename, rm } from "node:fs/promises";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { errorCode } from "./errors";
 import { Serial } from "./serial";
+import { whenFree } from "./whenFree";
 
 export interface Format<T> {
   /** Raise it when the shape changes, and add a migration from the version before. */
@@ -28,17 +28,6 @@ const lockOptions = {
   retries: { retries: 100, minTimeout: 5, maxTimeout: 100 },
   onCompromised: () => undefined,
 };
-
-/** On Windows a rename fails for as long as a virus scanner or another window has the file open. */
-async function write(file: string, text: string, triesLeft = 5): Promise<void> {
-  try {
-    await writeFileAtomic(file, text);
-  } catch (error) {
-    if (!triesLeft || !["EPERM", "EBUSY"].includes(errorCode(error) ?? "")) throw error;
-    await sleep(50);
-    await write(file, text, triesLeft - 1);
-  }
-}
 
 /** A folder of our own data. Nothing is created on disk before the first write. */
 export class Store {
@@ -89,12 +78,16 @@ export class StoredDocument<T> {
       try {
         const data = change(await this.load());
         if (this.shadow) this.shadow = { data };
-        else await write(this.file, JSON.stringify({ format: this.format.version, data }));
+        else await this.write(JSON.stringify({ format: this.format.version, data }));
         return data;
       } finally {
         await release().catch(() => undefined);
       }
     });
+  }
+
+  private write(text: string): Promise<void> {
+    return whenFree(() => writeFileAtomic(this.file, text));
   }
 
   private async load(): Promise<T> {

@@ -4,6 +4,7 @@ import { mkdir, open, readFile, rename, rm, rmdir, symlink, unlink } from "node:
 import path from "node:path";
 import { errorCode } from "../base/errors";
 import { realPath } from "../base/paths";
+import { whenFree } from "../base/whenFree";
 import { type Objects, SMALL_FILE_BYTES } from "./objects";
 import { hashOf, isFolder, isLink, makeVersion, modeOf, type Version } from "./version";
 
@@ -62,7 +63,7 @@ export async function writeVersion(objects: Objects, file: string, target: Versi
       if (isLink(target)) await symlink(bytes, partial);
       else await createFile(partial, bytes, modeOf(target), old);
       if (old?.isDirectory()) await rmdir(file);
-      await rename(partial, file);
+      await whenFree(() => rename(partial, file));
     } finally {
       await rm(partial, { force: true });
     }

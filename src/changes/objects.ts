@@ -2,6 +2,7 @@ import { createHash, randomUUID, subtle } from "node:crypto";
 import * as fs from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { whenFree } from "../base/whenFree";
 import { pace } from "./pace";
 
 /** Up to this size, synchronous work on a file takes about a millisecond. */
@@ -28,7 +29,7 @@ export class Objects {
     try {
       if (bytes.length > SMALL_FILE_BYTES) await writeFile(partial, bytes);
       else fs.writeFileSync(partial, bytes);
-      fs.renameSync(partial, file);
+      await whenFree(() => fs.renameSync(partial, file));
     } catch (error) {
       fs.rmSync(partial, { force: true });
       throw error;

@@ -42,6 +42,8 @@ export async function scan(
   return { tree, at, repositories: walk.repositories, overLimit: walk.overLimit };
 }
 
+const unseen: Entry = { version: null, leftOut: "unreadable", size: 0, mtime: 0, ctime: 0, inode: 0 };
+
 class Walk {
   readonly repositories: string[] = [];
   overLimit = false;
@@ -63,7 +65,11 @@ class Walk {
     for (const name of names) {
       await pace();
       const known = old?.entries.get(name);
-      const entry = await this.entry(prefix + name, known, rules, sameRules);
+      // On Windows even looking at a file can fail, while it is being deleted for one.
+      const entry = await this.entry(prefix + name, known, rules, sameRules).catch(() => ({
+        ...(known ?? unseen),
+        recheck: true,
+      }));
       if (entry) entries.set(name, entry);
       same &&= entry === known;
     }

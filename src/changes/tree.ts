@@ -81,7 +81,7 @@ export function* differences(
 
 /** A mere change of the rules is no loss. */
 function isLoss(old: Entry, now: Entry | undefined): boolean {
-  if (!now) return true;
+  if (!now || (old.tree && now.leftOut === "unreadable")) return true;
   const isFolder = old.size < 0;
   return !isFolder && (old.size !== now.size || old.mtime !== now.mtime);
 }

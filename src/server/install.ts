@@ -5,6 +5,7 @@ import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { extract } from "tar/extract";
 import { errorCode, errorMessage } from "../base/errors";
+import { whenFree } from "../base/whenFree";
 import { executableIn, PLATFORM } from "./codex/npmPackage";
 import { findTarball, get, registryUrl, type Tarball } from "./codex/registry";
 import { CODEX_VERSION } from "./codex/version";
@@ -23,6 +24,7 @@ const DOWNLOAD_SHARE = 0.9;
 const USUAL_BYTES = 160_000_000;
 /** Each step blocks the extension host while it is inflated. */
 const UNPACK_STEP_BYTES = 512 * 1024;
+const VIRUS_SCAN_MS = 60_000;
 const LEFTOVER_AGE_MS = 24 * 60 * 60_000;
 
 /**
@@ -99,7 +101,7 @@ async function download(
 async function moveIntoPlace(unpacked: string, target: string, aside: string): Promise<void> {
   await rename(target, aside).catch(() => undefined);
   try {
-    await rename(unpacked, target);
+    await whenFree(() => rename(unpacked, target), VIRUS_SCAN_MS);
   } catch (error) {
     if (!(await executableIn(target))) throw error;
   }

@@ -1,3 +1,4 @@
+import { isSamePath } from "../base/paths";
 import type { HistoryEntry, HistoryPage } from "../messages/actions";
 import type { RequestParams } from "../protocol/requests";
 import type { ThreadInfo } from "../protocol/threads";
@@ -67,7 +68,7 @@ export async function listHistory(
         searchTerm: query,
         cursor: next,
       });
-      const ours = data.filter(({ thread }) => cwd.includes(thread.cwd));
+      const ours = data.filter(({ thread }) => cwd.some((folder) => isSamePath(folder, thread.cwd)));
       found.push(...ours);
       hits += ours.length;
       if (!(next = nextCursor ?? undefined)) break;

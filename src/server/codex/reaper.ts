@@ -83,9 +83,10 @@ function reap(load: NodeJS.Require, { rootPid, mark, since }: Family): void {
       "-NoProfile",
       "-Command",
       "Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object { '{0} {1} {2}' -f " +
-        "$_.ProcessId, $_.ParentProcessId, ([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds() }",
+        "$_.ProcessId, $_.ParentProcessId, $_.CreationDate.ToFileTimeUtc() }",
     ]).flatMap((line): Row[] => {
-      const [pid = 0, parent = 0, created = 0] = line.split(" ").map(Number);
+      const [pid = 0, parent = 0, fileTime = 0] = line.split(" ").map(Number);
+      const created = fileTime / 10_000 + Date.UTC(1601, 0);
       return created >= since ? [{ pid, parent, ours: pid === rootPid || parent === rootPid }] : [];
     });
 
