@@ -4,6 +4,7 @@ import { parseLink } from "../../src/messages/links";
 import { parseSlashCommand } from "../../webview/composer/slashCommands";
 import { BlockParser, MAX_INLINE_CHARS, MAX_NESTING } from "../../webview/markdown/blocks";
 import { chunks } from "../../webview/markdown/chunks";
+import { linkTarget } from "../../webview/markdown/linkTarget";
 
 const pieces = [
   "\n",
@@ -122,4 +123,12 @@ test("only a known command with a fitting argument is a slash command", () => {
     undefined,
     undefined,
   ]);
+});
+
+test.each([
+  [String.raw`[a](C:\repo\.github\ci.yml:3)`, String.raw`C:\repo\.github\ci.yml:3`],
+  [String.raw`[a](<c:\my repo\__init__.py>)`, String.raw`c:\my repo\__init__.py`],
+  [String.raw`[a](src/a\_b.ts)`, "src/a_b.ts"],
+])("the link %s leads to %s", (markdown, target) => {
+  expect(linkTarget(new BlockParser().parse(markdown)[0].tokens[0])).toBe(target);
 });

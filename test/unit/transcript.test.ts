@@ -182,7 +182,10 @@ test("a command is unwrapped only when the wrapper hides nothing", () => {
       expect(unwrapCommand(`/bin/zsh -c "${script.replace(/["\\$`]/g, "\\$&")}"`)).toBe(script);
     }),
   );
+  const powershell = String.raw`"C:\\WINDOWS\\System32\\WindowsPowerShell\\v1.0\\powershell.exe"`;
+  expect(unwrapCommand(`${powershell} -NoProfile -Command 'npm test'`)).toBe("npm test");
   for (const whole of [
+    String.raw`"C:\\repo\\powershell.exe" -Command 'npm test'`,
     "/bin/bash -lc ls; rm x",
     "./bin/bash -lc ls",
     "/bin/bash -lc 'ls' extra",

@@ -6,6 +6,7 @@ import { BlockParser } from "./blocks";
 import { chunks } from "./chunks";
 import { CodeBlock } from "./CodeBlock";
 import { Link } from "./Link";
+import { linkTarget } from "./linkTarget";
 import { useGradual } from "./useGradual";
 import { useKeptSelection } from "./useKeptSelection";
 
@@ -69,7 +70,7 @@ function node(token: MarkedToken): ComponentChildren {
       return FILE_AND_LINE.test(token.text) ? <Link href={token.text}>{code}</Link> : code;
     }
     case "link":
-      return <Link href={token.href}>{nodes(token.tokens)}</Link>;
+      return <Link href={linkTarget(token)}>{nodes(token.tokens)}</Link>;
     case "image":
       // Loading it would tell its server what the model put in the address.
       return <Link href={token.href}>Image: {token.text || token.href}</Link>;

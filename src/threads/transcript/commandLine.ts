@@ -1,9 +1,14 @@
+const POSIX_SHELL = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (.+)$/s;
+/** Codex quotes as a POSIX shell would on Windows too, and so doubles each backslash. */
+const POWERSHELL =
+  /^"C:\\\\(?:Windows\\\\System32\\\\WindowsPowerShell\\\\v1\.0\\\\powershell|Program Files\\\\PowerShell\\\\7\\\\pwsh)\.exe" (?:-NoProfile )?-Command (.+)$/is;
+
 /**
  * The script inside Codex's `bash -lc '…'` wrapper. Anything less plain than one of the system's shells
  * with one fully quoted word is shown whole, so that the wrapper can hide nothing.
  */
 export function unwrapCommand(command: string): string {
-  const word = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (.+)$/s.exec(command)?.[1];
+  const word = (POSIX_SHELL.exec(command) ?? POWERSHELL.exec(command))?.[1];
   if (word === undefined) return command;
 
   let script = "";
