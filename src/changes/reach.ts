@@ -27,6 +27,12 @@ export class Reach {
     }
   }
 
+  /** Codex's own reviewer has approved something in the user's place. */
+  autoApproved(kind: string, itemId: string | undefined): void {
+    if (kind === "requestPermissions") this.granted ??= "turn";
+    else if (itemId) this.approved.add(itemId);
+  }
+
   turnEnded(): void {
     if (this.granted === "turn") this.granted = undefined;
   }

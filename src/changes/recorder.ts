@@ -65,7 +65,10 @@ export class Recorder {
       if (!fromSubAgent && params.turnId !== this.endedTurnId) this.turnStarted(params.turnId);
       this.itemStarted(params.item, params.threadId, params.startedAtMs ?? Date.now());
     } else if (method === "item/completed") this.itemCompleted(params.item);
-    else if (method === "thread/tokenUsage/updated" && this.recording?.turnId) {
+    else if (method === "item/autoApprovalReview/completed" && params.review.status === "approved") {
+      this.reach.autoApproved(params.action.type, params.targetItemId ?? undefined);
+      if (params.targetItemId) this.noteReach(params.targetItemId);
+    } else if (method === "thread/tokenUsage/updated" && this.recording?.turnId) {
       // It comes once the tools of a reply have run, and is the only trace that some commands leave.
       this.recording.activity.unseenCommand(this.recording.turnId, "command");
       this.recording.activity.quiet();

@@ -53,6 +53,7 @@ const id = z.string();
 export const actions = {
   command: z.object({ command: panelCommand, argument: z.string().optional() }),
   signIn: z.object({ method: z.enum(["browser", "deviceCode", "apiKey", "cancel"]) }),
+  setUpSandbox: z.object({ mode: z.enum(["elevated", "unelevated"]) }),
   dismissNotice: z.object({ text: z.string() }),
 
   setDraft: z.object({ text: z.string() }),

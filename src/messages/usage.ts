@@ -3,8 +3,8 @@ import type { UsageLimit } from "./view";
 export const clockTime = (time: number) =>
   new Date(time).toLocaleString(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
 
-export function describeLimit({ usedPercent, windowMinutes, resetsAt }: UsageLimit): string {
+export function describeLimit({ name, usedPercent, windowMinutes, resetsAt }: UsageLimit): string {
   const hours = Math.round((windowMinutes ?? 0) / 60);
   const span = !hours ? "Usage" : hours < 48 ? `${hours}-hour` : `${Math.round(hours / 24)}-day`;
-  return `${span} limit: ${Math.round(usedPercent)}% used${resetsAt ? `, resets ${clockTime(resetsAt)}` : ""}`;
+  return `${span} limit${name ? ` for ${name}` : ""}:  ${Math.round(usedPercent)}% used${resetsAt ? `, resets ${clockTime(resetsAt)}` : ""}`;
 }

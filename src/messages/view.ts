@@ -46,6 +46,8 @@ export interface Model {
 }
 
 export interface UsageLimit {
+  /** Set for a limit of one model's own. */
+  name?: string;
   usedPercent: number;
   windowMinutes?: number;
   resetsAt?: number;
@@ -56,6 +58,8 @@ export interface Notice {
   /** Nothing is sent until `config.toml` is mended. */
   blocking: boolean;
 }
+
+export type SandboxState = "ready" | "missing" | "settingUp";
 
 export interface OutboxEntry {
   id: string;
@@ -107,6 +111,7 @@ export interface View extends ThreadView {
   screen: Screen;
   folder: { name: string; showName: boolean; firstUse: boolean };
   notices: Notice[];
+  windowsSandbox: SandboxState;
   models: Model[];
   limits: UsageLimit[];
   activity: Record<string, Activity>;
@@ -119,6 +124,7 @@ export const emptyView: View = {
   screen: { kind: "starting" },
   folder: { name: "", showName: false, firstUse: false },
   notices: [],
+  windowsSandbox: "ready",
   models: [],
   limits: [],
   activity: {},

@@ -6,7 +6,12 @@ const usageWindow = z.object({
   resetsAt: z.number().nullish(),
 });
 
-export const rateLimits = z.object({ primary: usageWindow.nullish(), secondary: usageWindow.nullish() });
+export const rateLimits = z.object({
+  limitId: z.string().nullish(),
+  limitName: z.string().nullish(),
+  primary: usageWindow.nullish(),
+  secondary: usageWindow.nullish(),
+});
 export type RateLimits = z.infer<typeof rateLimits>;
 
 export const model = z.object({

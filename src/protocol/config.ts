@@ -8,6 +8,8 @@ export const codexConfig = z.object({
     model_context_window: z.number().nullish(),
     sandbox_mode: z.string().nullish(),
     approval_policy: z.unknown(),
+    approvals_reviewer: z.string().nullish(),
+    model_reasoning_summary: z.string().nullish(),
     default_permissions: z.string().nullish(),
     developer_instructions: z.string().nullish(),
     project_root_markers: z.array(z.string()).nullish(),

@@ -21,6 +21,9 @@ export const notifications = {
   "account/rateLimits/updated": z.object({ rateLimits }),
   configWarning: z.object({ summary: z.string(), details: text }),
   warning: z.object({ threadId: text, message: z.string() }),
+  guardianWarning: ofThread.extend({ message: z.string() }),
+  "mcpServer/startupStatus/updated": z.object({ name: z.string(), status: z.string(), error: text }),
+  "windowsSandbox/setupCompleted": z.object({ success: z.boolean(), error: text }),
   error: ofTurn.extend({ error: turnError, willRetry: z.boolean() }),
   "model/rerouted": ofTurn.extend({ fromModel: z.string(), toModel: z.string() }),
   "fuzzyFileSearch/sessionUpdated": z.object({
@@ -45,6 +48,11 @@ export const notifications = {
   }),
   "item/started": ofTurn.extend({ item, startedAtMs: z.number().nullish() }),
   "item/completed": ofTurn.extend({ item }),
+  "item/autoApprovalReview/completed": ofTurn.extend({
+    targetItemId: text,
+    review: z.object({ status: z.string() }),
+    action: z.object({ type: z.string() }),
+  }),
   "item/agentMessage/delta": delta,
   "item/plan/delta": delta,
   "item/reasoning/summaryTextDelta": delta.extend({ summaryIndex: z.number() }),

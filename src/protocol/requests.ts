@@ -62,6 +62,8 @@ export interface RequestParams {
   "fuzzyFileSearch/sessionStart": { sessionId: string; roots: string[] };
   "fuzzyFileSearch/sessionUpdate": { sessionId: string; query: string };
   "fuzzyFileSearch/sessionStop": { sessionId: string };
+  "windowsSandbox/readiness": undefined;
+  "windowsSandbox/setupStart": { mode: "elevated" | "unelevated"; cwd: string };
   "thread/start": LoadParams & {
     baseInstructions?: string;
     dynamicTools?: DynamicTool[];
@@ -93,6 +95,8 @@ export interface RequestParams {
     effort?: string;
     sandboxPolicy?: SandboxPolicy;
     approvalPolicy?: LoadParams["approvalPolicy"];
+    approvalsReviewer?: LoadParams["approvalsReviewer"];
+    summary?: "auto";
     collaborationMode?: {
       mode: "plan" | "default";
       settings: { model: string; reasoning_effort: string | null; developer_instructions: null };
@@ -109,7 +113,7 @@ const page = <Entry extends z.ZodType>(entry: Entry) => z.object({ data: z.array
 const itemEntry = z.object({ turnId: z.string(), item });
 
 export const results = {
-  initialize: z.object({ userAgent: z.string(), codexHome: z.string() }),
+  initialize: z.object({ userAgent: z.string(), codexHome: z.string(), platformOs: text }),
   "account/read": z.object({
     account: z.object({ type: z.string(), email: text, planType: text }).nullish(),
     requiresOpenaiAuth: z.boolean(),
@@ -117,7 +121,10 @@ export const results = {
   "account/login/start": z.object({ loginId: text, authUrl: text, verificationUrl: text, userCode: text }),
   "account/login/cancel": ignored,
   "account/logout": ignored,
-  "account/rateLimits/read": z.object({ rateLimits }),
+  "account/rateLimits/read": z.object({
+    rateLimits,
+    rateLimitsByLimitId: z.record(z.string(), rateLimits.optional()).nullish(),
+  }),
   "config/read": codexConfig,
   "model/list": page(model),
   "mcpServerStatus/list": page(
@@ -135,6 +142,8 @@ export const results = {
   "fuzzyFileSearch/sessionStart": ignored,
   "fuzzyFileSearch/sessionUpdate": ignored,
   "fuzzyFileSearch/sessionStop": ignored,
+  "windowsSandbox/readiness": z.object({ status: z.string() }),
+  "windowsSandbox/setupStart": z.object({ started: z.boolean() }),
   "thread/start": loadedThread,
   "thread/resume": loadedThread.extend({ initialTurnsPage: page(turn).nullish() }),
   "thread/fork": loadedThread,

@@ -61,6 +61,8 @@ export interface LoadParams {
   /** A named profile of the user's config, in place of `sandbox`. */
   permissions?: string;
   approvalPolicy?: "on-request" | "never";
+  /** With `auto_review`, a model answers the approvals and we are never asked. */
+  approvalsReviewer?: "user" | "auto_review";
   config?: Record<string, Json>;
 }
 

@@ -20,7 +20,7 @@ export async function handshake(
   clientVersion: string,
   attached: boolean,
 ): Promise<Link> {
-  const { userAgent, codexHome } = await connection.initialize({
+  const { userAgent, codexHome, platformOs } = await connection.initialize({
     clientInfo: { name: "codex_threads", title: "Codex Threads", version: clientVersion },
     capabilities: {
       experimentalApi: true,
@@ -30,5 +30,11 @@ export async function handshake(
   });
   const version = versionIn(userAgent);
   if (version && !isSupported(version)) throw tooOld(version, "The Codex server", "Update it, then restart.");
-  return { connection, version: version ?? "unknown", codexHome, attached };
+  return {
+    connection,
+    version: version ?? "unknown",
+    codexHome,
+    onWindows: platformOs === "windows",
+    attached,
+  };
 }

@@ -37,6 +37,7 @@ export interface Link {
   connection: Connection;
   version: string;
   codexHome: string;
+  onWindows: boolean;
   /** The server is the user's own: other clients may use it, and it outlives this link. */
   attached: boolean;
 }

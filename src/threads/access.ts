@@ -2,7 +2,7 @@ import type { Access } from "../messages/view";
 import type { CodexConfig } from "../protocol/config";
 import type { LoadParams, SandboxPolicy } from "../protocol/threads";
 
-type Policy = Pick<LoadParams, "sandbox" | "permissions" | "approvalPolicy">;
+type Policy = Pick<LoadParams, "sandbox" | "permissions" | "approvalPolicy" | "approvalsReviewer">;
 
 const policies = {
   ask: { sandbox: "read-only", approvalPolicy: "on-request" },
@@ -12,7 +12,8 @@ const policies = {
 
 /** Spelled out even for `auto`, so that a resumed thread never keeps the wider access it once had. */
 export function policyFor(access: Access, config: CodexConfig): Policy {
-  if (access !== "auto") return policies[access];
+  // Left unsaid, some accounts get a model as their reviewer.
+  if (access !== "auto") return { ...policies[access], approvalsReviewer: "user" };
   const sandbox = Object.values(policies).find((policy) => policy.sandbox === config.sandbox_mode)?.sandbox;
   const approval = config.approval_policy ?? "on-request";
   return {
@@ -20,11 +21,12 @@ export function policyFor(access: Access, config: CodexConfig): Policy {
       ? { permissions: config.default_permissions }
       : { sandbox: sandbox ?? "workspace-write" }),
     approvalPolicy: approval === "on-request" || approval === "never" ? approval : undefined,
+    approvalsReviewer: (config.approvals_reviewer ?? "user") === "user" ? "user" : "auto_review",
   };
 }
 
 /** The same policy for one turn, for when the thread cannot be reloaded. It errs on the strict side. */
-export function turnPolicy({ sandbox, approvalPolicy }: Policy, writableRoots: string[]) {
+export function turnPolicy({ sandbox, approvalPolicy, approvalsReviewer }: Policy, writableRoots: string[]) {
   const sandboxPolicy: SandboxPolicy =
     sandbox === "danger-full-access"
       ? { type: "dangerFullAccess" }
@@ -37,5 +39,5 @@ export function turnPolicy({ sandbox, approvalPolicy }: Policy, writableRoots: s
             excludeSlashTmp: false,
           }
         : { type: "readOnly", networkAccess: false };
-  return { sandboxPolicy, approvalPolicy };
+  return { sandboxPolicy, approvalPolicy, approvalsReviewer };
 }

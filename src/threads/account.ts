@@ -4,6 +4,9 @@ import type { LoginParams, RateLimits } from "../protocol/account";
 import type { Notification } from "../protocol/notifications";
 import type { Connection } from "../server/connection";
 import type { CodexServer } from "../server/server";
+import { isMain, UsageLimits } from "./usageLimits";
+
+const REREAD_LIMITS_MS = 60_000;
 
 /** Who Codex is signed in as, and what that allows. Credentials pass through and are never kept. */
 export class Account {
@@ -11,7 +14,10 @@ export class Account {
   signIn: SignIn | undefined;
   label = "";
   models: Model[] = [];
-  limits: UsageLimit[] = [];
+  /** How Codex is signed in, if it is. */
+  type: string | undefined;
+  private usage = new UsageLimits();
+  private limitsReadAt = 0;
   private signedOut = false;
   private loginId: string | undefined;
 
@@ -20,16 +26,21 @@ export class Account {
     private readonly changed: () => void,
   ) {}
 
+  get limits(): UsageLimit[] {
+    return this.usage.view;
+  }
+
   async refresh(connection: Connection): Promise<void> {
     const { account, requiresOpenaiAuth } = await connection.request("account/read", {});
     this.signedOut = requiresOpenaiAuth && !account;
+    this.type = account?.type;
     const chatgpt = account?.type === "chatgpt";
     this.label = chatgpt
       ? [account.email ?? "ChatGPT", account.planType].filter(Boolean).join(", ")
       : account?.type === "apiKey"
         ? "API key"
         : "";
-    if (!chatgpt) this.limits = [];
+    if (!chatgpt) this.usage = new UsageLimits();
     if (!this.loginId) this.abandonSignIn();
 
     await Promise.all([this.readModels(connection), chatgpt && this.readLimits(connection)]);
@@ -38,7 +49,12 @@ export class Account {
 
   async observe({ method, params }: Notification): Promise<void> {
     if (method === "account/rateLimits/updated") {
-      this.setLimits(params.rateLimits);
+      this.mergeLimits(params.rateLimits);
+      // Of the limits that a response carries, Codex passes on only one.
+      const mainIsStale = !isMain(params.rateLimits) && Date.now() - this.limitsReadAt > REREAD_LIMITS_MS;
+      if (mainIsStale && this.type === "chatgpt") {
+        await this.readLimits((await this.server.connect()).connection);
+      }
     } else if (method === "account/updated") {
       await this.refresh((await this.server.connect()).connection);
     } else if (method === "account/login/completed" && this.loginId && params.loginId === this.loginId) {
@@ -106,19 +122,16 @@ export class Account {
   }
 
   private async readLimits(connection: Connection): Promise<void> {
-    this.setLimits((await connection.request("account/rateLimits/read", undefined)).rateLimits);
+    this.limitsReadAt = Date.now();
+    const { rateLimits, rateLimitsByLimitId } = await connection.request(
+      "account/rateLimits/read",
+      undefined,
+    );
+    this.mergeLimits(rateLimits, ...Object.values(rateLimitsByLimitId ?? {}));
   }
 
-  private setLimits({ primary, secondary }: RateLimits): void {
-    // An update without windows says that this response carried none, not that the limits are gone.
-    if (!primary && !secondary) return;
-    this.limits = [primary, secondary]
-      .filter((window) => window != null)
-      .map(({ usedPercent, windowDurationMins, resetsAt }) => ({
-        usedPercent,
-        windowMinutes: windowDurationMins ?? undefined,
-        resetsAt: resetsAt ? resetsAt * 1000 : undefined,
-      }));
+  private mergeLimits(...updates: (RateLimits | undefined)[]): void {
+    for (const update of updates) if (update) this.usage.merge(update);
     this.changed();
   }
 }

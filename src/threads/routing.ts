@@ -1,5 +1,6 @@
 import type { Notification } from "../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
+import { redact, secretsIn } from "../server/redact";
 import { promptFor } from "./requests/requests";
 import type { Session } from "./session";
 import type { Thread } from "./thread";
@@ -19,6 +20,10 @@ export function routeNotification(session: Session, notification: Notification):
     session.configuration.warn(params);
   } else if (method === "warning") {
     session.configuration.warn({ summary: params.message });
+  } else if (method === "mcpServer/startupStatus/updated") {
+    if (params.status !== "failed") return;
+    const details = redact(params.error ?? "", secretsIn(session.host.server.env));
+    session.configuration.warn({ summary: `The MCP server “${params.name}” is not available.`, details });
   } else if (method === "skills/changed") {
     session.contextChanged();
   } else {

@@ -12,6 +12,7 @@ import { OpenThreads } from "./openThreads";
 import { type Cached, type FolderRecord, FolderStore, toggled } from "./records";
 import { routeNotification, routeRequest } from "./routing";
 import { loseLink } from "./threadEvents";
+import { WindowsSandbox } from "./windowsSandbox";
 
 /** All that belongs to one workspace folder. Opening it starts nothing: the server waits for its first use. */
 export class Session {
@@ -22,6 +23,7 @@ export class Session {
   readonly fileSearch: FileSearch;
   readonly configuration: Configuration;
   readonly threads = new OpenThreads(this);
+  readonly windowsSandbox = new WindowsSandbox(this);
   readonly log: Log;
   private readonly didChange = new Emitter<void>();
   readonly onChange = this.didChange.event;
@@ -117,7 +119,9 @@ export class Session {
     this.didChange.dispose();
   }
 
-  private linked({ connection, attached }: Link): void {
+  private linked(link: Link): void {
+    const { connection, attached } = link;
+    this.inBackground(this.windowsSandbox.check(link));
     this.inBackground(this.account.refresh(connection));
     this.inBackground(this.configuration.read(connection));
     this.threads.watchServer();

@@ -189,16 +189,20 @@ export class Thread {
 
   turnSettings({
     reply,
-  }: Loaded): Pick<RequestParams["turn/start"], "model" | "effort" | "collaborationMode"> {
+  }: Loaded): Pick<RequestParams["turn/start"], "model" | "effort" | "summary" | "collaborationMode"> {
     const { model, effort } = this.modelChoice;
     const { options, usedPlanMode } = this.record.value;
-    if (!usedPlanMode) return { model, effort };
+    const { configuration, account } = this.session;
+    // Codex asks for none by itself. With an API key, only a verified organisation may.
+    const summary =
+      (configuration.latest?.model_reasoning_summary ?? account.type === "apiKey") ? undefined : "auto";
+    if (!usedPlanMode) return { model, effort, summary };
     const settings = {
       model: model ?? reply.model,
       reasoning_effort: effort ?? reply.reasoningEffort ?? null,
       developer_instructions: null,
     };
-    return { collaborationMode: { mode: options.plan ? "plan" : "default", settings } };
+    return { summary, collaborationMode: { mode: options.plan ? "plan" : "default", settings } };
   }
 
   /** Ties this thread to Codex's, before the first turn, so that a crash cannot part them. */

@@ -3,6 +3,7 @@ import type { ChangeSummary, Row } from "../messages/rows";
 import type { ThreadView } from "../messages/view";
 import { chipOf } from "./outbox/attachment";
 import type { Thread } from "./thread";
+import { withoutCitations } from "./transcript/itemRows";
 import { USAGE_LIMIT } from "./transcript/problems";
 
 export function threadView(thread: Thread): Omit<ThreadView, "draft"> {
@@ -47,6 +48,7 @@ export function annotate(thread: Thread, row: Row): Row {
   if (row.kind === "note" && row.starts && note?.helpersLack?.length) {
     return { ...row, caveat: `It works without the current ${note.helpersLack.join(", ")}.` };
   }
+  if (row.kind === "agent" && row.status !== "done") return { ...row, text: withoutCitations(row.text) };
   if (row.kind !== "turn") return row;
 
   const spent = thread.session.account.limits.filter(({ usedPercent }) => usedPercent >= 100);

@@ -248,31 +248,3 @@ test("a sub-agent's request comes to its parent's thread, also after the parent'
   ]);
   expect(chat.rowsOf("agent")).toHaveLength(1);
 });
-
-test.each([
-  ["auto", "", "workspace-write"],
-  ["auto", 'sandbox_mode = "read-only"', "read-only"],
-  ["ask", 'sandbox_mode = "danger-full-access"', "read-only"],
-  ["full", "", "danger-full-access"],
-])("access %s with config %j runs as %s", async (access, config, mode) => {
-  const { chat, model, sandbox } = await startChat({ settings: { access }, config });
-  model.script(run(`touch inside; touch '${sandbox.home}/outside'`));
-  await chat.turn();
-  expect(exists(sandbox, "inside", "../home/outside")).toEqual([
-    mode !== "read-only",
-    mode === "danger-full-access",
-  ]);
-  expect(chat.view.fullAccess).toBe(mode === "danger-full-access");
-});
-
-test("less access holds at once, though a running command keeps the thread from being reloaded", async () => {
-  const { chat, model, sandbox } = await startChat({ settings: { access: "full" } });
-  model.script(run("sleep 300", { yield_time_ms: 250 }), say("Started"), run("touch denied"));
-  await chat.turn();
-  await chat.until(() => chat.view.background.length);
-  await setOptions(chat.thread, { access: "ask" });
-  expect(chat.view.fullAccess).toBe(true);
-  await chat.turn();
-  expect([...exists(sandbox, "denied"), chat.view.fullAccess]).toEqual([false, false]);
-  expect(await chat.thread.turns.terminals()).toHaveLength(1);
-});

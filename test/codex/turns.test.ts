@@ -103,3 +103,46 @@ test("an approved command runs, and a declined one does not and tells the model 
   expect(model.requests).toHaveLength(3);
   expect(inputTexts(model.last, "user")).toContain("Use the other folder");
 });
+
+test.each([
+  ["", "auto"],
+  ['model_reasoning_summary = "none"', undefined],
+  ['model_reasoning_summary = "detailed"', "detailed"],
+])("with the config %j the model is asked for the reasoning summary %s", async (config, summary) => {
+  const { chat, model } = await startChat({ config });
+  await chat.turn();
+  expect(model.last.reasoning.summary).toBe(summary);
+});
+
+test("citation markers never show, not even half of one", async () => {
+  const { chat, model } = await startChat();
+  const rest = gate();
+  model.script(say(["It is so.\ue200cite\ue202turn0", rest, "search0\ue201 Next."]));
+  await chat.send("Go");
+  expect(await chat.until(() => chat.rowsOf("agent")[0]?.text)).toBe("It is so.");
+  rest.open();
+  await chat.idle();
+  expect(chat.rowsOf("agent")).toMatchObject([{ text: "It is so. Next." }]);
+});
+
+test("one model's own usage limit stands beside the account's", async () => {
+  const { chat, model, session } = await startChat();
+  const withLimit = (id, percent) => ({
+    play: ({ response }) => response.setHeader(`x-${id}-primary-used-percent`, percent),
+  });
+  model.script([withLimit("codex", "95"), say("One")], [withLimit("codex-fast", "1"), say("Two")]);
+  await chat.turn();
+  await chat.turn();
+  expect(session.account.limits).toMatchObject([
+    { name: undefined, usedPercent: 95 },
+    { name: "codex_fast", usedPercent: 1 },
+  ]);
+});
+
+test("an MCP server that cannot start is named", async () => {
+  const { chat, session } = await startChat({ tables: '[mcp_servers.gone]\ncommand = "no-such-program"' });
+  await chat.turn();
+  await expect
+    .poll(() => session.configuration.notices)
+    .toEqual([{ text: expect.stringContaining("“gone” is not available"), blocking: false }]);
+});

@@ -4,7 +4,10 @@ import ts from "typescript";
 import { projectRoot } from "../../scripts/lib/project.mjs";
 
 /** Codex names a response after its params. These requests have none to go by. */
-const responseNames = { "account/rateLimits/read": "GetAccountRateLimitsResponse" };
+const responseNames = {
+  "account/rateLimits/read": "GetAccountRateLimitsResponse",
+  "windowsSandbox/readiness": "WindowsSandboxReadinessResponse",
+};
 
 const tables = (generatedDir) => `
   import type * as z from "zod";

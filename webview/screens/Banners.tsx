@@ -7,6 +7,25 @@ import { covered, failure, show, view } from "../state";
 const action = (label: string, command: PanelCommand): [string, () => void] => [label, () => run(command)];
 const restart = action("Restart", "restartServer");
 
+function SandboxBanner() {
+  const state = view.windowsSandbox.value;
+  if (state === "ready" || view.fullAccess.value) return null;
+  if (state === "settingUp") return <Banner tone="info" title="Setting up the sandbox" />;
+  const setUp = (mode: "elevated" | "unelevated") => () => act("setUpSandbox", { mode });
+  return (
+    <Banner
+      tone="warning"
+      title="Codex has no sandbox on this computer yet"
+      actions={[
+        ["Set Up", setUp("elevated")],
+        ["Set Up Without Admin Rights", setUp("unelevated")],
+      ]}
+    >
+      <p>Until it has one, it asks before nearly every command and change.</p>
+    </Banner>
+  );
+}
+
 export function Banners() {
   const screen = view.screen.value;
   return (
@@ -29,6 +48,7 @@ export function Banners() {
           )}
         </Banner>
       )}
+      <SandboxBanner />
       {view.notices.value.map(({ text, blocking }) =>
         blocking ? (
           <Banner

@@ -6,6 +6,8 @@ import { hostNow, run } from "../host";
 import { rows, view } from "../state";
 
 const QUIET_MS = 30_000;
+/** A model can think for long without a word. */
+const QUIET_THOUGHT_MS = 120_000;
 const IGNORED_STOP_MS = 5000;
 
 /** Messages on their way, shown where they will stand. */
@@ -52,14 +54,18 @@ export function Working() {
 
   const quietMs = hostNow() - turn.lastHeardAt;
   const ignored = turn.stoppedAt !== undefined && hostNow() - turn.stoppedAt > IGNORED_STOP_MS;
-  const quiet = quietMs > QUIET_MS;
+  const last = rows.value.at(-1);
+  const thinking = last?.kind === "reasoning" && last.status === "running";
+  const quiet = quietMs > (thinking ? QUIET_THOUGHT_MS : QUIET_MS);
   const text = ignored
     ? "Codex has not stopped."
     : turn.stoppedAt
       ? "Stopping"
       : quiet
         ? `Quiet for ${duration(quietMs)}.`
-        : "Working";
+        : thinking
+          ? "Thinking"
+          : "Working";
   return (
     <div class="note working">
       <Spinner />

@@ -18,6 +18,7 @@ const handlers: Handlers = {
   ...transcriptActions,
 
   signIn: ({ thread }, { method }) => signIn(thread.session, method),
+  setUpSandbox: ({ thread }, { mode }) => thread.session.windowsSandbox.setUp(mode),
   dismissNotice: ({ thread }, { text }) =>
     thread.session.remember(({ dismissedNotices }) => ({
       dismissedNotices: [...dismissedNotices, text].slice(-MAX_DISMISSED_NOTICES),

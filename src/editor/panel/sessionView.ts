@@ -36,6 +36,7 @@ export function sessionView(
     notices: session.configuration.notices.filter(
       ({ text, blocking }) => blocking || !dismissedNotices.includes(text),
     ),
+    windowsSandbox: session.windowsSandbox.state,
     models: session.account.models,
     limits: session.account.limits,
     activity: session.threads.activity,

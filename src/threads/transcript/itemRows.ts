@@ -15,6 +15,9 @@ interface Place {
 
 const note = (icon: string, text: string, link?: string): RowBody => ({ kind: "note", icon, text, link });
 
+/** After a web search, models write markers such as `\ue200cite\ue202turn0search0\ue201`, which lead nowhere here. */
+export const withoutCitations = (text: string) => text.replace(/\ue200[^\ue200\ue201\n]*(?:\ue201|$)/g, "");
+
 export const agentName = (agentPath: string) => agentPath.slice(agentPath.lastIndexOf("/") + 1);
 
 function questionFields({ questions }: ItemOf<"agentMessage">): Field[] | undefined {
@@ -65,7 +68,7 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
   }),
   agentMessage: (item, { status }) => ({
     kind: "agent",
-    text: item.text,
+    text: withoutCitations(item.text),
     status,
     questions: questionFields(item),
   }),

@@ -69,6 +69,7 @@ export class Transcript {
       case "model/rerouted":
         return this.warn(`${params.toModel} answered in place of ${params.fromModel}.`);
       case "warning":
+      case "guardianWarning":
         return this.warn(params.message);
       case "turn/completed":
         return this.finish(params.turn);
