@@ -26,7 +26,7 @@ export const textOnDisk = (document: Document): Promise<string | undefined> =>
  */
 export class Bases implements vscode.Disposable {
   private readonly texts = new WeakMap<Document, string | Promise<string | undefined>>();
-  /** VS Code reports the first keystroke while the document still counts as saved, and then that it no longer does. */
+  /** A document can count as saved for a moment when it is not: at a first keystroke, and in a revert that is called off. */
   private readonly beforeLastChange = new WeakMap<Document, string | Promise<string | undefined>>();
   private readonly subscriptions = vscode.Disposable.from(
     vscode.workspace.onDidOpenTextDocument((document) => this.reset(document)),
@@ -61,7 +61,7 @@ export class Bases implements vscode.Disposable {
     if (base === undefined) return;
     this.beforeLastChange.delete(document);
     if (!document.isDirty) {
-      if (contentChanges.length > 0) this.beforeLastChange.set(document, base);
+      this.beforeLastChange.set(document, base);
       this.texts.set(document, document.getText());
     } else if (contentChanges.length === 0 && earlier !== undefined) {
       // For an editor restored at start-up the order is the reverse, and the last change was a reload from disk.

@@ -13,12 +13,16 @@ type Document = vscode.TextDocument;
 
 /** Shorter than the delay of auto save, which would otherwise meet a file that VS Code refuses to save. */
 const TYPING_PAUSE_MS = 400;
+/** How often a revert is tried that fails though nothing is being typed. */
+const MAX_IDLE_TRIES = 5;
 
 /** Keeps unsaved edits alive while the files beneath them change. */
 export class EditorBuffers implements Buffers, vscode.Disposable {
   private readonly bases = new Bases();
   /** Documents that hold the newer file's changes, but that VS Code would still refuse to save over it. */
-  private readonly behind = new WeakSet<Document>();
+  private readonly behind = new WeakMap<Document, { saveWanted: boolean; idleTries: number }>();
+  /** The user has asked for a save that has not gone through yet. */
+  private readonly saving = new WeakSet<Document>();
   private readonly serial = new Serial();
   private typedAt = 0;
   private timer: NodeJS.Timeout | undefined;
@@ -27,7 +31,16 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
       if (document === vscode.window.activeTextEditor?.document) this.typedAt = Date.now();
     }),
-    vscode.workspace.onDidSaveTextDocument((document) => this.behind.delete(document)),
+    vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
+      if (reason !== vscode.TextDocumentSaveReason.Manual) return;
+      this.saving.add(document);
+      const lag = this.behind.get(document);
+      if (lag) lag.saveWanted = true;
+    }),
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      this.saving.delete(document);
+      this.behind.delete(document);
+    }),
     vscode.window.onDidChangeActiveTextEditor(() => this.catchUpAtPause()),
   );
 
@@ -75,7 +88,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
     if (theirs === undefined || theirs === base || !document.isDirty) return;
     const clean = await mergeInto(document, base, theirs);
     this.bases.set(document, theirs);
-    this.behind.add(document);
+    this.behind.set(document, { saveWanted: this.saving.has(document), idleTries: 0 });
     if (clean) return;
     const name = vscode.workspace.asRelativePath(document.uri);
     void showWarning(
@@ -95,13 +108,20 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
 
   private async catchUp(document: Document): Promise<void> {
     if (!document.isDirty) this.behind.delete(document);
-    if (!this.behind.has(document)) return;
+    const lag = this.behind.get(document);
+    if (!lag) return;
     const base = await this.bases.of(document);
     const editor = activeEditorOf(document);
     if (!editor) return;
     const version = document.version;
-    if (await adoptFile(editor, base)) this.behind.delete(document);
-    else if (document.version !== version) this.catchUpAtPause();
+    if (await adoptFile(editor, base)) {
+      this.behind.delete(document);
+      // Not awaited: a save waits for this queue.
+      if (lag.saveWanted) void document.save();
+    } else if (document.version !== version || lag.idleTries++ < MAX_IDLE_TRIES) {
+      this.typedAt = Date.now();
+      this.catchUpAtPause();
+    }
   }
 
   private queue(task: () => Promise<void>): Promise<void> {

@@ -50,7 +50,7 @@ export async function mergeInto(
 
 /**
  * Only a revert makes VS Code accept the file on disk as the base of unsaved edits. So this reverts the
- * active editor and puts its text back. False if a keystroke made VS Code call the revert off.
+ * active editor and puts its text back. False if a keystroke or a save made VS Code call the revert off.
  */
 export async function adoptFile(editor: vscode.TextEditor, onDisk: string): Promise<boolean> {
   const { document, selections } = editor;
@@ -69,7 +69,7 @@ export async function adoptFile(editor: vscode.TextEditor, onDisk: string): Prom
   try {
     await vscode.commands.executeCommand("workbench.action.files.revert");
     const found = history.findIndex(({ text }) => sameLines(splitLines(text), splitLines(onDisk)));
-    if (found < 0 && document.isDirty) return false;
+    if (found < 0 && (document.isDirty || history.length === 1)) return false;
     // Where it is not found, the file has changed once more.
     const revertedAt = found < 0 ? history.length - 1 : found;
     const [own, reverted] = [history[revertedAt - 1], history[revertedAt]];
