@@ -1,10 +1,16 @@
 import { render } from "preact";
 import { App } from "./App";
-import { keepChordsOutOfText } from "./controls/keys";
+import { isShortcut, keepChordsOutOfText, onKeys } from "./controls/keys";
 import { connect } from "./host";
 import { warmUpHighlighting } from "./markdown/highlight";
+import { show, view } from "./state";
 
 render(<App />, document.body);
 connect();
 keepChordsOutOfText();
+// On the document, so that VS Code does not hear it too and open the editor's own Find.
+document.addEventListener(
+  "keydown",
+  onKeys({ f: (event) => isShortcut(event) && view.started.value && show("find") }),
+);
 warmUpHighlighting();

@@ -34,6 +34,10 @@ const LEAD_MS = 300;
 const LONGEST_LEAD_MS = 800;
 
 const LONGEST_SAVE_MS = 10_000;
+/** For this long after its turn, a command may still be finishing what it was started for. */
+const AFTERMATH_MS = 30_000;
+/** How long a command in the user's terminal may have run when the editor reports it. */
+const TERMINAL_LAG_MS = 1000;
 
 const lead = (turnId: string, by: Claim["by"], earliest: number, to: number): Window[] => [
   { turnId, by: "guess", from: Math.max(earliest, to - LONGEST_LEAD_MS), to },
@@ -51,6 +55,8 @@ export class Activity {
   private readonly userWindows = new Set<Period & { paths: Set<string> }>();
   /** Tools run after the model's output and one after another, so no unseen one began before this. */
   private quietUntil = 0;
+  private readonly turnEnds = new Map<string, number>();
+  private terminalWindows: Period[] = [];
 
   started(itemId: string, writer: Writer, at: number): void {
     if (writer.command !== undefined) this.windows.push(...lead(writer.turnId, "command", 0, at));
@@ -103,6 +109,24 @@ export class Activity {
     );
   }
 
+  turnEnded(turnId: string): void {
+    this.turnEnds.set(turnId, Date.now());
+  }
+
+  /** A command runs in the user's own terminal until the result is called. */
+  userRuns(): () => void {
+    const window = { from: Date.now() - TERMINAL_LAG_MS, to: Infinity };
+    this.terminalWindows.push(window);
+    return () => (window.to = Date.now());
+  }
+
+  /** Why a change that a command could have made may be the user's after all. */
+  doubtAbout({ by, turnId }: Claim, period: Period): "guess" | "terminal" | "late" | undefined {
+    if (by === "guess") return "guess";
+    if (this.terminalWindows.some((window) => overlap(window, period))) return "terminal";
+    return period.to > (this.turnEnds.get(turnId) ?? Infinity) + AFTERMATH_MS ? "late" : undefined;
+  }
+
   /** The surest account of a change. Among equals, the latest turn has it. */
   claim(file: string, period: Period): Claim | undefined {
     const open = this.windows.filter(
@@ -115,5 +139,6 @@ export class Activity {
   /** Drops what can no longer account for a change. */
   forget(before: number): void {
     this.windows = this.windows.filter(({ to }) => to >= before);
+    this.terminalWindows = this.terminalWindows.filter(({ to }) => to >= before);
   }
 }

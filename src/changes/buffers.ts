@@ -1,6 +1,8 @@
 export interface EditorListener {
   /** Something in the workspace changed on disk. */
   diskChanged(): void;
+  /** The user has started a command in a terminal. Call the result when it ends. */
+  userRuns(): () => void;
   /**
    * The user is about to save, create, move or delete these files or folders, or did so at `since`.
    * Call the result once it is done.

@@ -9,19 +9,21 @@ import type { Store, StoredDocument } from "../base/store";
 import type { Buffers } from "./buffers";
 import type { Checkpoints } from "./checkpoints";
 import { commitOf, gitDirOf } from "./git";
-import { applyEdits, type Hunk, isWithin, type MarkedText } from "./hunks";
-import { diffLines, isWide, toBytes, toRawText } from "./lines";
+import { type Hunk, type MarkedText } from "./hunks";
+import { toBytes } from "./lines";
+import { sidesOf, takenBack } from "./markSides";
 import { keepMine } from "./merge";
 import { pace } from "./pace";
-import { Restore } from "./restore";
+import { Restore, type Reversal } from "./restore";
 import { revertStep } from "./revert";
-import { MAX_DIFF_BYTES } from "./summary";
 import type { UndoOptions, UndoOutcome } from "./types";
-import { contentOf, isFile, makeVersion, modeOf, type Step, step, type Version } from "./version";
+import { isFile, type Step, step, type Version } from "./version";
 
 /** What is unreviewed in a file is the way from `before` to `after`. */
 const mark = step.extend({
   path: z.string(),
+  /** Where `before` was, if Codex moved the file. */
+  movedFrom: z.string().optional(),
   thread: z.string(),
   at: z.number(),
   gitDir: z.string().optional(),
@@ -80,9 +82,31 @@ export class Marks {
         if (![before, after].every((each) => each === null || isFile(each))) continue;
         const gitDir = gitDirs(path.dirname(file));
         const commit = gitDir && commits(gitDir);
-        const old = files.get(file);
-        const reviewed = old && old.commit === commit ? await this.rebase(old, before) : before;
-        files.set(file, { path: file, before: reviewed, after, thread, at: Date.now(), gitDir, commit });
+        const old = files.get(file)?.commit === commit ? files.get(file) : undefined;
+        const reviewed = old ? await this.rebase(old, before) : before;
+        files.set(file, {
+          ...old,
+          path: file,
+          before: reviewed,
+          after,
+          thread,
+          at: Date.now(),
+          gitDir,
+          commit,
+        });
+      }
+    });
+  }
+
+  /** Makes one mark of a deletion and a creation, so that neither is undone without the other. */
+  codexMoved(moves: Map<string, string>): Promise<void> {
+    return this.change((files) => {
+      for (const [to, from] of moves) {
+        const [source, target] = [files.get(from), files.get(to)];
+        if (source?.after !== null || target?.before !== null) continue;
+        const origin = source.movedFrom ?? from;
+        files.delete(from);
+        files.set(to, { ...target, before: source.before, movedFrom: origin === to ? undefined : origin });
       }
     });
   }
@@ -91,14 +115,15 @@ export class Marks {
     return this.change(async (files) => {
       for (const { path, after } of steps) {
         const old = files.get(path);
-        if (old) files.set(path, { ...old, before: await this.rebase(old, after), after });
+        if (after === null) files.delete(path);
+        else if (old) files.set(path, { ...old, before: await this.rebase(old, after), after });
       }
     });
   }
 
   /** Undefined for a file that has no lines to mark. */
   async text(of: Mark, decode: (bytes: Buffer) => PromiseLike<string>): Promise<MarkedText | undefined> {
-    const sides = await this.sides(of);
+    const sides = await sidesOf(this.checkpoints.objects, of);
     if (!sides) return undefined;
     const [before, after] = await Promise.all([decode(toBytes(sides.before)), decode(toBytes(sides.after))]);
     return { before, after, edits: sides.edits };
@@ -109,25 +134,38 @@ export class Marks {
     return this.change(async (files) => {
       for (const each of marks.filter((shown) => files.get(shown.path)?.after === shown.after)) {
         const current = files.get(each.path) ?? each;
-        const before = hunk ? await this.partly(current, hunk, "all but") : each.after;
-        files.set(each.path, { ...current, before });
+        const before = hunk
+          ? await takenBack(this.checkpoints.objects, current, "all but", hunk)
+          : each.after;
+        if (before === each.after) files.delete(each.path);
+        else files.set(each.path, { ...current, before });
       }
     });
   }
 
   async undo(marks: readonly Mark[], hunk?: Hunk, options: UndoOptions = {}): Promise<UndoOutcome> {
-    const reversals = [];
-    for (const each of marks) {
-      const before = hunk ? await this.partly(each, hunk, "only") : each.before;
-      reversals.push({ ...each, steps: [{ before, after: each.after }], rest: before });
+    const { objects } = this.checkpoints;
+    const reversals: (Reversal & { of: Mark; rest: Version })[] = [];
+    for (const of of marks) {
+      const rest = hunk ? await takenBack(objects, of, "only", hunk) : of.before;
+      const { path, after, movedFrom } = of;
+      if (hunk || !movedFrom) reversals.push({ of, rest, path, steps: [{ before: rest, after }] });
+      else {
+        reversals.push(
+          { of, rest, path: movedFrom, steps: [{ before: rest, after: null }] },
+          { of, rest, path, steps: [{ before: null, after }], needs: movedFrom },
+        );
+      }
     }
-    const restore = new Restore<(typeof reversals)[number]>(this.checkpoints.objects, this.buffers);
+    const restore = new Restore<(typeof reversals)[number]>(objects, this.buffers);
     const outcome = await restore.run(reversals, [], options);
     await this.change((files, rejections) => {
-      for (const [{ path, thread, after, rest }] of restore.applied) {
+      for (const [{ of, rest, path }] of restore.applied) {
         const current = files.get(path);
-        if (current?.after === after) files.set(path, { ...current, after: rest });
-        rejections.push({ id: randomUUID(), thread, path });
+        if (path === of.path && current?.after === of.after) {
+          files.set(path, { ...current, after: rest, movedFrom: hunk && current.movedFrom });
+        }
+        rejections.push({ id: randomUUID(), thread: of.thread, path });
       }
     });
     return outcome;
@@ -152,32 +190,6 @@ export class Marks {
     );
   }
 
-  /** The file as Codex left it, with only one hunk taken back, or all but that one. */
-  private async partly(of: Mark, hunk: Hunk, which: "only" | "all but"): Promise<Version> {
-    const sides = await this.sides(of);
-    if (!sides || of.after === null) return which === "only" ? of.before : of.after;
-    const { before, after, edits } = sides;
-    const chosen = new Set(edits.filter((edit) => isWithin(edit, hunk.key) === (which === "only")));
-    if (chosen.size === 0) return of.after;
-    if (chosen.size === edits.length) return of.before;
-    const lines = applyEdits(after.lines, before.lines, edits, (edit) => chosen.has(edit));
-    return makeVersion(
-      modeOf(of.after),
-      await this.checkpoints.objects.put(toBytes({ bom: after.bom, lines })),
-    );
-  }
-
-  private async sides({ before: old, after: now }: Mark) {
-    const read = async (of: Version) => {
-      const hash = contentOf(of);
-      const bytes = hash ? await this.checkpoints.objects.get(hash) : Buffer.alloc(0);
-      return bytes.length > MAX_DIFF_BYTES ? undefined : toRawText(bytes);
-    };
-    const [before, after] = await Promise.all([read(old), read(now)]);
-    if (!before || !after || (old !== null && isWide(before) !== isWide(after))) return undefined;
-    return { before, after, edits: diffLines(after.lines, before.lines) };
-  }
-
   /** Stores only the entries that `edit` changed, so that those of another window are kept. Never rejects. */
   private change(
     edit: (files: Map<string, Mark>, rejections: Rejection[]) => Promise<void> | void,
@@ -186,7 +198,9 @@ export class Marks {
       const old = await this.document.read();
       const [files, rejections] = [new Map(old.files.map((each) => [each.path, each])), [...old.rejections]];
       await edit(files, rejections);
-      const pending = [...files.values()].filter(({ before, after }) => before !== after);
+      const pending = [...files.values()].filter(
+        ({ before, after, movedFrom }) => movedFrom ?? before !== after,
+      );
       const [mergeFiles, mergeRejections] = [
         difference(old.files, pending, ({ path }) => path),
         difference(old.rejections, rejections, ({ id }) => id),

@@ -35,7 +35,10 @@ export function modelNote(
       "The user undid what earlier turns changed in",
       undone.filter(({ turnId }) => turnId !== latest),
     ),
-    ...list("The user undid some of your changes in", rejections),
+    ...list(
+      "The user undid some of your changes in",
+      rejections.filter(({ path }) => !undone.some((each) => each.path === path)),
+    ),
     ...list(
       "The user restored or kept changes from earlier turns in",
       news.filter((each) => !each.undone),

@@ -160,6 +160,7 @@ export class Recorder {
     const turnId = recording?.turnId;
     if (!recording || !turnId) return;
     const { activity } = recording;
+    activity.turnEnded(turnId);
     if (status !== "completed") activity.unseenCommand(turnId, "guess");
     const open = new Set(
       [...activity.writers].filter(([, each]) => each.threadId === threadId).map(([id]) => id),

@@ -20,6 +20,8 @@ const graceMs = { closed: 10_000, died: 10 * 60_000 };
 
 const doubts = {
   guess: "Some files changed just before a command of Codex began, and may be your work.",
+  terminal: "Some files changed while a command of yours ran in the terminal, and may be your work.",
+  late: "Some files changed long after the turn, while a command of its still ran, and may be your work.",
   shared: "Another thread was at work in this folder at the same time, and some changes may be its own.",
 };
 
@@ -99,6 +101,10 @@ export class Recording implements Worker {
     }, SETTLE_MS);
   }
 
+  userRuns(): () => void {
+    return this.activity.userRuns();
+  }
+
   async userWrites(paths: string[], since?: number): Promise<() => Promise<void>> {
     // What Codex has written so far must be seen, and merged into the editor, before the user writes over it.
     if (since === undefined) {
@@ -159,12 +165,8 @@ export class Recording implements Worker {
       unclaimed.delete(path);
       if (claim.by === "patch") claimed.push({ ...change, turnId: claim.turnId });
       else if (!presence.patchedByOther(this, path, change)) {
-        const guessed = claim.by === "guess" ? doubts.guess : undefined;
-        claimed.push({
-          ...change,
-          turnId: claim.turnId,
-          doubt: couldBeOthers(path, change) ? doubts.shared : guessed,
-        });
+        const doubt = couldBeOthers(path, change) ? "shared" : this.activity.doubtAbout(claim, change);
+        claimed.push({ ...change, turnId: claim.turnId, doubt: doubt && doubts[doubt] });
       }
     }
     this.unclaimed = [...unclaimed.values()].flat();

@@ -73,7 +73,7 @@ export class Restore<R extends Reversal> {
     for (const each of reversals) byFile.set(each.path, [...(byFile.get(each.path) ?? []), each]);
     for (const [file, ofFile] of byFile) {
       await pace();
-      await this.plan(file, ofFile).catch((error: unknown) =>
+      await this.plan(file, ofFile, options).catch((error: unknown) =>
         this.failed.push({ path: file, reason: explain(error) }),
       );
     }
@@ -89,16 +89,17 @@ export class Restore<R extends Reversal> {
     return failed.length > 0 ? { status: "partial", restored, failed } : { status: "done", restored };
   }
 
-  private async plan(file: string, reversals: R[]): Promise<void> {
+  private async plan(file: string, reversals: R[], { withMarkers }: UndoOptions): Promise<void> {
     const before = await readVersion(this.objects, file);
     const write: Write<R> = { path: file, before, after: before, parts: [] };
     for (const reversal of reversals) {
       const start = write.after;
       for (const step of reversal.steps.toReversed()) {
         const { version, conflict } = await revertStep(this.objects, step, write.after, markBoth("Restored"));
-        if (conflict) {
-          const right = contentOf(version === write.after ? step.before : version);
-          this.conflicts.push({ path: file, reason: conflict, left: contentOf(before), right });
+        const markable = version !== write.after;
+        if (conflict && !(markable && withMarkers)) {
+          const right = contentOf(markable ? version : step.before);
+          this.conflicts.push({ path: file, reason: conflict, left: contentOf(before), right, markable });
           return;
         }
         write.after = version;
@@ -106,7 +107,7 @@ export class Restore<R extends Reversal> {
       write.parts.push([reversal, { before: start, after: write.after }]);
     }
     const conflict = before === write.after ? undefined : await this.unsavedConflict(write);
-    if (conflict) this.conflicts.push(conflict);
+    if (conflict && !(conflict.markable && withMarkers)) this.conflicts.push(conflict);
     else this.writes.push(write);
   }
 
@@ -114,11 +115,19 @@ export class Restore<R extends Reversal> {
     if (!this.buffers.isUnsaved(path)) return undefined;
     const left = contentOf(before);
     const hash = isFile(after) ? contentOf(after) : undefined;
-    if (!hash) return { path, reason: "it would be deleted, but has unsaved edits", left, right: undefined };
+    if (!hash) {
+      return {
+        path,
+        reason: "it would be deleted, but has unsaved edits",
+        left,
+        right: undefined,
+        markable: false,
+      };
+    }
     const marked = await this.buffers.overlap(path, await this.objects.get(hash));
     if (marked === undefined) return undefined;
     const right = await this.objects.put(Buffer.from(marked));
-    return { path, reason: "the same lines have unsaved edits", left, right };
+    return { path, reason: "the same lines have unsaved edits", left, right, markable: true };
   }
 
   private preview(): Comparison[] {

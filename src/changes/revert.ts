@@ -19,7 +19,7 @@ export async function revertStep(
   const stuck = (conflict: string) => ({ version: now, conflict });
   if (same(now, after)) return { version: before };
   if (same(now, before) || before === after) return { version: now };
-  if (now === null) return stuck("it has been deleted since");
+  if (now === null) return stuck("it has been deleted or moved since");
   if (after === null) return stuck("another file has taken its place");
   if (before === null) {
     const onlyMode = isFile(now) && isFile(after) && hashOf(now) === hashOf(after);

@@ -9,7 +9,7 @@ import { isOtherLiveProcess } from "./presence";
 import { joinSteps } from "./revert";
 import type { Snapshot } from "./scan";
 import type { Services } from "./services";
-import { countLines, labelOf } from "./summary";
+import { countLines, labelOf, movesOf } from "./summary";
 import { type LeftOut, loadTree } from "./tree";
 import { contentOf } from "./version";
 
@@ -72,7 +72,10 @@ export class Scribe {
   }
 
   moved(turnId: string, from: string, to: string): void {
-    this.queue(() => this.edit(turnId, ({ moves }) => (moves[to] = from)));
+    this.queue(async () => {
+      await this.edit(turnId, ({ moves }) => (moves[to] = from));
+      await this.markMoves(turnId);
+    });
   }
 
   record(claimed: Claimed[]): void {
@@ -170,12 +173,18 @@ export class Scribe {
     });
     await buffers.follow([...files.keys()]);
     // A mark says that Codex wrote the lines, so what is in doubt gets none.
-    if (!moved) {
-      await marks.codexChanged(
-        this.threadKey,
-        steps.filter(({ doubt }) => !doubt),
-      );
-    }
+    if (moved) return;
+    await marks.codexChanged(
+      this.threadKey,
+      steps.filter(({ doubt }) => !doubt),
+    );
+    await this.markMoves(turnId);
+  }
+
+  private async markMoves(turnId: string): Promise<void> {
+    const turn = this.ledger.turn(turnId);
+    const moves = turn && movesOf(turn.files, turn.moves);
+    if (moves?.size) await this.services.marks.codexMoved(moves);
   }
 
   private async edit(turnId: string, change: (turn: TurnRecord) => unknown): Promise<void> {

@@ -7,6 +7,7 @@ import type { Store } from "../base/store";
 import type { Notification } from "../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
 import { Ledger, type TurnRecord } from "./ledger";
+import type { Mark } from "./marks";
 import { modelNote } from "./note";
 import { Recorder } from "./recorder";
 import { Scribe } from "./scribe";
@@ -21,7 +22,7 @@ import type {
   UndoOptions,
   UndoOutcome,
 } from "./types";
-import { reverseTurns } from "./undo";
+import { noteUndoneInEditor, reverseTurns } from "./undo";
 import { contentOf } from "./version";
 
 const PREPARE_EVERY_MS = 10_000;
@@ -41,6 +42,8 @@ export class ThreadChanges {
   readonly onChange = this.didChange.event;
   private readonly publishing = new Serial();
   private readonly undoing = new Serial();
+  private readonly subscription;
+  private readonly seenRejections = new Set<string>();
   private preparedAt = 0;
 
   constructor(
@@ -59,6 +62,9 @@ export class ThreadChanges {
       if (!this.recorder.isRecording) await this.scribe.recover();
       await this.publish(this.ledger.data.turns.map(({ id }) => id));
     });
+    const followMarks = () => void this.logFailure(() => this.followMarks());
+    this.subscription = services.marks.onChange(followMarks);
+    followMarks();
   }
 
   /** Copies what has changed while the user types, so that Send finds little to do. */
@@ -107,11 +113,29 @@ export class ThreadChanges {
   async settled(): Promise<void> {
     await this.ready;
     await this.recorder.settled();
+    await this.undoing.run(() => undefined);
   }
 
   /** Of one turn, or of the whole thread. */
   summary(turnId = ""): ChangeSummary | undefined {
     return this.summaries.get(turnId);
+  }
+
+  /** False for a turn that ran in the CLI, say. */
+  hasCheckpoint(turnId: string): boolean {
+    return this.ledger.turn(turnId) !== undefined;
+  }
+
+  /** The files in which the user has yet to keep or undo this thread's changes. */
+  get unreviewed(): Mark[] {
+    return this.services.marks.files.filter(({ thread }) => thread === this.key);
+  }
+
+  /** For a fork, up to and with `lastTurnId`. */
+  async copyTo(store: Store, lastTurnId?: string): Promise<void> {
+    await this.settled();
+    const turns = structuredClone(this.ledger.data.turns.filter(({ id }) => !lastTurnId || id <= lastTurnId));
+    await new Ledger(store, this.services.log).edit((data) => (data.turns = turns));
   }
 
   /** Each file without and with Codex's changes. */
@@ -148,6 +172,7 @@ export class ThreadChanges {
   }
 
   async dispose(): Promise<void> {
+    this.subscription.dispose();
     this.didChange.dispose();
     await this.ready;
     await this.undoing.run(() => this.recorder.dispose());
@@ -180,6 +205,20 @@ export class ThreadChanges {
       const outcome = await reverseTurns(this.services, this.ledger, this.key, direction, turns, options);
       await this.publish(turnIds);
       return outcome;
+    });
+  }
+
+  private async followMarks(): Promise<void> {
+    this.didChange.fire();
+    await this.undoing.run(async () => {
+      await this.ready;
+      const { marks, checkpoints } = this.services;
+      const fresh = marks.rejections(this.key).filter(({ id }) => !this.seenRejections.has(id));
+      for (const { id } of fresh) this.seenRejections.add(id);
+      const paths = new Set(fresh.map(({ path }) => path));
+      if (paths.size > 0) {
+        await this.publish(await noteUndoneInEditor(checkpoints.objects, this.ledger, paths));
+      }
     });
   }
 

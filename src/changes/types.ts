@@ -39,6 +39,8 @@ export interface UndoOptions {
   stopCommands?: boolean;
   /** Go ahead with the files that have no conflict. */
   skipConflicts?: boolean;
+  /** Where the same lines were edited, keep both versions between conflict markers. */
+  withMarkers?: boolean;
 }
 
 export interface FileProblem {
@@ -56,7 +58,7 @@ export interface Comparison {
 }
 
 /** On the left the file as it is. On the right both sides between conflict markers, or else the other side. */
-export type Conflict = FileProblem & Comparison;
+export type Conflict = FileProblem & Comparison & { markable: boolean };
 
 /** Only `done` and `partial` have written anything. */
 export type UndoOutcome =

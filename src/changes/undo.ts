@@ -1,9 +1,14 @@
+import { readVersion } from "./disk";
 import type { Ledger, TurnRecord } from "./ledger";
+import { keepMine } from "./merge";
+import type { Objects } from "./objects";
 import { Restore, type Reversal } from "./restore";
+import { revertStep } from "./revert";
 import { headDoubt } from "./scribe";
 import type { Services } from "./services";
-import { movesOf } from "./summary";
+import { movesOf, netStep } from "./summary";
 import type { UndoOptions, UndoOutcome } from "./types";
+import type { Step } from "./version";
 
 interface TurnReversal extends Reversal {
   turnId: string;
@@ -50,17 +55,62 @@ export async function reverseTurns(
   const outcome = await restore.run(reversals, [...new Set(doubts)], options);
   if (restore.applied.length === 0) return outcome;
 
-  const at = Date.now();
   const applied = new Map(restore.applied.map(([{ turnId, path }, step]) => [turnId + path, step]));
-  await ledger.edit((data) => {
-    for (const { id, files } of data.turns) {
+  await markUndone(ledger, (key) => applied.get(key), undoing);
+  const steps = restore.applied.map(([{ path }, step]) => ({ path, ...step }));
+  if (undoing) await marks.userChanged(steps);
+  else {
+    await marks.codexChanged(threadKey, steps);
+    for (const { files, moves } of turns) await marks.codexMoved(movesOf(files, moves));
+  }
+  return outcome;
+}
+
+/**
+ * Where Undo in the editor has left nothing of some turns in a file, those turns count as undone there, and so can
+ * be redone. Returns their ids.
+ */
+export async function noteUndoneInEditor(
+  objects: Objects,
+  ledger: Ledger,
+  paths: Set<string>,
+): Promise<string[]> {
+  const found = new Map<string, { turnId: string; step: Step }>();
+  for (const path of paths) {
+    const standing = ledger.data.turns.flatMap(({ id, files }) =>
+      files.filter((file) => file.path === path && !file.undone).map(({ steps }) => ({ turnId: id, steps })),
+    );
+    const now = await readVersion(objects, path);
+    for (; standing.length > 0; standing.shift()) {
+      const all = await netStep(
+        objects,
+        standing.flatMap(({ steps }) => steps),
+      );
+      const { version, conflict } = await revertStep(objects, all, now, keepMine);
+      if (!conflict && version === now && all.before !== all.after) break;
+    }
+    for (const { turnId, steps } of standing) {
+      const { before, after } = await netStep(objects, steps);
+      found.set(turnId + path, { turnId, step: { before: after, after: before } });
+    }
+  }
+  if (found.size > 0) await markUndone(ledger, (key) => found.get(key)?.step, true);
+  return [...found.values()].map(({ turnId }) => turnId);
+}
+
+/** `stepOf` takes a turn's id and a path, joined. */
+function markUndone(
+  ledger: Ledger,
+  stepOf: (key: string) => Step | undefined,
+  undone: boolean,
+): Promise<void> {
+  const at = Date.now();
+  return ledger.edit(({ turns }) => {
+    for (const { id, files } of turns) {
       for (const file of files) {
-        const step = applied.get(id + file.path);
-        if (step) file.undone = undoing ? { ...step, at } : undefined;
+        const step = stepOf(id + file.path);
+        if (step) file.undone = undone ? { ...step, at } : undefined;
       }
     }
   });
-  const steps = restore.applied.map(([{ path }, step]) => ({ path, ...step }));
-  await (undoing ? marks.userChanged(steps) : marks.codexChanged(threadKey, steps));
-  return outcome;
 }

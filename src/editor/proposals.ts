@@ -1,5 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
+import { plural } from "../messages/words";
 import type { FileUpdate } from "../protocol/items";
 import { changedLines, proposedSides } from "../threads/requests/proposal";
 import type { App } from "./app";
@@ -132,17 +133,22 @@ export class Proposals implements vscode.Disposable {
   }
 
   private lenses(uri: vscode.Uri): vscode.CodeLens[] {
-    const prompts = [
-      ["Codex proposes a change here", "codexThreads.showProposal"],
-      ["Approve", "codexThreads.approve"],
-      ["Decline", "codexThreads.decline"],
-    ] as const;
-    return this.touching(uri).flatMap(({ proposal, range }) =>
-      prompts.map(
-        ([title, command]) =>
-          new vscode.CodeLens(range, { title, command, arguments: [sideUri(proposal, "after")] }),
-      ),
-    );
+    return this.touching(uri).flatMap(({ proposal, range }) => {
+      const others = this.current.filter(({ cardId }) => cardId === proposal.cardId).length - 1;
+      const prompts = [
+        [
+          `Codex proposes a change here${others ? ` and in ${plural(others, "more file")}` : ""}`,
+          "showProposal",
+        ],
+        ["Approve", "approve"],
+        ["Decline", "decline"],
+      ] as const;
+      const args = [sideUri(proposal, "after")];
+      return prompts.map(
+        ([title, name]) =>
+          new vscode.CodeLens(range, { title, command: `codexThreads.${name}`, arguments: args }),
+      );
+    });
   }
 
   private decorate(): void {

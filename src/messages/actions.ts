@@ -77,6 +77,7 @@ export const actions = {
   scroll: z.object({ to: z.enum(["earlier", "later", "here", "end"]) }),
   find: z.object({ query: z.string() }),
   reveal: z.object({ id }),
+  keepAll: nothing,
   openLink: z.object({ href: z.string() }),
   openWhole: z.object({ id }),
   copy: z.object({ text: z.string() }),

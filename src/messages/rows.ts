@@ -51,7 +51,14 @@ export interface TurnStats {
 }
 
 export interface ChangeSummary {
-  files: { path: string; label: string; added: number; removed: number }[];
+  files: {
+    path: string;
+    label: string;
+    kind: "added" | "modified" | "deleted" | "renamed";
+    renamedFrom?: string;
+    added: number;
+    removed: number;
+  }[];
   /** Counts the files that are left off the list too. */
   fileCount: number;
   added: number;

@@ -104,6 +104,7 @@ export interface ThreadView {
   context: { sources: number; tokens: number; offerCompact: boolean } | null;
   window: { used: number; size: number } | null;
   changes: ChangeSummary | null;
+  unreviewed: boolean;
 }
 
 /** All that a panel shows, but for the rows. Each key is patched on its own. */
@@ -147,4 +148,5 @@ export const emptyView: View = {
   context: null,
   window: null,
   changes: null,
+  unreviewed: false,
 };

@@ -18,7 +18,7 @@ export class Account {
   type: string | undefined;
   private usage = new UsageLimits();
   private limitsReadAt = 0;
-  private signedOut = false;
+  signedOut = false;
   private loginId: string | undefined;
 
   constructor(

@@ -58,8 +58,9 @@ class Index {
   private observe({ method, params }: Notification): void {
     if (!("sessionId" in params) || params.sessionId !== this.sessionId) return;
     if (method === "fuzzyFileSearch/sessionCompleted") this.complete = true;
-    else if (method === "fuzzyFileSearch/sessionUpdated" && params.query === this.query)
+    else if (method === "fuzzyFileSearch/sessionUpdated" && params.query === this.query) {
       this.matches = params.files;
+    }
     if (this.complete && this.matches) this.answer();
   }
 

@@ -3,6 +3,7 @@ import path from "node:path";
 import { errorCode } from "../base/errors";
 import { projectHistory } from "../context";
 import type { Row } from "../messages/rows";
+import { plural } from "../messages/words";
 import type { Connection } from "../server/connection";
 import { isUnknownThread } from "./loader";
 import { newThreadKey } from "./openThreads";
@@ -70,6 +71,10 @@ export async function fork(thread: Thread, lastTurnId?: string): Promise<string>
   const { id } = (
     await connection.request("thread/fork", { threadId, ...params, lastTurnId, excludeTurns: true })
   ).thread;
+  await connection.request("thread/name/set", {
+    threadId: id,
+    name: `${thread.title.replace(/ \(fork\)$/, "")} (fork)`.trim(),
+  });
   // The copy is opened like any other thread, with what is current by then.
   await connection.request("thread/unsubscribe", { threadId: id });
 
@@ -78,6 +83,7 @@ export async function fork(thread: Thread, lastTurnId?: string): Promise<string>
   await Promise.all([
     record.update(() => ({ ...thread.record.value, threadId: id, window: undefined })),
     thread.context.copyTo(store, lastTurnId),
+    thread.changes.copyTo(store, lastTurnId),
     thread.timeline.notes.saved(),
   ]);
   const filter = (file: string) => !path.extname(file) || file.endsWith(".json");
@@ -146,7 +152,11 @@ export async function continueFresh(thread: Thread): Promise<string> {
     await thread.context.copyChoicesTo(fresh.store);
     copyUnsent(thread, fresh);
     if (kept) {
-      fresh.draft.attach({ kind: "conversation", label: `Last ${kept} messages of “${thread.title}”`, text });
+      fresh.draft.attach({
+        kind: "conversation",
+        label: `Last ${plural(kept, "message")} of “${thread.title}”`,
+        text,
+      });
     }
   });
   return key;

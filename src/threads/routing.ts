@@ -51,6 +51,7 @@ export async function routeRequest(session: Session, request: ServerRequest): Pr
   if (!thread) return promptFor(request, { folder: session.folder, changesOf: () => [] }).dismissal;
 
   thread.changes.asked(request);
+  if (thread.id === threadId && request.params.turnId) thread.meter?.paused(performance.now());
   const answer = thread.requests.ask(request, thread.agents.get(threadId));
   session.threads.asked(thread);
   return answer;

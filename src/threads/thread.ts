@@ -11,6 +11,7 @@ import { Draft } from "./outbox/draft";
 import { titleFrom } from "./outbox/messageInput";
 import { Readiness } from "./readiness";
 import type { Cached, ThreadRecord } from "./records";
+import { answersIn } from "./requests/question";
 import { Requests } from "./requests/requests";
 import type { Session } from "./session";
 import { Timeline } from "./transcript/timeline";
@@ -66,6 +67,8 @@ export class Thread {
     this.requests = new Requests(session.folder, {
       changed: () => this.changed(),
       answering: async (request, answer, reason) => {
+        const said = answersIn(request, answer);
+        if (said) this.timeline.transcript.note("question", said);
         await this.changes.answered(request, answer);
         // Steered in first, so that the model reads the reason together with the refusal.
         if (reason.trim()) await this.courier.send(reason, [], true);

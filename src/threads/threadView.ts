@@ -34,6 +34,7 @@ export function threadView(thread: Thread): Omit<ThreadView, "draft"> {
     context: readiness.preview,
     window: thread.window ?? null,
     changes: changes?.fileCount ? changes : null,
+    unreviewed: thread.changes.unreviewed.length > 0,
   };
 }
 

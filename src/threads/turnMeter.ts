@@ -31,8 +31,7 @@ export class TurnMeter {
 
   observe({ method, params }: Notification, now: number): void {
     if (method === "item/started" && toolWork.has(params.item.type)) {
-      this.heardModel(now);
-      this.responseEndedAt ??= now;
+      this.paused(now);
     } else if ("delta" in params) {
       this.heardModel(now);
     } else if (method === "item/completed" && params.item.type === "agentMessage") {
@@ -49,6 +48,12 @@ export class TurnMeter {
       this.responseStartedAt = now;
       this.responseEndedAt = undefined;
     }
+  }
+
+  /** The model has asked for something, and the time until it is answered is not the model's. */
+  paused(now: number): void {
+    this.heardModel(now);
+    this.responseEndedAt ??= now;
   }
 
   read(): TurnStats {

@@ -70,3 +70,11 @@ test("a Codex on Windows that has no sandbox is offered one, and a failed set-up
   await expect(windowsSandbox.setUp("unelevated")).rejects.toThrow(/could not set up its sandbox: .*Windows/);
   expect(windowsSandbox.state).toBe("missing");
 });
+
+test("a message that a command sends while Codex is signed out is held", async () => {
+  const { chat, model, session } = await startChat({ needsSignIn: true });
+  await expect.poll(() => session.account.signedOut).toBe(true);
+  await chat.send("Go");
+  expect(chat.view.outbox).toMatchObject([{ state: "held", problem: expect.stringContaining("Sign in") }]);
+  expect(model.requests).toEqual([]);
+});

@@ -149,6 +149,7 @@ test("plan mode asks its question, gives a plan row, and can be left", async () 
   await chat.answer("Answer", { values: { colour: ["Green, really"] } });
   await chat.idle();
   expect(lastOutput(model)).toContain("Green, really");
+  expect(chat.rowsOf("note")).toMatchObject([{ text: "Which? — Green, really" }]);
   expect(chat.rowsOf("plan")).toMatchObject([{ text: "1. Paint it\n", status: "done" }]);
 
   await setOptions(chat.thread, { plan: false });

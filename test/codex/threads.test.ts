@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { editorTools } from "../../src/context";
@@ -8,7 +8,7 @@ import { archive, continueFresh, fork, remove, rename, restore, rewind } from ".
 import { compact, review, setOptions } from "../../src/threads/operations";
 import { toMarkdown } from "../../src/threads/transcript/markdownExport";
 import { pinnedCodex } from "../support/sandbox.mjs";
-import { code, copiesOf, gate, run, say, waitFor } from "../support/scriptedModel.mjs";
+import { code, copiesOf, gate, patch, run, say, waitFor } from "../support/scriptedModel.mjs";
 import { bareServer } from "../support/server";
 import { askingMcpServer, openSession, startChat } from "../support/session";
 import { completeTurn, startThread } from "../support/turns";
@@ -111,6 +111,17 @@ test("a fork ends at its turn, a rewind drops a turn, and neither disturbs the o
   expect(chat.rowsOf("user").map(({ text }) => text)).toEqual(["Alpha"]);
   await chat.turn();
   expect(said()).toEqual([1, 0, 0]);
+});
+
+test("a fork has a name of its own, and can undo the turns that it was made with", async () => {
+  const { chat, model, sandbox, show } = await startChat();
+  model.script(patch("*** Add File: one", "+1"), say("Done"), patch("*** Add File: two", "+2"));
+  const { turnId } = await chat.turn("Alpha");
+  await chat.turn("Beta");
+  const copy = await show(await fork(chat.thread, turnId));
+  expect(copy.view.title).toBe("Alpha (fork)");
+  await copy.thread.changes.undo({ from: turnId });
+  expect(readdirSync(sandbox.workspace)).toEqual(["two"]);
 });
 
 test("a thread of an older Codex reads, pages and carries on, and says why it cannot be rewound", async () => {

@@ -123,6 +123,22 @@ test("Undo offers to stop a command, asks after a branch switch, and names what 
   git(editor.sandbox.workspace, "checkout work");
 });
 
+test("Undo asks before it takes back what was written while the user ran a command", async () => {
+  await editor.command("Terminal: Create New Terminal");
+  await page.locator(".terminal-command-decoration").first().waitFor();
+  model.script(shell("until [ -e mine.txt ]; do sleep 0.1; done; sleep 1", { yield_time_ms: 60_000 }));
+  await turnFrom(async () => {
+    await editor.send("Wait for me");
+    await transcript(chat).getByText("$ until").waitFor();
+    await page.locator(".terminal-wrapper.active").click();
+    await page.keyboard.type("echo mine > mine.txt\n");
+  });
+  await chat.locator(".row-turn").last().getByRole("button", { name: "Undo turn" }).click();
+  await editor.notification("in the terminal").getByRole("button", { name: "Cancel" }).click();
+  expect(onDisk("mine.txt")).toBe("mine\n");
+  await editor.command("Terminal: Kill All Terminals");
+});
+
 test("reviews lead to their lines", async () => {
   const code_location = {
     absolute_file_path: path.join(editor.sandbox.workspace, "notes.txt"),

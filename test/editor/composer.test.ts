@@ -3,7 +3,7 @@ import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { openEditor } from "../support/editor.mjs";
 import { button, choose, composer, dialog, newThread, transcript, turnsEnded } from "../support/panel.mjs";
-import { copiesOf, gate, inputTexts, say } from "../support/scriptedModel.mjs";
+import { callFunction, copiesOf, gate, inputTexts, say } from "../support/scriptedModel.mjs";
 
 let editor, model, chat, keyboard;
 const option = (name) => chat.getByRole("option", { name });
@@ -46,13 +46,15 @@ test("@, $ and a pasted image reach the model, Shift+Enter makes a line, and Up 
   await keyboard.press("Enter");
   await turnsEnded(chat, 1);
   expect(
-    ["$deploy first\nsecond", "file marker", "blue script"].map((text) => copiesOf(model.last, text)),
+    ["@src/retry policy.ts $deploy first\nsecond", "file marker", "blue script"].map((text) =>
+      copiesOf(model.last, text),
+    ),
   ).toEqual([1, 1, 1]);
   expect(JSON.stringify(model.last.input)).toContain("data:image/png");
   expect(await chips()).toEqual([]);
 
   await keyboard.press("ArrowUp");
-  await expect.poll(() => composer(chat).inputValue()).toBe("$deploy first\nsecond");
+  await expect.poll(() => composer(chat).inputValue()).toBe("@src/retry policy.ts $deploy first\nsecond");
   await keyboard.press("ArrowDown");
   expect(await composer(chat).inputValue()).toBe("");
 });
@@ -149,13 +151,52 @@ test.each([
   ["/skills", "deploy"],
   ["/mcp", "config.toml"],
   ["/model", "GPT"],
-])("%s opens its list", async (command, entry) => {
+])("%s opens its list, and then typing goes on in the chat and not in a file", async (command, entry) => {
+  await editor.openFile("broken.json");
+  await composer(chat).click();
   await composer(chat).pressSequentially(command);
   await option(command).waitFor();
   await keyboard.press("Enter");
   await editor.page.locator(".quick-input-list").getByText(entry).first().waitFor();
   await keyboard.press("Escape");
+  await expect
+    .poll(() => composer(chat).evaluate((input) => input.matches(":focus") && document.hasFocus()))
+    .toBe(true);
   expect(await composer(chat).inputValue()).toBe("");
+});
+
+test("Tab only completes a command, and text after one that takes none is kept", async () => {
+  await composer(chat).pressSequentially("/comp");
+  await option("/compact").waitFor();
+  await keyboard.press("Tab");
+  await keyboard.type("the notes");
+  await keyboard.press("Enter");
+  await chat.getByRole("alert").getByText("/compact takes no text").waitFor();
+  expect(await composer(chat).inputValue()).toBe("/compact the notes");
+  await button(chat, "Dismiss").click();
+});
+
+test("Enter goes through Codex's questions before it answers, and Ctrl+F finds", async () => {
+  const options = [{ label: "Either", description: "No preference" }];
+  const questions = ["Colour?", "Size?"].map((question) => ({
+    id: question,
+    header: "Paint",
+    question,
+    options,
+  }));
+  model.script(callFunction("request_user_input", { questions }));
+  await editor.send("/plan Ask me");
+  await chat.getByRole("textbox", { name: /^Colour/ }).fill("Green");
+  for (const key of ["Enter", "Space"]) await keyboard.press(key);
+  await button(chat, "Answer").click();
+  await transcript(chat)
+    .getByText(/Colour\? — Green\s+Size\? — Either/)
+    .waitFor();
+  await turnsEnded(chat, 1);
+
+  await keyboard.press("Control+f");
+  await chat.getByLabel("Find in thread").waitFor();
+  expect(await editor.page.locator(".find-widget.visible").count()).toBe(0);
 });
 
 test("the selection and a diagnostic go from the editor to the model", async () => {

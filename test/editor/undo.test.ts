@@ -56,13 +56,12 @@ async function turn(...replies) {
     await button(chat, "Stop").waitFor({ state: "hidden" });
   };
 }
-/** VS Code refuses to save over a file that changed beneath unsaved edits, until the typing has paused. */
-const savedText = () =>
-  expect.poll(async () => {
-    await page.locator(".tab.active").click();
-    await editor.command("File: Save");
-    return onDisk();
-  });
+/** Often this comes before VS Code has accepted the newer file, and the extension has to finish the save. */
+async function save() {
+  await expect.poll(isDirty).toBe(true);
+  await page.locator(".tab.active").click();
+  await editor.command("File: Save");
+}
 const change = (from, to) => patch("*** Update File: retry.js", "@@", `-${from}`, `+${to}`);
 
 beforeAll(async () => {
@@ -136,7 +135,8 @@ test("Undo turn keeps unsaved edits unsaved, and the file can still be saved", a
   await expect.poll(inEditor).toBe(original.replace("task.", "task. Mine."));
   expect([onDisk(), existsSync(at("notes.txt"))]).toEqual([original, false]);
   await button(chat, "Redo turn").waitFor();
-  await savedText().toBe(original.replace("task.", "task. Mine."));
+  await save();
+  await expect.poll(() => onDisk()).toBe(original.replace("task.", "task. Mine."));
 });
 
 test("Redo works after a reload, marks have an off switch, and a commit clears them", async () => {
@@ -168,7 +168,8 @@ test("a patch to a file that is being typed in keeps both, and only the patch is
   await page.keyboard.type(words, { delay: 60 });
   await ended();
   await expect.poll(inEditor).toContain("delay = 250");
-  await savedText().toContain(`("retrying"); //${words}\n`);
+  await save();
+  await expect.poll(() => onDisk()).toContain(`("retrying"); //${words}\n`);
   expect(onDisk()).toContain("delay = 250");
 
   await button(chat, "Undo turn").last().click();
@@ -182,6 +183,9 @@ test("asks once whether to save before a turn, and what is saved during one stay
   const ended = await turn(
     run("cp retry.js seen.txt; until grep -q During retry.js; do sleep 0.1; done", { yield_time_ms: 30_000 }),
   );
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await chat.getByText("You cancelled").waitFor();
+  await button(chat, "Try again").click();
   await page.getByRole("button", { name: "Always Save" }).click();
   await expect.poll(() => existsSync(at("seen.txt")) && onDisk("seen.txt")).toContain("Before.");
   await typeAtEndOf("Retries", " During.");
@@ -205,4 +209,8 @@ test("an overlap with unsaved edits is shown, and nothing is overwritten", async
   await page.locator(".multiDiffEditor .view-line", { hasText: "<<<<<<< Yours" }).waitFor();
   await editor.screenshot("undo-conflict");
   expect(onDisk()).toContain("delay = 5;\n");
+
+  await page.getByRole("button", { name: "Undo with Conflict Markers" }).click();
+  await editor.command("View: Close Editor");
+  await expect.poll(inEditor).toMatch(/Yours\nconst delay = 5; \/\/ mine\n=======\nconst delay = 100;/);
 });

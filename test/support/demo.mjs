@@ -38,6 +38,8 @@ console.log("All tests pass.");
 export const demoSettings = {
   "codexThreads.access": "ask",
   "security.workspace.trust.enabled": false,
+  "workbench.startupEditor": "readme",
+  "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "window.title": "Codex Threads demo (scripted model)",
 };
 

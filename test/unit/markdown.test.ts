@@ -118,11 +118,8 @@ test.each(["https://example.com/a:1", "HTTP://example.com", "mailto:a@example.co
 
 test("only a known command with a fitting argument is a slash command", () => {
   expect(parseSlashCommand("/remember use\npnpm")).toEqual({ command: "remember", argument: "use\npnpm" });
-  expect(["/usr/bin is odd", "/new idea", "/nope"].map(parseSlashCommand)).toEqual([
-    undefined,
-    undefined,
-    undefined,
-  ]);
+  expect(["/usr/bin is odd", "/nope"].map(parseSlashCommand)).toEqual([undefined, undefined]);
+  expect(parseSlashCommand("/new idea").problem).toContain("/new takes no text");
 });
 
 test.each([

@@ -76,3 +76,52 @@ test("a commit clears the marks", async () => {
   await w.marks.load();
   expect(w.marks.files).toEqual([]);
 });
+
+test.for([
+  ["a command", "1\n2\n", []],
+  ["a patch that edits it too", "1\ntwo\n", ["1-2 2"]],
+])("a file that %s moved is one mark, and goes back under its old name", async ([by, text, hunks]) => {
+  const w = changesIn({ old: "1\n2\n" });
+  const before = w.tree();
+  const move = () => {
+    rmSync(w.at("old"));
+    w.write({ f: text });
+  };
+  const changes = [
+    {
+      path: w.at("old"),
+      kind: { type: "update", move_path: w.at("f") },
+      diff: "@@ -1,2 +1,2 @@\n 1\n-2\n+two\n",
+    },
+  ];
+  await w.begin();
+  await (by === "a command" ? w.command(move) : w.item({ type: "fileChange", changes }, move));
+  const scope = await w.end();
+  const after = w.tree();
+
+  for (const undo of [() => w.marks.undo(w.marks.files), () => w.changes.undo(scope)]) {
+    expect(w.marks.files).toMatchObject([{ path: w.at("f"), movedFrom: w.at("old") }]);
+    expect(shown(await hunksOf(w))).toEqual(hunks);
+    await undo();
+    await w.changes.settled();
+    expect([w.tree(), w.marks.files]).toEqual([before, []]);
+    await w.changes.redo(scope);
+    expect(w.tree()).toEqual(after);
+  }
+  await w.marks.keep(w.marks.files);
+  expect(w.marks.files).toEqual([]);
+});
+
+test("turns that Undo in the editor took back in full count as undone, and can be redone", async () => {
+  const w = changesIn({ f: "1\n2\n3\n4\n" });
+  const kept = await w.turn({ f: "kept\n2\n3\n4\n" });
+  await w.marks.keep(w.marks.files);
+  const later = [await w.turn({ f: "kept\na\n3\n4\n" }), await w.turn({ f: "kept\nb\n3\n4\n" })];
+  w.write({ f: "kept\nb\n3\nmine\n" });
+  await w.marks.undo(w.marks.files);
+  await w.changes.settled();
+  const states = [kept, ...later].map(({ turn }) => w.changes.summary(turn).state);
+  expect([w.read("f"), ...states]).toEqual(["kept\n2\n3\nmine\n", "applied", "undone", "undone"]);
+  await w.changes.redo("thread");
+  expect(w.read("f")).toBe("kept\nb\n3\nmine\n");
+});

@@ -216,3 +216,19 @@ test("the model hears once of each undo and redo, and of changes that outlive a 
   await w.changes.rewound(turn.turn);
   expect(await hear()).toBeUndefined();
 });
+
+test("on request a conflict is written with both versions, which Redo takes out again", async () => {
+  const w = changesIn({ f: "1\n2\n3\n" });
+  const turn = await w.turn({ f: "a\n2\nc\n", added: "x\n" });
+  w.write({ f: "mine\n2\nc\n", added: "mine\n" });
+  expect(await w.changes.undo(turn, { withMarkers: true, skipConflicts: true })).toMatchObject({
+    restored: [w.at("f")],
+    failed: [{ path: w.at("added") }],
+  });
+  expect([w.read("f"), w.read("added")]).toEqual([
+    "<<<<<<< Yours\nmine\n=======\n1\n>>>>>>> Restored\n2\n3\n",
+    "mine\n",
+  ]);
+  await w.changes.redo(turn);
+  expect(w.read("f")).toBe("mine\n2\nc\n");
+});

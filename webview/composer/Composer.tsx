@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Chips } from "../controls/Chips";
-import { onKeys } from "../controls/keys";
+import { modifier, onKeys } from "../controls/keys";
 import { act, run } from "../host";
 import { pane, show, view } from "../state";
 import { draft, setDraft, submit } from "./draft";
@@ -9,8 +9,6 @@ import { Toolbar } from "./Toolbar";
 import { onDrop, onPaste } from "./transfers";
 import { useRecall } from "./useRecall";
 import { useSuggestions } from "./useSuggestions";
-
-const modifier = navigator.userAgent.includes("Mac") ? "Cmd" : "Ctrl";
 
 function placeholder(running: boolean): string {
   if (!running) return "Message Codex: @ files, $ skills, / commands";

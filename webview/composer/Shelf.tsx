@@ -59,7 +59,11 @@ export function Shelf() {
           changes={changes}
           scope="thread"
           onAction={(action, path) => run(threadCommands[action], path)}
-        />
+        >
+          {view.unreviewed.value && (
+            <IconButton icon="check-all" label="Keep all" onClick={() => act("keepAll", {})} />
+          )}
+        </Changes>
       )}
       {view.background.value.map(({ id, command }) => (
         <div class="shelf-line" key={id}>

@@ -32,7 +32,7 @@ export async function submit(steer: boolean): Promise<void> {
 
   const text = draft.value;
   const command = parseSlashCommand(text);
-  failure.value = messageTooLong(text.length);
+  failure.value = command?.problem ?? messageTooLong(text.length);
   if (failure.value || (!text.trim() && !view.attachments.value.length) || (view.closure.value && !command)) {
     return;
   }

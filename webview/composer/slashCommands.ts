@@ -31,9 +31,14 @@ export const slashCommands: SlashCommand[] = [
   },
 ];
 
-/** Anything else that starts with a slash, such as a path or `/new idea`, is an ordinary message. */
-export function parseSlashCommand(text: string): { command: PanelCommand; argument?: string } | undefined {
+/** Anything else that starts with a slash, such as a path, is an ordinary message. */
+export function parseSlashCommand(
+  text: string,
+): { command: PanelCommand; argument?: string; problem?: string } | undefined {
   const [, name, argument] = /^\/(\w+)(?:\s+(.+))?$/s.exec(text.trim()) ?? [];
   const found = slashCommands.find((each) => each.name === name);
-  return found && (found.argument || !argument) ? { command: found.command, argument } : undefined;
+  if (!found) return undefined;
+  if (found.argument || !argument) return { command: found.command, argument };
+  const problem = `/${found.name} takes no text. Remove the text to run it, or the slash to send this to Codex.`;
+  return { command: found.command, problem };
 }

@@ -14,6 +14,8 @@ interface Entry {
   /** Takes the place of the word being typed. */
   text: string;
   then?: () => void;
+  /** Enter sends it at once. Tab only completes it. */
+  sends?: boolean;
 }
 
 function toEntry({ kind, label, detail, value }: Suggestion): Entry {
@@ -26,7 +28,8 @@ function toEntry({ kind, label, detail, value }: Suggestion): Entry {
     icon: attachmentIcons[kind],
     label,
     detail,
-    text: "",
+    // The name stays, or "move it from @a to @b" would lose its sense.
+    text: `@${"path" in attach && detail ? `${detail}/${label}` : label} `,
     then: () => whileAttaching(attempt("attach", attach)),
   };
 }
@@ -42,7 +45,7 @@ async function entriesFor(word: string): Promise<Entry[]> {
       label: `/${name}`,
       detail: description,
       text: `/${name} `,
-      then: argument === "required" ? undefined : () => void submit(false),
+      sends: argument !== "required",
     }));
 }
 
@@ -68,30 +71,34 @@ export function useSuggestions(caret: number, moveCaret: (to: number) => void) {
     if (entries.length) document.getElementById(`${LIST_ID}-${active}`)?.scrollIntoView({ block: "nearest" });
   }, [active]);
 
-  const pick = (entry: Entry | undefined) => {
+  const pick = (entry: Entry | undefined, send: boolean) => {
     if (!entry) return;
     const start = word.startsWith("/") ? 0 : caret - word.length;
     setDraft(text.slice(0, start) + entry.text + text.slice(start + word.length));
     moveCaret(start + entry.text.length);
     entry.then?.();
+    if (send && entry.sends) void submit(false);
   };
   // The list on screen may lag the typing. Taking from it then would pick what the user did not mean.
-  const accept = () =>
+  const accept = (send: boolean) => () =>
     found?.word === word
-      ? pick(entries[active])
+      ? pick(entries[active], send)
       : void entriesFor(word).then(([first]) => {
-          if (draft.value === text) pick(first);
+          if (draft.value === text) pick(first, send);
         });
   const move = (by: number) => () => setActive((active + by + entries.length) % entries.length);
 
-  if (!entries.length) return undefined;
+  const Escape = () => setDismissed(word);
+
+  // Escape is meant for the search even when that found nothing, and must not stop the turn.
+  if (!entries.length) return word && word !== dismissed ? { keys: { Escape } } : undefined;
   return {
     keys: {
       ArrowDown: move(1),
       ArrowUp: move(-1),
-      Enter: accept,
-      Tab: accept,
-      Escape: () => setDismissed(word),
+      Enter: accept(true),
+      Tab: accept(false),
+      Escape,
     },
     aria: { "aria-controls": LIST_ID, "aria-activedescendant": `${LIST_ID}-${active}` },
     list: (
@@ -107,7 +114,7 @@ export function useSuggestions(caret: number, moveCaret: (to: number) => void) {
             id={`${LIST_ID}-${index}`}
             role="option"
             aria-selected={index === active}
-            onClick={() => pick(entry)}
+            onClick={() => pick(entry, true)}
           >
             {entry.icon && <Icon name={entry.icon} />}
             <span class="clip name">{entry.label}</span>

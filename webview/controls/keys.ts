@@ -1,5 +1,5 @@
 /** Return false to leave the key to the browser. */
-type KeyHandlers = Record<string, (event: KeyboardEvent) => unknown>;
+type KeyHandlers = Partial<Record<string, (event: KeyboardEvent) => unknown>>;
 
 /** Every key handler in the panel is made here, so that none acts on a key that belongs to an IME. */
 export function onKeys(handlers: KeyHandlers): (event: KeyboardEvent) => void {
@@ -22,6 +22,12 @@ export function roveFocus(selector: string, step: 1 | -1): (event: KeyboardEvent
   };
 }
 
+export const modifier = navigator.userAgent.includes("Mac") ? "Cmd" : "Ctrl";
+
+/** With Ctrl alone, or on macOS with Cmd alone. */
+export const isShortcut = ({ ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): boolean =>
+  (modifier === "Cmd" ? metaKey : ctrlKey) && !altKey && !shiftKey;
+
 /** How long VS Code waits for the second key of a chord. */
 const CHORD_MS = 5000;
 
@@ -31,8 +37,7 @@ export function keepChordsOutOfText(): void {
   const watch = (event: KeyboardEvent) => {
     if (["Shift", "Control", "Meta", "Alt"].includes(event.key)) return;
     if (event.timeStamp - begunAt < CHORD_MS) event.preventDefault();
-    const begins =
-      (event.ctrlKey || event.metaKey) && !event.altKey && (event.key === "'" || event.code === "Quote");
+    const begins = isShortcut(event) && (event.key === "'" || event.code === "Quote");
     begunAt = begins ? event.timeStamp : -Infinity;
   };
   window.addEventListener("keydown", watch, { capture: true });

@@ -54,8 +54,8 @@ export function Dropdown<Value extends string>({ label, value, options, ...props
   return element(
     "dropdown",
     {
-      // The element loses its selection when its options change under it.
-      key: options.map((option) => option.value).join(),
+      // The element loses its selection, or keeps an old label, when its options change under it.
+      key: JSON.stringify(options),
       "aria-label": label,
       title: label,
       class: props.class,

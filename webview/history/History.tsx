@@ -86,6 +86,11 @@ export function History() {
   const pages = first ? [first, ...rest] : [];
   const entries = new Map(pages.flatMap((page) => page.entries).map((entry) => [entry.key, entry]));
   const cursor = pages.at(-1)?.cursor;
+  // Asked afresh, since the list may lag the typing.
+  const openFirst = async () => {
+    const [found] = (await ask("history", { query, archived }))?.entries ?? [];
+    if (found) await ask("openThread", {}, found.key);
+  };
   const loadMore = async () => {
     const page = await ask("history", { query, archived, cursor });
     if (page && first) setLater({ after: first, pages: [...rest, page] });
@@ -113,6 +118,7 @@ export function History() {
           placeholder="Search titles and messages"
           value={query}
           onInput={({ currentTarget }) => setQuery(currentTarget.value)}
+          onKeyDown={onKeys({ Enter: () => void openFirst() })}
         />
         {!first && (
           <div class="more">

@@ -20,8 +20,9 @@ function decodeEntities(text: string): string {
   });
 }
 
-/** `src/app.ts:12`, which models often write as code and not as a link. */
+/** `app.ts:12` and `src/app.ts`, which models often write as code and not as a link. */
 const FILE_AND_LINE = /^[^\s:*?"<>|()]+\.[a-z]\w*:\d+(:\d+)?$/i;
+const FILE_IN_FOLDER = /^\.?[\p{L}\d_-]+(\/[\p{L}\d_.@-]+)+\.[a-z]\w*$/u;
 
 function text(content: string): ComponentChildren {
   const parts = chunks(decodeEntities(content));
@@ -67,7 +68,11 @@ function node(token: MarkedToken): ComponentChildren {
       return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0] ?? ""} />;
     case "codespan": {
       const code = <code>{token.text}</code>;
-      return FILE_AND_LINE.test(token.text) ? <Link href={token.text}>{code}</Link> : code;
+      return FILE_AND_LINE.test(token.text) || FILE_IN_FOLDER.test(token.text) ? (
+        <Link href={token.text}>{code}</Link>
+      ) : (
+        code
+      );
     }
     case "link":
       return <Link href={linkTarget(token)}>{nodes(token.tokens)}</Link>;

@@ -18,6 +18,17 @@ interface InputProps {
   onSubmit: () => void;
 }
 
+/** Enter goes through the questions, and sends the answers only from the last. */
+function onToNextField(input: HTMLElement, submit: () => void): void {
+  const fields = input.closest("fieldset")?.parentElement?.querySelectorAll("fieldset") ?? [];
+  const later = [...fields].find(
+    (each) => input.compareDocumentPosition(each) === Node.DOCUMENT_POSITION_FOLLOWING,
+  );
+  const control = later?.querySelector<HTMLElement>("input, vscode-checkbox");
+  if (control) control.focus();
+  else submit();
+}
+
 function TextInput({ field, value, onChange, onSubmit }: InputProps) {
   const own = field.options?.some((option) => option.value === value[0]) ? "" : (value[0] ?? "");
   return (
@@ -28,7 +39,9 @@ function TextInput({ field, value, onChange, onSubmit }: InputProps) {
       placeholder={field.options ? "Or in your own words" : undefined}
       value={own}
       onInput={({ currentTarget }) => onChange([currentTarget.value])}
-      onKeyDown={onKeys({ Enter: onSubmit })}
+      onKeyDown={onKeys({
+        Enter: ({ currentTarget }) => onToNextField(currentTarget as HTMLElement, onSubmit),
+      })}
     />
   );
 }
@@ -66,7 +79,8 @@ function FieldInput(props: InputProps) {
               onChange={() => onChange([option.value])}
             />
             <span>
-              {option.label} <span class="quiet">{option.description}</span>
+              {option.label}{" "}
+              {option.description && <span class="quiet explanation">{option.description}</span>}
             </span>
           </label>
         ),

@@ -39,7 +39,11 @@ export function Banners() {
         </Banner>
       )}
       {screen.kind === "crashed" && (
-        <Banner tone="error" title="Codex has stopped" actions={[restart, action("Show Log", "showLog")]}>
+        <Banner
+          tone="error"
+          title="Codex has stopped"
+          actions={[restart, action("Show Log", "showLog"), action("Open Settings", "openSettings")]}
+        >
           <p>{screen.reason}</p>
           {screen.stderr && (
             <pre class="output" tabIndex={0}>

@@ -74,6 +74,7 @@ export function Gate({ screen }: { screen: Exclude<Screen, { kind: "chat" | "off
             Install Codex
           </Button>
           <Button onClick={() => run("restartServer")}>Look Again</Button>
+          <Button onClick={() => run("openSettings")}>Open Settings</Button>
         </Message>
       );
     case "installing":

@@ -1,16 +1,26 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { ChangeSummary } from "../../src/messages/rows";
 import { plural } from "../../src/messages/words";
 import { Icon, IconButton } from "../controls/Icon";
 import { Note } from "../controls/Note";
+import { Path } from "../controls/Path";
+import { capitalize } from "../format";
 import { Counts } from "./Diff";
 
 type Action = "review" | "undo" | "redo";
 
+const kindIcons = {
+  added: "diff-added",
+  modified: "diff-modified",
+  deleted: "diff-removed",
+  renamed: "diff-renamed",
+};
+
 const states: Record<ChangeSummary["state"], { remark: string; actions: Action[] }> = {
   applied: { remark: "", actions: ["review", "undo"] },
   undone: { remark: ", undone", actions: ["review", "redo"] },
-  partlyUndone: { remark: ", partly undone", actions: ["undo", "redo"] },
+  partlyUndone: { remark: ", partly undone", actions: ["review", "undo", "redo"] },
   expired: { remark: ", too old to undo", actions: [] },
 };
 
@@ -24,12 +34,16 @@ interface Props {
   changes: ChangeSummary;
   scope: "turn" | "thread";
   onAction: (action: Action, path?: string) => void;
+  /** One more button, before the others. */
+  children?: ComponentChildren;
 }
 
-export function Changes({ changes, scope, onAction }: Props) {
+export function Changes({ changes, scope, onAction, children }: Props) {
   const [open, setOpen] = useState(false);
   const { files, fileCount } = changes;
-  const { remark, actions } = states[changes.state];
+  const { actions } = states[changes.state];
+  // A thread lists only the turns that still stand.
+  const remark = scope === "thread" && changes.state === "partlyUndone" ? "" : states[changes.state].remark;
   return (
     <div>
       {fileCount > 0 && (
@@ -44,6 +58,7 @@ export function Changes({ changes, scope, onAction }: Props) {
             {!remark && <Counts {...changes} />}
           </button>
           <span class={scope === "turn" ? "links" : undefined}>
+            {children}
             {actions.map((action) =>
               scope === "turn" ? (
                 <button class="link" onClick={() => onAction(action)}>
@@ -63,8 +78,12 @@ export function Changes({ changes, scope, onAction }: Props) {
       {open && (
         <div class="disclosed changed-files">
           {files.map((file) => (
-            <button class="line" title={file.path} onClick={() => onAction("review", file.path)}>
-              <span class="clip">{file.label}</span>
+            <button class="line" onClick={() => onAction("review", file.path)}>
+              <Icon name={kindIcons[file.kind]} label={capitalize(file.kind)} />
+              <Path
+                path={file.label}
+                title={file.renamedFrom ? `${file.renamedFrom} → ${file.label}` : file.label}
+              />
               <Counts {...file} />
             </button>
           ))}

@@ -1,5 +1,6 @@
 import type { FileDiff } from "../../src/messages/rows";
 import { Exact } from "../controls/Exact";
+import { Path } from "../controls/Path";
 
 const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
 
@@ -12,12 +13,9 @@ export function Counts({ added, removed }: { added: number; removed: number }) {
   );
 }
 
-export function FileName({ file }: { file: FileDiff }) {
-  return (
-    <span class="clip" title={file.path}>
-      <Exact text={file.movedTo ? `${file.label} → ${file.movedTo}` : file.label} />
-    </span>
-  );
+export function FileName({ file: { label, movedTo } }: { file: FileDiff }) {
+  const path = movedTo ? `${label} → ${movedTo}` : label;
+  return <Path path={path} title={path} />;
 }
 
 export function Diff({ file }: { file: FileDiff }) {

@@ -12,7 +12,9 @@ import { Markdown } from "../markdown/Markdown";
 import { Fields, useValues } from "../requests/Fields";
 import { show, view } from "../state";
 
-const MAX_USER_CHARS = 1500;
+/** How much of a long message shows at first. */
+const OPENING = /^(?:[^\n]*\n){0,11}[^\n]*/;
+const MAX_USER_CHARS = 1000;
 const MAX_SYNCED_NAMES = 6;
 
 function Synced({ report: { changes, warnings } }: { report: SyncReport }) {
@@ -50,7 +52,8 @@ function Synced({ report: { changes, warnings } }: { report: SyncReport }) {
 }
 
 export function UserRow({ row }: { row: RowOf<"user"> }) {
-  const [whole, setWhole] = useState(row.text.length <= MAX_USER_CHARS);
+  const opening = OPENING.exec(row.text.slice(0, MAX_USER_CHARS))?.[0] ?? "";
+  const [whole, setWhole] = useState(opening.length >= row.text.trimEnd().length);
   return (
     <>
       <div class="user">
@@ -63,7 +66,7 @@ export function UserRow({ row }: { row: RowOf<"user"> }) {
             />
           </div>
         )}
-        <p class="verbatim">{whole ? row.text : `${row.text.slice(0, MAX_USER_CHARS)}…`}</p>
+        <p class="verbatim">{whole ? row.text : `${opening}…`}</p>
         {!whole && (
           <button class="link" onClick={() => setWhole(true)}>
             Show all
@@ -169,7 +172,9 @@ export function StepsRow({ row }: { row: RowOf<"steps"> }) {
 export function NoteRow({ row }: { row: RowOf<"note"> }) {
   return (
     <>
-      <Note icon={row.icon}>{row.link ? <Link href={row.link}>{row.text}</Link> : row.text}</Note>
+      <Note icon={row.icon}>
+        {row.link ? <Link href={row.link}>{row.text}</Link> : <span class="verbatim">{row.text}</span>}
+      </Note>
       {row.caveat && <Note icon="warning">{row.caveat}</Note>}
     </>
   );

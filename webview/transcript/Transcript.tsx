@@ -1,11 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { MAX_ROWS } from "../../src/messages/limits";
-import type { Row, RowOf } from "../../src/messages/rows";
+import type { Row } from "../../src/messages/rows";
 import { IconButton, Spinner } from "../controls/Icon";
 import { Markdown } from "../markdown/Markdown";
 import { Welcome } from "../screens/Welcome";
 import { rows, view } from "../state";
+import { fold } from "./fold";
 import { AgentRow, NoteRow, PlanRow, ReasoningRow, StepsRow, UserRow } from "./MessageRows";
 import { Sending, Working } from "./Progress";
 import { TurnRow } from "./TurnRow";
@@ -57,24 +58,22 @@ function Entry({ row, latest }: { row: Row; latest: boolean }) {
 
 function Rows() {
   const all = rows.value;
-  const lastMessage = view.hasLater.value ? Infinity : all.findLastIndex(({ kind }) => kind === "user");
-  const entries: ComponentChildren[] = [];
-  let looks: RowOf<"command">[] = [];
-
-  all.forEach((row, index) => {
-    if ((row.kind === "reasoning" || (row.kind === "agent" && !row.questions)) && !row.text) return;
-    if (row.kind !== "command" || !row.looks) {
-      looks = [];
-      entries.push(<Entry key={row.id} row={row} latest={index > lastMessage} />);
-    } else if (looks.push(row) === 1) {
-      entries.push(
-        <div key={row.id} class="row" data-row={row.id}>
-          <LooksRow commands={looks} />
-        </div>,
-      );
-    }
-  });
-  return <>{entries}</>;
+  const latest = new Set(
+    view.hasLater.value ? [] : all.slice(all.findLastIndex(({ kind }) => kind === "user") + 1),
+  );
+  return (
+    <>
+      {fold(all).map((entry) =>
+        Array.isArray(entry) ? (
+          <div key={entry[0].id} class="row" data-row={entry[0].id}>
+            <LooksRow looks={entry} />
+          </div>
+        ) : (
+          <Entry key={entry.id} row={entry} latest={latest.has(entry)} />
+        ),
+      )}
+    </>
+  );
 }
 
 export function Transcript() {

@@ -7,6 +7,8 @@ import { capitalize, duration } from "../format";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
 import { Counts, Diff, FileName } from "./Diff";
+import type { Looks } from "./fold";
+import { ReasoningRow } from "./MessageRows";
 import { Output } from "./Output";
 
 function Outcome({ status, exitCode }: { status: Progress; exitCode?: number }) {
@@ -84,8 +86,8 @@ function describeLooks(commands: RowOf<"command">[]): string {
   return capitalize(parts.filter(Boolean).join(", "));
 }
 
-/** A run of commands that only read, search and list. */
-export function LooksRow({ commands }: { commands: RowOf<"command">[] }) {
+export function LooksRow({ looks }: { looks: Looks }) {
+  const commands = looks.filter((row) => row.kind === "command");
   const summary = (
     <>
       <span class="clip">{describeLooks(commands)}</span>
@@ -98,7 +100,15 @@ export function LooksRow({ commands }: { commands: RowOf<"command">[] }) {
   );
   return (
     <Disclosure summary={summary}>
-      {() => commands.map((row) => <CommandRow key={row.id} row={row} />)}
+      {() =>
+        looks.map((row) =>
+          row.kind === "command" ? (
+            <CommandRow key={row.id} row={row} />
+          ) : (
+            <ReasoningRow key={row.id} row={row} />
+          ),
+        )
+      }
     </Disclosure>
   );
 }

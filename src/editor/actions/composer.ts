@@ -16,10 +16,13 @@ const MAX_RECALLED = 50;
 const RECALL_ROWS = 300;
 const MAX_SUGGESTED_SKILLS = 50;
 
+/** By the start of any word in the name: `$i` in a shell line should not bring up every skill. */
 async function suggestSkills(thread: Thread, query: string): Promise<Suggestion[]> {
   const skills = await thread.session.context.skills(thread.folders.slice(1));
   return skills
-    .filter(({ name }) => name.toLowerCase().includes(query.toLowerCase()))
+    .filter(({ name }) =>
+      `-${name.toLowerCase().replaceAll(":", "-")}`.includes(`-${query.toLowerCase().replaceAll(":", "-")}`),
+    )
     .slice(0, MAX_SUGGESTED_SKILLS)
     .map(({ name, description }) => ({ kind: "skill", label: name, detail: description, value: name }));
 }

@@ -1,9 +1,10 @@
-import { actions, type PanelMessage } from "../../messages/actions";
+import { actions, type PanelCommand, type PanelMessage } from "../../messages/actions";
 import { listHistory } from "../../threads/history";
 import type { Session } from "../../threads/session";
 import { inspect } from "../../threads/threadView";
 import { runCommand } from "../commands";
 import type { Chat } from "../panel/chat";
+import { returningFocus } from "../panel/focus";
 import { answerCard } from "../requests";
 import { signIn } from "../signIn";
 import type { Target } from "../target";
@@ -13,11 +14,24 @@ import { transcriptActions } from "./transcript";
 
 const MAX_DISMISSED_NOTICES = 20;
 
+/** The panel's commands that open a quick pick or an input box. */
+const asking = new Set<PanelCommand>([
+  "pickFolder",
+  "addFolderToThread",
+  "renameThread",
+  "pickModel",
+  "showStatus",
+  "showMcpServers",
+  "showSkills",
+  "remember",
+  "attachImage",
+]);
+
 const handlers: Handlers = {
   ...composerActions,
   ...transcriptActions,
 
-  signIn: ({ thread }, { method }) => signIn(thread.session, method),
+  signIn: ({ chat, thread }, { method }) => returningFocus(chat, () => signIn(thread.session, method)),
   setUpSandbox: ({ thread }, { mode }) => thread.session.windowsSandbox.setUp(mode),
   dismissNotice: ({ thread }, { text }) =>
     thread.session.remember(({ dismissedNotices }) => ({
@@ -51,7 +65,8 @@ export async function perform(
   const place = session && key ? { session, key } : undefined;
   if (name === "command") {
     const { command, argument } = actions.command.parse(args);
-    return runCommand(command, chat, place, argument);
+    const run = () => runCommand(command, chat, place, argument);
+    return asking.has(command) ? returningFocus(chat, run) : run();
   }
   const parsed = actions[name].parse(args);
   const handler = handlers[name] as (target: Target, args: unknown) => unknown;

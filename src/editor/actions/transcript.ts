@@ -5,6 +5,7 @@ import { fork, requireRewindable, rewind } from "../../threads/lifecycle";
 import type { Thread } from "../../threads/thread";
 import { ROWS_PER_STEP } from "../../threads/transcript/rowWindow";
 import { openLink } from "../links";
+import { returningFocus } from "../panel/focus";
 import type { Target } from "../target";
 import type { Handlers } from "./handlers";
 
@@ -44,10 +45,24 @@ const rewinds = [
 async function editMessage({ app, chat, thread }: Target, turnId: string): Promise<void> {
   const message = thread.timeline.transcript.rows.find((row) => row.turnId === turnId);
   if (message?.kind !== "user") return;
-  const choice = await vscode.window.showQuickPick(rewinds, { title: "Rewind to this message" });
+  const covered = thread.changes.hasCheckpoint(turnId);
+  const choice = await vscode.window.showQuickPick(
+    rewinds.filter(({ files }) => covered || !files),
+    {
+      title: "Rewind to this message",
+      placeHolder: covered
+        ? undefined
+        : "There is no checkpoint of this turn, so its files cannot be taken back",
+    },
+  );
   if (!choice) return;
   if (choice.conversation) await requireRewindable(thread);
-  if (choice.files && !(await app.review.undoFrom(thread.changes, turnId))) return;
+  if (choice.files && !(await app.review.undoFrom(thread.changes, turnId))) {
+    if (choice.conversation) {
+      throw new Error("The conversation is as it was, since not all of its changes were undone.");
+    }
+    return;
+  }
 
   thread.draft.restore(message.text, await thread.timeline.attachmentsOf(message.id));
   if (choice.conversation) await rewind(thread, turnId);
@@ -64,6 +79,7 @@ export const transcriptActions = {
   },
   find: ({ thread }, { query }) => find(thread, query),
   reveal: ({ chat, thread }, { id }) => chat.window.reveal(thread.timeline.transcript, id),
+  keepAll: ({ thread }) => thread.session.changes.marks.keep(thread.changes.unreviewed),
   openLink: (target, { href }) => openLink(target, href),
   openWhole: async ({ app, thread }, { id }) => {
     const isDiff = thread.timeline.transcript.get(id)?.kind === "fileChange";
@@ -84,7 +100,7 @@ export const transcriptActions = {
   },
   turn: async (target, { turnId, action, path }) => {
     const { app, chat, thread } = target;
-    if (action === "edit") await editMessage(target, turnId);
+    if (action === "edit") await returningFocus(chat, () => editMessage(target, turnId));
     else if (action === "fork") await chat.open({ session: thread.session, key: await fork(thread, turnId) });
     else if (action === "review") await app.review.review(thread.changes, turnId, path);
     else await app.review[action](thread.changes, turnId);

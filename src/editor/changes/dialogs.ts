@@ -71,9 +71,13 @@ async function askDespiteDoubts(verb: Verb, { doubts, preview }: Outcome<"needsC
 async function showConflicts(verb: Verb, { conflicts, cleanCount }: Outcome<"conflict">) {
   await showComparisons(`${verb} Conflicts`, conflicts);
   const message = `${verb} conflicts with later edits, so nothing was changed. ${shortList(conflicts.map(describe), 3)}.`;
-  const actions = cleanCount > 0 ? [`${verb} ${plural(cleanCount, "Other File")}`] : [];
-  const answer = showWarning(message.replaceAll("\n", "; "), ...actions);
-  return actions.length > 0 && (await answer) ? { skipConflicts: true } : undefined;
+  const actions = new Map<string, UndoOptions>();
+  if (conflicts.some(({ markable }) => markable)) {
+    actions.set(`${verb} with Conflict Markers`, { withMarkers: true, skipConflicts: true });
+  }
+  if (cleanCount > 0) actions.set(`${verb} ${plural(cleanCount, "Other File")}`, { skipConflicts: true });
+  const answer = showWarning(message.replaceAll("\n", "; "), ...actions.keys());
+  return actions.size > 0 ? actions.get((await answer) ?? "") : undefined;
 }
 
 function reportPartial(verb: Verb, { restored, failed }: Outcome<"partial">): void {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { realPath } from "../../base/paths";
-import { contentOf, type Hunk } from "../../changes";
+import { contentOf, type Hunk, type Mark } from "../../changes";
 import { plural } from "../../messages/words";
 import { confirm, shortList } from "../dialogs";
 import { nameOf, pathOf, uriOf } from "../paths";
@@ -72,17 +72,18 @@ async function keep(chosen: MarkedFile[]): Promise<void> {
 
 async function undo(chosen: MarkedFile[]): Promise<void> {
   // The editor's own Undo brings back what one open file held, but not a deleted file or many.
-  const needsAsking = chosen.length > 1 || chosen.some(({ mark }) => mark.before === null);
+  const needsAsking = chosen.length > 1 || chosen.some(({ mark }) => fateOf(mark));
   if (needsAsking && !(await confirmUndo(chosen))) return;
   for (const [marks, ofFolder] of byFolder(chosen)) {
     await carryOut("Undo", (options) => marks.undo(ofFolder, undefined, options));
   }
 }
 
+const fateOf = ({ before, movedFrom }: Mark) =>
+  movedFrom ? ` (back to ${nameOf(movedFrom)})` : before ? "" : " (will be deleted)";
+
 function confirmUndo(chosen: MarkedFile[]): Promise<boolean> {
-  const detail = shortList(
-    chosen.map(({ mark }) => nameOf(mark.path) + (mark.before ? "" : " (will be deleted)")),
-  );
+  const detail = shortList(chosen.map(({ mark }) => nameOf(mark.path) + fateOf(mark)));
   const message = `Undo the unreviewed changes in ${plural(chosen.length, "file")}?`;
   return confirm(message, detail, "Undo");
 }

@@ -9,8 +9,8 @@ const choices = { "Always Save": "always", "Never Save": "never" } as const;
 
 /** Codex reads the disk, so unsaved files are saved before a turn if the user wants that. */
 export class Saving {
-  /** Holds for this window, should the question be dismissed or the setting not be writable. */
-  private answer: string | undefined;
+  /** Holds for this window, should the setting not be writable. */
+  private answer: "always" | "never" | undefined;
 
   constructor(private readonly buffers: EditorBuffers) {}
 
@@ -39,8 +39,10 @@ export class Saving {
       "Always Save",
       "Never Save",
     );
-    const answer = (this.answer = choice ? choices[choice] : "never");
-    if (choice) changeSetting("saveBeforeTurn", answer).then(undefined, () => undefined);
+    if (!choice) throw new Error("You cancelled the question about unsaved files.");
+
+    const answer = choices[choice];
+    await changeSetting("saveBeforeTurn", answer).then(undefined, () => (this.answer = answer));
     return answer;
   }
 }

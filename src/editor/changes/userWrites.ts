@@ -5,7 +5,7 @@ import { type EditorListener } from "../../changes";
 /** How long ago a write may have been when VS Code reports it. */
 const LATEST_NOTICE_MS = 1000;
 
-/** Tells a recording what the user writes through the editor, and when anything changes on disk. */
+/** Tells a recording what the user writes through the editor or runs in its terminal, and when anything changes on disk. */
 export function reportWrites(listener: EditorListener): vscode.Disposable {
   const pending = new Map<string, ReturnType<EditorListener["userWrites"]>>();
   const pathsOf = (uris: readonly vscode.Uri[]) =>
@@ -27,13 +27,16 @@ export function reportWrites(listener: EditorListener): vscode.Disposable {
   const renamed = ({ files }: vscode.FileRenameEvent) =>
     files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]);
 
-  const { workspace } = vscode;
+  const { workspace, window } = vscode;
+  const running = new WeakMap<vscode.TerminalShellExecution, () => void>();
   const watcher = workspace.createFileSystemWatcher("**/*");
   return vscode.Disposable.from(
     watcher,
     ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((on) =>
       on(() => listener.diskChanged()),
     ),
+    window.onDidStartTerminalShellExecution(({ execution }) => running.set(execution, listener.userRuns())),
+    window.onDidEndTerminalShellExecution(({ execution }) => running.get(execution)?.()),
     workspace.onWillSaveTextDocument((event) => will(event, [event.document.uri])),
     workspace.onDidSaveTextDocument(({ uri }) => did([uri])),
     workspace.onWillSaveNotebookDocument((event) => will(event, [event.notebook.uri])),

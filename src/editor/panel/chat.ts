@@ -98,9 +98,14 @@ export class Chat {
     await this.moves.run(() => this.follow());
   }
 
-  /** Brings the chat into view and gives it the focus. */
-  async reveal(pane: Pane = "composer"): Promise<void> {
+  /** Gives the chat the focus, on whichever pane it shows. */
+  async focus(): Promise<void> {
     await this.home.reveal();
+  }
+
+  /** The same, on this pane. */
+  async reveal(pane: Pane = "composer"): Promise<void> {
+    await this.focus();
     this.pendingPane = pane;
     await this.moves.run(() => this.follow());
     this.showPendingPane();

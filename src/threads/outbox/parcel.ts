@@ -48,7 +48,8 @@ async function syncContext(thread: Thread, message: Message) {
 
 export async function prepareMessage(thread: Thread, message: Message): Promise<Parcel> {
   const { text, attachments, steer } = message;
-  const { folder, host } = thread.session;
+  const { folder, host, account } = thread.session;
+  if (account.signedOut) throw new Error("Codex was signed out. Sign in, then try again.");
   if (!existsSync(folder)) {
     throw new Error(`The folder ${folder} is gone. Bring it back and try again, or open another.`);
   }

@@ -1,4 +1,4 @@
-import type { ServerRequestParams } from "../../protocol/serverRequests";
+import type { ServerRequest, ServerRequestAnswer, ServerRequestParams } from "../../protocol/serverRequests";
 import type { Prompt } from "./prompt";
 
 export function questionPrompt({ questions }: ServerRequestParams<"item/tool/requestUserInput">): Prompt {
@@ -25,4 +25,17 @@ export function questionPrompt({ questions }: ServerRequestParams<"item/tool/req
     ],
     dismissal: unanswered,
   };
+}
+
+/** For the transcript, where Codex puts nothing of a question or its answer. */
+export function answersIn(
+  { method, params }: ServerRequest,
+  answer: ServerRequestAnswer,
+): string | undefined {
+  if (method !== "item/tool/requestUserInput" || !("answers" in answer)) return undefined;
+  const lines = params.questions.map(({ id, question, isSecret }) => {
+    const given = answer.answers[id]?.answers.join(", ");
+    return `${question} — ${!given ? "skipped" : isSecret ? "answered" : given}`;
+  });
+  return lines.join("\n");
 }

@@ -123,9 +123,14 @@ export class Transcript {
   }
 
   warn(text: string): void {
+    this.note("warning", text);
+  }
+
+  /** Codex does not store it, so it lasts as long as the thread is open. */
+  note(icon: string, text: string): void {
     const last = this.list.at(-1);
     if (last?.kind === "note" && last.text === text) return;
-    this.put(`warning:${++this.noteCount}`, "", { kind: "note", icon: "warning", text });
+    this.put(`note:${++this.noteCount}`, "", { kind: "note", icon, text });
   }
 
   private putItem(turnId: string, item: Item, completed: boolean): void {
