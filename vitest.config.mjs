@@ -9,7 +9,8 @@ const inEditor = {
   globalSetup: "test/support/packageOnce.mjs",
   testTimeout: 180_000,
   hookTimeout: 180_000,
-  fileParallelism: false,
+  // After the other tiers, whose tests of time would suffer beside a browser.
+  sequence: { groupOrder: 1 },
   expect: { poll: { timeout: 30_000 } },
 };
 

@@ -83,7 +83,7 @@ test("Stop ends the turn's commands, and leaves an earlier turn's running", asyn
   expect((await chat.thread.turns.terminals()).map(({ command }) => command)).toEqual(["sleep 300"]);
   await chat.thread.turns.endCommands([chat.view.background[0].id]);
   expect(chat.view.background).toEqual([]);
-  expect(chat.rowsOf("command").map(({ status }) => status)).not.toContain("running");
+  await expect.poll(() => chat.rowsOf("command").map(({ status }) => status)).toEqual(["stopped", "stopped"]);
 });
 
 test("an approved command runs, and a declined one does not and tells the model why", async () => {

@@ -3,6 +3,7 @@ import { openEditor } from "../support/editor.mjs";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, newThread, turnsEnded } from "../support/panel.mjs";
 import {
+  callFunction,
   callTool,
   httpError,
   inputTexts,
@@ -64,10 +65,11 @@ afterAll(() => editor?.close());
 /** Copy it to docs/screenshot.png when the look changes. */
 async function takeReadmePicture() {
   const size = editor.page.viewportSize();
-  await editor.page.setViewportSize({ width: 1180, height: 640 });
+  await editor.page.setViewportSize({ width: 1280, height: 640 });
   await editor.setSideBarWidth(440);
   await editor.openFile("src/retry.ts");
   await editor.page.locator(".codelens-decoration", { hasText: "Keep" }).waitFor();
+  await editor.page.locator(".statusbar .codicon-modifier-spin").last().waitFor({ state: "detached" });
   await editor.page.mouse.move(800, 500);
   await editor.page.locator(".workbench-hover").waitFor({ state: "hidden" });
   await editor.screenshot("readme");
@@ -99,13 +101,14 @@ test("a turn, then an approval with a queue", async () => {
       prefix_rule: ["npm", "install"],
     }),
   );
-  await composer(chat).pressSequentially("Why does retry.test.ts fail on CI? @retry.ts");
+  await composer(chat).pressSequentially("Why does the test of @retry.ts");
   await chat.getByRole("option", { name: /^retry\.ts/ }).click();
   await chat.locator(".composer .chip").waitFor();
+  await composer(chat).pressSequentially("fail on CI?");
   await composer(chat).press("Enter");
   await turnsEnded(chat, 1);
   await button(chat, "Undo turn").waitFor();
-  await takeReadmePicture();
+  if (process.env.LOOK === "all") await takeReadmePicture();
   for (const name of [/npm test/, /^Edited/]) await chat.getByRole("button", { name }).click();
   await inspectLook(editor, chat, "turn", { allThemes: true });
 
@@ -177,4 +180,33 @@ test("an error and a form", async () => {
   expect(inputTexts(model.last).at(-1).replaceAll("\\", "")).toMatch(
     /"channel":"beta".*"name":"Winter".*"notify":true|"name":"Winter".*"channel":"beta".*"notify":true/,
   );
+});
+
+test("a list of changed files, and a question", async () => {
+  await newThread(chat);
+  const options = [
+    { label: "Keep it", description: "Old callers go on working, with a warning" },
+    { label: "Remove it", description: "Touches every package" },
+  ];
+  model.script(
+    patch(
+      ...["*** Add File: packages/scheduler/src/internal/exponentialBackoff.ts", "+export {};"],
+      ...["*** Update File: src/sleep.ts", "*** Move to: src/timing/sleep.ts", "@@", "+// Timers"],
+      "*** Delete File: src/retry.test.ts",
+    ),
+    say("The helpers are now in `src/timing/sleep.ts`."),
+    callFunction("request_user_input", {
+      questions: [{ id: "old", header: "Name", question: "What about the old export?", options }],
+    }),
+  );
+  await editor.send("Tidy the helpers.");
+  await chat.getByRole("button", { name: /^3 files in all/ }).click();
+  await chat.getByRole("img", { name: "Renamed" }).waitFor();
+  await inspectLook(editor, chat, "changes");
+  await button(chat, "Keep all").click();
+  await button(chat, "Keep all").waitFor({ state: "detached" });
+
+  await editor.send("/plan And the exports?");
+  await button(chat, "Skip").waitFor();
+  await inspectLook(editor, chat, "question");
 });

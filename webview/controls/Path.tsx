@@ -1,18 +1,12 @@
 import { Exact } from "./Exact";
 
-/** Short of room, it loses the end of its folder before any of its name. */
-export function Path({ path, title }: { path: string; title: string }) {
-  const nameAt = path.lastIndexOf("/");
+/** Short of room, it loses its start and keeps the file's name. */
+export function Path({ path, title = path }: { path: string; title?: string }) {
   return (
-    <span class="path" title={title}>
-      {nameAt > 0 && (
-        <span class="clip">
-          <Exact text={path.slice(0, nameAt)} />
-        </span>
-      )}
-      <span class="clip">
-        <Exact text={path.slice(Math.max(0, nameAt))} />
-      </span>
+    <span class="clip" dir="rtl" title={title}>
+      <bdi dir="ltr">
+        <Exact text={path} />
+      </bdi>
     </span>
   );
 }

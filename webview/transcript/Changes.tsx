@@ -80,10 +80,7 @@ export function Changes({ changes, scope, onAction, children }: Props) {
           {files.map((file) => (
             <button class="line" onClick={() => onAction("review", file.path)}>
               <Icon name={kindIcons[file.kind]} label={capitalize(file.kind)} />
-              <Path
-                path={file.label}
-                title={file.renamedFrom ? `${file.renamedFrom} → ${file.label}` : file.label}
-              />
+              <Path path={file.label} title={file.renamedFrom && `${file.renamedFrom} → ${file.label}`} />
               <Counts {...file} />
             </button>
           ))}

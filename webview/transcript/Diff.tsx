@@ -14,8 +14,7 @@ export function Counts({ added, removed }: { added: number; removed: number }) {
 }
 
 export function FileName({ file: { label, movedTo } }: { file: FileDiff }) {
-  const path = movedTo ? `${label} → ${movedTo}` : label;
-  return <Path path={path} title={path} />;
+  return <Path path={movedTo ? `${label} → ${movedTo}` : label} />;
 }
 
 export function Diff({ file }: { file: FileDiff }) {

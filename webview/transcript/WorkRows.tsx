@@ -122,7 +122,9 @@ export function FileChangeRow({ row }: { row: RowOf<"fileChange"> }) {
         <Disclosure
           summary={
             <>
-              <span>{row.status === "done" ? changeVerbs[file.change] : "Change"}</span>
+              <span>
+                {row.status !== "done" ? "Change" : file.movedTo ? "Moved" : changeVerbs[file.change]}
+              </span>
               <FileName file={file} />
               <Counts {...file} />
               {row.status !== "done" && (

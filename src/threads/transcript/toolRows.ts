@@ -35,13 +35,15 @@ export function commandRow(item: ItemOf<"commandExecution">, folder: string): Ro
   });
   // A search that finds nothing fails without a word. Any other failure must not be folded away.
   const plain = item.status !== "declined" && !(item.exitCode && item.aggregatedOutput);
+  // This is how Codex reports a command that was ended from outside.
+  const ended = item.exitCode === -1 && !!item.durationMs;
   return {
     kind: "command",
     command: unwrapCommand(item.command),
     cwd: displayPath(folder, item.cwd),
     ...outputTail(item.aggregatedOutput ?? ""),
-    status: progress(item.status),
-    exitCode: item.exitCode ?? undefined,
+    status: ended ? "stopped" : progress(item.status),
+    exitCode: ended ? undefined : (item.exitCode ?? undefined),
     durationMs: item.durationMs ?? undefined,
     looks: plain && looks.length && looks.length === item.commandActions.length ? looks : undefined,
   };
