@@ -17,8 +17,8 @@ class Index {
   private readonly started: Promise<unknown>;
   private readonly subscription;
   private query = "";
-  private matches: Matches | undefined;
-  private complete = false;
+  private matches: Matches = [];
+  private walked = false;
   private readonly waiting: (() => void)[] = [];
 
   constructor(
@@ -36,13 +36,13 @@ class Index {
 
   /** A query that another overtakes gets that one's matches. */
   async find(query: string): Promise<Matches> {
-    this.restart(query);
-    const answered = new Promise<void>((resolve) => this.waiting.push(resolve));
+    [this.query, this.matches] = [query, []];
     await this.started;
     if (!query) return [];
-    await this.connection.request("fuzzyFileSearch/sessionUpdate", { sessionId: this.sessionId, query });
+    const answered = new Promise<void>((resolve) => this.waiting.push(resolve));
+    await this.ask();
     await Promise.race([answered, sleep(LONGEST_WAIT_MS, undefined, { ref: false })]);
-    return this.matches ?? [];
+    return this.matches;
   }
 
   dispose(): void {
@@ -54,18 +54,23 @@ class Index {
       .catch(() => undefined);
   }
 
-  /** The last matches and the word that they are the last come in either order. */
-  private observe({ method, params }: Notification): void {
-    if (!("sessionId" in params) || params.sessionId !== this.sessionId) return;
-    if (method === "fuzzyFileSearch/sessionCompleted") this.complete = true;
-    else if (method === "fuzzyFileSearch/sessionUpdated" && params.query === this.query) {
-      this.matches = params.files;
-    }
-    if (this.complete && this.matches) this.answer();
+  private ask(): Promise<unknown> {
+    return this.connection.request("fuzzyFileSearch/sessionUpdate", {
+      sessionId: this.sessionId,
+      query: this.query,
+    });
   }
 
-  private restart(query: string): void {
-    [this.query, this.matches, this.complete] = [query, undefined, false];
+  private observe({ method, params }: Notification): void {
+    if (!("sessionId" in params) || params.sessionId !== this.sessionId) return;
+    if (method === "fuzzyFileSearch/sessionUpdated" && params.query === this.query) {
+      this.matches = params.files;
+      if (this.walked) this.answer();
+    } else if (method === "fuzzyFileSearch/sessionCompleted" && !this.walked) {
+      // The last matches can come before this or after it, so only those to a query sent from now on are sure.
+      this.walked = true;
+      this.ask().catch(() => this.answer());
+    }
   }
 
   private answer(): void {

@@ -132,3 +132,11 @@ test("@ walks the folder once for a word, and again for the next", async () => {
   await killCodex(session);
   expect(await labels("beta")).toEqual(["beta.ts"]);
 });
+
+test("@ never answers with the matches of a walk that has not ended", async () => {
+  const { session, sandbox } = await startChat({ files: { "src/retry.ts": "" } });
+  for (let round = 0; round < 300; round++) {
+    void session.fileSearch.find([sandbox.workspace], "");
+    expect(await session.fileSearch.find([sandbox.workspace], "retry.ts")).toHaveLength(1);
+  }
+});
