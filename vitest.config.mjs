@@ -11,6 +11,7 @@ const inEditor = {
   hookTimeout: 180_000,
   // After the other tiers, whose tests of time would suffer beside a browser.
   sequence: { groupOrder: 1 },
+  maxWorkers: 2,
   expect: { poll: { timeout: 30_000 } },
 };
 

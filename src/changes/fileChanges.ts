@@ -9,7 +9,6 @@ import { joinSteps, revertStep } from "./revert";
 import type { ChangedFile, ChangeSummary } from "./types";
 import { contentOf, type Step } from "./version";
 
-const LISTED_FILES = 100;
 /** Larger files are shown without line counts or marks, like binary ones. */
 export const MAX_DIFF_BYTES = 1024 * 1024;
 
@@ -72,7 +71,7 @@ export function movesOf(files: Pick<FileChange, "path" | "steps">[], patched: Re
   return moves;
 }
 
-function stateOf(turns: TurnRecord[]): ChangeSummary["state"] {
+export function stateOf(turns: TurnRecord[]): ChangeSummary["state"] {
   const files = turns.flatMap((turn) => turn.files).filter(isListed);
   if (!files.some(({ undone }) => undone)) return "applied";
   return files.every(({ undone }) => undone) ? "undone" : "partlyUndone";
@@ -103,56 +102,7 @@ export function fileChanges(turns: TurnRecord[]): FileChange[] {
   return [...byPath.values()].filter(isListed).sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** Builds summaries, and remembers the line counts that it had to work out for them. */
-export class Summarizer {
-  private readonly counts = new Map<string, FileRecord["lines"]>();
-
-  constructor(
-    private readonly folder: string,
-    private readonly objects: Objects,
-  ) {}
-
-  async summarize(turns: TurnRecord[], expired: boolean): Promise<ChangeSummary | undefined> {
-    const changes = fileChanges(turns);
-    const gaps = [...new Set(turns.flatMap((turn) => turn.gaps))].slice(0, 10);
-    const state = stateOf(turns);
-    if (changes.length === 0 && gaps.length === 0) return undefined;
-    const roots = [...new Set(turns.flatMap((turn) => turn.roots))];
-    const summary: ChangeSummary = {
-      files: [],
-      fileCount: changes.length,
-      added: 0,
-      removed: 0,
-      state: expired ? "expired" : state,
-      gaps,
-    };
-    for (const change of changes) {
-      const lines = change.lines === undefined ? await this.count(change.steps) : change.lines;
-      const [added, removed] = lines ?? [0, 0];
-      summary.added += added;
-      summary.removed += removed;
-      if (summary.files.length === LISTED_FILES) continue;
-      summary.files.push({
-        path: change.path,
-        label: labelOf(this.folder, roots, change.path),
-        kind: kindOf(change),
-        ...(change.movedFrom && { renamedFrom: labelOf(this.folder, roots, change.movedFrom) }),
-        added,
-        removed,
-        binary: lines === null,
-      });
-    }
-    return summary;
-  }
-
-  private async count(steps: Step[]): Promise<FileRecord["lines"]> {
-    const key = JSON.stringify(steps);
-    if (!this.counts.has(key)) this.counts.set(key, await countLines(this.objects, steps).catch(() => null));
-    return this.counts.get(key) ?? null;
-  }
-}
-
-function kindOf(change: FileChange): ChangedFile["kind"] {
+export function kindOf(change: FileChange): ChangedFile["kind"] {
   if (change.movedFrom) return "renamed";
   if (!first(change)) return "added";
   return last(change) ? "modified" : "deleted";

@@ -1,7 +1,7 @@
+import { MAX_DIFF_BYTES } from "./fileChanges";
 import { applyEdits, type Hunk, isWithin } from "./hunks";
 import { diffLines, isWide, toBytes, toRawText } from "./lines";
 import type { Objects } from "./objects";
-import { MAX_DIFF_BYTES } from "./summary";
 import { contentOf, makeVersion, modeOf, type Step, type Version } from "./version";
 
 /** Both sides of a mark as lines, with the edits that lead back. Undefined for a file that has no lines to mark. */

@@ -1,7 +1,7 @@
 import { quote } from "../base/quote";
+import { isListed, labelOf } from "./fileChanges";
 import type { Ledger } from "./ledger";
 import type { Services } from "./services";
-import { isListed, labelOf } from "./summary";
 import type { ModelNote } from "./types";
 
 const LISTED_FILES = 50;

@@ -2,6 +2,7 @@ import { errorMessage } from "../base/errors";
 import { isInside } from "../base/paths";
 import { Serial } from "../base/serial";
 import { type Change, ChangeFeed } from "./feed";
+import { countLines, labelOf, movesOf } from "./fileChanges";
 import { hasMoved } from "./git";
 import { addReason, type FileRecord, type Ledger, type LedgerData, type TurnRecord } from "./ledger";
 import { pace } from "./pace";
@@ -9,7 +10,6 @@ import { isOtherLiveProcess } from "./presence";
 import { joinSteps } from "./revert";
 import type { Snapshot } from "./scan";
 import type { Services } from "./services";
-import { countLines, labelOf, movesOf } from "./summary";
 import { type LeftOut, loadTree } from "./tree";
 import { contentOf } from "./version";
 

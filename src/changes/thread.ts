@@ -6,13 +6,14 @@ import { Serial } from "../base/serial";
 import type { Store } from "../base/store";
 import type { Notification } from "../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
-import { Ledger, type TurnRecord } from "./ledger";
+import { fileChanges, netStep } from "./fileChanges";
+import { Ledger } from "./ledger";
 import type { Mark } from "./marks";
 import { modelNote } from "./note";
 import { Recorder } from "./recorder";
 import { Scribe } from "./scribe";
 import type { Services } from "./services";
-import { fileChanges, netStep, Summarizer } from "./summary";
+import { Summaries } from "./summaries";
 import type {
   ChangeSummary,
   Comparison,
@@ -35,12 +36,10 @@ export class ThreadChanges {
   private readonly ledger: Ledger;
   private readonly scribe: Scribe;
   private readonly recorder: Recorder;
-  private readonly summarizer: Summarizer;
-  /** By turn id, and under "" for the thread. */
-  private readonly summaries = new Map<string, ChangeSummary | undefined>();
+  private readonly summaries: Summaries;
   private readonly didChange = new Emitter<void>();
   readonly onChange = this.didChange.event;
-  private readonly publishing = new Serial();
+
   private readonly undoing = new Serial();
   private readonly subscription;
   private readonly seenRejections = new Set<string>();
@@ -54,13 +53,13 @@ export class ThreadChanges {
   ) {
     this.key = path.basename(store.dir);
     this.ledger = new Ledger(store, services.log);
-    this.scribe = new Scribe(services, this.ledger, this.key, (turnIds) => this.publish(turnIds));
+    this.scribe = new Scribe(services, this.ledger, this.key, (turnIds) => this.summaries.update(turnIds));
     this.recorder = new Recorder(services, this.scribe, commands);
-    this.summarizer = new Summarizer(services.folder, services.checkpoints.objects);
+    this.summaries = new Summaries(services, this.ledger, () => void this.didChange.fire());
     this.ready = this.logFailure(async () => {
       await Promise.all([this.ledger.load(), services.checkpoints.refresh(), services.marks.load()]);
       if (!this.recorder.isRecording) await this.scribe.recover();
-      await this.publish(this.ledger.data.turns.map(({ id }) => id));
+      await this.summaries.update(this.ledger.data.turns.map(({ id }) => id));
     });
     const followMarks = () => void this.logFailure(() => this.followMarks());
     this.subscription = services.marks.onChange(followMarks);
@@ -117,7 +116,7 @@ export class ThreadChanges {
   }
 
   /** Of one turn, or of the whole thread. */
-  summary(turnId = ""): ChangeSummary | undefined {
+  summary(turnId?: string): ChangeSummary | undefined {
     return this.summaries.get(turnId);
   }
 
@@ -142,7 +141,7 @@ export class ThreadChanges {
   async comparisons(scope: Scope): Promise<Comparison[]> {
     await this.recorder.settled(true);
     const comparisons: Comparison[] = [];
-    for (const { path, steps, movedFrom } of fileChanges(this.unexpired(scope))) {
+    for (const { path, steps, movedFrom } of fileChanges(this.summaries.unexpired(scope))) {
       const { before, after } = await netStep(this.services.checkpoints.objects, steps);
       comparisons.push({ path, leftPath: movedFrom, left: contentOf(before), right: contentOf(after) });
     }
@@ -198,12 +197,12 @@ export class ThreadChanges {
         await this.recorder.settled();
       }
       await Promise.all([this.ledger.load(), this.services.checkpoints.refresh()]);
-      const turns = this.unexpired(scope);
-      if (scope !== "thread" && this.ledger.turns(scope).some((turn) => this.hasExpired(turn))) {
+      const turns = this.summaries.unexpired(scope);
+      if (scope !== "thread" && this.ledger.turns(scope).some((turn) => this.summaries.hasExpired(turn))) {
         return { status: "unavailable", reason: "The checkpoint has been removed to save space." };
       }
       const outcome = await reverseTurns(this.services, this.ledger, this.key, direction, turns, options);
-      await this.publish(turnIds);
+      await this.summaries.update(turnIds);
       return outcome;
     });
   }
@@ -217,36 +216,15 @@ export class ThreadChanges {
       for (const { id } of fresh) this.seenRejections.add(id);
       const paths = new Set(fresh.map(({ path }) => path));
       if (paths.size > 0) {
-        await this.publish(await noteUndoneInEditor(checkpoints.objects, this.ledger, paths));
+        await this.summaries.update(await noteUndoneInEditor(checkpoints.objects, this.ledger, paths));
       }
     });
-  }
-
-  private hasExpired({ at, files }: TurnRecord): boolean {
-    return files.length > 0 && at <= this.services.checkpoints.expiredUpTo;
-  }
-
-  private unexpired(scope: Scope): TurnRecord[] {
-    return this.ledger.turns(scope).filter((turn) => !this.hasExpired(turn));
   }
 
   private async prune(): Promise<void> {
     await this.recorder.settled();
     await this.services.checkpoints.pruneIfDue();
-    const expired = this.ledger.data.turns.filter(
-      (turn) => this.hasExpired(turn) && this.summary(turn.id)?.state !== "expired",
-    );
-    if (expired.length > 0) await this.publish(expired.map(({ id }) => id));
-  }
-
-  private publish(turnIds: string[]): Promise<void> {
-    return this.publishing.run(async () => {
-      for (const turn of this.ledger.data.turns.filter(({ id }) => turnIds.includes(id))) {
-        this.summaries.set(turn.id, await this.summarizer.summarize([turn], this.hasExpired(turn)));
-      }
-      this.summaries.set("", await this.summarizer.summarize(this.unexpired("thread"), false));
-      if (turnIds.length > 0) this.didChange.fire();
-    });
+    await this.summaries.noteExpiry();
   }
 
   private logFailure(task: () => Promise<void>): Promise<void> {

@@ -1,4 +1,5 @@
 import { readVersion } from "./disk";
+import { movesOf, netStep } from "./fileChanges";
 import type { Ledger, TurnRecord } from "./ledger";
 import { keepMine } from "./merge";
 import type { Objects } from "./objects";
@@ -6,7 +7,6 @@ import { Restore, type Reversal } from "./restore";
 import { revertStep } from "./revert";
 import { headDoubt } from "./scribe";
 import type { Services } from "./services";
-import { movesOf, netStep } from "./summary";
 import type { UndoOptions, UndoOutcome } from "./types";
 import type { Step } from "./version";
 
