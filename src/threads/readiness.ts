@@ -1,3 +1,4 @@
+import type { Snapshot } from "../context";
 import type { ThreadView } from "../messages/view";
 import { RequestRefused } from "../server/errors";
 import { BrokenConfig } from "./configuration";
@@ -34,7 +35,7 @@ export class Readiness {
         // A thread that we were writing when its server died keeps its rows: they say more than the store.
         if (this.loading || this.thread.closure || attached) await timeline.refresh();
         this.loading = false;
-        await this.warm();
+        await this.warm(await this.thread.readContext());
         await courier.resolveDoubts();
         const loaded = this.thread.loader.current;
         if (attached && loaded) await timeline.refresh();
@@ -66,11 +67,7 @@ export class Readiness {
   refreshSoon(): void {
     clearTimeout(this.timer);
     if (this.disposed) return;
-    this.timer = setTimeout(() => {
-      const { watchers, closure, session, courier } = this.thread;
-      if (!watchers || closure || session.server.status.state !== "ready") return;
-      this.thread.inBackground(courier.exclusively(() => this.warm()));
-    }, TYPING_PAUSE_MS);
+    this.timer = setTimeout(() => this.thread.inBackground(this.refresh()), TYPING_PAUSE_MS);
   }
 
   dispose(): void {
@@ -78,9 +75,16 @@ export class Readiness {
     clearTimeout(this.timer);
   }
 
-  private async warm(): Promise<void> {
-    const { thread } = this;
+  private async refresh(): Promise<void> {
+    const { timer, thread } = this;
+    if (!thread.watchers || thread.closure || thread.session.server.status.state !== "ready") return;
+    // Read before it is our turn, so that Send does not have to wait for it. A later refresh overtakes this one.
     const snapshot = await thread.readContext();
+    await thread.courier.exclusively(async () => timer === this.timer && this.warm(snapshot));
+  }
+
+  private async warm(snapshot: Snapshot): Promise<void> {
+    const { thread } = this;
     // Starting a thread makes Codex trust the folder, which waits for the user's first message there.
     const mayStart = thread.session.record.value.used && !thread.session.account.signIn;
     if (!this.disposed && !thread.turns.running && (thread.record.value.threadId ?? mayStart)) {
