@@ -146,12 +146,15 @@ describe("a failure half-way", () => {
   });
 
   test("leaves a file whole when the disk fills up while it is written", async () => {
-    const w = changesIn({ a: "1\n", b: "1\n" });
+    const w = changesIn({ a: "Too much\n", b: "1\n" });
     const turn = await w.turn({ a: "2\n", b: "2\n" });
     const handle = await fs.promises.open(w.at("a"));
     await handle.close();
-    const full = vi.spyOn(Object.getPrototypeOf(handle), "writeFile");
-    full.mockRejectedValueOnce(Object.assign(new Error("no space"), { code: "ENOSPC" }));
+    const { writeFile } = handle;
+    const full = vi.spyOn(Object.getPrototypeOf(handle), "writeFile").mockImplementation(function (bytes) {
+      if (bytes.length > 2) throw Object.assign(new Error("no space"), { code: "ENOSPC" });
+      return writeFile.call(this, bytes);
+    });
     const outcome = await w.changes.undo(turn).finally(() => full.mockRestore());
     expect(outcome).toMatchObject({
       restored: [w.at("b")],
