@@ -27,8 +27,12 @@ export class Closed extends Error {
 
 const refused = (error: unknown, pattern: RegExp) =>
   error instanceof RequestRefused && pattern.test(error.message);
+/** An empty rollout is what a kill leaves at the very start of a first turn. */
 export const isUnknownThread = (error: unknown) =>
-  refused(error, /no rollout found|not materialized|thread not (loaded|found)|list is not supported yet/);
+  refused(
+    error,
+    /no rollout found|rollout at .* is empty|not materialized|thread not (loaded|found)|list is not supported yet/,
+  );
 
 function closureFor(error: RequestRefused): Closure {
   if (refused(error, /active writer/)) {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import {
@@ -145,4 +145,20 @@ test("an MCP server that cannot start is named", async () => {
   await expect
     .poll(() => session.configuration.notices)
     .toEqual([{ text: expect.stringContaining("“gone” is not available"), blocking: false }]);
+});
+
+test("a thread whose file a kill left empty at its first turn starts again", async () => {
+  const { chat, model, sandbox, session } = await startChat();
+  await chat.turn("Lost");
+  await session.server.stop();
+  const sessions = path.join(sandbox.codexHome, "sessions");
+  truncateSync(
+    path.join(
+      sessions,
+      readdirSync(sessions, { recursive: true }).find((name) => name.endsWith(".jsonl")),
+    ),
+  );
+  await chat.thread.record.update(() => ({ started: undefined }));
+  await chat.turn("Again");
+  expect(copiesOf(model.last, "Again")).toBeGreaterThan(0);
 });
