@@ -9,9 +9,8 @@ const inEditor = {
   globalSetup: "test/support/packageOnce.mjs",
   testTimeout: 180_000,
   hookTimeout: 180_000,
-  // After the other tiers, whose tests of time would suffer beside a browser.
-  sequence: { groupOrder: 1 },
-  maxWorkers: 2,
+  // One window keeps two cores busy, and a second makes the tests of both unsteady.
+  fileParallelism: false,
   expect: { poll: { timeout: 30_000 } },
 };
 

@@ -131,7 +131,8 @@ test("Undo asks before it takes back what was written while the user ran a comma
     await editor.send("Wait for me");
     await transcript(chat).getByText("$ until").waitFor();
     await page.locator(".terminal-wrapper.active").click();
-    await page.keyboard.type("echo mine > mine.txt\n");
+    // The editor reports a command a moment after it has begun.
+    await page.keyboard.type("sleep 3; echo mine > mine.txt; sleep 1\n");
   });
   await chat.locator(".row-turn").last().getByRole("button", { name: "Undo turn" }).click();
   await editor.notification("in the terminal").getByRole("button", { name: "Cancel" }).click();
@@ -198,6 +199,13 @@ test("access, compact, export, fork and a fresh thread", async () => {
   await run("Export Thread to Markdown");
   await page.locator(".view-line", { hasText: "# Explain this code." }).first().waitFor();
 
+  // Earlier rows load as the transcript scrolls.
+  await expect
+    .poll(async () => {
+      await transcript(chat).evaluate((box) => box.scrollTo({ top: 0 }));
+      return chat.locator(".row-user").first().innerText();
+    })
+    .toContain("Explain this code.");
   await chat.locator(".row-turn").first().hover();
   await button(chat, "Fork from here").first().click();
   await expect.poll(() => chat.locator(".row-turn").count()).toBe(1);
