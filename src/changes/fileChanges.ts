@@ -73,7 +73,7 @@ export function movesOf(files: Pick<FileChange, "path" | "steps">[], patched: Re
 
 export function stateOf(turns: TurnRecord[]): ChangeSummary["state"] {
   const files = turns.flatMap((turn) => turn.files).filter(isListed);
-  if (!files.some(({ undone }) => undone)) return "applied";
+  if (!files.some(({ undone, undoneInPart }) => undone ?? undoneInPart)) return "applied";
   return files.every(({ undone }) => undone) ? "undone" : "partlyUndone";
 }
 

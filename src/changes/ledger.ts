@@ -15,6 +15,8 @@ const fileRecord = z.object({
   lines: z.tuple([z.number(), z.number()]).nullable(),
   /** What Undo did, which is what Redo takes back. */
   undone: step.extend({ at: z.number() }).optional(),
+  /** What Undo in the editor did to single changes, oldest first, while others of the turn stayed. */
+  undoneInPart: z.array(step.extend({ id: z.string(), at: z.number() })).optional(),
   /** The model believes that the change is not there. */
   toldUndone: z.boolean().optional(),
 });
@@ -101,6 +103,12 @@ export class Ledger {
         change(this.data);
         this.log.warn(`The record of changes lasts only as long as this window: ${errorMessage(error)}`);
       }
+    });
+  }
+
+  editFiles(change: (turnId: string, file: FileRecord) => void): Promise<void> {
+    return this.edit(({ turns }) => {
+      for (const { id, files } of turns) for (const file of files) change(id, file);
     });
   }
 

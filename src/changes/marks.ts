@@ -8,6 +8,7 @@ import { Serial } from "../base/serial";
 import type { Store, StoredDocument } from "../base/store";
 import type { Buffers } from "./buffers";
 import type { Checkpoints } from "./checkpoints";
+import { readVersion } from "./disk";
 import { commitOf, gitDirOf } from "./git";
 import { type Hunk, type MarkedText } from "./hunks";
 import { toBytes } from "./lines";
@@ -32,8 +33,8 @@ const mark = step.extend({
 export type Mark = z.infer<typeof mark>;
 
 /** Changes that the user undid in the editor, until the thread's model has heard of it. */
-const rejection = z.object({ id: z.string(), thread: z.string(), path: z.string() });
-type Rejection = z.infer<typeof rejection>;
+const rejection = z.object({ id: z.string(), thread: z.string(), path: z.string(), step: step.optional() });
+export type Rejection = z.infer<typeof rejection>;
 
 const stored = z.object({ files: z.array(mark), rejections: z.array(rejection) });
 type Stored = z.infer<typeof stored>;
@@ -99,8 +100,9 @@ export class Marks {
   }
 
   /** Makes one mark of a deletion and a creation, so that neither is undone without the other. */
-  codexMoved(moves: Map<string, string>): Promise<void> {
-    return this.change((files) => {
+  async codexMoved(moves: Map<string, string>): Promise<void> {
+    if (moves.size === 0) return;
+    await this.change((files) => {
       for (const [to, from] of moves) {
         const [source, target] = [files.get(from), files.get(to)];
         if (source?.after !== null || target?.before !== null) continue;
@@ -117,6 +119,16 @@ export class Marks {
         const old = files.get(path);
         if (after === null) files.delete(path);
         else if (old) files.set(path, { ...old, before: await this.rebase(old, after), after });
+      }
+    });
+  }
+
+  /** Drops the marks of files that something else, such as `git restore`, has put back. */
+  dropReverted(): Promise<void> {
+    return this.change(async (files) => {
+      for (const { path, before, movedFrom } of files.values()) {
+        const now = await readVersion(this.checkpoints.objects, path).catch(() => undefined);
+        if (now === (movedFrom ? null : before)) files.delete(path);
       }
     });
   }
@@ -160,12 +172,12 @@ export class Marks {
     const restore = new Restore<(typeof reversals)[number]>(objects, this.buffers);
     const outcome = await restore.run(reversals, [], options);
     await this.change((files, rejections) => {
-      for (const [{ of, rest, path }] of restore.applied) {
+      for (const [{ of, rest, path }, done] of restore.applied) {
         const current = files.get(path);
         if (path === of.path && current?.after === of.after) {
           files.set(path, { ...current, after: rest, movedFrom: hunk && current.movedFrom });
         }
-        rejections.push({ id: randomUUID(), thread: of.thread, path });
+        rejections.push({ id: randomUUID(), thread: of.thread, path, step: done });
       }
     });
     return outcome;

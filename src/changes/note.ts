@@ -53,11 +53,7 @@ export function modelNote(
     ].join("\n"),
     async commit() {
       const told = new Map(news.map(({ turnId, path, undone }) => [turnId + path, undone]));
-      await ledger.edit(({ turns }) => {
-        for (const { id, files } of turns) {
-          for (const file of files) file.toldUndone = told.get(id + file.path) ?? file.toldUndone;
-        }
-      });
+      await ledger.editFiles((id, file) => (file.toldUndone = told.get(id + file.path) ?? file.toldUndone));
       await marks.told(rejections);
     },
   };

@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "../base/errors";
+import { isInside, realPath } from "../base/paths";
 import { Serial } from "../base/serial";
 import type { FileUpdate, Item } from "../protocol/items";
 import type { Notification } from "../protocol/notifications";
@@ -15,12 +17,17 @@ import type { ThreadCommands } from "./types";
 const UNPREPARED = "This turn was already under way when its checkpoint was taken.";
 const UNHEARD = "The connection was lost, and Undo does not cover what Codex changed meanwhile.";
 
+/** How long after its turn a patch may take to land, or a command to show among those that run. */
+const LONGEST_STRAGGLE_MS = 3000;
+
 /** Turns what Codex reports about a thread into the start, the course and the end of recordings. */
 export class Recorder {
   private phase: "idle" | "prepared" | "running" = "idle";
   private recording: Recording | undefined;
   private roots: string[];
   private endedTurnId: string | undefined;
+  /** Codex is at work already, and the checkpoint is still being taken. */
+  private catchingUp = false;
   /** Those at work, which they can be after the turn that started them. */
   private readonly subAgents = new Set<string>();
   private readonly serial = new Serial();
@@ -49,6 +56,16 @@ export class Recorder {
       if (!this.recording?.turnId) this.recording = new Recording(this.services, this.scribe);
       await this.recording.checkpoint(roots);
     });
+  }
+
+  /** Takes up a turn that went on while we were not connected. */
+  rejoin(threadId: string, { id, items }: Turn, roots: string[], fullAccess: boolean): void {
+    if (id === this.endedTurnId) return;
+    [this.roots, this.reach.fullAccess] = [roots, fullAccess];
+    this.turnStarted(id);
+    for (const item of items) {
+      if ("status" in item && item.status === "inProgress") this.itemStarted(item, threadId, Date.now());
+    }
   }
 
   turnNotStarted(): void {
@@ -142,12 +159,11 @@ export class Recorder {
     const late = this.phase === "idle" && !this.recording?.turnId;
     const recording = (this.recording ??= new Recording(this.services, this.scribe));
     this.phase = "running";
-    if (late) void recording.checkpoint(this.roots).then(() => this.noteLateness(recording));
+    if (late) {
+      this.catchingUp = true;
+      void recording.checkpoint(this.roots).then(() => (this.catchingUp = false));
+    }
     recording.begin(turnId, this.roots);
-  }
-
-  private noteLateness({ activity, turnId }: Recording): void {
-    if (turnId && activity.writers.size > 0) this.scribe.gap(turnId, UNPREPARED);
   }
 
   private turnEnded(threadId: string, { id, status }: Turn, ofSubAgent: boolean): void {
@@ -167,7 +183,7 @@ export class Recorder {
     );
     this.queue(async () => {
       if (open.size > 0 || status !== "completed") {
-        const running = await this.commands.running().catch((): string[] => []);
+        const running = await this.runningAfterTurn(recording, open, status === "completed");
         this.endWriters((_, itemId) => open.has(itemId) && !running.includes(itemId));
         // An interrupt can come before a command is announced, and leaves it running.
         for (const itemId of running.filter((each) => !activity.writers.has(each))) {
@@ -177,6 +193,22 @@ export class Recorder {
       await recording.capture();
       await this.endIfIdle();
     });
+  }
+
+  /** A turn can end in the very moment in which one of its writers is let go. An interrupt keeps commands from starting. */
+  private async runningAfterTurn(
+    { activity }: Recording,
+    itemIds: Set<string>,
+    completed: boolean,
+  ): Promise<string[]> {
+    for (const deadline = Date.now() + LONGEST_STRAGGLE_MS; ; await sleep(25)) {
+      const running = await this.commands.running().catch((): string[] => []);
+      const straggling = [...activity.writers].some(
+        ([id, { window, paths }]) =>
+          itemIds.has(id) && window && (paths ?? completed) && !running.includes(id),
+      );
+      if (!straggling || Date.now() > deadline) return running;
+    }
   }
 
   private itemStarted(item: Item, threadId: string, at: number): void {
@@ -192,7 +224,7 @@ export class Recorder {
       this.noteReach(item.id);
     } else if (item.type === "mcpToolCall") activity.started(item.id, { threadId, turnId }, at);
     else return;
-    for (const gap of gaps) this.scribe.gap(turnId, gap);
+    for (const gap of this.catchingUp ? [UNPREPARED] : gaps) this.scribe.gap(turnId, gap);
   }
 
   private itemCompleted(item: Item): void {
@@ -209,12 +241,11 @@ export class Recorder {
   }
 
   private notePatched(turnId: string, updates: FileUpdate[]): void {
-    for (const paths of updates.map(patchedPaths)) {
-      const [from, to] = paths;
-      if (from && to) this.scribe.moved(turnId, from, to);
-      for (const file of paths.filter((each) => !this.covers(each))) {
-        this.scribe.gap(turnId, `${file} is not covered, because it is outside the workspace.`);
-      }
+    const paths = updates.map(patchedPaths);
+    const moves = paths.flatMap(([from, to]) => (from && to ? [[to, from] as const] : []));
+    if (moves.length > 0) this.scribe.moved(turnId, Object.fromEntries(moves));
+    for (const file of paths.flat().filter((each) => !this.covers(each))) {
+      this.scribe.gap(turnId, `${file} is not covered, because it is outside the workspace.`);
     }
   }
 
@@ -225,7 +256,7 @@ export class Recorder {
   }
 
   private covers(file: string): boolean {
-    return this.recording?.feed.rootOf(file) !== undefined;
+    return this.roots.some((root) => isInside(realPath(root), file));
   }
 
   private endWriters(which: (writer: Writer, itemId: string) => boolean): void {

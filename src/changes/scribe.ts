@@ -71,9 +71,9 @@ export class Scribe {
     });
   }
 
-  moved(turnId: string, from: string, to: string): void {
+  moved(turnId: string, moves: TurnRecord["moves"]): void {
     this.queue(async () => {
-      await this.edit(turnId, ({ moves }) => (moves[to] = from));
+      await this.edit(turnId, (turn) => Object.assign(turn.moves, moves));
       await this.markMoves(turnId);
     });
   }
@@ -183,8 +183,7 @@ export class Scribe {
 
   private async markMoves(turnId: string): Promise<void> {
     const turn = this.ledger.turn(turnId);
-    const moves = turn && movesOf(turn.files, turn.moves);
-    if (moves?.size) await this.services.marks.codexMoved(moves);
+    if (turn) await this.services.marks.codexMoved(movesOf(turn.files, turn.moves));
   }
 
   private async edit(turnId: string, change: (turn: TurnRecord) => unknown): Promise<void> {

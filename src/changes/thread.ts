@@ -6,11 +6,13 @@ import { Serial } from "../base/serial";
 import type { Store } from "../base/store";
 import type { Notification } from "../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
+import type { Turn } from "../protocol/threads";
 import { fileChanges, netStep } from "./fileChanges";
 import { Ledger } from "./ledger";
 import type { Mark } from "./marks";
 import { modelNote } from "./note";
 import { Recorder } from "./recorder";
+import { noteRejections } from "./rejections";
 import { Scribe } from "./scribe";
 import type { Services } from "./services";
 import { Summaries } from "./summaries";
@@ -23,7 +25,7 @@ import type {
   UndoOptions,
   UndoOutcome,
 } from "./types";
-import { noteUndoneInEditor, reverseTurns } from "./undo";
+import { reverseTurns } from "./undo";
 import { contentOf } from "./version";
 
 const PREPARE_EVERY_MS = 10_000;
@@ -83,6 +85,10 @@ export class ThreadChanges {
       await this.recorder.beforeTurn(roots, fullAccess);
     });
     this.preparedAt = Date.now();
+  }
+
+  rejoin(threadId: string, turn: Turn, roots: string[], { fullAccess = false } = {}): void {
+    this.recorder.rejoin(threadId, turn, roots, fullAccess);
   }
 
   turnNotStarted(): void {
@@ -165,9 +171,7 @@ export class ThreadChanges {
   async rewound(turnId: string): Promise<void> {
     await this.settled();
     const forgotten = new Set(this.ledger.turns({ from: turnId }).map(({ id }) => id));
-    await this.ledger.edit(({ turns }) => {
-      for (const { id, files } of turns) for (const file of files) file.toldUndone = forgotten.has(id);
-    });
+    await this.ledger.editFiles((id, file) => (file.toldUndone = forgotten.has(id)));
   }
 
   async dispose(): Promise<void> {
@@ -214,9 +218,8 @@ export class ThreadChanges {
       const { marks, checkpoints } = this.services;
       const fresh = marks.rejections(this.key).filter(({ id }) => !this.seenRejections.has(id));
       for (const { id } of fresh) this.seenRejections.add(id);
-      const paths = new Set(fresh.map(({ path }) => path));
-      if (paths.size > 0) {
-        await this.summaries.update(await noteUndoneInEditor(checkpoints.objects, this.ledger, paths));
+      if (fresh.length > 0) {
+        await this.summaries.update(await noteRejections(checkpoints.objects, this.ledger, fresh));
       }
     });
   }

@@ -1,14 +1,9 @@
-import { readVersion } from "./disk";
-import { movesOf, netStep } from "./fileChanges";
+import { movesOf } from "./fileChanges";
 import type { Ledger, TurnRecord } from "./ledger";
-import { keepMine } from "./merge";
-import type { Objects } from "./objects";
 import { Restore, type Reversal } from "./restore";
-import { revertStep } from "./revert";
 import { headDoubt } from "./scribe";
 import type { Services } from "./services";
 import type { UndoOptions, UndoOutcome } from "./types";
-import type { Step } from "./version";
 
 interface TurnReversal extends Reversal {
   turnId: string;
@@ -29,8 +24,14 @@ function redoReversals(turns: TurnRecord[]): TurnReversal[] {
   return turns
     .flatMap(({ id, files, moves }) => {
       const movedTo = new Map([...movesOf(files, moves)].map(([to, from]) => [from, to]));
-      return files.flatMap(({ path, undone }) =>
-        undone ? [{ turnId: id, path, steps: [undone], needs: movedTo.get(path), at: undone.at }] : [],
+      return files.flatMap(({ path, undone, undoneInPart = [] }) =>
+        (undone ? [undone] : undoneInPart).map((step) => ({
+          turnId: id,
+          path,
+          steps: [step],
+          needs: movedTo.get(path),
+          at: step.at,
+        })),
       );
     })
     .sort((a, b) => b.at - a.at);
@@ -56,7 +57,14 @@ export async function reverseTurns(
   if (restore.applied.length === 0) return outcome;
 
   const applied = new Map(restore.applied.map(([{ turnId, path }, step]) => [turnId + path, step]));
-  await markUndone(ledger, (key) => applied.get(key), undoing);
+  const at = Date.now();
+  await ledger.editFiles((turnId, file) => {
+    const step = applied.get(turnId + file.path);
+    if (!step) return;
+    if (undoing) file.undone = { ...step, at };
+    else if (file.undone) file.undone = undefined;
+    else [file.undoneInPart, file.toldUndone] = [undefined, true];
+  });
   const steps = restore.applied.map(([{ path }, step]) => ({ path, ...step }));
   if (undoing) await marks.userChanged(steps);
   else {
@@ -64,53 +72,4 @@ export async function reverseTurns(
     for (const { files, moves } of turns) await marks.codexMoved(movesOf(files, moves));
   }
   return outcome;
-}
-
-/**
- * Where Undo in the editor has left nothing of some turns in a file, those turns count as undone there, and so can
- * be redone. Returns their ids.
- */
-export async function noteUndoneInEditor(
-  objects: Objects,
-  ledger: Ledger,
-  paths: Set<string>,
-): Promise<string[]> {
-  const found = new Map<string, { turnId: string; step: Step }>();
-  for (const path of paths) {
-    const standing = ledger.data.turns.flatMap(({ id, files }) =>
-      files.filter((file) => file.path === path && !file.undone).map(({ steps }) => ({ turnId: id, steps })),
-    );
-    const now = await readVersion(objects, path);
-    for (; standing.length > 0; standing.shift()) {
-      const all = await netStep(
-        objects,
-        standing.flatMap(({ steps }) => steps),
-      );
-      const { version, conflict } = await revertStep(objects, all, now, keepMine);
-      if (!conflict && version === now && all.before !== all.after) break;
-    }
-    for (const { turnId, steps } of standing) {
-      const { before, after } = await netStep(objects, steps);
-      found.set(turnId + path, { turnId, step: { before: after, after: before } });
-    }
-  }
-  if (found.size > 0) await markUndone(ledger, (key) => found.get(key)?.step, true);
-  return [...found.values()].map(({ turnId }) => turnId);
-}
-
-/** `stepOf` takes a turn's id and a path, joined. */
-function markUndone(
-  ledger: Ledger,
-  stepOf: (key: string) => Step | undefined,
-  undone: boolean,
-): Promise<void> {
-  const at = Date.now();
-  return ledger.edit(({ turns }) => {
-    for (const { id, files } of turns) {
-      for (const file of files) {
-        const step = stepOf(id + file.path);
-        if (step) file.undone = undone ? { ...step, at } : undefined;
-      }
-    }
-  });
 }

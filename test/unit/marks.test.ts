@@ -125,3 +125,31 @@ test("turns that Undo in the editor took back in full count as undone, and can b
   await w.changes.redo("thread");
   expect(w.read("f")).toBe("kept\nb\n3\nmine\n");
 });
+
+test("Redo brings back single changes that were undone in the editor, each with its own turn", async () => {
+  const w = changesIn({ f: "1\n2\n3\n4\n5\n6\n7\n" });
+  const first = await w.turn({ f: "a\n2\nb\n4\nc\n6\n7\n" });
+  const second = await w.turn({ f: "a\n2\nb\n4\nc\n6\nd\n" });
+  const states = () => [first, second].map(({ turn }) => w.changes.summary(turn).state);
+  for (let count = 0; count < 2; count++) {
+    await w.marks.undo(w.marks.files, (await hunksOf(w))[0]);
+    await w.changes.settled();
+  }
+  expect([w.read("f"), ...states()]).toEqual(["1\n2\n3\n4\nc\n6\nd\n", "partlyUndone", "applied"]);
+
+  await w.changes.redo(first);
+  expect([w.read("f"), ...states()]).toEqual(["a\n2\nb\n4\nc\n6\nd\n", "applied", "applied"]);
+  expect(await hunksOf(w)).toHaveLength(4);
+  const { changes } = w.openThread("thread", w.openWindow());
+  await changes.settled();
+  expect(changes.summary(first.turn).state).toBe("applied");
+});
+
+test("files that something else has put back lose their marks", async () => {
+  const w = changesIn({ restored: "1\n", edited: "1\n" });
+  await w.turn({ restored: "2\n", edited: "2\n", cleaned: "new\n" });
+  w.write({ restored: "1\n" });
+  rmSync(w.at("cleaned"));
+  await w.marks.dropReverted();
+  expect(w.marks.files.map(({ path }) => path)).toEqual([w.at("edited")]);
+});

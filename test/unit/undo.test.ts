@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import iconv from "iconv-lite";
 import { describe, expect, test, vi } from "vitest";
 import { changesIn, listed, treeOf } from "../support/changes";
@@ -235,3 +236,21 @@ test("on request a conflict is written with both versions, which Redo takes out 
   await w.changes.redo(turn);
   expect(w.read("f")).toBe("mine\n2\nc\n");
 });
+
+test.for(["fileChange", "commandExecution"])(
+  "a %s that is under way as its turn ends is recorded whole",
+  async (type) => {
+    const w = changesIn();
+    const changes = ["a", "b"].map((name) => ({ path: w.at(name), kind: { type: "add" }, diff: name }));
+    await w.begin();
+    let ended;
+    await w.item({ type, changes, command: "work" }, async () => {
+      w.write({ a: "a" });
+      ended = w.end();
+      await sleep(200);
+      w.write({ b: "b" });
+    });
+    await w.changes.undo(await ended);
+    expect(w.tree()).toEqual({});
+  },
+);

@@ -20,7 +20,7 @@ const MAX_IDLE_TRIES = 5;
 export class EditorBuffers implements Buffers, vscode.Disposable {
   private readonly bases = new Bases();
   /** Documents that hold the newer file's changes, but that VS Code would still refuse to save over it. */
-  private readonly behind = new WeakMap<Document, { saveWanted: boolean; idleTries: number }>();
+  private readonly behind = new WeakMap<Document, { idleTries: number }>();
   /** The user has asked for a save that has not gone through yet. */
   private readonly saving = new WeakSet<Document>();
   private readonly serial = new Serial();
@@ -32,10 +32,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
       if (document === vscode.window.activeTextEditor?.document) this.typedAt = Date.now();
     }),
     vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
-      if (reason !== vscode.TextDocumentSaveReason.Manual) return;
-      this.saving.add(document);
-      const lag = this.behind.get(document);
-      if (lag) lag.saveWanted = true;
+      if (reason === vscode.TextDocumentSaveReason.Manual) this.saving.add(document);
     }),
     vscode.workspace.onDidSaveTextDocument((document) => {
       this.saving.delete(document);
@@ -88,7 +85,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
     if (theirs === undefined || theirs === base || !document.isDirty) return;
     const clean = await mergeInto(document, base, theirs);
     this.bases.set(document, theirs);
-    this.behind.set(document, { saveWanted: this.saving.has(document), idleTries: 0 });
+    this.behind.set(document, { idleTries: 0 });
     if (clean) return;
     const name = vscode.workspace.asRelativePath(document.uri);
     void showWarning(
@@ -117,7 +114,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
     if (await adoptFile(editor, base)) {
       this.behind.delete(document);
       // Not awaited: a save waits for this queue.
-      if (lag.saveWanted) void document.save();
+      if (this.saving.has(document)) void document.save();
     } else if (document.version !== version || lag.idleTries++ < MAX_IDLE_TRIES) {
       this.typedAt = Date.now();
       this.catchUpAtPause();

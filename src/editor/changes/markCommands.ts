@@ -52,7 +52,11 @@ export function registerMarkCommands(files: MarkedFiles): vscode.Disposable {
     keepFile: onFile(keep),
     undoFile: onFile(undo),
     keepAll: () => keep(files.all),
-    undoAll: () => undo(files.all),
+    undoAll: async () => {
+      for (const [marks] of byFolder(files.all)) await marks.dropReverted();
+      if (files.all.length > 0) await undo(files.all);
+      else say("There are no unreviewed changes.");
+    },
   };
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) =>
