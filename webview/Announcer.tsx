@@ -5,12 +5,15 @@ import { rows, view } from "./state";
 const MAX_SPOKEN_CHARS = 1000;
 
 function outcome(): string {
+  if (view.hasLater.peek()) return "Codex finished.";
   const all = rows.peek();
   const end = all.findLast((row) => row.kind === "turn");
   if (end?.problem) return end.problem.title;
   if (end?.status === "stopped") return "Codex stopped.";
   const reply = all.findLast((row) => row.turnId === end?.turnId && row.kind === "agent");
-  return reply?.kind === "agent" ? `Codex: ${reply.text.slice(0, MAX_SPOKEN_CHARS)}` : "Codex finished.";
+  return reply?.kind === "agent"
+    ? `Codex: ${reply.text.slice(0, MAX_SPOKEN_CHARS).replace(/`|\*\*/g, "")}`
+    : "Codex finished.";
 }
 
 /** The transcript itself is silent. A screen reader hears each reply and each request here, once. */
@@ -23,7 +26,8 @@ export function Announcer() {
     const [key, running, requests] = [view.key.value, view.turn.value !== null, view.requests.value];
     const fresh = requests.filter(({ id }) => !seen.current.requests.has(id));
     if (fresh.length) say(fresh.map(({ title, command }) => [title, command].join(" ").trim()).join(" "));
-    else if (!running && seen.current.runningIn === key) say(outcome());
+    // A lost link ends no turn, and has a banner that speaks for it.
+    else if (!running && seen.current.runningIn === key && view.screen.peek().kind === "chat") say(outcome());
     seen.current = { runningIn: running ? key : "none", requests: new Set(requests.map(({ id }) => id)) };
   });
 

@@ -17,5 +17,3 @@ export function age(time: number): string {
   if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h`;
   return new Date(time).toLocaleDateString(undefined, { month: "short", day: "numeric" });
 }
-
-export const capitalize = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);

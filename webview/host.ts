@@ -7,7 +7,7 @@ import type {
   PanelMessage,
 } from "../src/messages/actions";
 import { applyPatch, emptyState } from "../src/messages/patch";
-import { covered, failure, publish, show, view } from "./state";
+import { covered, failure, publish, scrollTarget, show, view } from "./state";
 
 type Result = Extract<HostMessage, { type: "result" }>;
 
@@ -49,6 +49,7 @@ export function connect(): void {
     if (data.type === "patch") return receivePatch(data);
     flush();
     if (data.type === "show") return show(data.pane);
+    if (data.type === "jumpToEnd") return void (scrollTarget.value = { to: "end" });
     waiting.get(data.id)?.(data);
     waiting.delete(data.id);
   });

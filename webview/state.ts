@@ -20,6 +20,12 @@ export function show(name: Pane): void {
   pane.value = { name };
 }
 
+/** Brings a row into the page, and gives the element to scroll to. */
+export type Seek = () => Promise<Element | null>;
+
+/** Sends the transcript to its end, or to an element in it. */
+export const scrollTarget = signal<{ to: "end" | Seek }>();
+
 /** Why the user's last action failed. */
 export const failure = signal<string>();
 

@@ -23,6 +23,7 @@ export interface FileContent extends Content {
 export interface Refusal {
   refused: string;
   missing?: boolean;
+  tooLarge?: boolean;
 }
 
 export function contentOf(raw: string): Content {
@@ -94,7 +95,10 @@ function unfit(stats: BigIntStats, maxBytes: number): Refusal | undefined {
   if (stats.isDirectory()) return { refused: "it is a folder" };
   if (!stats.isFile()) return { refused: "it is a pipe, socket or device, not a file" };
   if (stats.size <= maxBytes) return undefined;
-  return { refused: `it is too large (${Math.ceil(Number(stats.size) / 1000).toLocaleString("en")} kB)` };
+  return {
+    refused: `it is too large (${Math.ceil(Number(stats.size) / 1000).toLocaleString("en")}  kB)`,
+    tooLarge: true,
+  };
 }
 
 async function readText(file: string, maxBytes: number): Promise<FileContent | Refusal> {

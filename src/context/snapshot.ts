@@ -1,6 +1,7 @@
 import { stat } from "node:fs/promises";
 import path from "node:path";
 import { errorMessage } from "../base/errors";
+import { including } from "../base/lists";
 import type { Log } from "../base/log";
 import { isInside } from "../base/paths";
 import type { Store, StoredDocument } from "../base/store";
@@ -15,7 +16,7 @@ import { rebase, type Scope, scopeOf } from "./scope";
 import { tokenLimit } from "./settings";
 import { SkillCatalogue } from "./skills/catalogue";
 import { mentionedSkills, type Skill } from "./skills/select";
-import { type FolderChoices, folderChoicesFormat, including, type ThreadChoices } from "./stored";
+import { type FolderChoices, folderChoicesFormat, type ThreadChoices } from "./stored";
 import type { ContextSettings, LinkQuestion, ReadOptions, ThreadLoad, UnsavedTexts } from "./types";
 
 export interface FolderOptions {

@@ -65,6 +65,3 @@ const journal = z.array(
 export type Journal = z.infer<typeof journal>;
 
 export const journalFormat: Format<Journal> = { version: 1, schema: journal, empty: () => [] };
-
-export const including = (list: string[], ...items: string[]): string[] => [...new Set([...list, ...items])];
-export const without = (list: string[], item: string): string[] => list.filter((other) => other !== item);

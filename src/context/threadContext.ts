@@ -1,6 +1,7 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
 import { errorMessage } from "../base/errors";
+import { including, without } from "../base/lists";
 import type { Store, StoredDocument } from "../base/store";
 import type { Notification } from "../protocol/notifications";
 import { inspect } from "./inspect";
@@ -8,14 +9,7 @@ import { isUnconfirmed, replay, upTo, withCompaction } from "./journal";
 import { draftPlan } from "./plan";
 import { rebase } from "./scope";
 import type { Snapshot, Workspace } from "./snapshot";
-import {
-  including,
-  type Journal,
-  journalFormat,
-  type ThreadChoices,
-  threadChoicesFormat,
-  without,
-} from "./stored";
+import { type Journal, journalFormat, type ThreadChoices, threadChoicesFormat } from "./stored";
 import type { ContextAction, ContextPlan, Inspection, PlanOptions, ReadOptions, ThreadLoad } from "./types";
 
 /** Each costs a look-up before every turn, so a thread keeps only the latest. */

@@ -17,6 +17,7 @@ function read(app: App): Record<string, boolean> {
     hasUndone: changes?.state === "undone" || changes?.state === "partlyUndone",
     hasRequest: requests.length > 0,
     hasProposal: requests.some(({ card }) => card.files.length),
+    proposesSeveralFiles: requests.some(({ card }) => card.files.length > 1),
     hasActivity: app.sessions.all.some(({ threads }) => Object.keys(threads.activity).length),
     signedIn: app.sessions.all.some(({ account }) => account.label),
   };

@@ -73,6 +73,15 @@ export class Proposals implements vscode.Disposable {
     if (proposal) await this.open(proposal.cardId, proposal.update.path);
   }
 
+  /** Goes round the files of the patch whose diff is in front. */
+  async openNext(): Promise<void> {
+    const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+    const shown = input instanceof vscode.TabInputTextDiff ? this.at(input.modified) : undefined;
+    if (!shown) return this.openFrom(undefined);
+    const all = this.current.filter(({ cardId }) => cardId === shown.cardId);
+    await this.open(shown.cardId, all[all.indexOf(shown) + 1]?.update.path);
+  }
+
   dispose(): void {
     this.subscriptions.dispose();
   }

@@ -54,8 +54,8 @@ export class Sessions {
   }
 
   /** Restarts the servers that are in use, or that a panel is waiting for. */
-  async restartServers(): Promise<void> {
-    const started = this.all.filter(({ server }) => server.status.state !== "stopped");
+  async restartServers(of = this.all): Promise<void> {
+    const started = of.filter(({ server }) => server.status.state !== "stopped");
     await Promise.allSettled(started.map(({ server }) => server.restart()));
   }
 
@@ -85,6 +85,13 @@ export class Sessions {
     const subscriptions = vscode.Disposable.from(
       session.onChange(() => this.app.changed()),
       session.threads.onCall((call) => this.called.fire(call)),
+      // Each server goes on with the login that it read at its start.
+      session.account.onSwitch(() =>
+        this.restartFor(
+          "change of account",
+          this.all.filter((other) => other !== session),
+        ),
+      ),
       this.app.review.add(session.changes),
       this.app.skillDiagnostics.watch(session.context),
     );
@@ -104,15 +111,20 @@ export class Sessions {
       session.contextChanged();
     }
     this.app.changed();
-    if (!serverSettings.some((name) => event.affectsConfiguration(`codexThreads.${name}`))) return;
+    if (serverSettings.some((name) => event.affectsConfiguration(`codexThreads.${name}`))) {
+      this.restartFor("new setting", this.all);
+    }
+  }
 
-    if (!this.all.some(({ threads }) => threads.all.some(({ turns }) => turns.busy))) {
-      void this.restartServers();
+  /** At once, unless that would interrupt something. */
+  private restartFor(cause: string, sessions: Session[]): void {
+    if (!sessions.some(({ threads }) => threads.all.some(({ turns }) => turns.busy))) {
+      void this.restartServers(sessions);
     } else {
-      const message = "The new setting applies once Codex restarts, which interrupts what it is doing.";
+      const message = `The ${cause} applies once Codex restarts, which interrupts what it is doing.`;
       void vscode.window
         .showInformationMessage(message, "Restart Now")
-        .then((now) => now && this.restartServers());
+        .then((now) => now && this.restartServers(sessions));
     }
   }
 }

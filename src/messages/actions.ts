@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Patch } from "./patch";
-import { answer } from "./requests";
+import { answer, type FieldProblems } from "./requests";
 import type { AttachmentKind } from "./rows";
 import { threadOptions } from "./view";
 
@@ -35,6 +35,7 @@ export const panelCommand = z.enum([
   "installCodex",
   "signIn",
   "restartServer",
+  "setServerToken",
   "openConfig",
   "showLog",
   "openFolder",
@@ -80,6 +81,7 @@ export const actions = {
   keepAll: nothing,
   openLink: z.object({ href: z.string() }),
   openWhole: z.object({ id }),
+  openAgent: z.object({ id }),
   copy: z.object({ text: z.string() }),
   insert: z.object({ text: z.string() }),
   turn: z.object({
@@ -140,6 +142,7 @@ export interface Matches {
 }
 
 interface Results {
+  answer: FieldProblems;
   recall: string[];
   suggest: Suggestion[];
   find: Matches;
@@ -174,4 +177,5 @@ export type HostMessage =
   /** Number 0 is a snapshot: a patch of the empty state. */
   | { type: "patch"; number: number; hostTime: number; patch: Patch; folder: string }
   | { type: "result"; id: number; value?: unknown; error?: string }
-  | { type: "show"; pane: Pane };
+  | { type: "show"; pane: Pane }
+  | { type: "jumpToEnd" };

@@ -11,7 +11,12 @@ export interface Field {
   open?: boolean;
   required: boolean;
   initial?: string[];
+  /** What shape the answer must have. */
+  hint?: string;
 }
+
+/** By field id. */
+export type FieldProblems = Record<string, string>;
 
 export interface Choice {
   label: string;

@@ -102,7 +102,6 @@ export type RowBody =
       kind: "tool";
       icon: string;
       title: string;
-      detail: string;
       input: string;
       clipped: boolean;
       text: string;
@@ -117,6 +116,8 @@ export type RowBody =
       /** Marks the start of work that Codex does outside the thread's own context. */
       starts?: "review" | "agent";
       caveat?: string;
+      /** The thread of the sub-agent that it speaks of. */
+      agentId?: string;
     }
   | { kind: "turn"; status: Progress; problem?: Problem; stats?: TurnStats; changes?: ChangeSummary };
 

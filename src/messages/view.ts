@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { RequestCard } from "./requests";
 import type { ChangeSummary, Chip } from "./rows";
+import { capitalize } from "./words";
 
 export const threadOptions = z.object({
   model: z.string().optional(),
@@ -35,7 +36,7 @@ export type Screen =
   | { kind: "installing"; fraction?: number }
   | { kind: "signedOut"; signIn: SignIn }
   | { kind: "offline"; reason: string }
-  | { kind: "crashed"; reason: string; stderr: string };
+  | { kind: "crashed"; reason: string; stderr: string; attached: boolean };
 
 export interface Model {
   id: string;
@@ -100,7 +101,7 @@ export interface ThreadView {
   attachments: (Chip & { id: string })[];
   outbox: OutboxEntry[];
   requests: RequestCard[];
-  background: { id: string; command: string }[];
+  background: { id: string; kind: "command" | "agent"; label: string }[];
   context: { sources: number; tokens: number; offerCompact: boolean } | null;
   window: { used: number; size: number } | null;
   changes: ChangeSummary | null;
@@ -150,3 +151,5 @@ export const emptyView: View = {
   changes: null,
   unreviewed: false,
 };
+
+export const effortName = (effort: string) => (effort === "xhigh" ? "Extra high" : capitalize(effort));

@@ -70,7 +70,7 @@ export interface RequestParams {
   };
   "thread/resume": OfThread &
     LoadParams & { excludeTurns: true; initialTurnsPage?: { limit: number; itemsView: "full" } };
-  "thread/fork": OfThread & LoadParams & { lastTurnId?: string; excludeTurns: true };
+  "thread/fork": OfThread & LoadParams & { model?: string; lastTurnId?: string; excludeTurns: true };
   "thread/read": OfThread;
   "thread/unsubscribe": OfThread;
   "thread/archive": OfThread;

@@ -1,3 +1,4 @@
+import { Emitter } from "vscode-jsonrpc/node";
 import { errorMessage } from "../base/errors";
 import type { Model, SignIn, UsageLimit } from "../messages/view";
 import type { LoginParams, RateLimits } from "../protocol/account";
@@ -20,6 +21,9 @@ export class Account {
   private limitsReadAt = 0;
   signedOut = false;
   private loginId: string | undefined;
+  private readonly didSwitch = new Emitter<void>();
+  /** The user has signed in or out here. */
+  readonly onSwitch = this.didSwitch.event;
 
   constructor(
     private readonly server: CodexServer,
@@ -59,8 +63,11 @@ export class Account {
       await this.refresh((await this.server.connect()).connection);
     } else if (method === "account/login/completed" && this.loginId && params.loginId === this.loginId) {
       this.loginId = undefined;
-      if (params.success) this.show(undefined);
-      else this.offerSignIn(params.error ?? "The sign-in did not go through. Try again.");
+      if (!params.success) {
+        return this.offerSignIn(params.error ?? "The sign-in did not go through. Try again.");
+      }
+      this.show(undefined);
+      this.didSwitch.fire();
     }
   }
 
@@ -75,7 +82,7 @@ export class Account {
       const started = await connection.request("account/login/start", params);
       const url = started.authUrl ?? started.verificationUrl;
       this.loginId = started.loginId ?? undefined;
-      if (!url) await this.refresh(connection);
+      if (!url) await this.switched(connection);
       else if (started.userCode) this.show({ step: "deviceCode", url, code: started.userCode });
       else this.show({ step: "browser", url });
       return url ?? undefined;
@@ -102,6 +109,11 @@ export class Account {
   async signOut(): Promise<void> {
     const { connection } = await this.server.connect();
     await connection.request("account/logout", undefined);
+    await this.switched(connection);
+  }
+
+  private async switched(connection: Connection): Promise<void> {
+    this.didSwitch.fire();
     await this.refresh(connection);
   }
 

@@ -20,3 +20,19 @@ export async function git(folder: string, ...args: string[]): Promise<string> {
 export async function gitPaths(folder: string, command: string, ...args: string[]): Promise<string[]> {
   return (await git(folder, command, "-z", ...args)).split("\0").filter(Boolean);
 }
+
+/** The branches that the current one could be compared with: the usual trunks, then the most recent. */
+export async function baseBranches(folder: string): Promise<string[]> {
+  const format = "--format=%(HEAD)%(symref) %(refname:short)";
+  const refs = await git(
+    folder,
+    "for-each-ref",
+    "--sort=-committerdate",
+    format,
+    "refs/heads",
+    "refs/remotes",
+  );
+  const names = refs.split("\n").flatMap((line) => (line.startsWith("  ") ? line.trim() : []));
+  const isTrunk = (name: string) => Number(/^(origin\/)?(main|master)$/.test(name));
+  return names.sort((a, b) => isTrunk(b) - isTrunk(a));
+}

@@ -1,6 +1,6 @@
 import { cp } from "node:fs/promises";
 import path from "node:path";
-import { errorCode } from "../base/errors";
+import { errorCode, errorMessage } from "../base/errors";
 import { projectHistory } from "../context";
 import type { Row } from "../messages/rows";
 import { plural } from "../messages/words";
@@ -48,16 +48,22 @@ export async function restore(thread: Thread): Promise<void> {
   if (thread.watchers) await thread.readiness.reconnect();
 }
 
-/** Deletes Codex's thread and all that we keep for it. */
-export async function remove(thread: Thread): Promise<void> {
+/** Deletes Codex's thread and all that we keep for it. `leave` is called once Codex has agreed. */
+export async function remove(thread: Thread, leave?: () => Promise<void>): Promise<void> {
   const { session, key } = thread;
   if (thread.record.value.started) {
     const { connection, threadId } = await stored(thread);
     await connection.request("thread/delete", { threadId }).catch((error: unknown) => {
+      if (errorMessage(error).includes("forked history")) {
+        throw new Error(
+          "A fork of this thread builds on its messages. Delete the fork first, or archive this thread.",
+        );
+      }
       if (!isUnknownThread(error)) throw error;
     });
     thread.loader.current = undefined;
   }
+  await leave?.();
   await session.threads.close(thread);
   session.threads.markUnread(key, false);
   await Promise.all([thread.store.delete(), session.listAsDraft(key, false)]);
@@ -68,8 +74,10 @@ export async function fork(thread: Thread, lastTurnId?: string): Promise<string>
   const { connection, threadId } = await stored(thread);
   const { session } = thread;
   const params = await thread.loader.params(connection, (await thread.readContext()).load);
+  // Without it, the copy falls back on the config's model.
+  const model = thread.modelChoice.model ?? thread.loader.current?.reply.model;
   const { id } = (
-    await connection.request("thread/fork", { threadId, ...params, lastTurnId, excludeTurns: true })
+    await connection.request("thread/fork", { threadId, ...params, model, lastTurnId, excludeTurns: true })
   ).thread;
   await connection.request("thread/name/set", {
     threadId: id,

@@ -156,7 +156,10 @@ export class Loader {
           excludeTurns: true,
           initialTurnsPage,
         });
-        for (const item of reply.initialTurnsPage?.data[0]?.items ?? []) this.thread.requests.expect(item);
+        const turn = reply.initialTurnsPage?.data[0];
+        if (turn?.status === "inProgress" && reply.thread.status.type === "active") {
+          this.thread.rejoin(threadId, turn);
+        }
         return reply;
       } catch (error) {
         if (!(error instanceof RequestRefused)) throw error;

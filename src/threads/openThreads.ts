@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { Emitter } from "vscode-jsonrpc/node";
+import { including, without } from "../base/lists";
 import type { Activity } from "../messages/view";
 import { readDraft } from "./outbox/draft";
 import { readOutbox } from "./outbox/outbox";
-import { toggled } from "./records";
 import type { Session } from "./session";
 import { Thread } from "./thread";
 
@@ -95,7 +95,7 @@ export class OpenThreads {
   markUnread(key: string, unread: boolean): void {
     if (this.session.record.value.unread.includes(key) === unread) return;
     this.session.inBackground(
-      this.session.remember((record) => ({ unread: toggled(record.unread, key, unread) })),
+      this.session.remember((record) => ({ unread: (unread ? including : without)(record.unread, key) })),
     );
   }
 

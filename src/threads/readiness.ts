@@ -9,6 +9,7 @@ const TYPING_PAUSE_MS = 300;
 
 /** Does ahead of time what Send would otherwise wait for, and brings a thread back after a lost server. */
 export class Readiness {
+  /** The transcript has yet to be read, or may have missed something. */
   loading = true;
   /** What the composer says about the context of the next message. */
   preview: ThreadView["context"] = null;

@@ -63,11 +63,6 @@ export class Cached<T extends object> {
   }
 }
 
-export const toggled = (keys: string[], key: string, included: boolean) => [
-  ...keys.filter((each) => each !== key),
-  ...(included ? [key] : []),
-];
-
 /** Where a folder keeps what is ours. A thread is filed under a key, since it is older than its id. */
 export class FolderStore {
   constructor(readonly root: Store) {}

@@ -1,5 +1,6 @@
 import { Emitter } from "vscode-jsonrpc/node";
 import { errorMessage } from "../base/errors";
+import { including, without } from "../base/lists";
 import type { Log } from "../base/log";
 import { FolderChanges } from "../changes";
 import { FolderContext } from "../context";
@@ -9,7 +10,7 @@ import { Configuration } from "./configuration";
 import { FileSearch } from "./fileSearch";
 import type { Host } from "./host";
 import { OpenThreads } from "./openThreads";
-import { type Cached, type FolderRecord, FolderStore, toggled } from "./records";
+import { type Cached, type FolderRecord, FolderStore } from "./records";
 import { routeNotification, routeRequest } from "./routing";
 import { loseLink } from "./threadEvents";
 import { WindowsSandbox } from "./windowsSandbox";
@@ -90,7 +91,7 @@ export class Session {
 
   async listAsDraft(key: string, listed: boolean): Promise<void> {
     if (this.record.value.drafts.includes(key) === listed) return;
-    await this.remember(({ drafts }) => ({ drafts: toggled(drafts, key, listed) }));
+    await this.remember(({ drafts }) => ({ drafts: (listed ? including : without)(drafts, key) }));
   }
 
   /** A file or setting has changed that may be context. A turn reads afresh anyway: this is for the preview. */

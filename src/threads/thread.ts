@@ -4,6 +4,7 @@ import type { ThreadChanges } from "../changes";
 import type { Snapshot, ThreadContext, ThreadLoad } from "../context";
 import type { Access, Activity, Closure, Profile } from "../messages/view";
 import type { RequestParams } from "../protocol/requests";
+import type { Turn } from "../protocol/threads";
 import { Closed, type Loaded, Loader } from "./loader";
 import type { Attachment } from "./outbox/attachment";
 import { Courier } from "./outbox/courier";
@@ -81,9 +82,13 @@ export class Thread {
   }
 
   get title(): string {
-    const first =
-      this.timeline.info?.preview ?? this.timeline.transcript.rows.find((row) => row.kind === "user")?.text;
-    return this.name ?? this.timeline.info?.name ?? titleFrom(first ?? "");
+    const { info, transcript } = this.timeline;
+    const first = transcript.rows.find((row) => row.kind === "user");
+    return (
+      this.name ??
+      info?.name ??
+      (titleFrom(info?.preview ?? first?.text ?? "") || (first?.chips[0]?.label ?? ""))
+    );
   }
 
   /** Its own folder, then the others of the window that it takes in. */
@@ -174,6 +179,12 @@ export class Thread {
 
   checkpoint(): Promise<void> {
     return this.changes.beforeTurn(this.folders, { fullAccess: this.fullAccess });
+  }
+
+  /** Codex repeats the open requests of a turn that went on without us, but does not announce their items again. */
+  rejoin(threadId: string, turn: Turn): void {
+    for (const item of turn.items) this.requests.expect(item);
+    this.changes.rejoin(threadId, turn, this.folders, { fullAccess: this.fullAccess });
   }
 
   /** Starts a turn of any kind. `prepare` returns the request, which gives the turn's id if it knows it. */

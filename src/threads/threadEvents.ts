@@ -78,7 +78,8 @@ export function observe(thread: Thread, notification: Notification, own: boolean
 export function loseLink(thread: Thread, { attached }: Link): void {
   const { turns, timeline } = thread;
   // On a server of the user's own the turn goes on, and is picked up again with the link.
-  if (!attached) {
+  if (attached) thread.readiness.loading = true;
+  else {
     if (turns.activeId) timeline.transcript.endTurn(turns.activeId, "stopped");
     timeline.transcript.halt(() => true);
     if (turns.running) thread.session.threads.finished(thread, true);

@@ -67,7 +67,7 @@ export async function inspect(thread: Thread) {
     sources: inspection.sources.map(({ text, ...source }) => ({ ...source, hasText: text !== "" })),
     notices: inspection.notices,
     notes: [
-      `The text of the context files takes about ${inspection.totalTokens.toLocaleString("en")} of the ${inspection.limitTokens.toLocaleString("en")} tokens allowed.`,
+      `Without their headings, the context files take about ${inspection.totalTokens.toLocaleString("en")} of the ${inspection.limitTokens.toLocaleString("en")} tokens allowed.`,
       ...inspection.warnings,
       ...(toolsWanted && !thread.hasEditorTools
         ? [

@@ -109,8 +109,12 @@ export class Turns {
   get leftRunning(): ThreadView["background"] {
     const agents = this.running ? [] : [...this.thread.agents].filter(([id]) => this.announced.has(id));
     return [
-      ...agents.map(([id, name]) => ({ id, command: `Sub-agent ${name}` })),
-      ...this.background.map(({ itemId, command }) => ({ id: itemId, command })),
+      ...agents.map(([id, name]) => ({ id, kind: "agent" as const, label: `Sub-agent ${name}` })),
+      ...this.background.map(({ itemId, command }) => ({
+        id: itemId,
+        kind: "command" as const,
+        label: command,
+      })),
     ];
   }
 

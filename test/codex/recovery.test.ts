@@ -201,15 +201,20 @@ test("threads out of sight are unloaded, which frees them, and then so is the se
   await (await show(chat.key)).turn();
 });
 
-test("attached, a turn survives a dropped link and a reload, and its approval is asked again", async () => {
+async function attachable(access) {
   const { model, sandbox } = await scriptedSandbox();
   const remote = await userServer(sandbox);
   const attach = () =>
     openSession(sandbox, {
       server: { transport: "attach", serverUrl: remote.url },
       attachToken: remote.token,
-      settings: { access: "ask" },
+      settings: { access },
     });
+  return { model, sandbox, remote, attach };
+}
+
+test("attached, a turn survives a dropped link and a reload, and its approval is asked again", async () => {
+  const { model, sandbox, remote, attach } = await attachable("ask");
   const first = await attach();
   const chat = await first.show();
   const rest = gate();
@@ -237,7 +242,56 @@ test("attached, a turn survives a dropped link and a reload, and its approval is
     "turn",
   ]);
   expect(existsSync(path.join(sandbox.workspace, "done"))).toBe(true);
+  expect(again.rows.at(-1).changes.files).toMatchObject([{ label: "done" }]);
   expect(remote.child.exitCode).toBeNull();
+});
+
+test("attached, what a turn writes after a reload can be undone, also by a command that waited for approval", async () => {
+  const { model, sandbox, attach } = await attachable("workspace");
+  const rest = gate();
+  model.script([say(["Half", rest]), patch("*** Add File: patched", "+yes")], runEscalated("touch approved"));
+  const first = await attach();
+  const chat = await first.show();
+  await chat.send("Go");
+  await chat.until(() => chat.rowsOf("agent")[0]?.text);
+  await first.close();
+
+  const second = await attach();
+  const again = await second.show(chat.key);
+  await again.thread.changes.settled();
+  rest.open();
+  await again.card();
+  await second.close();
+
+  const last = await (await attach()).show(chat.key);
+  await last.answer("Approve");
+  await last.idle();
+  const { turnId, changes } = last.rows.at(-1);
+  expect(changes.files.map(({ label }) => label)).toEqual(["approved", "patched"]);
+  expect(changes.gaps.join()).not.toContain("is outside the workspace");
+  await last.thread.changes.undo({ turn: turnId }, { confirmed: true });
+  expect(["approved", "patched"].filter((name) => existsSync(path.join(sandbox.workspace, name)))).toEqual(
+    [],
+  );
+});
+
+test("attached, the end of a turn that was missed is caught up, also when a message is sent first", async () => {
+  const { model, remote, attach } = await attachable("workspace");
+  const { session, show } = await attach();
+  const chat = await show();
+  const rest = gate();
+  model.script(say(["Half", rest, " and the rest"]));
+  await chat.send("One");
+  await chat.until(() => chat.rowsOf("agent")[0]?.text);
+  remote.cut();
+  await expect.poll(() => session.server.status.state).toBe("recovering");
+  rest.open();
+  await expect.poll(remote.turnedAway).toBeGreaterThan(0);
+  void chat.send("Two");
+  remote.mend();
+  await expect
+    .poll(() => chat.rows.map((row) => row.text ?? row.kind))
+    .toEqual(["One", "Half and the rest", "turn", "Two", "OK", "turn"]);
 });
 
 const resetsAt = 2_000_000_000;

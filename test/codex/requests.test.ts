@@ -75,7 +75,7 @@ test("a sub-agent that outlives the turn can be stopped", async () => {
     request.client_metadata["x-openai-subagent"] ? waitFor(gate()) : say("Done");
   await chat.turn();
   const [agent] = await chat.until(() => chat.view.background.length && chat.view.background);
-  expect(agent.command).toBe("Sub-agent slow");
+  expect(agent.label).toBe("Sub-agent slow");
   await chat.thread.turns.endCommands([agent.id]);
   await chat.until(() => !chat.thread.turns.busy);
 });
@@ -248,4 +248,6 @@ test("a sub-agent's request comes to its parent's thread, also after the parent'
     "Sub-agent scout finished",
   ]);
   expect(chat.rowsOf("agent")).toHaveLength(1);
+  const work = await chat.thread.timeline.rowsOfAgent(chat.rowsOf("note")[0].agentId);
+  expect(work).toContainEqual(expect.objectContaining({ command: "touch scouted", status: "done" }));
 });

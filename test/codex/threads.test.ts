@@ -293,3 +293,20 @@ test("a lean thread still has its sandbox, context, skills, MCP servers and edit
     expect(copiesOf(model.last, text), text).toBeGreaterThan(0);
   }
 });
+
+test("a fork keeps the thread's model without a warning, and stands in the way of deleting its origin", async () => {
+  const { chat, model, session, show } = await startChat();
+  await chat.until(() => session.account.models.length);
+  const other = session.account.models.find(({ isDefault }) => !isDefault).id;
+  await setOptions(chat.thread, { model: other });
+  await chat.turn();
+  const copy = await show(await fork(chat.thread));
+  await copy.turn();
+  expect([model.last.model, copy.rowsOf("note"), session.configuration.notices]).toEqual([other, [], []]);
+
+  await expect(remove(chat.thread)).rejects.toThrow("Delete the fork first");
+  expect(await chat.turn()).toMatchObject({ status: "done" });
+  await remove(copy.thread);
+  await remove(chat.thread);
+  expect((await listHistory(session, { query: "", archived: false })).entries).toEqual([]);
+});

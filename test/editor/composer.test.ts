@@ -146,23 +146,53 @@ test("/plan plans, Implement this plan leaves plan mode, and /remember is synced
   ).toEqual([1, 1, 1, 0]);
 });
 
-test.each([
-  ["/status", "0.177.3"],
-  ["/skills", "deploy"],
-  ["/mcp", "config.toml"],
-  ["/model", "GPT"],
-])("%s opens its list, and then typing goes on in the chat and not in a file", async (command, entry) => {
+async function openAndDismiss(command, entry, beforeEscape) {
   await editor.openFile("broken.json");
   await composer(chat).click();
   await composer(chat).pressSequentially(command);
   await option(command).waitFor();
   await keyboard.press("Enter");
   await editor.page.locator(".quick-input-list").getByText(entry).first().waitFor();
+  await beforeEscape?.();
   await keyboard.press("Escape");
-  await expect
-    .poll(() => composer(chat).evaluate((input) => input.matches(":focus") && document.hasFocus()))
-    .toBe(true);
+}
+const isTypedIn = () => composer(chat).evaluate((input) => input.matches(":focus") && document.hasFocus());
+
+test.each([
+  ["/status", "0.177.3"],
+  ["/skills", "deploy"],
+  ["/mcp", "config.toml"],
+  ["/model", "GPT"],
+])("%s opens its list, and then typing goes on in the chat and not in a file", async (command, entry) => {
+  await openAndDismiss(command, entry);
+  await expect.poll(isTypedIn).toBe(true);
   expect(await composer(chat).inputValue()).toBe("");
+});
+
+test("the focus comes back also when VS Code fails to pass it on to the page", async () => {
+  const missOnce = () => {
+    const { focus } = window;
+    window.focus = () => (window.missed = window.focus = focus);
+  };
+  await openAndDismiss("/model", "GPT", () => chat.evaluate(missOnce));
+  await expect.poll(isTypedIn).toBe(true);
+  expect(await chat.evaluate(() => "missed" in window)).toBe(true);
+});
+
+test("Escape in a search that found nothing does not stop the turn, and a long message is folded", async () => {
+  const rest = gate();
+  model.script(say(["At first", rest, ", and at last"]));
+  await editor.send(Array.from({ length: 40 }, (_, index) => `Line ${index}`).join("\n"));
+  await transcript(chat).getByText("At first").waitFor();
+  expect(await chat.locator(".user").innerText()).not.toContain("Line 39");
+  await button(chat, "Show all").click();
+  expect(await chat.locator(".user").innerText()).toContain("Line 39");
+
+  await composer(chat).pressSequentially("@zzzz");
+  await keyboard.press("Escape");
+  await keyboard.type(" more");
+  rest.open();
+  await transcript(chat).getByText("At first, and at last").waitFor();
 });
 
 test("Tab only completes a command, and text after one that takes none is kept", async () => {

@@ -76,6 +76,9 @@ test("the editor tools answer from the language server and the selection", async
   const call = { path: "main.ts", line: 2, symbol: "retryTwice" };
   expect(await ask("editor_locate", { ...call, find: "definition" })).toContain("retry.ts:1");
   expect(await ask("editor_locate", { ...call, find: "references" })).toContain("main.ts:2");
+  expect(await ask("editor_locate", { ...call, find: "definition", path: "gone.ts" })).toContain(
+    "gone.ts is missing",
+  );
   expect(await ask("editor_symbols", { query: "retryTw" })).toContain("retry.ts:1 function retryTwice");
 });
 

@@ -5,6 +5,7 @@ import { button, composer, newThread, turnsEnded } from "../support/panel.mjs";
 import {
   callFunction,
   callTool,
+  gate,
   httpError,
   inputTexts,
   patch,
@@ -13,6 +14,7 @@ import {
   say,
   think,
   usage,
+  waitFor,
 } from "../support/scriptedModel.mjs";
 import { askingMcpServer } from "../support/session";
 
@@ -148,7 +150,7 @@ test("an editor tab", async () => {
 test("an error and a form", async () => {
   await newThread(chat);
   const properties = {
-    name: { type: "string", title: "Release name" },
+    name: { type: "string", title: "Release name", minLength: 3 },
     channel: { type: "string", title: "Channel", enum: ["stable", "beta"] },
     notify: { type: "boolean", title: "Tell the team" },
   };
@@ -171,10 +173,15 @@ test("an error and a form", async () => {
   await button(chat, "Continue").waitFor();
   await inspectLook(editor, chat, "error");
   await button(chat, "Continue").click();
-  await chat.getByRole("textbox", { name: "Release name" }).fill("Winter");
+  await chat.getByRole("textbox", { name: "Release name" }).fill("W");
   await chat.getByRole("radio", { name: "beta" }).check();
   await chat.getByRole("checkbox", { name: "Tell the team" }).click();
+  await button(chat, "Submit").click();
+  const problem = chat.getByRole("region").getByText("must be at least 3 characters");
+  await problem.waitFor();
   await inspectLook(editor, chat, "form");
+  await chat.getByRole("textbox", { name: "Release name" }).fill("Winter");
+  await problem.waitFor({ state: "detached" });
   await button(chat, "Submit").click();
   await turnsEnded(chat, 2);
   expect(inputTexts(model.last).at(-1).replaceAll("\\", "")).toMatch(
@@ -209,4 +216,31 @@ test("a list of changed files, and a question", async () => {
   await editor.send("/plan And the exports?");
   await button(chat, "Skip").waitFor();
   await inspectLook(editor, chat, "question");
+});
+
+test("a sub-agent, an editor tool, a wide table and right-to-left text", async () => {
+  await newThread(chat);
+  const deep = "packages/scheduler/src/internal/exponentialBackoff.ts";
+  const replies = [
+    callFunction(
+      "spawn_agent",
+      { task_name: "scout", message: "Look around" },
+      { namespace: "collaboration" },
+    ),
+    callTool("editor_diagnostics", { path: "src" }),
+    say(
+      `אני אעדכן את הקובץ \`cart.ts\` עכשיו.\n\n- אחד\n- שניים\n\n| File | Change |\n|---|---|\n| ${deep} | New |`,
+    ),
+  ];
+  const scoutReplies = [say("Nothing to report."), waitFor(gate())];
+  model.fallback = (request) =>
+    request.client_metadata["x-openai-subagent"] ? scoutReplies : replies.shift();
+  await composer(chat).pressSequentially("Look at @exponential");
+  await chat.getByRole("option", { name: /^exponential/ }).click();
+  await button(chat, "Send").click();
+  await chat.getByText("Checked the problems in src").waitFor();
+  await button(chat, "Stop this sub-agent").waitFor();
+  await inspectLook(editor, chat, "sub-agent");
+  await button(chat, "Show its work").click();
+  await editor.page.locator(".view-line", { hasText: "Nothing to report." }).waitFor();
 });

@@ -4,8 +4,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { openEditor } from "../support/editor.mjs";
 import { fakeCodex } from "../support/fakeCodex";
 import { inspectLook } from "../support/look.mjs";
-import { button, composer, turnsEnded } from "../support/panel.mjs";
-import { pinnedCodex } from "../support/sandbox.mjs";
+import { button, codexServers, composer, turnsEnded } from "../support/panel.mjs";
+import { userServer } from "../support/userServer";
 
 async function open(options) {
   const editor = await openEditor(options);
@@ -30,13 +30,22 @@ test("nothing starts until the workspace is trusted", async () => {
   await expect.poll(() => readdirSync(editor.sandbox.codexHome).length).toBeGreaterThan(1);
 });
 
-test("signed out, too old, crashed and misconfigured each have a way on, and the draft stays", async () => {
-  const { editor, chat } = await open({ needsSignIn: true });
+test("signed out, too old, crashed, without a token and misconfigured each have a way on, and the draft stays", async () => {
+  const { editor, chat } = await open({ needsSignIn: true, folders: ["api", "web"] });
+  const goTo = async (folder) => {
+    await editor.command("Codex Threads: Choose Folder…");
+    await editor.pick(`/${folder}`);
+  };
   await button(chat, "Use an API key").waitFor();
+  await goTo("web");
+  await expect.poll(() => codexServers(editor)).toHaveLength(2);
   await inspectLook(editor, chat, "signed-out");
   await button(chat, "Use an API key").click();
   await editor.page.locator(".quick-input-box input[type=password]").fill("sk-made-up");
   await editor.page.keyboard.press("Enter");
+  await chat.getByText("Work with Codex in web").waitFor();
+  await goTo("api");
+  await chat.getByText("Work with Codex in api").waitFor();
   await composer(chat).fill("Keep me");
 
   const use = (name, options) =>
@@ -50,12 +59,18 @@ test("signed out, too old, crashed and misconfigured each have a way on, and the
   expect(await chat.getByRole("alert").innerText()).not.toContain("abcdefghijkl");
   await inspectLook(editor, chat, "crashed");
 
-  editor.configure({ "codexThreads.codexPath": pinnedCodex() });
-  await chat.getByText("Codex has stopped").waitFor({ state: "detached" });
+  const remote = await userServer(editor.sandbox);
+  editor.configure({ "codexThreads.transport": "attach", "codexThreads.serverUrl": remote.url });
+  await chat.getByText("wants a token").waitFor();
+  await inspectLook(editor, chat, "no-token");
+  await button(chat, "Set Token").click();
+  await editor.page.locator(".quick-input-box input[type=password]").fill(remote.token);
+  await editor.page.keyboard.press("Enter");
+  await chat.getByText("wants a token").waitFor({ state: "detached" });
   await chat.getByRole("combobox", { name: "Model" }).waitFor();
   await expect.poll(() => chat.getByText("Reconnecting").count()).toBe(0);
   await editor.command("Codex Threads: Show Status");
-  await editor.pick("0.177.3");
+  await editor.pick(remote.url);
   const config = path.join(editor.sandbox.codexHome, "config.toml");
   const sound = readFileSync(config, "utf8");
   appendFileSync(config, "\n= broken");

@@ -166,6 +166,19 @@ test("editing an earlier message rewinds the conversation and the files", async 
   expect(readFileSync(inApi("list.txt"), "utf8")).toBe("one\ntwo\nthree\n");
 });
 
+test("the diff of a patch to several files leads through them", async () => {
+  model.script(patch("*** Add File: a.txt", "+a", "*** Add File: b.txt", "+b"));
+  await editor.send("Add two");
+  await button(chat, "Open the diff").first().click();
+  for (const tab of ["b.txt (proposed by Codex, 2 of 2)", "a.txt (proposed by Codex, 1 of 2)"]) {
+    await page.locator(".editor-actions").getByRole("button", { name: "Next Proposed File" }).click();
+    await page.locator(".tab.active", { hasText: tab }).waitFor();
+  }
+  await button(chat, "Decline").click();
+  await turnsEnded(chat, 2);
+  expect(existsSync(inApi("a.txt"))).toBe(false);
+});
+
 test("a new thread belongs to the active editor's folder", async () => {
   await editor.openFile("page.txt");
   await editor.command("Codex Threads: New Thread");

@@ -68,7 +68,7 @@ test("a hostile reply stays text, loads nothing and links to nothing that runs",
 });
 
 test("a file link opens at its line, and a code block copies and inserts", async () => {
-  await turn(say("See [it](<設計/a b.txt:3:2>), [nothing](gone.txt) and\n\n```\nsnippet\n```"));
+  await turn(say("See [it](<設計/a b.txt:3:2>), [nothing](gone.txt), `b.txt:1` and\n\n```\nsnippet\n```"));
   await chat.getByRole("link", { name: "it", exact: true }).click();
   await expect.poll(activeTab).toContain("a b.txt");
   await expect.poll(cursor).toContain("Ln 3, Col 2");
@@ -80,6 +80,8 @@ test("a file link opens at its line, and a code block copies and inserts", async
   await editor.page.locator(".view-line", { hasText: "tsnippethree" }).waitFor();
   await editor.command("File: Revert File");
 
+  await chat.getByRole("link", { name: "b.txt:1" }).click();
+  await expect.poll(activeTab).toMatch(/^b\.txt/);
   await chat.getByRole("link", { name: "nothing" }).click();
   await chat.getByRole("alert").getByText("There is no file gone.txt").waitFor();
   await button(chat, "Dismiss").click();
@@ -205,6 +207,13 @@ test("a long thread pages as it scrolls with a bounded page, and find reaches wh
       .catch(() => false);
   await expect.poll(() => inView("A Needle here")).toBe(true);
   await button(chat, "Close find").click();
+  const place = () => transcript(chat).evaluate((box) => box.scrollTop);
+  await transcript(chat).evaluate((box) => box.scrollTo({ top: 900 }));
+  await editor.command("View: Show Explorer");
+  await editor.page.locator(".explorer-folders-view").waitFor();
+  chat = await editor.openChat();
+  await composer(chat).click();
+  expect(await place()).toBe(900);
 
   for (const [by, goal] of [
     [500, "Part 399"],

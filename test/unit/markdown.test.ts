@@ -129,3 +129,11 @@ test.each([
 ])("the link %s leads to %s", (markdown, target) => {
   expect(linkTarget(new BlockParser().parse(markdown)[0].tokens[0])).toBe(target);
 });
+
+test("a footnote keeps its text", () => {
+  const blocks = new BlockParser().parse("So[^1].\n\n[^1]: note");
+  expect(blocks.filter(({ type }) => type === "paragraph").map(({ text }) => text)).toEqual([
+    "So[^1].",
+    "[^1]: note",
+  ]);
+});

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Account } from "../../src/threads/account";
 import { promptFor } from "../../src/threads/requests/requests";
 
-// The real Codex shows these only with a managed network or OpenAI's own sign-in server.
+// The real Codex shows a network request only with a managed network, and a device code only with OpenAI's server.
 
 const prompt = (method, params) =>
   promptFor({ id: 0, method, params }, { folder: "/w", changesOf: () => [] });
@@ -33,6 +33,22 @@ test("an MCP server's link that is no web page can only be declined", () => {
     url: "command:run",
   });
   expect([url, ...options.map(({ role }) => role)]).toEqual([undefined, "decline"]);
+});
+
+test.for([
+  [{ type: "string", format: "email" }, ["not an email"], ["a@example.com"], "An email address"],
+  [{ type: "string", format: "date" }, ["tomorrow"], ["2026-02-28"], "A date, as YYYY-MM-DD"],
+  [{ type: "string", format: "uri" }, ["example"], ["https://example.com"], "A full URL"],
+  [{ type: "string", minLength: 3 }, ["🙂🙂"], ["abc"], "At least 3 characters"],
+  [{ type: "array", maxItems: 1, items: { enum: ["a", "b"] } }, ["a", "b"], ["b"], "At most 1 of these"],
+  [{ type: "number", minimum: 0, maximum: 1 }, ["1.5"], ["0.5"], "A number, 0 to 1"],
+])("a form's field of %j says what it takes, and takes nothing else", ([field, bad, good, hint]) => {
+  const { fields, options } = prompt("mcpServer/elicitation/request", {
+    requestedSchema: { properties: { optional: { type: "string" }, field }, required: ["field"] },
+  });
+  expect(fields[0]).toMatchObject({ id: "field", hint });
+  expect(() => options[0].answer({ field: bad })).toThrow("“field” must be");
+  expect([options[0].answer({ field: good }).content.field].flat().map(String)).toEqual(good);
 });
 
 test("a device code is shown until its own sign-in ends", async () => {

@@ -169,10 +169,12 @@ test("retries and plan steps each keep to one row, and a warning has its own", (
       event("warning", "t", { message: "Careful" }),
     ]).rows,
   ).toMatchObject([
-    { text: "Retrying: 2/5" },
+    { text: "2/5" },
     { steps: [{ text: "Read", status: "completed" }] },
     { icon: "warning", text: "Careful" },
   ]);
+  const ended = event("turn/completed", "t", { turn: { id: "t", status: "completed" } });
+  expect(reduce([retry("1/5"), ended]).rows[0].text).toBe("Codex had to retry");
 });
 
 test("a command is unwrapped only when the wrapper hides nothing", () => {

@@ -82,13 +82,22 @@ function Input({ running }: { running: boolean }) {
 
 export function Composer() {
   const running = view.turn.value !== null;
+  const [dragOver, setDragOver] = useState(false);
   return (
     <>
       <Shelf />
       <div
         class={`composer${view.fullAccess.value ? " full-access" : ""}`}
-        onDragOver={(event) => event.preventDefault()}
-        onDrop={onDrop}
+        data-drop-target={dragOver || undefined}
+        onDragOver={(event) => {
+          event.preventDefault();
+          setDragOver(true);
+        }}
+        onDragLeave={() => setDragOver(false)}
+        onDrop={(event) => {
+          setDragOver(false);
+          onDrop(event);
+        }}
       >
         <Chips
           chips={view.attachments.value}

@@ -1,5 +1,5 @@
 import { describeLimit } from "../../src/messages/usage";
-import type { OutboxEntry } from "../../src/messages/view";
+import type { OutboxEntry, ThreadView } from "../../src/messages/view";
 import { Exact } from "../controls/Exact";
 import { Icon, IconButton } from "../controls/Icon";
 import { Note } from "../controls/Note";
@@ -36,6 +36,27 @@ function Waiting({ entry: { id, text, chips, state, problem } }: { entry: Outbox
   );
 }
 
+function Background({ id, kind, label }: ThreadView["background"][number]) {
+  const isAgent = kind === "agent";
+  return (
+    <div class="shelf-line">
+      <Icon name={isAgent ? "organization" : "terminal"} label="Still running" />
+      {isAgent ? (
+        <span class="clip">{label} is working</span>
+      ) : (
+        <code class="clip" title={label}>
+          <Exact text={label} />
+        </code>
+      )}
+      <IconButton
+        icon="stop-circle"
+        label={isAgent ? "Stop this sub-agent" : "End this command"}
+        onClick={() => act("stopCommand", { id })}
+      />
+    </div>
+  );
+}
+
 /** What is going on beside the turn, just above the composer. */
 export function Shelf() {
   const waiting = view.outbox.value.filter(({ state }) => state !== "sending");
@@ -65,14 +86,8 @@ export function Shelf() {
           )}
         </Changes>
       )}
-      {view.background.value.map(({ id, command }) => (
-        <div class="shelf-line" key={id}>
-          <Icon name="terminal" label="Still running" />
-          <code class="clip" title={command}>
-            <Exact text={command} />
-          </code>
-          <IconButton icon="debug-stop" label="End this command" onClick={() => act("stopCommand", { id })} />
-        </div>
+      {view.background.value.map((work) => (
+        <Background key={work.id} {...work} />
       ))}
       {waiting.length > 0 && (
         <ul aria-label="Queue">

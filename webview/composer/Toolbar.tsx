@@ -1,10 +1,10 @@
 import { useComputed } from "@preact/signals";
 import { describeLimit } from "../../src/messages/usage";
-import { type Access, accessNames } from "../../src/messages/view";
+import { type Access, accessNames, effortName } from "../../src/messages/view";
 import { plural } from "../../src/messages/words";
 import { IconButton } from "../controls/Icon";
 import { Dropdown } from "../controls/toolkit";
-import { capitalize, tokens } from "../format";
+import { tokens } from "../format";
 import { act, run } from "../host";
 import { show, view } from "../state";
 import { draft, submit } from "./draft";
@@ -38,7 +38,7 @@ function Pickers() {
         <Dropdown
           label="Effort"
           value={options.effort ?? model.defaultEffort}
-          options={model.efforts.map((value) => ({ value, label: capitalize(value) }))}
+          options={model.efforts.map((value) => ({ value, label: effortName(value) }))}
           onChange={(effort) => act("setOptions", { effort })}
         />
       )}

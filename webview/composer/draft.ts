@@ -1,8 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import { messageTooLong } from "../../src/messages/limits";
 import { act, attempt } from "../host";
-import { failure, view } from "../state";
-import { scrollTarget } from "../transcript/useScroll";
+import { failure, scrollTarget, view } from "../state";
 import { parseSlashCommand } from "./slashCommands";
 
 /** The panel holds the text while the user types, and the host stores each change. */

@@ -1,12 +1,13 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Inspection, SourceAction } from "../../src/messages/actions";
 import { describeLimit } from "../../src/messages/usage";
+import { capitalize } from "../../src/messages/words";
 import { Disclosure } from "../controls/Disclosure";
 import { Spinner } from "../controls/Icon";
 import { Note } from "../controls/Note";
 import { Pane } from "../controls/Pane";
 import { useQuery } from "../controls/useQuery";
-import { capitalize, tokens } from "../format";
+import { tokens } from "../format";
 import { ask } from "../host";
 import { Link } from "../markdown/Link";
 import { view } from "../state";
@@ -70,7 +71,7 @@ function SourceRow({ source, onChanged }: { source: Source; onChanged: () => voi
       </span>
       <span class="trailing">
         <span class={`state-${source.state}`}>{stateNames[source.state]}</span>
-        {source.tokens > 0 && <span title="Estimated tokens">{tokens(source.tokens)}</span>}
+        {source.tokens > 0 && <span title="Estimated tokens">{tokens(source.tokens)} tok</span>}
       </span>
     </>
   );

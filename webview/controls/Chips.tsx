@@ -1,6 +1,7 @@
 import type { AttachmentKind, Chip } from "../../src/messages/rows";
 import { act } from "../host";
 import { Icon, IconButton } from "./Icon";
+import { Path } from "./Path";
 
 export const attachmentIcons: Record<AttachmentKind, string> = {
   file: "file",
@@ -18,7 +19,11 @@ export function Chips<T extends Chip>({ chips, onRemove }: { chips: T[]; onRemov
     <ul class="chips" aria-label="Attachments">
       {chips.map((chip) => {
         const { kind, label, link } = chip;
-        const face = [<Icon name={attachmentIcons[kind]} />, <span class="clip">{label}</span>];
+        const isPath = kind === "file" || kind === "folder" || kind === "selection";
+        const face = [
+          <Icon name={attachmentIcons[kind]} />,
+          isPath ? <Path path={label} /> : <span class="clip">{label}</span>,
+        ];
         return (
           <li class="chip" title={label}>
             {link ? (

@@ -50,7 +50,11 @@ function node(token: MarkedToken): ComponentChildren {
     case "hr":
       return h(token.type, {});
     case "list":
-      return h(token.ordered ? "ol" : "ul", { start: token.start || undefined }, nodes(token.items));
+      return h(
+        token.ordered ? "ol" : "ul",
+        { start: token.start || undefined, dir: "auto" },
+        nodes(token.items),
+      );
     case "list_item":
       return <li class={token.task ? "task" : undefined}>{nodes(token.tokens)}</li>;
     case "checkbox":

@@ -1,4 +1,4 @@
-import { Lexer, type Token, type TokensList } from "marked";
+import { Lexer, type Token, Tokenizer, type TokensList } from "marked";
 
 /** Deeper quotes, lists and emphasis are shown as plain text. */
 export const MAX_NESTING = 24;
@@ -30,7 +30,14 @@ class BoundedLexer extends Lexer {
   }
 }
 
-const lex = (text: string) => new BoundedLexer({ gfm: true }).lex(text);
+/** A footnote looks like a link's definition, as which its text would vanish. */
+class FootnotesAsText extends Tokenizer {
+  override def(source: string) {
+    return /^ {0,3}\[\^/.test(source) ? undefined : super.def(source);
+  }
+}
+
+const lex = (text: string) => new BoundedLexer({ gfm: true, tokenizer: new FootnotesAsText() }).lex(text);
 
 /** Parses a text that grows at its end. Blocks that are settled keep their identity and are not parsed again. */
 export class BlockParser {

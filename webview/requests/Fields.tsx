@@ -1,6 +1,7 @@
 import { useId } from "preact/hooks";
-import type { Answer, Field } from "../../src/messages/requests";
+import type { Answer, Field, FieldProblems } from "../../src/messages/requests";
 import { onKeys } from "../controls/keys";
+import { Note } from "../controls/Note";
 import { Checkbox } from "../controls/toolkit";
 import { useRemembered } from "../controls/useRemembered";
 
@@ -14,6 +15,7 @@ export const useValues = (formId: string, fields: Field[]) =>
 interface InputProps {
   field: Field;
   value: string[];
+  problem?: string;
   onChange: (value: string[]) => void;
   onSubmit: () => void;
 }
@@ -29,7 +31,7 @@ function onToNextField(input: HTMLElement, submit: () => void): void {
   else submit();
 }
 
-function TextInput({ field, value, onChange, onSubmit }: InputProps) {
+function TextInput({ field, value, problem, onChange, onSubmit }: InputProps) {
   const own = field.options?.some((option) => option.value === value[0]) ? "" : (value[0] ?? "");
   return (
     <input
@@ -38,6 +40,7 @@ function TextInput({ field, value, onChange, onSubmit }: InputProps) {
       aria-label={field.options ? `${field.label} (in your own words)` : field.label}
       placeholder={field.options ? "Or in your own words" : undefined}
       value={own}
+      aria-invalid={!!problem}
       onInput={({ currentTarget }) => onChange([currentTarget.value])}
       onKeyDown={onKeys({
         Enter: ({ currentTarget }) => onToNextField(currentTarget as HTMLElement, onSubmit),
@@ -47,11 +50,18 @@ function TextInput({ field, value, onChange, onSubmit }: InputProps) {
 }
 
 function FieldInput(props: InputProps) {
-  const { field, value, onChange } = props;
+  const { field, value, problem, onChange } = props;
   const name = useId();
   if (field.type === "boolean") {
     return (
-      <Checkbox label={field.label} checked={value[0] === "true"} onChange={(on) => onChange([String(on)])} />
+      <fieldset>
+        <Checkbox
+          label={field.label}
+          checked={value[0] === "true"}
+          onChange={(on) => onChange([String(on)])}
+        />
+        {field.description && <p class="quiet">{field.description}</p>}
+      </fieldset>
     );
   }
   return (
@@ -86,6 +96,13 @@ function FieldInput(props: InputProps) {
         ),
       )}
       {(!field.options || field.open) && <TextInput {...props} />}
+      {problem ? (
+        <div role="alert">
+          <Note icon="error">{problem}</Note>
+        </div>
+      ) : (
+        field.hint && <p class="quiet">{field.hint}</p>
+      )}
     </fieldset>
   );
 }
@@ -93,7 +110,8 @@ function FieldInput(props: InputProps) {
 export function Fields(props: {
   fields: Field[];
   values: Values;
-  onChange: (values: Values) => void;
+  problems?: FieldProblems;
+  onChange: (values: Values, changed: string) => void;
   onSubmit: () => void;
 }) {
   return (
@@ -102,7 +120,8 @@ export function Fields(props: {
         <FieldInput
           field={field}
           value={props.values[field.id] ?? []}
-          onChange={(value) => props.onChange({ ...props.values, [field.id]: value })}
+          onChange={(value) => props.onChange({ ...props.values, [field.id]: value }, field.id)}
+          problem={props.problems?.[field.id]}
           onSubmit={props.onSubmit}
         />
       ))}

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { RequestCard } from "../../src/messages/requests";
+import type { FieldProblems, RequestCard } from "../../src/messages/requests";
 import { Disclosure } from "../controls/Disclosure";
 import { Exact } from "../controls/Exact";
 import { Icon } from "../controls/Icon";
@@ -7,7 +7,7 @@ import { onKeys } from "../controls/keys";
 import { Note } from "../controls/Note";
 import { Button } from "../controls/toolkit";
 import { forget, useRemembered } from "../controls/useRemembered";
-import { act } from "../host";
+import { act, ask } from "../host";
 import { failure, pane, show, view } from "../state";
 import { Counts, Diff, FileName } from "../transcript/Diff";
 import { Fields, useValues } from "./Fields";
@@ -52,17 +52,34 @@ function Card({ card }: { card: RequestCard }) {
     if (askedForReason) reasonInput.current?.focus();
   }, [askedForReason]);
 
-  const choose = (choice: number) => {
+  const [problems, setProblems] = useState<FieldProblems>({});
+  const section = useRef<HTMLElement>(null);
+  const [refusals, setRefusals] = useState(0);
+  useLayoutEffect(
+    () => section.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" }),
+    [refusals],
+  );
+
+  const choose = async (choice: number) => {
     failure.value = undefined;
     const declines = card.choices[choice]?.role === "decline";
-    act("answer", { id: card.id, answer: { choice, values, reason: declines ? reason : undefined } });
+    const mayBeRefused = !declines && card.fields.length > 0;
+    if (!mayBeRefused) show("composer");
+    const found = await ask("answer", {
+      id: card.id,
+      answer: { choice, values, reason: declines ? reason : undefined },
+    });
+    if (found && Object.keys(found).length > 0) {
+      setProblems(found);
+      return setRefusals(refusals + 1);
+    }
     forget(card.id);
-    show("composer");
+    if (mayBeRefused) show("composer");
   };
-  const chooseRole = (wanted: string) => choose(card.choices.findIndex(({ role }) => role === wanted));
+  const chooseRole = (wanted: string) => void choose(card.choices.findIndex(({ role }) => role === wanted));
 
   return (
-    <section class="card request" aria-label={card.title} tabIndex={-1}>
+    <section class="card request" aria-label={card.title} tabIndex={-1} ref={section}>
       <h2>
         <Icon name={card.fields.length ? "question" : "shield"} />{" "}
         <span>
@@ -98,7 +115,11 @@ function Card({ card }: { card: RequestCard }) {
         <Fields
           fields={card.fields}
           values={values}
-          onChange={setValues}
+          problems={problems}
+          onChange={(next, changed) => {
+            setValues(next);
+            setProblems({ ...problems, [changed]: "" });
+          }}
           onSubmit={() => chooseRole("approve")}
         />
         {card.choices.map(
@@ -122,7 +143,7 @@ function Card({ card }: { card: RequestCard }) {
       )}
       <div class="buttons">
         {card.choices.map(({ label, role, consequence }, index) => (
-          <Button primary={role === "approve"} title={consequence} onClick={() => choose(index)}>
+          <Button primary={role === "approve"} title={consequence} onClick={() => void choose(index)}>
             {label}
           </Button>
         ))}

@@ -7,6 +7,16 @@ import { covered, failure, show, view } from "../state";
 const action = (label: string, command: PanelCommand): [string, () => void] => [label, () => run(command)];
 const restart = action("Restart", "restartServer");
 
+const openSettings = action("Open Settings", "openSettings");
+const stopped = {
+  title: "Codex has stopped",
+  actions: [restart, action("Show Log", "showLog"), openSettings],
+};
+const notAttached = {
+  title: "Cannot connect to your Codex server",
+  actions: [action("Retry", "restartServer"), action("Set Token", "setServerToken"), openSettings],
+};
+
 function SandboxBanner() {
   const state = view.windowsSandbox.value;
   if (state === "ready" || view.fullAccess.value) return null;
@@ -39,11 +49,7 @@ export function Banners() {
         </Banner>
       )}
       {screen.kind === "crashed" && (
-        <Banner
-          tone="error"
-          title="Codex has stopped"
-          actions={[restart, action("Show Log", "showLog"), action("Open Settings", "openSettings")]}
-        >
+        <Banner tone="error" {...(screen.attached ? notAttached : stopped)}>
           <p>{screen.reason}</p>
           {screen.stderr && (
             <pre class="output" tabIndex={0}>

@@ -19,7 +19,16 @@ function SignInSteps({ signIn }: { signIn: SignIn }) {
         </Button>
         <Button onClick={() => act("signIn", { method: "deviceCode" })}>Use a device code</Button>
         <Button onClick={() => act("signIn", { method: "apiKey" })}>Use an API key</Button>
-        {signIn.optional && cancel}
+        {signIn.optional ? (
+          cancel
+        ) : (
+          <p>
+            Signed in elsewhere?{" "}
+            <button class="link" onClick={() => run("restartServer")}>
+              Look again
+            </button>
+          </p>
+        )}
       </Message>
     );
   }

@@ -1,11 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { ChangeSummary } from "../../src/messages/rows";
-import { plural } from "../../src/messages/words";
+import { capitalize, plural } from "../../src/messages/words";
 import { Icon, IconButton } from "../controls/Icon";
 import { Note } from "../controls/Note";
 import { Path } from "../controls/Path";
-import { capitalize } from "../format";
 import { Counts } from "./Diff";
 
 type Action = "review" | "undo" | "redo";

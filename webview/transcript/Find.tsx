@@ -3,8 +3,7 @@ import { IconButton } from "../controls/Icon";
 import { onKeys } from "../controls/keys";
 import { useQuery } from "../controls/useQuery";
 import { ask } from "../host";
-import { pane, show, view } from "../state";
-import { scrollTarget } from "./useScroll";
+import { pane, scrollTarget, show, view } from "../state";
 
 function rangesIn(row: Element, query: string): Range[] {
   const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");

@@ -66,7 +66,9 @@ export function UserRow({ row }: { row: RowOf<"user"> }) {
             />
           </div>
         )}
-        <p class="verbatim">{whole ? row.text : `${opening}…`}</p>
+        <p class="verbatim" dir="auto">
+          {whole ? row.text : `${opening}…`}
+        </p>
         {!whole && (
           <button class="link" onClick={() => setWhole(true)}>
             Show all
@@ -174,6 +176,14 @@ export function NoteRow({ row }: { row: RowOf<"note"> }) {
     <>
       <Note icon={row.icon}>
         {row.link ? <Link href={row.link}>{row.text}</Link> : <span class="verbatim">{row.text}</span>}
+        {row.agentId && (
+          <>
+            {" · "}
+            <button class="link" onClick={() => act("openAgent", { id: row.id })}>
+              Show its work
+            </button>
+          </>
+        )}
       </Note>
       {row.caveat && <Note icon="warning">{row.caveat}</Note>}
     </>

@@ -61,7 +61,7 @@ export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }
   const stats = row.stats?.firstTokenMs === undefined ? undefined : row.stats;
   return (
     <>
-      {row.status === "stopped" && <Note icon="debug-stop">Interrupted</Note>}
+      {row.status === "stopped" && <Note icon="circle-slash">Interrupted</Note>}
       {problem && <Failure problem={problem} latest={latest} />}
       {changes && (
         <Changes

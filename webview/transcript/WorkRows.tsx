@@ -1,9 +1,10 @@
+import { useState } from "preact/hooks";
 import type { Progress, RowOf } from "../../src/messages/rows";
-import { plural } from "../../src/messages/words";
+import { capitalize, plural } from "../../src/messages/words";
 import { Disclosure } from "../controls/Disclosure";
 import { Exact } from "../controls/Exact";
 import { Icon, Spinner } from "../controls/Icon";
-import { capitalize, duration } from "../format";
+import { duration } from "../format";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
 import { Counts, Diff, FileName } from "./Diff";
@@ -19,8 +20,8 @@ function Outcome({ status, exitCode }: { status: Progress; exitCode?: number }) 
   if (status !== "failed") return <span>{status}</span>;
   return (
     <span class="failed">
-      <Icon name="close" label={exitCode === undefined ? "Failed" : "Failed with exit code"} />
-      {exitCode}
+      <Icon name="close" label="Failed" />
+      {exitCode !== undefined && `exit ${exitCode}`}
     </span>
   );
 }
@@ -113,18 +114,26 @@ export function LooksRow({ looks }: { looks: Looks }) {
   );
 }
 
-const changeVerbs = { add: "Created", delete: "Deleted", update: "Edited" };
+const changeVerbs = {
+  add: ["Create", "Created"],
+  delete: ["Delete", "Deleted"],
+  update: ["Edit", "Edited"],
+  move: ["Move", "Moved"],
+};
+
+const MAX_FILES_AT_FIRST = 10;
 
 export function FileChangeRow({ row }: { row: RowOf<"fileChange"> }) {
+  const [whole, setWhole] = useState(false);
+  const files = whole ? row.files : row.files.slice(0, MAX_FILES_AT_FIRST);
   return (
     <>
-      {row.files.map((file) => (
+      {" "}
+      {files.map((file) => (
         <Disclosure
           summary={
             <>
-              <span>
-                {row.status !== "done" ? "Change" : file.movedTo ? "Moved" : changeVerbs[file.change]}
-              </span>
+              <span>{changeVerbs[file.movedTo ? "move" : file.change][Number(row.status === "done")]}</span>
               <FileName file={file} />
               <Counts {...file} />
               {row.status !== "done" && (
@@ -146,6 +155,11 @@ export function FileChangeRow({ row }: { row: RowOf<"fileChange"> }) {
           )}
         </Disclosure>
       ))}
+      {files.length < row.files.length && (
+        <button class="link" onClick={() => setWhole(true)}>
+          Show {plural(row.files.length - files.length, "more file")}
+        </button>
+      )}
     </>
   );
 }
@@ -154,9 +168,7 @@ export function ToolRow({ row }: { row: RowOf<"tool"> }) {
   const summary = (
     <>
       <Icon name={row.icon} />
-      <span class="clip">
-        {row.title} · {row.detail}
-      </span>
+      <span class="clip">{row.title}</span>
       <span class="trailing">
         <Outcome status={row.status} />
       </span>

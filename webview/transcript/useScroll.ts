@@ -1,17 +1,11 @@
-import { signal, useSignalEffect } from "@preact/signals";
+import { useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { MAX_ROWS } from "../../src/messages/limits";
 import { act, ask } from "../host";
-import { rows, view } from "../state";
+import { rows, scrollTarget, type Seek, view } from "../state";
 
 const AT_END_PX = 12;
 const NEAR_EDGE_PX = 400;
-
-/** Brings a row into the page, and gives the element to scroll to. */
-type Seek = () => Promise<Element | null>;
-
-/** Other parts of the panel send the transcript to its end, or to an element in it. */
-export const scrollTarget = signal<{ to: "end" | Seek }>();
 
 const rowElements = (box: HTMLElement) => [...box.querySelectorAll<HTMLElement>("[data-row]")];
 
@@ -19,6 +13,7 @@ class Scroller {
   following = true;
   private moves = 0;
   private lastTop = 0;
+  private width = 0;
   /** The topmost row in view, which stays put as rows come and go around it. */
   private anchor: { element: HTMLElement; offset: number } | undefined;
 
@@ -28,8 +23,9 @@ class Scroller {
   ) {}
 
   scrolled(): void {
-    const { scrollTop, scrollHeight, clientHeight } = this.box;
-    if (!clientHeight) return;
+    const { scrollTop, scrollHeight, clientHeight, clientWidth } = this.box;
+    // At a new width it is the browser that has scrolled, and `settle` puts that right.
+    if (!clientWidth || clientWidth !== this.width) return;
     const atEnd = scrollHeight - scrollTop - clientHeight < AT_END_PX;
     if (atEnd && !this.moves && !view.hasLater.peek() && !this.selecting()) this.follow(true);
     else if (!atEnd && scrollTop < this.lastTop) this.follow(false);
@@ -39,6 +35,10 @@ class Scroller {
 
   /** After the content or the panel has changed size. */
   settle(): void {
+    const resized = this.width !== this.box.clientWidth;
+    this.width = this.box.clientWidth;
+    if (!this.width) return;
+    if (resized) this.lastTop = this.box.scrollTop;
     if (this.selecting()) this.follow(false);
     if (this.following) this.box.scrollTop = this.box.scrollHeight;
     else if (this.anchor?.element.isConnected) {
@@ -53,8 +53,15 @@ class Scroller {
   async goTo(target: "end" | Seek): Promise<void> {
     this.follow(target === "end");
     if (target === "end") this.box.scrollTop = this.box.scrollHeight;
-    else (await this.moveWindow(target))?.scrollIntoView({ block: "center" });
+    else this.centre(await this.moveWindow(target));
     this.mark();
+  }
+
+  /** `scrollIntoView` would shift VS Code's own frame around the page too. */
+  private centre(element: Element | null): void {
+    if (!element) return;
+    const [inner, outer] = [element.getBoundingClientRect(), this.box.getBoundingClientRect()];
+    this.box.scrollTop += inner.top - outer.top - Math.max(0, outer.height - inner.height) / 2;
   }
 
   /** While the host changes the rows, where the scroll bar stands says nothing of what the user wants. */

@@ -42,8 +42,7 @@ export async function readSources(candidates: Candidate[], around: Surroundings)
   return distinct(read.filter((source) => isWorthListing(source, read))).map((source) => {
     const tokens = source.content?.tokens ?? 0;
     if (tokens > Math.max(room, 0) && source.codexReads !== "always") {
-      const [size, limit] = [tokens, around.limitTokens].map((count) => count.toLocaleString("en"));
-      const reason = `its ${size} tokens would pass the limit of ${limit} for all context (codexThreads.contextLimit)`;
+      const reason = `its ${tokens.toLocaleString("en")} tokens would pass ${limitOf(around)}`;
       return { ...source, content: undefined, leftOut: { reason, cause: "problem" } };
     }
     room -= tokens;
@@ -91,11 +90,16 @@ async function readSource(candidate: Candidate, around: Surroundings): Promise<S
   const maxBytes = source.codexReads === "always" ? 2 ** 26 : around.limitTokens * 16;
   const saved = await around.reader.read(source.real, maxBytes);
   const buffer = around.unsaved.get(source.real);
-  if ("refused" in saved) return refuse(saved);
+  if ("refused" in saved) {
+    return refuse(saved.tooLarge ? { refused: `${saved.refused} for ${limitOf(around)}` } : saved);
+  }
   const content = buffer === undefined ? saved : contentOf(buffer);
   if (!content.text.trim()) return { ...source, saved, leftOut: { reason: "it is empty", cause: "empty" } };
   return { ...source, saved, content, unsaved: content.version !== saved.version };
 }
+
+const limitOf = ({ limitTokens }: Surroundings) =>
+  `the limit of ${limitTokens.toLocaleString("en")} tokens for all context (codexThreads.contextLimit)`;
 
 function objection(source: Source, { folderChoices, threadChoices }: Surroundings): LeftOut | undefined {
   const { path: file, real, scope, kind } = source;

@@ -1,5 +1,6 @@
 import { actions, type PanelCommand, type PanelMessage } from "../../messages/actions";
 import { listHistory } from "../../threads/history";
+import { UnfitAnswer } from "../../threads/requests/prompt";
 import type { Session } from "../../threads/session";
 import { inspect } from "../../threads/threadView";
 import { runCommand } from "../commands";
@@ -25,6 +26,7 @@ const asking = new Set<PanelCommand>([
   "showSkills",
   "remember",
   "attachImage",
+  "setServerToken",
 ]);
 
 const handlers: Handlers = {
@@ -38,7 +40,14 @@ const handlers: Handlers = {
       dismissedNotices: [...dismissedNotices, text].slice(-MAX_DISMISSED_NOTICES),
     })),
 
-  answer: ({ thread }, { id, answer }) => answerCard(thread, id, answer),
+  answer: ({ thread }, { id, answer }) =>
+    answerCard(thread, id, answer).then(
+      () => ({}),
+      (error: unknown) => {
+        if (error instanceof UnfitAnswer) return error.problems;
+        throw error;
+      },
+    ),
   openProposal: ({ app }, { id, path }) => app.proposals.open(id, path),
   stopCommand: ({ thread }, { id }) => thread.turns.endCommands([id]),
 

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { Matches } from "../../messages/actions";
 import { fork, requireRewindable, rewind } from "../../threads/lifecycle";
 import type { Thread } from "../../threads/thread";
+import { toMarkdown } from "../../threads/transcript/markdownExport";
 import { ROWS_PER_STEP } from "../../threads/transcript/rowWindow";
 import { openLink } from "../links";
 import { returningFocus } from "../panel/focus";
@@ -86,6 +87,14 @@ export const transcriptActions = {
     await app.documents.show(
       isDiff ? "Change.diff" : "Output.log",
       stripVTControlCharacters(await thread.timeline.whole(id)),
+    );
+  },
+  openAgent: async ({ app, thread: { timeline } }, { id }) => {
+    const row = timeline.transcript.get(id);
+    if (row?.kind !== "note" || !row.agentId) return;
+    await app.documents.show(
+      "Sub-agent.md",
+      toMarkdown("A sub-agent's work", await timeline.rowsOfAgent(row.agentId)),
     );
   },
   copy: (_, { text }) => vscode.env.clipboard.writeText(text),

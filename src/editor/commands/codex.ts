@@ -6,6 +6,7 @@ import { accessNames } from "../../messages/view";
 import { threadView } from "../../threads/threadView";
 import { confirm } from "../dialogs";
 import { uriOf } from "../paths";
+import { setting } from "../settings";
 import { openSignInPage } from "../signIn";
 import type { ThreadCommand } from "./types";
 
@@ -50,7 +51,7 @@ export const codexCommands = {
 
   async showStatus({ thread }) {
     const { session } = thread;
-    const { version } = await session.server.connect();
+    const { version, attached } = await session.server.connect();
     const { options, window } = threadView(thread);
     const facts = [
       ["Account", session.account.label || "none needed"],
@@ -65,6 +66,7 @@ export const codexCommands = {
       ["Folders", thread.folders.join(", ")],
       ["Thread id", thread.record.value.threadId],
       ["Codex", version],
+      ["Connection", attached ? setting("serverUrl") : setting("transport")],
     ];
     const items = facts.flatMap(([label, description]) =>
       label && description ? { label, description } : [],
@@ -87,7 +89,10 @@ export const codexCommands = {
         const signedOut = authStatus === "notLoggedIn" || runtimeStatus === "authenticationRequired";
         const state = signedOut
           ? "pick to sign in"
-          : (runtimeStatus ?? "configured").replace(/[A-Z]/g, " $&").toLowerCase();
+          : (runtimeStatus ?? "configured")
+              .replace("notStarted", "starts when first used")
+              .replace(/[A-Z]/g, " $&")
+              .toLowerCase();
         return {
           label: name,
           description: state,

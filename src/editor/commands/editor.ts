@@ -41,7 +41,7 @@ async function askAbout(
     const attached = await attach({ ...target, thread });
     if (!attached.every((each) => each !== undefined)) return;
     await target.chat.open(place);
-    await target.chat.reveal();
+    await target.chat.revealLatest();
     await thread.courier.send(
       text,
       attached.map((each) => ({ ...each, id: randomUUID() })),

@@ -86,8 +86,7 @@ export const threadCommands = {
     ) {
       return;
     }
-    await app.chats.leave(thread);
-    await remove(thread);
+    await remove(thread, () => app.chats.leave(thread));
   },
   async exportThread({ thread }) {
     const rows = await thread.timeline.loadUntil();

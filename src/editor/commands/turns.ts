@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { accessNames } from "../../messages/view";
-import { git } from "../../threads/git";
+import { accessNames, effortName } from "../../messages/view";
+import { baseBranches } from "../../threads/git";
 import { compact, review, setOptions } from "../../threads/operations";
 import { chooseOptions } from "../options";
 import type { Target } from "../target";
@@ -22,16 +22,21 @@ function lastChangedTurn({ thread }: Target, states: string[]): string {
 export const turnCommands = {
   stop: ({ thread }) => thread.turns.stop(),
   stopBackgroundCommands: ({ thread: { turns } }) => turns.endCommands(turns.leftRunning.map(({ id }) => id)),
-  compact: ({ thread }) => compact(thread),
+  async compact({ chat, thread }) {
+    await chat.revealLatest();
+    await compact(thread);
+  },
   async init({ chat, thread }) {
-    await chat.reveal();
+    await chat.revealLatest();
     await thread.courier.send(INIT_PROMPT, [], false);
   },
 
-  async togglePlanMode({ thread }, argument) {
+  async togglePlanMode({ chat, thread }, argument) {
     const text = textOf(argument);
     await setOptions(thread, { plan: !!text || !thread.record.value.options.plan });
-    if (text) await thread.courier.send(text, thread.draft.take(), false);
+    if (!text) return;
+    await thread.courier.send(text, thread.draft.take(), false);
+    await chat.revealLatest();
   },
   async pickModel({ thread }) {
     const { session } = thread;
@@ -40,15 +45,16 @@ export const turnCommands = {
     }
     const model = await vscode.window.showQuickPick(session.account.models, { title: "Model" });
     if (!model) return;
-    const efforts = model.efforts.map((label) => ({
-      label,
-      description: label === model.defaultEffort ? "default" : "",
+    const efforts = model.efforts.map((id) => ({
+      id,
+      label: effortName(id),
+      description: id === model.defaultEffort ? "default" : "",
     }));
     const effort =
       efforts.length > 1
         ? await vscode.window.showQuickPick(efforts, { title: "Reasoning effort" })
         : undefined;
-    await setOptions(thread, { model: model.id, ...(effort && { effort: effort.label }) });
+    await setOptions(thread, { model: model.id, ...(effort && { effort: effort.id }) });
   },
   async pickAccess(target) {
     const items = (["auto", "ask", "workspace", "full"] as const).map((access) => ({
@@ -61,23 +67,17 @@ export const turnCommands = {
 
   async review({ chat, thread }, argument) {
     const instructions = textOf(argument);
-    await chat.reveal();
+    await chat.revealLatest();
     await review(thread, instructions ? { type: "custom", instructions } : { type: "uncommittedChanges" });
   },
   async reviewAgainstBranch({ chat, thread }) {
-    const refs = await git(
-      thread.session.folder,
-      "for-each-ref",
-      "--sort=-committerdate",
-      "--format=%(refname:short)",
-      "refs/heads",
-      "refs/remotes",
-    );
-    const branch = await vscode.window.showQuickPick(refs.split("\n").filter(Boolean), {
-      title: "Review against which branch?",
-    });
+    const branches = await baseBranches(thread.session.folder);
+    if (!branches.length) {
+      throw new Error("This repository has no other branch. Try Review Uncommitted Changes.");
+    }
+    const branch = await vscode.window.showQuickPick(branches, { title: "Review against which branch?" });
     if (!branch) return;
-    await chat.reveal();
+    await chat.revealLatest();
     await review(thread, { type: "baseBranch", branch });
   },
 

@@ -26,6 +26,7 @@ export const windowCommands = {
   decline: (app, from) => answerOnScreen(app, "decline", from),
   declineWithReason: (app, from) => answerOnScreen(app, "declineWithReason", from),
   showProposal: ({ proposals }, from) => proposals.openFrom(from),
+  nextProposedFile: ({ proposals }) => proposals.openNext(),
 
   installCodex: ({ installer }) => installer.install(),
   async setServerToken({ context, sessions }) {
@@ -44,7 +45,10 @@ export const windowCommands = {
     if (setting("transport") === "attach") await sessions.restartServers();
   },
   showLog: ({ log }) => log.show(),
-  openSettings: builtIn("workbench.action.openSettings", "codexThreads."),
+  // In a remote window, the User tab leaves out the settings that belong to a machine.
+  openSettings: builtIn(`workbench.action.${vscode.env.remoteName ? "openRemoteSettings" : "openSettings"}`, {
+    query: "codexThreads.",
+  }),
   openFolder: builtIn("vscode.openFolder"),
   manageTrust: builtIn("workbench.trust.manage"),
 } satisfies Record<string, WindowCommand>;

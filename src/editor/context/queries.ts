@@ -39,7 +39,9 @@ export const editorQueries: EditorQueries = {
     ),
 
   async locate(find, { path, line }, symbol) {
-    const document = await vscode.workspace.openTextDocument(uriOf(path));
+    const document = await vscode.workspace.openTextDocument(uriOf(path)).then(undefined, () => {
+      throw new Error(`${vscode.workspace.asRelativePath(uriOf(path))} is missing, or is no text file.`);
+    });
     const column = line <= document.lineCount ? columnOf(document.lineAt(line - 1).text, symbol) : undefined;
     if (column === undefined) return undefined;
     const found = await vscode.commands.executeCommand<(vscode.Location | vscode.LocationLink)[]>(

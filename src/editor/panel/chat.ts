@@ -45,6 +45,7 @@ export class Chat {
   thread: Thread | undefined;
   window = new RowWindow();
   focused = false;
+  timesFocused = 0;
   /** History or the inspector hides the transcript and its requests. */
   covered = false;
   private place: Place | undefined;
@@ -109,6 +110,12 @@ export class Chat {
     this.pendingPane = pane;
     await this.moves.run(() => this.follow());
     this.showPendingPane();
+  }
+
+  /** The same, at the end of the transcript, where work that the user has just asked for will show. */
+  async revealLatest(): Promise<void> {
+    await this.reveal();
+    this.post({ type: "jumpToEnd" });
   }
 
   /** Call it when the panel is shown or hidden. */
@@ -193,7 +200,10 @@ export class Chat {
     if (message.type === "covered") return void (this.covered = message.covered);
     if (message.type === "focus") {
       this.focused = message.focused;
-      if (message.focused) this.app.chats.focused(this);
+      if (message.focused) {
+        this.timesFocused++;
+        this.app.chats.focused(this);
+      }
       return this.thread?.readiness.refreshSoon();
     }
 

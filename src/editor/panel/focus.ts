@@ -1,5 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Chat } from "./chat";
+
+/** VS Code focuses a webview's outer frame at once, and its page 50 ms later. */
+const HAND_OVER_MS = 400;
 
 /**
  * For work that asks in a quick pick or an input box. VS Code cannot tell that a webview had the focus, and gives
@@ -16,7 +20,15 @@ export async function returningFocus<T>(chat: Chat, work: () => Promise<T>): Pro
   try {
     return await work();
   } finally {
-    wentElsewhere.dispose();
-    if (stay.wanted && chat.visible) await chat.focus();
+    void refocus(chat, () => stay.wanted && chat.visible).finally(() => void wentElsewhere.dispose());
   }
+}
+
+/** A late report of the earlier blur makes VS Code skip the page, so we check that the focus has arrived. */
+async function refocus(chat: Chat, wanted: () => boolean): Promise<void> {
+  if (!wanted()) return;
+  const { timesFocused } = chat;
+  await chat.focus();
+  await sleep(HAND_OVER_MS);
+  if (wanted() && !chat.focused && chat.timesFocused === timesFocused) await chat.focus();
 }

@@ -13,13 +13,22 @@ function screen({ installer }: App, { server: { status }, account }: Session): S
   if (installer.progress) return { kind: "installing", ...installer.progress };
   switch (status.state) {
     case "missing":
-      return { kind: "missing", title: "Codex is not installed", reason: status.reason };
+      return {
+        kind: "missing",
+        title: setting("codexPath") ? "Codex is not where the setting says" : "Codex is not installed",
+        reason: status.reason,
+      };
     case "tooOld":
       return { kind: "missing", title: "Your Codex is too old", reason: status.reason };
     case "recovering":
       return { kind: "offline", reason: status.reason };
     case "failed":
-      return { kind: "crashed", reason: status.reason, stderr: status.stderr };
+      return {
+        kind: "crashed",
+        reason: status.reason,
+        stderr: status.stderr,
+        attached: setting("transport") === "attach",
+      };
     default:
       return account.signIn ? { kind: "signedOut", signIn: account.signIn } : { kind: "chat" };
   }

@@ -45,7 +45,9 @@ export async function openSocket(
   } catch (error) {
     socket.terminate();
     if (/response: 40[13]$/.test(errorMessage(error))) {
-      throw CannotStart.because("The Codex server refused the token. Set the right one, then restart.");
+      throw CannotStart.because(
+        `The Codex server ${token ? "refused the token" : "wants a token"}. Set the one that it was started with.`,
+      );
     }
     throw new Error(`The Codex server cannot be reached (${errorCode(error) ?? errorMessage(error)}).`, {
       cause: error,

@@ -1,9 +1,9 @@
-import type { Answer, Choice, RequestCard } from "../../messages/requests";
+import type { Answer, Choice, FieldProblems, RequestCard } from "../../messages/requests";
 import type { FileUpdate } from "../../protocol/items";
 import type { ServerRequestAnswer } from "../../protocol/serverRequests";
 
 export interface Option extends Choice {
-  /** Throws, with a message for the user, when the values will not do. */
+  /** Throws `UnfitAnswer` when the values will not do. */
   answer: (values: Answer["values"]) => ServerRequestAnswer;
 }
 
@@ -19,4 +19,10 @@ export interface PromptContext {
   folder: string;
   /** The changes of an earlier `fileChange` item. */
   changesOf(itemId: string): FileUpdate[];
+}
+
+export class UnfitAnswer extends Error {
+  constructor(readonly problems: FieldProblems) {
+    super(Object.values(problems).join(" "));
+  }
 }

@@ -62,7 +62,6 @@ export class Requests {
     return request?.method === "item/fileChange/requestApproval" ? this.changesOf(request.params.itemId) : [];
   }
 
-  /** After a dropped link Codex asks again, but does not announce the item again. */
   expect(item: Item): void {
     if (item.type === "fileChange" && item.status === "inProgress") this.proposed.set(item.id, item.changes);
   }

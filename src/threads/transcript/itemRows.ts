@@ -91,11 +91,12 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
     text: [agentWork.get(tool) ?? "Wrote to a sub-agent", prompt].filter(Boolean).join(": "),
     caveat: tool === "spawnAgent" ? "It gets AGENTS.md, but no other context files." : undefined,
   }),
-  subAgentActivity: ({ kind, agentPath }) => ({
+  subAgentActivity: ({ kind, agentPath, agentThreadId }) => ({
     kind: "note",
     icon: "organization",
     text: `Sub-agent ${agentName(agentPath)} ${agentNews.get(kind) ?? "got a message"}`,
     starts: kind === "started" ? "agent" : undefined,
+    agentId: agentThreadId,
   }),
   webSearch: ({ query }) => note("globe", query ? `Searched the web for “${query}”` : "Searching the web"),
   imageView: ({ path }, { folder }) => note("file-media", `Looked at ${displayPath(folder, path)}`, path),

@@ -121,6 +121,15 @@ export class Timeline {
     return [];
   }
 
+  /** What a sub-agent has done so far. */
+  async rowsOfAgent(threadId: string): Promise<readonly Row[]> {
+    const connection = await this.connection();
+    const pager = new Pager((await connection.request("thread/read", { threadId })).thread);
+    const transcript = new Transcript(this.thread.session.folder);
+    while (!pager.done) transcript.prepend(await pager.next(connection, 100));
+    return transcript.rows;
+  }
+
   /** Newest first. A thread that Codex has not stored has none. */
   async *storedItems(): AsyncGenerator<TranscriptPage["entries"][number]> {
     const { threadId, started } = this.thread.record.value;

@@ -60,14 +60,28 @@ export function outputOf(item: ItemOf<"commandExecution" | "mcpToolCall" | "dyna
   return item.error?.message ?? textsOf(item.result?.content ?? []);
 }
 
+const editorArguments = z
+  .object({ find: z.string(), symbol: z.string(), query: z.string(), path: z.string() })
+  .partial();
+
+function describeEditorCall({ tool, arguments: given }: ItemOf<"dynamicToolCall">): string {
+  const { find, symbol = "a symbol", query = "", path } = editorArguments.safeParse(given).data ?? {};
+  const descriptions = new Map([
+    ["editor_diagnostics", path ? `Checked the problems in ${path}` : "Checked the problems"],
+    ["editor_locate", `Looked up ${find === "references" ? "references to" : "the definition of"} ${symbol}`],
+    ["editor_symbols", `Searched the symbols for “${query}”`],
+    ["editor_state", "Looked at your open files"],
+  ]);
+  return descriptions.get(tool) ?? tool;
+}
+
 export function toolRow(item: ItemOf<"mcpToolCall" | "dynamicToolCall">): RowBody {
   const input = JSON.stringify(item.arguments ?? {}, null, 2);
   const output = outputOf(item);
   return {
     kind: "tool",
     icon: item.type === "mcpToolCall" ? "plug" : "symbol-method",
-    title: item.tool,
-    detail: item.type === "mcpToolCall" ? item.server : "editor",
+    title: item.type === "mcpToolCall" ? `${item.tool} · ${item.server}` : describeEditorCall(item),
     input: input === "{}" ? "" : input.slice(0, MAX_OUTPUT_CHARS),
     text: output.slice(0, MAX_OUTPUT_CHARS),
     clipped: output.length > MAX_OUTPUT_CHARS,

@@ -15,6 +15,7 @@ export interface TranscriptPage {
 }
 
 const footerId = (turnId: string) => `turn:${turnId}`;
+const retryId = (turnId: string) => `retry:${turnId}`;
 
 /** Reduces a thread's items and events to rows. It does no I/O, and takes events in any order. */
 export class Transcript {
@@ -62,8 +63,7 @@ export class Transcript {
         });
       case "error":
         if (params.willRetry) {
-          const text = `Retrying: ${params.error.message}`;
-          this.put(`retry:${params.turnId}`, params.turnId, { kind: "note", icon: "debug-restart", text });
+          this.noteRetry(params.turnId, params.error.message);
         }
         return;
       case "model/rerouted":
@@ -80,6 +80,7 @@ export class Transcript {
   /** Commands are left running unless the server is gone too: they can outlive their turn. */
   endTurn(turnId: string, status: Progress, problem?: Problem): void {
     this.halt((row) => row.turnId === turnId && row.kind !== "command");
+    if (this.positions.has(retryId(turnId))) this.noteRetry(turnId, "Codex had to retry");
     this.put(footerId(turnId), turnId, { kind: "turn", status, problem });
     this.endedTurns.add(turnId);
   }
@@ -131,6 +132,10 @@ export class Transcript {
     const last = this.list.at(-1);
     if (last?.kind === "note" && last.text === text) return;
     this.put(`note:${++this.noteCount}`, "", { kind: "note", icon, text });
+  }
+
+  private noteRetry(turnId: string, text: string): void {
+    this.put(retryId(turnId), turnId, { kind: "note", icon: "debug-restart", text });
   }
 
   private putItem(turnId: string, item: Item, completed: boolean): void {
