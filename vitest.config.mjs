@@ -20,7 +20,13 @@ export default defineConfig({
     maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       tier("unit", { testTimeout: 60_000 }),
-      tier("codex", { testTimeout: 120_000, hookTimeout: 60_000, expect: { poll: { timeout: 20_000 } } }),
+      // No module is mocked there, so the files can share what they have imported.
+      tier("codex", {
+        isolate: false,
+        testTimeout: 120_000,
+        hookTimeout: 60_000,
+        expect: { poll: { timeout: 20_000 } },
+      }),
       tier("host", { ...inEditor, include: ["test/editor/host/*.test.ts"] }),
       tier("editor", { ...inEditor, exclude: ["test/editor/host/**"] }),
     ],

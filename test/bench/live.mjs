@@ -31,6 +31,7 @@ Type "yes" to go on.`);
 
   const env = { ...process.env, HOME: homedir(), CODEX_HOME: codexHome };
   const editor = await openEditor({
+    still: false,
     env,
     // This editor can use the account, so other users of the machine must not get in.
     password: randomBytes(16).toString("hex"),

@@ -17,6 +17,7 @@ export const inWindow = ({ prepare, ...options }, measure) =>
   async function* (...args) {
     const probeDir = ({ root }) => path.join(root, "editor", "extensions", "bench.probe-1.0.0");
     const editor = await openEditor({
+      still: false,
       ...options,
       async prepare(scripted) {
         cpSync(fileURLToPath(new URL("probe", import.meta.url)), probeDir(scripted.sandbox), {

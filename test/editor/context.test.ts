@@ -25,7 +25,11 @@ beforeAll(async () => {
       "main.ts": 'import { retryTwice } from "./retry";\nexport const text: string = retryTwice();\n',
       [brokenSkill]: `\ufeff${skill("marked")}`,
     },
-    settings: { "codexThreads.contextFiles": ["~/persona.md"], "codexThreads.saveBeforeTurn": "never" },
+    settings: {
+      "codexThreads.contextFiles": ["~/persona.md"],
+      "codexThreads.saveBeforeTurn": "never",
+      "typescript.tsserver.useSyntaxServer": "never",
+    },
     prepare: ({ sandbox }) =>
       writeFiles(sandbox.home, { "persona.md": "EVERYWHERE", "private.md": "SECRET" }),
   });

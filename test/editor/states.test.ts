@@ -13,14 +13,13 @@ async function open(options) {
   return { editor, chat: await editor.openChat() };
 }
 
-test("with no folder, the panel offers to open one", async () => {
-  const { editor, chat } = await open({ folders: [] });
-  await button(chat, "Open Folder").waitFor();
-  await inspectLook(editor, chat, "no-folder");
-});
+test("with no folder the panel offers to open one, and nothing starts until that is trusted", async () => {
+  const { editor, chat: empty } = await open({ folders: [], trusted: false });
+  await button(empty, "Open Folder").waitFor();
+  await inspectLook(editor, empty, "no-folder");
 
-test("nothing starts until the workspace is trusted", async () => {
-  const { editor, chat } = await open({ trusted: false });
+  await editor.load(`${editor.server.url}/?${new URLSearchParams({ folder: editor.sandbox.workspace })}`);
+  const chat = await editor.openChat();
   await button(chat, "Manage Workspace Trust").waitFor();
   await inspectLook(editor, chat, "untrusted");
   expect(readdirSync(editor.sandbox.codexHome)).toEqual(["config.toml"]);

@@ -188,8 +188,9 @@ test("forged messages from the page run nothing and read nothing", async () => {
 
 test("a long thread pages as it scrolls with a bounded page, and find reaches what is not loaded", async () => {
   await turn(Array.from({ length: 400 }, (_, index) => say(index === 3 ? "A Needle here" : `Part ${index}`)));
-  await editor.reload();
-  chat = await editor.openChat();
+  // A fork has only its newest page loaded.
+  await editor.command("Codex Threads: Fork Thread");
+  await chat.getByRole("heading", { name: "Go (fork)" }).waitFor();
   await chat.getByText("Part 399").waitFor();
   expect(await chat.getByText("Part 300").count()).toBe(0);
 

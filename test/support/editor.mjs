@@ -18,6 +18,11 @@ export const testSettings = () => ({
   "workbench.tips.enabled": false,
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "files.autoSave": "off",
+  "editor.cursorBlinking": "solid",
+  "editor.minimap.enabled": false,
+  "workbench.commandPalette.experimental.enableNaturalLanguageSearch": false,
+  "typescript.tsserver.useSyntaxServer": "always",
+  "terminal.integrated.gpuAcceleration": "off",
   // Otherwise the extension host scans for ports every two seconds.
   "remote.autoForwardPorts": false,
   "remote.autoForwardPortsSource": "output",
@@ -35,7 +40,7 @@ const restrictedMode = {
 /**
  * The packaged extension in a fresh profile, with a scripted model and a sandbox (which takes the
  * options not named here). `folders` names subfolders of the workspace for a multi-root window, and
- * `[]` opens none. `prepare` runs before the editor starts.
+ * `[]` opens none. `prepare` runs before the editor starts. The benchmark turns `still` off.
  */
 export async function openEditor({
   folders,
@@ -43,6 +48,7 @@ export async function openEditor({
   settings,
   env,
   password,
+  still,
   prepare,
   ...sandboxOptions
 } = {}) {
@@ -56,7 +62,7 @@ export async function openEditor({
     cleanUps.push(sandbox.remove, model.close);
     await prepare?.({ model, sandbox });
 
-    const browser = await openBrowser();
+    const browser = await openBrowser({ still });
     const profile = createProfile(path.join(sandbox.root, "editor"), {
       ...testSettings(),
       ...(!trusted && restrictedMode),

@@ -61,7 +61,7 @@ export class Workbench {
     // An open palette does not learn of new entries, and a view that takes the focus closes it.
     await until(`"${label}" in the palette`, async () => {
       if (await input.isVisible()) await input.press("Escape", { timeout: 1000 });
-      await this.page.keyboard.press("F1");
+      await this.page.keyboard.press("ControlOrMeta+p");
       await input.fill(query, { timeout: 2000 });
       await row.waitFor({ timeout: 1500 });
       await row.click({ timeout: 5000 });

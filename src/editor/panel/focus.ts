@@ -26,9 +26,9 @@ export async function returningFocus<T>(chat: Chat, work: () => Promise<T>): Pro
 
 /** A late report of the earlier blur makes VS Code skip the page, so we check that the focus has arrived. */
 async function refocus(chat: Chat, wanted: () => boolean): Promise<void> {
-  if (!wanted()) return;
+  if (!wanted() || chat.focused) return;
   const { timesFocused } = chat;
   await chat.focus();
   await sleep(HAND_OVER_MS);
-  if (wanted() && !chat.focused && chat.timesFocused === timesFocused) await chat.focus();
+  if (wanted() && chat.timesFocused === timesFocused) await chat.focus();
 }

@@ -85,10 +85,13 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
   // Synced context comes back as these, and has its own line under the message.
   functionCallOutput: () => undefined,
   hookPrompt: (item) => note("zap", `A hook added: ${item.fragments.map(({ text }) => text).join(" ")}`),
-  collabAgentToolCall: ({ tool, prompt }) => ({
+  collabAgentToolCall: ({ tool, prompt }, { status }) => ({
     kind: "note",
     icon: "organization",
-    text: [agentWork.get(tool) ?? "Wrote to a sub-agent", prompt].filter(Boolean).join(": "),
+    text:
+      tool === "wait" && status === "running"
+        ? "Waiting for sub-agents"
+        : [agentWork.get(tool) ?? "Wrote to a sub-agent", prompt].filter(Boolean).join(": "),
     caveat: tool === "spawnAgent" ? "It gets AGENTS.md, but no other context files." : undefined,
   }),
   subAgentActivity: ({ kind, agentPath, agentThreadId }) => ({
