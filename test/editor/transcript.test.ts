@@ -191,7 +191,7 @@ test("a long thread pages as it scrolls with a bounded page, and find reaches wh
   // A fork has only its newest page loaded.
   await editor.command("Codex Threads: Fork Thread");
   await chat.getByRole("heading", { name: "Go (fork)" }).waitFor();
-  await chat.getByText("Part 399").waitFor();
+  await transcript(chat).getByText("Part 399").waitFor();
   expect(await chat.getByText("Part 300").count()).toBe(0);
 
   await editor.command("Codex Threads: Find in Thread");
