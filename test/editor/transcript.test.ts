@@ -209,12 +209,12 @@ test("a long thread pages as it scrolls with a bounded page, and find reaches wh
   await expect.poll(() => inView("A Needle here")).toBe(true);
   await button(chat, "Close find").click();
   const place = () => transcript(chat).evaluate((box) => box.scrollTop);
-  await transcript(chat).evaluate((box) => box.scrollTo({ top: 900 }));
+  await transcript(chat).evaluate((box) => box.scrollTo({ top: 2500 }));
   await editor.command("View: Show Explorer");
   await editor.page.locator(".explorer-folders-view").waitFor();
   chat = await editor.openChat();
   await composer(chat).click();
-  expect(await place()).toBe(900);
+  expect(await place()).toBe(2500);
 
   for (const [by, goal] of [
     [500, "Part 399"],
