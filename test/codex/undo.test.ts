@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { rewind } from "../../src/threads/lifecycle";
 import { compact, review } from "../../src/threads/operations";
 import { reportingBuffers, treeOf } from "../support/changes";
-import { copiesOf, gate, patch, run, runEscalated, say, waitFor } from "../support/scriptedModel.mjs";
+import { code, copiesOf, gate, patch, run, runEscalated, say, waitFor } from "../support/scriptedModel.mjs";
 import { killCodex, openSession, startChat } from "../support/session";
 
 async function start(options) {
@@ -69,6 +69,42 @@ test("undoes patches and commands alike, tells the model once, and redoes after 
   const { thread } = await (await openSession(t.sandbox)).show(t.chat.key);
   expect(await thread.changes.redo({ turn: row.turnId })).toMatchObject({ status: "done" });
   expect(t.tree()).toEqual(after);
+});
+
+test("covers a patch and a command that are approved just as their turn ends", async () => {
+  const t = await start({ settings: { access: "ask" } });
+  const names = Array.from({ length: 20 }, (_, index) => `file-${index}`);
+  const text = [
+    "*** Begin Patch",
+    ...names.flatMap((name) => [`*** Add File: ${name}`, "+x"]),
+    "*** End Patch",
+  ].join("\n");
+  const command = {
+    cmd: "sleep 0.5; touch late",
+    sandbox_permissions: "require_escalated",
+    justification: "x",
+  };
+  for (const [call, last] of [
+    [`apply_patch(${JSON.stringify(text)})`, names.at(-1)],
+    [`exec_command(${JSON.stringify(command)})`, "late"],
+  ]) {
+    // A script that has outrun its time hands back to the model as soon as the approval is answered.
+    const approved = gate();
+    t.model.script(code(`// @exec: {"yield_time_ms": 100}\nawait tools.${call}`), [
+      waitFor(approved),
+      say("Done"),
+    ]);
+    await t.chat.send("Go");
+    await t.chat.card();
+    await sleep(1500);
+    await t.chat.answer("Approve");
+    approved.open();
+    await t.appears(last);
+    await t.chat.idle();
+
+    await t.changes.undo({ turn: t.lastTurn().turnId }, { ...sure, stopCommands: true });
+    expect(t.tree()).toEqual({});
+  }
 });
 
 test("covers patches to ignored files", async () => {

@@ -46,6 +46,8 @@ if (attempt >= tries) throw error; // was >
 beforeAll(async () => {
   editor = await openEditor({
     tables: askingMcpServer,
+    // Without its full server, TypeScript never stops "analyzing" in the picture's status bar.
+    settings: process.env.LOOK === "all" ? { "typescript.tsserver.useSyntaxServer": "auto" } : {},
     files: {
       "src/retry.ts": source,
       "src/sleep.ts": "export const sleep = (ms: number) => new Promise((done) => setTimeout(done, ms));\n",
