@@ -17,8 +17,8 @@ const fileRecord = z.object({
   undone: step.extend({ at: z.number() }).optional(),
   /** What Undo in the editor did to single changes, oldest first, while others of the turn stayed. */
   undoneInPart: z.array(step.extend({ id: z.string(), at: z.number() })).optional(),
-  /** The model believes that the change is not there. */
-  toldUndone: z.boolean().optional(),
+  /** The model believes that the change, or a part of it, is not there. */
+  toldUndone: z.union([z.boolean(), z.literal("inPart")]).optional(),
 });
 export type FileRecord = z.infer<typeof fileRecord>;
 

@@ -3,6 +3,7 @@ import path from "node:path";
 import { Emitter } from "vscode-jsonrpc/node";
 import * as z from "zod";
 import { errorMessage } from "../base/errors";
+import { without } from "../base/lists";
 import type { Log } from "../base/log";
 import { Serial } from "../base/serial";
 import type { Store, StoredDocument } from "../base/store";
@@ -26,6 +27,8 @@ const mark = step.extend({
   /** Where `before` was, if Codex moved the file. */
   movedFrom: z.string().optional(),
   thread: z.string(),
+  /** The threads that wrote to the file before this one did. */
+  earlierThreads: z.array(z.string()).optional(),
   at: z.number(),
   gitDir: z.string().optional(),
   commit: z.string().optional(),
@@ -33,7 +36,13 @@ const mark = step.extend({
 export type Mark = z.infer<typeof mark>;
 
 /** Changes that the user undid in the editor, until the thread's model has heard of it. */
-const rejection = z.object({ id: z.string(), thread: z.string(), path: z.string(), step: step.optional() });
+const rejection = z.object({
+  id: z.string(),
+  thread: z.string(),
+  path: z.string(),
+  /** What Undo did, until the thread has booked it on its turns. */
+  step: step.optional(),
+});
 export type Rejection = z.infer<typeof rejection>;
 
 const stored = z.object({ files: z.array(mark), rejections: z.array(rejection) });
@@ -41,6 +50,8 @@ type Stored = z.infer<typeof stored>;
 type FileStep = Step & { path: string };
 
 const MAX_MARKS = 1000;
+
+export const threadsOf = ({ earlierThreads = [], thread }: Mark): string[] => [...earlierThreads, thread];
 
 /** The changes in a folder that the user has neither kept nor undone. */
 export class Marks {
@@ -91,6 +102,7 @@ export class Marks {
           before: reviewed,
           after,
           thread,
+          earlierThreads: old && without(threadsOf(old), thread),
           at: Date.now(),
           gitDir,
           commit,
@@ -126,9 +138,10 @@ export class Marks {
   /** Drops the marks of files that something else, such as `git restore`, has put back. */
   dropReverted(): Promise<void> {
     return this.change(async (files) => {
+      const now = (file: string) => readVersion(this.checkpoints.objects, file).catch(() => undefined);
       for (const { path, before, movedFrom } of files.values()) {
-        const now = await readVersion(this.checkpoints.objects, path).catch(() => undefined);
-        if (now === (movedFrom ? null : before)) files.delete(path);
+        const isBack = (await now(movedFrom ?? path)) === before;
+        if (isBack && (!movedFrom || (await now(path)) === null)) files.delete(path);
       }
     });
   }
@@ -177,7 +190,7 @@ export class Marks {
         if (path === of.path && current?.after === of.after) {
           files.set(path, { ...current, after: rest, movedFrom: hunk && current.movedFrom });
         }
-        rejections.push({ id: randomUUID(), thread: of.thread, path, step: done });
+        for (const thread of threadsOf(of)) rejections.push({ id: randomUUID(), thread, path, step: done });
       }
     });
     return outcome;
@@ -185,6 +198,14 @@ export class Marks {
 
   rejections(thread: string): Rejection[] {
     return this.data.rejections.filter((each) => each.thread === thread);
+  }
+
+  booked(done: Rejection[]): Promise<void> {
+    return this.change((_, rejections) => {
+      for (const [index, each] of rejections.entries()) {
+        if (done.some(({ id }) => id === each.id)) rejections[index] = { ...each, step: undefined };
+      }
+    });
   }
 
   told(heard: Rejection[]): Promise<void> {

@@ -14,7 +14,7 @@ export function modelNote(
 ): ModelNote | undefined {
   const news = ledger.data.turns.flatMap((turn) =>
     turn.files
-      .filter((file) => isListed(file) && Boolean(file.undone) !== Boolean(file.toldUndone))
+      .filter((file) => isListed(file) && Boolean(file.undone) !== (file.toldUndone ?? false))
       .map(({ path, undone }) => ({ turnId: turn.id, path, undone: Boolean(undone) })),
   );
   const rejections = marks.rejections(threadKey);

@@ -15,7 +15,7 @@ import type { Services } from "./services";
 import type { ThreadCommands } from "./types";
 
 const UNPREPARED = "This turn was already under way when its checkpoint was taken.";
-const UNHEARD = "The connection was lost, and Undo does not cover what Codex changed meanwhile.";
+const UNHEARD = "Undo may not cover what Codex changed while this window was not connected.";
 
 /** How long after its turn a patch may take to land, or a command to show among those that run. */
 const LONGEST_STRAGGLE_MS = 3000;
@@ -63,6 +63,7 @@ export class Recorder {
     if (id === this.endedTurnId) return;
     [this.roots, this.reach.fullAccess] = [roots, fullAccess];
     this.turnStarted(id);
+    this.scribe.gap(id, UNHEARD);
     for (const item of items) {
       if ("status" in item && item.status === "inProgress") this.itemStarted(item, threadId, Date.now());
     }

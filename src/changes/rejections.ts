@@ -14,7 +14,7 @@ interface Standing {
 }
 
 /** Books what the user undid in the editor on the turns that it came from, so that Redo has it. Returns their ids. */
-export async function noteRejections(
+export async function bookRejections(
   objects: Objects,
   ledger: Ledger,
   rejections: Rejection[],
@@ -30,25 +30,20 @@ export async function noteRejections(
     const standing = ledger.data.turns.flatMap(({ id, files }) =>
       files.filter((file) => file.path === path && !file.undone).map(({ steps }) => ({ turnId: id, steps })),
     );
+    for (const { id, step } of rejections.filter((each) => each.path === path)) {
+      for (const [turnId, share] of step ? await sharesOf(objects, standing, step) : []) {
+        book(turnId, (file) => {
+          // Two windows that show the thread can both book it.
+          const others = file.undoneInPart?.filter((each) => each.id !== id) ?? [];
+          file.undoneInPart = [...others, { ...share, id, at }];
+        });
+      }
+    }
     const now = await readVersion(objects, path);
-    const gone = await leavingNothing(objects, standing, now);
-    for (const { turnId, steps } of gone) {
+    for (const { turnId, steps } of await leavingNothing(objects, standing, now)) {
       const { before, after } = await netStep(objects, steps);
       const undone = { before: after, after: before, at };
       book(turnId, (file) => Object.assign(file, { undone, undoneInPart: undefined }));
-    }
-    if (gone.length > 0) continue;
-
-    for (const { id, step } of rejections.filter((each) => each.path === path)) {
-      // After a reload, a rejection comes again until the model has heard of it, and may have been redone.
-      if (!step || (await takeBack(objects, step, now)) === now) continue;
-      const turnId = await authorOf(objects, standing, step);
-      const edit = (file: FileRecord) =>
-        (file.undoneInPart = [
-          ...(file.undoneInPart ?? []).filter((each) => each.id !== id),
-          { ...step, id, at },
-        ]);
-      if (turnId) book(turnId, edit);
     }
   }
   if (edits.size > 0) {
@@ -56,9 +51,6 @@ export async function noteRejections(
   }
   return [...turnIds];
 }
-
-const takeBack = async (objects: Objects, step: Step, from: Version) =>
-  (await revertStep(objects, step, from, keepMine)).version;
 
 /** The latest turns, as many as have nothing left in the file. */
 async function leavingNothing(objects: Objects, standing: Standing[], now: Version): Promise<Standing[]> {
@@ -74,11 +66,20 @@ async function leavingNothing(objects: Objects, standing: Standing[], now: Versi
   return [];
 }
 
-/** The turn without which the rejection would have made no difference. Where several share it, the latest. */
-async function authorOf(objects: Objects, standing: Standing[], { before, after }: Step) {
+/** Splits a rejection among the turns, by their ids. What is left at the end is another thread's. */
+async function sharesOf(objects: Objects, standing: Standing[], { before, after }: Step) {
+  const takeBack = async (step: Step, from: Version) =>
+    (await revertStep(objects, step, from, keepMine)).version;
+  const shares = new Map<string, Step>();
   for (const { turnId, steps } of standing.toReversed()) {
     const turn = await netStep(objects, steps);
-    if ((await takeBack(objects, turn, before)) === (await takeBack(objects, turn, after))) return turnId;
+    // The difference that the rejection would make without this turn is for the earlier ones to share.
+    const rest = await takeBack(
+      { before: await takeBack(turn, before), after: await takeBack(turn, after) },
+      after,
+    );
+    if (rest !== before) shares.set(turnId, { before, after: rest });
+    before = rest;
   }
-  return standing.at(-1)?.turnId;
+  return shares;
 }

@@ -167,6 +167,8 @@ export class Scribe {
     );
     await this.edit(turnId, (record) => {
       const updated = structuredClone([...files.values()]).filter((file) => file.steps.length > 0);
+      const standing = new Map(record.files.filter(({ undone }) => !undone).map((file) => [file.path, file]));
+      for (const file of updated) file.undoneInPart = standing.get(file.path)?.undoneInPart;
       record.files = [...record.files.filter(({ path }) => !files.has(path)), ...updated];
       for (const gap of gaps) addReason(record.gaps, gap);
       for (const doubt of doubts) addReason(record.doubts, doubt);

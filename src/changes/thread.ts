@@ -9,10 +9,10 @@ import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverReque
 import type { Turn } from "../protocol/threads";
 import { fileChanges, netStep } from "./fileChanges";
 import { Ledger } from "./ledger";
-import type { Mark } from "./marks";
+import { type Mark, threadsOf } from "./marks";
 import { modelNote } from "./note";
 import { Recorder } from "./recorder";
-import { noteRejections } from "./rejections";
+import { bookRejections } from "./rejections";
 import { Scribe } from "./scribe";
 import type { Services } from "./services";
 import { Summaries } from "./summaries";
@@ -44,7 +44,6 @@ export class ThreadChanges {
 
   private readonly undoing = new Serial();
   private readonly subscription;
-  private readonly seenRejections = new Set<string>();
   private preparedAt = 0;
 
   constructor(
@@ -133,7 +132,7 @@ export class ThreadChanges {
 
   /** The files in which the user has yet to keep or undo this thread's changes. */
   get unreviewed(): Mark[] {
-    return this.services.marks.files.filter(({ thread }) => thread === this.key);
+    return this.services.marks.files.filter((mark) => threadsOf(mark).includes(this.key));
   }
 
   /** For a fork, up to and with `lastTurnId`. */
@@ -216,11 +215,10 @@ export class ThreadChanges {
     await this.undoing.run(async () => {
       await this.ready;
       const { marks, checkpoints } = this.services;
-      const fresh = marks.rejections(this.key).filter(({ id }) => !this.seenRejections.has(id));
-      for (const { id } of fresh) this.seenRejections.add(id);
-      if (fresh.length > 0) {
-        await this.summaries.update(await noteRejections(checkpoints.objects, this.ledger, fresh));
-      }
+      const fresh = marks.rejections(this.key).filter(({ step }) => step);
+      if (fresh.length === 0) return;
+      await this.summaries.update(await bookRejections(checkpoints.objects, this.ledger, fresh));
+      await marks.booked(fresh);
     });
   }
 

@@ -63,7 +63,7 @@ export async function reverseTurns(
     if (!step) return;
     if (undoing) file.undone = { ...step, at };
     else if (file.undone) file.undone = undefined;
-    else [file.undoneInPart, file.toldUndone] = [undefined, true];
+    else [file.undoneInPart, file.toldUndone] = [undefined, "inPart"];
   });
   const steps = restore.applied.map(([{ path }, step]) => ({ path, ...step }));
   if (undoing) await marks.userChanged(steps);

@@ -268,6 +268,7 @@ test("attached, what a turn writes after a reload can be undone, also by a comma
   await last.idle();
   const { turnId, changes } = last.rows.at(-1);
   expect(changes.files.map(({ label }) => label)).toEqual(["approved", "patched"]);
+  expect(changes.gaps.join()).toContain("while this window was not connected");
   expect(changes.gaps.join()).not.toContain("is outside the workspace");
   await last.thread.changes.undo({ turn: turnId }, { confirmed: true });
   expect(["approved", "patched"].filter((name) => existsSync(path.join(sandbox.workspace, name)))).toEqual(

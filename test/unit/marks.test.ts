@@ -1,4 +1,5 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { locateHunks } from "../../src/changes";
 import { changesIn, git } from "../support/changes";
@@ -8,6 +9,19 @@ async function hunksOf(w, document = w.read("f"), marks = w.marks) {
   return mark ? locateHunks(await marks.text(mark, async (bytes) => String(bytes)), document) : [];
 }
 const shown = (hunks) => hunks.map(({ lines, oldLines }) => `${lines.join("-")} ${oldLines.join("").trim()}`);
+
+const statesOf = (changes, ...scopes) => scopes.map(({ turn }) => changes.summary(turn).state);
+
+async function undoHunk(w, index = 0) {
+  await w.marks.undo(w.marks.files, (await hunksOf(w)).at(index));
+  await w.changes.settled();
+}
+
+async function reloaded(w) {
+  const { changes } = w.openThread("thread", w.openWindow());
+  await changes.settled();
+  return changes;
+}
 
 async function threeHunks() {
   const w = changesIn({ f: "1\n2\n3\n4\n5\n" });
@@ -120,7 +134,7 @@ test("turns that Undo in the editor took back in full count as undone, and can b
   w.write({ f: "kept\nb\n3\nmine\n" });
   await w.marks.undo(w.marks.files);
   await w.changes.settled();
-  const states = [kept, ...later].map(({ turn }) => w.changes.summary(turn).state);
+  const states = statesOf(await reloaded(w), kept, ...later);
   expect([w.read("f"), ...states]).toEqual(["kept\n2\n3\nmine\n", "applied", "undone", "undone"]);
   await w.changes.redo("thread");
   expect(w.read("f")).toBe("kept\nb\n3\nmine\n");
@@ -130,19 +144,79 @@ test("Redo brings back single changes that were undone in the editor, each with 
   const w = changesIn({ f: "1\n2\n3\n4\n5\n6\n7\n" });
   const first = await w.turn({ f: "a\n2\nb\n4\nc\n6\n7\n" });
   const second = await w.turn({ f: "a\n2\nb\n4\nc\n6\nd\n" });
-  const states = () => [first, second].map(({ turn }) => w.changes.summary(turn).state);
-  for (let count = 0; count < 2; count++) {
-    await w.marks.undo(w.marks.files, (await hunksOf(w))[0]);
-    await w.changes.settled();
-  }
+  const states = () => statesOf(w.changes, first, second);
+  await undoHunk(w);
+  await undoHunk(w);
   expect([w.read("f"), ...states()]).toEqual(["1\n2\n3\n4\nc\n6\nd\n", "partlyUndone", "applied"]);
 
   await w.changes.redo(first);
   expect([w.read("f"), ...states()]).toEqual(["a\n2\nb\n4\nc\n6\nd\n", "applied", "applied"]);
   expect(await hunksOf(w)).toHaveLength(4);
-  const { changes } = w.openThread("thread", w.openWindow());
-  await changes.settled();
-  expect(changes.summary(first.turn).state).toBe("applied");
+  expect(statesOf(await reloaded(w), first)).toEqual(["applied"]);
+});
+
+test("an undone change is booked on the thread that made it, not on the last to write the file", async () => {
+  const w = changesIn({ f: "1\n2\n3\n" });
+  const other = w.openThread("other");
+  const mine = await w.turn({ f: "a\n2\n3\n" });
+  const theirs = await other.turn({ f: "a\n2\nb\n" });
+  await undoHunk(w);
+  await other.changes.settled();
+  expect([...statesOf(w.changes, mine), ...statesOf(other.changes, theirs)]).toEqual(["undone", "applied"]);
+  expect((await w.changes.noteForModel()).text).toContain('undid what your latest turn changed in: "f"');
+  await w.changes.redo(mine);
+  expect(w.read("f")).toBe("a\n2\nb\n");
+});
+
+test("a change undone in mid-turn can be redone, though the turn went on in that file", async () => {
+  const w = changesIn({ f: "1\n2\n3\n4\n5\n" });
+  await w.begin();
+  await w.command(() => w.write({ f: "a\n2\nb\n4\n5\n" }));
+  await undoHunk(w);
+  await w.command(() => w.write({ f: "1\n2\nb\n4\nc\n" }));
+  await w.changes.redo(await w.end());
+  expect(w.read("f")).toBe("a\n2\nb\n4\nc\n");
+});
+
+test("the model hears of an Undo that follows the Redo of a single change", async () => {
+  const w = await threeHunks();
+  await undoHunk(w);
+  await (await w.changes.noteForModel()).commit();
+  await w.changes.redo(w.scope);
+  expect((await w.changes.noteForModel()).text).toContain("restored");
+  await w.changes.undo(w.scope);
+  expect((await w.changes.noteForModel()).text).toContain('undid what your latest turn changed in: "f"');
+});
+
+test("whatever is kept and undone in the editor, Redo for the thread gives back all that Codex wrote", async () => {
+  const turn = fc.uniqueArray(fc.nat(5), { minLength: 1, maxLength: 3 });
+  const review = fc.array(fc.record({ act: fc.constantFrom("keep", "undo"), hunk: fc.option(fc.nat(5)) }), {
+    maxLength: 3,
+  });
+  const property = fc.asyncProperty(
+    fc.array(fc.record({ turn, keep: fc.option(fc.nat(5)) }), { minLength: 1, maxLength: 3 }),
+    review,
+    async (turns, reviews) => {
+      const lines = [0, 1, 2, 3, 4, 5].map(String);
+      const text = () => lines.map((line, at) => `${line}\nafter ${at}\n`).join("");
+      const w = changesIn({ f: text() });
+      const settle = async (act, hunk) => {
+        const hunks = await hunksOf(w);
+        await w.marks[act](w.marks.files, hunk === null ? undefined : hunks[hunk % hunks.length]);
+        await w.changes.settled();
+      };
+      for (const [number, { turn, keep }] of turns.entries()) {
+        for (const at of turn) lines[at] = `${at} in turn ${number}`;
+        await w.turn({ f: text() });
+        if (keep !== null) await settle("keep", keep);
+      }
+      for (const { act, hunk } of reviews) await settle(act, hunk);
+      await (await reloaded(w)).redo("thread");
+      expect(w.read("f")).toBe(text());
+      await w.remove();
+    },
+  );
+  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 20) });
 });
 
 test("files that something else has put back lose their marks", async () => {
@@ -152,4 +226,15 @@ test("files that something else has put back lose their marks", async () => {
   rmSync(w.at("cleaned"));
   await w.marks.dropReverted();
   expect(w.marks.files.map(({ path }) => path)).toEqual([w.at("edited")]);
+});
+
+test("a moved file keeps its mark until it is back under its old name", async () => {
+  const w = changesIn({ old: "1\n" });
+  await w.turn(() => renameSync(w.at("old"), w.at("new")));
+  rmSync(w.at("new"));
+  await w.marks.dropReverted();
+  expect(w.marks.files).toHaveLength(1);
+  w.write({ old: "1\n" });
+  await w.marks.dropReverted();
+  expect(w.marks.files).toEqual([]);
 });
