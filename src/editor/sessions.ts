@@ -6,8 +6,9 @@ import { Serial } from "../base/serial";
 import type { Call } from "../threads/openThreads";
 import { Session } from "../threads/session";
 import type { App } from "./app";
-import { showFailure } from "./dialogs";
+import { inert, showFailure } from "./dialogs";
 import { createHost } from "./host";
+import { setting } from "./settings";
 
 const serverSettings = ["codexPath", "transport", "serverUrl"];
 
@@ -85,13 +86,7 @@ export class Sessions {
     const subscriptions = vscode.Disposable.from(
       session.onChange(() => this.app.changed()),
       session.threads.onCall((call) => this.called.fire(call)),
-      // Each server goes on with the login that it read at its start.
-      session.account.onSwitch(() =>
-        this.restartFor(
-          "change of account",
-          this.all.filter((other) => other !== session),
-        ),
-      ),
+      session.account.onSwitch(() => this.shareAccount(session)),
       this.app.review.add(session.changes),
       this.app.skillDiagnostics.watch(session.context),
     );
@@ -116,15 +111,21 @@ export class Sessions {
     }
   }
 
-  /** At once, unless that would interrupt something. */
+  /** Each server goes on with the login that it read at its start. An attached one serves all folders. */
+  private shareAccount(from: Session): void {
+    const others = this.all.filter((session) => session !== from);
+    if (setting("transport") !== "attach") this.restartFor("change of account", others);
+  }
+
+  /** At once, except where that would interrupt something. */
   private restartFor(cause: string, sessions: Session[]): void {
-    if (!sessions.some(({ threads }) => threads.all.some(({ turns }) => turns.busy))) {
-      void this.restartServers(sessions);
-    } else {
-      const message = `The ${cause} applies once Codex restarts, which interrupts what it is doing.`;
-      void vscode.window
-        .showInformationMessage(message, "Restart Now")
-        .then((now) => now && this.restartServers(sessions));
-    }
+    const busy = sessions.filter(({ threads }) => threads.all.some(({ turns }) => turns.busy));
+    void this.restartServers(sessions.filter((session) => !busy.includes(session)));
+    if (busy.length === 0) return;
+    const names = busy.map((session) => this.nameOf(session)).join(", ");
+    const message = `In ${names}, the ${cause} applies once Codex restarts, which interrupts what it is doing.`;
+    void vscode.window
+      .showInformationMessage(inert(message), "Restart Now")
+      .then((now) => now && this.restartServers(busy));
   }
 }

@@ -24,6 +24,7 @@ export const threadInfo = z.object({
   cwd: z.string(),
   updatedAt: z.number(),
   status: z.object({ type: z.string() }),
+  model: z.string().nullish(),
   historyMode: z.string().nullish(),
   agentNickname: z.string().nullish(),
 });

@@ -75,7 +75,8 @@ export async function fork(thread: Thread, lastTurnId?: string): Promise<string>
   const { session } = thread;
   const params = await thread.loader.params(connection, (await thread.readContext()).load);
   // Without it, the copy falls back on the config's model.
-  const model = thread.modelChoice.model ?? thread.loader.current?.reply.model;
+  const model =
+    thread.modelChoice.model ?? (thread.loader.current?.reply ?? thread.timeline.info)?.model ?? undefined;
   const { id } = (
     await connection.request("thread/fork", { threadId, ...params, model, lastTurnId, excludeTurns: true })
   ).thread;

@@ -310,3 +310,16 @@ test("a fork keeps the thread's model without a warning, and stands in the way o
   await remove(chat.thread);
   expect((await listHistory(session, { query: "", archived: false })).entries).toEqual([]);
 });
+
+test("a fork keeps the model of a thread that another program chose it for, and still holds", async () => {
+  const { chat, model, session, sandbox } = await startChat();
+  await chat.until(() => session.account.models.length);
+  const other = session.account.models.find(({ isDefault }) => !isDefault).id;
+  await setOptions(chat.thread, { model: other });
+  await chat.turn();
+  const stranger = await openSession({ ...sandbox, storage: `${sandbox.storage}-other` });
+  const held = await stranger.show(chat.thread.id);
+  expect(held.view.closure.cause).toBe("elsewhere");
+  await (await stranger.show(await fork(held.thread))).turn();
+  expect(model.last.model).toBe(other);
+});
