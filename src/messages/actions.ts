@@ -71,6 +71,7 @@ export const actions = {
   attachImage: z.object({ name: z.string(), base64: z.string() }),
   detach: z.object({ id }),
 
+  setTyped: z.object({ id, text: z.string() }),
   answer: z.object({ id, answer }),
   openProposal: z.object({ id, path: z.string() }),
   stopCommand: z.object({ id }),

@@ -74,6 +74,7 @@ export class Thread {
         // Steered in first, so that the model reads the reason together with the refusal.
         if (reason.trim()) await this.courier.send(reason, [], true);
       },
+      cutOff: (typed) => this.draft.restore(typed, []),
     });
   }
 

@@ -15,7 +15,7 @@ import {
   say,
   waitFor,
 } from "../support/scriptedModel.mjs";
-import { askingMcpServer, startChat } from "../support/session";
+import { askingMcpServer, killCodex, openSession, startChat } from "../support/session";
 
 const exists = (sandbox, ...names) => names.map((name) => existsSync(path.join(sandbox.workspace, name)));
 const lastOutput = (model) => inputTexts(model.last).at(-1);
@@ -130,6 +130,24 @@ test("Stop clears a card, and its command never runs", async () => {
   expect(chat.view.requests).toEqual([]);
   expect(await chat.answer("Approve", { card })).toBe(false);
   expect(exists(sandbox, "late")).toEqual([false]);
+});
+
+test.each([
+  ["Stop", ({ chat }) => chat.thread.turns.stop().then(chat.idle), "Not that\n\nA draft"],
+  ["a crash", ({ session }) => killCodex(session), "Not that\n\nA draft"],
+  ["a reload", () => undefined, "Not that\n\nA draft"],
+  ["an answer", ({ chat }) => chat.answer("Approve").then(chat.idle), "A draft"],
+])("what was being written on a card, after %s", async (_, end, draft) => {
+  const window = await startChat();
+  const { chat, model, sandbox, close } = window;
+  model.script(runEscalated("true"));
+  await chat.send("Go");
+  chat.thread.requests.setTyped((await chat.card()).id, "Not that");
+  chat.thread.draft.setText("A draft");
+  await end(window);
+  await close();
+  const reopened = await (await openSession(sandbox)).show(chat.key);
+  expect(reopened.thread.draft.text).toBe(draft);
 });
 
 test("plan mode asks its question, gives a plan row, and can be left", async () => {

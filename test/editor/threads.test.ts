@@ -179,6 +179,16 @@ test("the diff of a patch to several files leads through them", async () => {
   expect(existsSync(inApi("a.txt"))).toBe(false);
 });
 
+test("a half-written reason moves to the composer when its card goes away", async () => {
+  model.script(runEscalated("true"));
+  await editor.send("Once more");
+  await button(chat, "Give a reason").click();
+  await page.keyboard.type("Use the other one");
+  await button(chat, "Stop").click();
+  await expect.poll(() => composer(chat).inputValue()).toBe("Use the other one");
+  await composer(chat).clear();
+});
+
 test("a new thread belongs to the active editor's folder", async () => {
   await editor.openFile("page.txt");
   await editor.command("Codex Threads: New Thread");

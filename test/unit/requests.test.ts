@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { Account } from "../../src/threads/account";
 import { promptFor } from "../../src/threads/requests/requests";
+import { inWords, typedFields } from "../../webview/requests/values";
 
 // The real Codex shows a network request only with a managed network, and a device code only with OpenAI's server.
 
@@ -68,4 +69,19 @@ test("a device code is shown until its own sign-in ends", async () => {
   expect(account.signIn).toEqual({ step: "deviceCode", url: "https://example.com/device", code: "AB-12" });
   await completed("ours");
   expect(account.signIn).toMatchObject({ step: "choose", error: "Expired" });
+});
+
+test("of a half-answered card, only the user's own words are worth keeping, and never a secret", () => {
+  const options = [{ label: "Red", description: "" }];
+  const { fields } = prompt("item/tool/requestUserInput", {
+    questions: [
+      { id: "picked", question: "Walls?", options },
+      { id: "own", question: "Door?", options },
+      { id: "blank", question: "Roof?" },
+      { id: "secret", question: "Code?", isSecret: true },
+      { id: "secretAmongOptions", question: "Key?", isSecret: true, options },
+    ],
+  });
+  const values = { picked: ["Red"], own: ["Teal"], blank: [], secret: ["12"], secretAmongOptions: ["34"] };
+  expect(inWords(typedFields(fields, values), values)).toBe("Door?\nTeal");
 });

@@ -1,11 +1,10 @@
 import { useId } from "preact/hooks";
-import type { Answer, Field, FieldProblems } from "../../src/messages/requests";
+import type { Field, FieldProblems } from "../../src/messages/requests";
 import { onKeys } from "../controls/keys";
 import { Note } from "../controls/Note";
 import { Checkbox } from "../controls/toolkit";
 import { useRemembered } from "../controls/useRemembered";
-
-type Values = Answer["values"];
+import type { Values } from "./values";
 
 export const useValues = (formId: string, fields: Field[]) =>
   useRemembered<Values>(formId, () =>

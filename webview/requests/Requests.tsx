@@ -11,6 +11,7 @@ import { act, ask } from "../host";
 import { failure, pane, show, view } from "../state";
 import { Counts, Diff, FileName } from "../transcript/Diff";
 import { Fields, useValues } from "./Fields";
+import { inWords, typedFields } from "./values";
 
 const changeNames = { add: "add", delete: "delete", update: "" };
 
@@ -51,6 +52,13 @@ function Card({ card }: { card: RequestCard }) {
   useLayoutEffect(() => {
     if (askedForReason) reasonInput.current?.focus();
   }, [askedForReason]);
+
+  const typed = reason ?? inWords(typedFields(card.fields, values), values);
+  const lastTyped = useRef(typed);
+  useLayoutEffect(() => {
+    if (typed !== lastTyped.current) act("setTyped", { id: card.id, text: typed });
+    lastTyped.current = typed;
+  }, [card.id, typed]);
 
   const [problems, setProblems] = useState<FieldProblems>({});
   const section = useRef<HTMLElement>(null);

@@ -10,6 +10,7 @@ import { act } from "../host";
 import { Link } from "../markdown/Link";
 import { Markdown } from "../markdown/Markdown";
 import { Fields, useValues } from "../requests/Fields";
+import { inWords } from "../requests/values";
 import { show, view } from "../state";
 
 /** How much of a long message shows at first. */
@@ -85,12 +86,10 @@ export function UserRow({ row }: { row: RowOf<"user"> }) {
 function Questions({ rowId, fields }: { rowId: string; fields: Field[] }) {
   const [values, setValues] = useValues(rowId, fields);
   const [sent, setSent] = useState(false);
-  const answers = fields.flatMap(({ id, label }) =>
-    values[id]?.[0] ? `${label}\n${values[id].join(", ")}` : [],
-  );
   const submit = () => {
-    if (!answers.length) return;
-    act("reply", { text: answers.join("\n\n") });
+    const text = inWords(fields, values);
+    if (!text) return;
+    act("reply", { text });
     setSent(true);
   };
   if (sent) return null;

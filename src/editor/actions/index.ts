@@ -40,6 +40,7 @@ const handlers: Handlers = {
       dismissedNotices: [...dismissedNotices, text].slice(-MAX_DISMISSED_NOTICES),
     })),
 
+  setTyped: ({ thread }, { id, text }) => thread.requests.setTyped(id, text),
   answer: ({ thread }, { id, answer }) =>
     answerCard(thread, id, answer).then(
       () => ({}),

@@ -8,7 +8,7 @@ export function questionPrompt({ questions }: ServerRequestParams<"item/tool/req
     fields: questions.map(({ id, question, isSecret, options }) => ({
       id,
       label: question,
-      type: options?.length ? "one" : isSecret ? "secret" : "text",
+      type: isSecret ? "secret" : options?.length ? "one" : "text",
       options: options?.map(({ label, description }) => ({ value: label, label, description })),
       open: true,
       required: false,

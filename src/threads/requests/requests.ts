@@ -32,6 +32,8 @@ interface Pending {
   request: UserRequest;
   prompt: Prompt;
   card: RequestCard;
+  /** What the user has written on the card so far. */
+  typed?: string;
   resolve(answer: ServerRequestAnswer): void;
 }
 
@@ -39,6 +41,8 @@ interface Listener {
   changed(): void;
   /** Awaited before Codex hears the answer. */
   answering(request: UserRequest, answer: ServerRequestAnswer, reason: string): Promise<void>;
+  /** A card has gone away while the user was writing this on it. */
+  cutOff(typed: string): void;
 }
 
 /** The open requests of one thread and its sub-agents. Each is answered exactly once. */
@@ -90,6 +94,11 @@ export class Requests {
     });
   }
 
+  setTyped(cardId: string, text: string): void {
+    const pending = this.pending.get(cardId);
+    if (pending) pending.typed = text;
+  }
+
   /** Returns false if the request was already answered. */
   async answer(cardId: string, { choice, values, reason }: Answer): Promise<boolean> {
     const pending = this.pending.get(cardId);
@@ -123,6 +132,7 @@ export class Requests {
       if (!applies(pending.request)) continue;
       this.pending.delete(id);
       pending.resolve(pending.prompt.dismissal);
+      if (pending.typed) this.listener.cutOff(pending.typed);
       this.listener.changed();
     }
   }
