@@ -196,7 +196,8 @@ test("whatever is kept and undone in the editor, Redo for the thread gives back 
   const property = fc.asyncProperty(
     fc.array(fc.record({ turn, keep: fc.option(fc.nat(5)) }), { minLength: 1, maxLength: 3 }),
     review,
-    async (turns, reviews) => {
+    fc.boolean(),
+    async (turns, reviews, reload) => {
       const lines = [0, 1, 2, 3, 4, 5].map(String);
       const text = () => lines.map((line, at) => `${line}\nafter ${at}\n`).join("");
       const w = changesIn({ f: text() });
@@ -211,12 +212,23 @@ test("whatever is kept and undone in the editor, Redo for the thread gives back 
         if (keep !== null) await settle("keep", keep);
       }
       for (const { act, hunk } of reviews) await settle(act, hunk);
-      await (await reloaded(w)).redo("thread");
+      await (reload ? await reloaded(w) : w.changes).redo("thread");
       expect(w.read("f")).toBe(text());
       await w.remove();
     },
   );
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 20) });
+  const allOfOneTurnAndPartOfAnother = [
+    [
+      { turn: [0, 1], keep: 0 },
+      { turn: [2], keep: null },
+    ],
+    [{ act: "undo", hunk: null }],
+    false,
+  ];
+  await fc.assert(property, {
+    numRuns: Number(process.env.RUNS ?? 15),
+    examples: [allOfOneTurnAndPartOfAnother],
+  });
 });
 
 test("files that something else has put back lose their marks", async () => {
