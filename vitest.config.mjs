@@ -11,6 +11,8 @@ const inEditor = {
   hookTimeout: 180_000,
   // One window keeps two cores busy, and a second makes the tests of both unsteady.
   fileParallelism: false,
+  isolate: false,
+  sequence: { groupOrder: 1 },
   expect: { poll: { timeout: 30_000 } },
 };
 

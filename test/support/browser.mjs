@@ -16,6 +16,8 @@ export async function openBrowser({ still = true } = {}) {
   const context = await browser.newContext({
     reducedMotion: still ? "reduce" : undefined,
     viewport: { width: 1400, height: 900 },
+    // On loopback, compressing the editor's scripts costs seconds and saves nothing.
+    extraHTTPHeaders: { "Accept-Encoding": "identity" },
     permissions: ["clipboard-read", "clipboard-write"],
   });
   context.setDefaultTimeout(60_000);

@@ -22,14 +22,14 @@ export function onPath(...names) {
 export function findChromium() {
   const found =
     process.env.CHROMIUM_PATH ??
-    onPath("google-chrome", "chromium", "chromium-browser") ??
+    onPath("chromium-headless-shell", "google-chrome", "chromium", "chromium-browser") ??
     [
       "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
       "/Applications/Chromium.app/Contents/MacOS/Chromium",
     ].find(isFile);
   if (found) return found;
   throw new Unavailable(
-    "Chromium was not found. Install it or Chrome (on Debian: apt-get install chromium), " +
+    "Chromium was not found. Install it or Chrome (on Debian: apt-get install chromium-headless-shell), " +
       "or set CHROMIUM_PATH to its executable.",
   );
 }
