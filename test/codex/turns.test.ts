@@ -86,6 +86,16 @@ test("Stop ends the turn's commands, and leaves an earlier turn's running", asyn
   await expect.poll(() => chat.rowsOf("command").map(({ status }) => status)).toEqual(["stopped", "stopped"]);
 });
 
+test("a command that was killed reads as stopped and keeps its exit code, and one that fails as failed", async () => {
+  const { chat, model } = await startChat();
+  model.script(run("sh -c 'kill -9 $$'; exit $?"), run("exit 3"), say("Done"));
+  await chat.turn();
+  expect(chat.rowsOf("command")).toMatchObject([
+    { status: "stopped", exitCode: 137 },
+    { status: "failed", exitCode: 3 },
+  ]);
+});
+
 test("an approved command runs, and a declined one does not and tells the model why", async () => {
   const { chat, model, sandbox } = await startChat();
   model.script(runEscalated("touch yes", "To make a file."), runEscalated("touch no"), say("Done"));

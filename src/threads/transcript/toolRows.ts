@@ -6,6 +6,7 @@ import { unwrapCommand } from "./commandLine";
 
 /** How much of an output a row holds. The whole opens in an editor. */
 export const MAX_OUTPUT_CHARS = 12_000;
+const SIGKILL_EXIT_CODE = 137;
 
 const progressByStatus = new Map<string, Progress>([
   ["inProgress", "running"],
@@ -35,15 +36,16 @@ export function commandRow(item: ItemOf<"commandExecution">, folder: string): Ro
   });
   // A search that finds nothing fails without a word. Any other failure must not be folded away.
   const plain = item.status !== "declined" && !(item.exitCode && item.aggregatedOutput);
-  // This is how Codex reports a command that was ended from outside.
-  const ended = item.exitCode === -1 && !!item.durationMs;
+  // Codex reports a command that it ends in either way, whichever it notices first.
+  const abandoned = item.exitCode === -1 && !!item.durationMs;
+  const killed = item.exitCode === SIGKILL_EXIT_CODE;
   return {
     kind: "command",
     command: unwrapCommand(item.command),
     cwd: displayPath(folder, item.cwd),
     ...outputTail(item.aggregatedOutput ?? ""),
-    status: ended ? "stopped" : progress(item.status),
-    exitCode: ended ? undefined : (item.exitCode ?? undefined),
+    status: abandoned || killed ? "stopped" : progress(item.status),
+    exitCode: abandoned ? undefined : (item.exitCode ?? undefined),
     durationMs: item.durationMs ?? undefined,
     looks: plain && looks.length && looks.length === item.commandActions.length ? looks : undefined,
   };
