@@ -17,6 +17,8 @@ class Index {
   private readonly started: Promise<unknown>;
   private readonly subscription;
   private query = "";
+  /** The query as it is sent, which Codex repeats with its matches. */
+  private asked = "";
   private matches: Matches = [];
   private walked = false;
   private readonly waiting: (() => void)[] = [];
@@ -36,7 +38,7 @@ class Index {
 
   /** A query that another overtakes gets that one's matches. */
   async find(query: string): Promise<Matches> {
-    [this.query, this.matches] = [query, []];
+    [this.query, this.asked, this.matches] = [query, query, []];
     await this.started;
     if (!query) return [];
     const answered = new Promise<void>((resolve) => this.waiting.push(resolve));
@@ -57,18 +59,18 @@ class Index {
   private ask(): Promise<unknown> {
     return this.connection.request("fuzzyFileSearch/sessionUpdate", {
       sessionId: this.sessionId,
-      query: this.query,
+      query: this.asked,
     });
   }
 
   private observe({ method, params }: Notification): void {
     if (!("sessionId" in params) || params.sessionId !== this.sessionId) return;
-    if (method === "fuzzyFileSearch/sessionUpdated" && params.query === this.query) {
+    if (method === "fuzzyFileSearch/sessionUpdated" && params.query === this.asked) {
       this.matches = params.files;
       if (this.walked) this.answer();
     } else if (method === "fuzzyFileSearch/sessionCompleted" && !this.walked) {
-      // The last matches can come before this or after it, so only those to a query sent from now on are sure.
-      this.walked = true;
+      // Unfinished matches can still arrive after this. A space, which the search ignores, tells ours from them.
+      [this.walked, this.asked] = [true, ` ${this.query}`];
       this.ask().catch(() => this.answer());
     }
   }
