@@ -3,6 +3,7 @@ import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { openEditor } from "../support/editor.mjs";
 import { button, choose, composer, dialog, newThread, transcript, turnsEnded } from "../support/panel.mjs";
+import { writeFiles } from "../support/sandbox.mjs";
 import { callFunction, copiesOf, gate, inputTexts, say } from "../support/scriptedModel.mjs";
 
 let editor, model, chat, keyboard;
@@ -17,6 +18,10 @@ beforeAll(async () => {
       ".env": "KEY=hush\n",
       ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Ships it\n---\nRun the blue script.",
     },
+    prepare: ({ sandbox }) =>
+      writeFiles(sandbox.root, {
+        "editor/data/User/keybindings.json": '[{ "key": "f9", "command": "codexThreads.showStatus" }]',
+      }),
   });
   ({ model } = editor);
   ({ keyboard } = editor.page);
@@ -146,15 +151,13 @@ test("/plan plans, Implement this plan leaves plan mode, and /remember is synced
   ).toEqual([1, 1, 1, 0]);
 });
 
-async function openAndDismiss(command, entry, beforeEscape) {
+async function openList(command, entry) {
   await editor.openFile("broken.json");
   await composer(chat).click();
   await composer(chat).pressSequentially(command);
   await option(command).waitFor();
   await keyboard.press("Enter");
   await editor.page.locator(".quick-input-list").getByText(entry).first().waitFor();
-  await beforeEscape?.();
-  await keyboard.press("Escape");
 }
 const isTypedIn = () => composer(chat).evaluate((input) => input.matches(":focus") && document.hasFocus());
 
@@ -164,7 +167,8 @@ test.each([
   ["/mcp", "config.toml"],
   ["/model", "GPT"],
 ])("%s opens its list, and then typing goes on in the chat and not in a file", async (command, entry) => {
-  await openAndDismiss(command, entry);
+  await openList(command, entry);
+  await keyboard.press("Escape");
   await expect.poll(isTypedIn).toBe(true);
   expect(await composer(chat).inputValue()).toBe("");
 });
@@ -174,9 +178,22 @@ test("the focus comes back also when VS Code fails to pass it on to the page", a
     const { focus } = window;
     window.focus = () => (window.missed = window.focus = focus);
   };
-  await openAndDismiss("/model", "GPT", () => chat.evaluate(missOnce));
+  await openList("/model", "GPT");
+  await chat.evaluate(missOnce);
+  await keyboard.press("Escape");
   await expect.poll(isTypedIn).toBe(true);
   expect(await chat.evaluate(() => "missed" in window)).toBe(true);
+});
+
+test("the focus does not come back over the list of a command that was run meanwhile", async () => {
+  await openList("/model", "GPT");
+  await keyboard.press("F9");
+  const list = editor.page.locator(".quick-input-widget");
+  await list.getByText("0.177.3").first().waitFor();
+  await keyboard.type("still here", { delay: 60 });
+  expect(await list.locator("input[type=text]").inputValue()).toBe("still here");
+  expect(await composer(chat).inputValue()).toBe("");
+  await keyboard.press("Escape");
 });
 
 test("Escape in a search that found nothing does not stop the turn, and a long message is folded", async () => {

@@ -43,6 +43,7 @@ test("signed out, too old, crashed, without a token and misconfigured each have 
   await editor.page.locator(".quick-input-box input[type=password]").fill("sk-made-up");
   await editor.page.keyboard.press("Enter");
   await chat.getByText("Work with Codex in web").waitFor();
+  await expect.poll(() => chat.evaluate(() => document.hasFocus())).toBe(true);
   await goTo("api");
   await chat.getByText("Work with Codex in api").waitFor();
   await composer(chat).fill("Keep me");

@@ -43,6 +43,8 @@ export function registerCommands(app: App): vscode.Disposable[] {
   return names.map((name) =>
     vscode.commands.registerCommand(`codexThreads.${name}`, async (argument: unknown, more: unknown) => {
       const chat = app.chats.current;
+      // A chat that took the focus back now would close what this command asks.
+      for (const each of app.chats.all) each.wantsFocusBack = false;
       try {
         await runCommand(name, chat, await chat.locate(), argument, more);
       } catch (error) {

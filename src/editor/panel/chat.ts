@@ -46,6 +46,8 @@ export class Chat {
   window = new RowWindow();
   focused = false;
   timesFocused = 0;
+  /** It lent the focus to a prompt, and the user has not gone on to something else. */
+  wantsFocusBack = false;
   /** History or the inspector hides the transcript and its requests. */
   covered = false;
   private place: Place | undefined;

@@ -10,22 +10,23 @@ const HAND_OVER_MS = 400;
  * it to the editor afterwards, where the user's next message would be typed into a file.
  */
 export async function returningFocus<T>(chat: Chat, work: () => Promise<T>): Promise<T> {
-  const stay = { wanted: chat.focused };
+  chat.wantsFocusBack = chat.focused;
   const wentElsewhere = vscode.Disposable.from(
-    vscode.window.tabGroups.onDidChangeTabs(({ opened }) => (stay.wanted &&= opened.length === 0)),
+    vscode.window.tabGroups.onDidChangeTabs(({ opened }) => (chat.wantsFocusBack &&= opened.length === 0)),
     vscode.window.onDidChangeTextEditorSelection(
-      ({ kind }) => (stay.wanted &&= kind !== vscode.TextEditorSelectionChangeKind.Mouse),
+      ({ kind }) => (chat.wantsFocusBack &&= kind !== vscode.TextEditorSelectionChangeKind.Mouse),
     ),
   );
   try {
     return await work();
   } finally {
-    void refocus(chat, () => stay.wanted && chat.visible).finally(() => void wentElsewhere.dispose());
+    void refocus(chat).finally(() => void wentElsewhere.dispose());
   }
 }
 
 /** A late report of the earlier blur makes VS Code skip the page, so we check that the focus has arrived. */
-async function refocus(chat: Chat, wanted: () => boolean): Promise<void> {
+async function refocus(chat: Chat): Promise<void> {
+  const wanted = () => chat.wantsFocusBack && chat.visible;
   if (!wanted() || chat.focused) return;
   const { timesFocused } = chat;
   await chat.focus();
