@@ -19,6 +19,8 @@ const fileRecord = z.object({
   undoneInPart: z.array(step.extend({ id: z.string(), at: z.number() })).optional(),
   /** The model believes that the change, or a part of it, is not there. */
   toldUndone: z.union([z.boolean(), z.literal("inPart")]).optional(),
+  /** It was undone when its turn left the conversation, and can be redone only until the next turn. */
+  dropped: z.boolean().optional(),
 });
 export type FileRecord = z.infer<typeof fileRecord>;
 

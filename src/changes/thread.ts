@@ -81,6 +81,7 @@ export class ThreadChanges {
     await this.ready;
     await this.undoing.run(async () => {
       await this.logFailure(() => this.scribe.takeOver());
+      await this.logFailure(() => this.forgetDropped());
       await this.recorder.beforeTurn(roots, fullAccess);
     });
     this.preparedAt = Date.now();
@@ -170,7 +171,10 @@ export class ThreadChanges {
   async rewound(turnId: string): Promise<void> {
     await this.settled();
     const forgotten = new Set(this.ledger.turns({ from: turnId }).map(({ id }) => id));
-    await this.ledger.editFiles((id, file) => (file.toldUndone = forgotten.has(id)));
+    await this.ledger.editFiles((id, file) => {
+      file.toldUndone = forgotten.has(id);
+      if (forgotten.has(id) && file.undone) file.dropped = true;
+    });
   }
 
   async dispose(): Promise<void> {
@@ -208,6 +212,19 @@ export class ThreadChanges {
       await this.summaries.update(turnIds);
       return outcome;
     });
+  }
+
+  /** Or a Redo of the thread would mix abandoned work into what took its place. */
+  private async forgetDropped(): Promise<void> {
+    const affected = this.ledger.data.turns.filter(({ files }) => files.some(({ dropped }) => dropped));
+    if (affected.length === 0) return;
+    await this.ledger.edit(({ turns }) => {
+      for (const turn of turns) {
+        turn.files = turn.files.filter(({ dropped, undone }) => !(dropped && undone));
+        for (const file of turn.files) file.dropped = undefined;
+      }
+    });
+    await this.summaries.update(affected.map(({ id }) => id));
   }
 
   private async followMarks(): Promise<void> {

@@ -304,7 +304,7 @@ test("with two threads at once, knows whose a patch is and asks about a command"
   });
 });
 
-test("a rewind of files and conversation leaves the model nothing to hear of", async () => {
+test("a rewind of files and conversation leaves nothing to hear of, and nothing to redo", async () => {
   const t = await start({ files: { "a.txt": "1\n" } });
   t.model.script(
     ...["12", "23", "34"].flatMap(([from, to]) => [patch(...edit("a.txt", from, to)), say("Done.")]),
@@ -314,4 +314,7 @@ test("a rewind of files and conversation leaves the model nothing to hear of", a
   await rewind(t.chat.thread, second.turnId);
   await t.chat.turn();
   expect([t.read("a.txt"), copiesOf(t.model.last, "The user undid")]).toEqual(["2\n", 0]);
+  await t.changes.undo("thread");
+  await t.changes.redo("thread");
+  expect(t.read("a.txt")).toBe("2\n");
 });

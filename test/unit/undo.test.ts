@@ -221,6 +221,22 @@ test("the model hears once of each undo and redo, and of changes that outlive a 
   expect(await hear()).toBeUndefined();
 });
 
+test("what a rewind dropped can be redone until the next turn, and stays out of every later Redo", async () => {
+  const w = changesIn();
+  const [redone, dropped] = [await w.turn({ "redone.txt": "1\n" }), await w.turn({ "dropped.txt": "2\n" })];
+  await w.changes.undo({ from: redone.turn });
+  await w.changes.rewound(redone.turn);
+  expect(await w.changes.redo(redone)).toMatchObject({ status: "done" });
+
+  await w.turn({ "instead.txt": "3\n" });
+  expect(w.changes.summary(dropped.turn)).toBeUndefined();
+  expect(w.changes.summary()).toMatchObject({ state: "applied", fileCount: 2 });
+  await w.changes.undo("thread");
+  await w.turn({});
+  await w.changes.redo("thread");
+  expect(Object.keys(w.tree())).toEqual(["instead.txt", "redone.txt"]);
+});
+
 test("on request a conflict is written with both versions, which Redo takes out again", async () => {
   const w = changesIn({ f: "1\n2\n3\n" });
   const turn = await w.turn({ f: "a\n2\nc\n", added: "x\n" });
