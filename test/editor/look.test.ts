@@ -159,7 +159,7 @@ test("an error and a form", async () => {
   model.script(
     httpError(
       429,
-      { type: "usage_limit_reached" },
+      { type: "usage_limit_reached", plan_type: "plus" },
       {
         "x-codex-primary-used-percent": "100",
         "x-codex-primary-window-minutes": "300",
@@ -173,6 +173,10 @@ test("an error and a form", async () => {
   );
   await editor.send("Publish a release.");
   await button(chat, "Continue").waitFor();
+  expect(await chat.locator(".banner.error").getByRole("link").allInnerTexts()).toEqual([
+    "https://chatgpt.com/explore/pro",
+    "https://chatgpt.com/settings/usage",
+  ]);
   await inspectLook(editor, chat, "error");
   await button(chat, "Continue").click();
   await chat.getByRole("textbox", { name: "Release name" }).fill("W");

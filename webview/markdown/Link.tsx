@@ -20,3 +20,12 @@ export function Link({ href, children }: { href: string; children: ComponentChil
     </span>
   );
 }
+
+/** Ends before the punctuation of the sentence around it. */
+const WEB_ADDRESS = /(https:\/\/[^\s<>"()]*[\w/])/;
+
+/** Plain text, in which web addresses can be followed. */
+export function WithLinks({ text }: { text: string }) {
+  const parts = text.split(WEB_ADDRESS);
+  return <>{parts.map((part, index) => (index % 2 ? <Link href={part}>{part}</Link> : part))}</>;
+}

@@ -6,6 +6,7 @@ import { IconButton } from "../controls/Icon";
 import { Note } from "../controls/Note";
 import { duration, tokens } from "../format";
 import { act, run } from "../host";
+import { WithLinks } from "../markdown/Link";
 import { Changes } from "./Changes";
 
 const remedies: Record<Remedy, [label: string, run: () => void]> = {
@@ -26,7 +27,9 @@ function Failure({ problem, latest }: { problem: Problem; latest: boolean }) {
       actions={latest ? problem.remedies.map((id) => remedies[id]) : []}
     >
       {problem.resetsAt && <p>It resets {clockTime(problem.resetsAt)}.</p>}
-      <p class="verbatim">{problem.detail}</p>
+      <p class="verbatim">
+        <WithLinks text={problem.detail} />
+      </p>
     </Banner>
   );
 }
