@@ -215,6 +215,27 @@ test("a thread takes in another folder, and can be left for that folder's own", 
   await expect.poll(title).toBe("Web thread");
 });
 
+test("a new transport restarts an idle folder's Codex at once, and a busy one's only when asked", async () => {
+  const before = codexServers(editor);
+  const survivors = () => codexServers(editor).filter((pid) => before.includes(pid));
+  expect(before).toHaveLength(2);
+  const reply = gate();
+  model.script([waitFor(reply), say("Not interrupted.")]);
+  await editor.send("Take your time");
+  await expect.poll(() => copiesOf(model.last, "Take your time")).toBe(1);
+
+  editor.configure({ "codexThreads.transport": "websocket" });
+  const offer = editor.notification("In web, the new setting applies once Codex restarts");
+  await offer.waitFor();
+  await expect.poll(survivors).toHaveLength(1);
+  reply.open();
+  await transcript(chat).getByText("Not interrupted.").waitFor();
+  await turnsEnded(chat, 3);
+  await offer.getByRole("button", { name: "Restart Now" }).click();
+  await expect.poll(survivors).toEqual([]);
+  await expect.poll(() => codexServers(editor)).toHaveLength(2);
+});
+
 test("a thread in an editor tab survives a reload", async () => {
   await editor.command("Codex Threads: Open Thread in Editor Tab");
   await composer(await editor.chat("tab")).fill("Typed in the tab");
@@ -225,7 +246,7 @@ test("a thread in an editor tab survives a reload", async () => {
   const tab = await editor.chat("tab");
   await expect.poll(() => title(tab)).toBe("Web thread");
   await composer(tab).press("Enter");
-  await turnsEnded(tab, 3);
+  await turnsEnded(tab, 4);
   expect(copiesOf(model.last, "Typed in the tab")).toBe(1);
 });
 
