@@ -1,14 +1,15 @@
 import path from "node:path";
 import { isInside } from "../base/paths";
-import type { FileUpdate } from "../protocol/items";
 import type { Period } from "./activity";
 import type { Checkpoints } from "./checkpoints";
 import { readVersion, statOf } from "./disk";
+import { EMPTY_HASH } from "./objects";
 import { pace } from "./pace";
-import { type Original, readOriginals } from "./patches";
+import type { Content, Original } from "./patches";
+import { PatchQueue } from "./patchQueue";
 import { lagOf, type Snapshot } from "./scan";
 import { type Difference, differences, entryAt, type LeftOut } from "./tree";
-import { isFolder, makeVersion, type Step, type Version } from "./version";
+import { contentOf, isFolder, makeVersion, type Step, type Version } from "./version";
 
 /** A change on disk, by whomever, with the period in which it happened. */
 export interface Change extends Step, Period {
@@ -18,11 +19,13 @@ export interface Change extends Step, Period {
 
 /** What has changed in some folders since the last time of asking. */
 export class ChangeFeed {
+  readonly patches = new PatchQueue();
   /** Files that patches name are followed one by one, and so even where the scan leaves them out. */
   private readonly pinned = new Map<string, Version>();
   /** Ignored files that came into being on our watch, so that nothing is lost with them. */
   private readonly newcomers = new Set<string>();
-  private readonly originals: (Original & { at: number })[] = [];
+  /** When the latest change that we have seen of each file was made. */
+  private readonly changedAt = new Map<string, number>();
 
   constructor(
     private readonly checkpoints: Checkpoints,
@@ -38,13 +41,6 @@ export class ChangeFeed {
     return [...this.snapshots.keys()]
       .filter((root) => isInside(root, file))
       .sort((a, b) => b.length - a.length)[0];
-  }
-
-  notePatch(updates: FileUpdate[], at: number): void {
-    const originals = updates.flatMap((update) => readOriginals(update, at));
-    this.originals.push(
-      ...originals.filter(({ path }) => this.rootOf(path)).map((each) => ({ ...each, at })),
-    );
   }
 
   /** The changes of one file come in order. */
@@ -65,6 +61,10 @@ export class ChangeFeed {
       }
       this.snapshots.set(root, now);
     }
+    for (const { path: file, after, from } of changes) {
+      // An empty file may be in mid-write, and still show the time of the write before.
+      this.changedAt.set(file, contentOf(after) === EMPTY_HASH ? Date.now() : from);
+    }
     for (const [file, version] of this.pinned) if (this.scanned(file) === version) this.pinned.delete(file);
     return changes;
   }
@@ -79,10 +79,14 @@ export class ChangeFeed {
     };
 
     const landedAt = new Map<string, number>();
-    for (const { path: file, content, ctime, landed, at } of this.originals.splice(0)) {
+    for await (const original of this.patches.drain()) {
+      const { path: file, content, ctime, landed, at } = original;
+      if (!this.rootOf(file)) continue;
       if (landed) landedAt.set(file, at);
+      // We can see a patch land before we hear of it. Going back from there would pass for the user's edit.
+      if (this.known(file) !== undefined && this.hasChangedSince(file, at)) continue;
       if (content !== undefined) {
-        const version = content && makeVersion(content.mode, await objects.put(content.bytes));
+        const version = content && (await this.versionFound(original, content));
         const from = ctime !== undefined && ctime >= since - lagOf(ctime) ? ctime : since;
         advance(file, version, { from, to: Math.min(at - 1, ctime ? ctime + lagOf(ctime) : at) });
       } else if (this.known(file) === undefined) {
@@ -106,6 +110,19 @@ export class ChangeFeed {
       else changes.push({ path: file, before: null, after: null, leftOut: "unreadable", ...period });
     }
     return changes;
+  }
+
+  private async versionFound({ path: file, writtenAt }: Original, content: Content): Promise<Version> {
+    const store = async ({ mode, bytes }: Content) =>
+      makeVersion(mode, await this.checkpoints.objects.put(bytes));
+    const version = await store(content);
+    if (writtenAt === undefined || version === this.known(file)) return version;
+    return store(await this.patches.withoutLater(file, content, writtenAt));
+  }
+
+  private hasChangedSince(file: string, at: number): boolean {
+    const changedAt = this.changedAt.get(file);
+    return changedAt !== undefined && changedAt >= at - lagOf(changedAt);
   }
 
   /** Undefined where the file is left out. */

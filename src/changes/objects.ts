@@ -8,6 +8,8 @@ import { pace } from "./pace";
 /** Up to this size, synchronous work on a file takes about a millisecond. */
 export const SMALL_FILE_BYTES = 256 * 1024;
 
+export const EMPTY_HASH = createHash("sha256").digest("hex");
+
 export interface Retention {
   /** Objects last used before this time go. */
   since: number;

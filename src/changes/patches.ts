@@ -1,9 +1,14 @@
 import { readFileSync, type Stats } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from "diff";
 import { realLocation, realPath } from "../base/paths";
 import { type FileUpdate, hunksOf } from "../protocol/items";
 import { MAX_FILE_BYTES, statOf } from "./disk";
 import { plainFileMode } from "./version";
+
+const PAGE_BYTES = 4096;
+const LONGEST_WRITE_MS = 1000;
+const MAX_READS = 10;
 
 export interface Content {
   bytes: Buffer;
@@ -18,6 +23,8 @@ export interface Original {
   /** When it last changed. Unknown if it was absent, or if the patch had already landed. */
   ctime?: number | undefined;
   landed: boolean;
+  /** When the file that the content was worked out from was written. */
+  writtenAt?: number | undefined;
 }
 
 /** A patch writes through a link, but deletes the link itself. */
@@ -29,11 +36,13 @@ export function patchedPaths({ path: file, kind }: FileUpdate): string[] {
 
 /**
  * Reads the files of a patch that has just been announced. Codex does not wait for us, so where the
- * patch has already landed, the original is worked out from its diff.
+ * patch has landed or is landing, the original is worked out from its diff. Never rejects.
  */
-export function readOriginals(update: FileUpdate, announcedAt: number): Original[] {
+export async function readOriginals(update: FileUpdate, announcedAt: number): Promise<Original[]> {
   const [source = "", destination] = patchedPaths(update);
   const isNew = (time: number) => time >= announcedAt - 10;
+  // A file that is being emptied for a write shows its new size before its new time.
+  const isOld = ({ stats }: Found) => stats.size > 0 && !isNew(stats.ctimeMs);
   const untouched = (file: string, found?: Found): Original => ({
     path: file,
     content: found ?? null,
@@ -42,25 +51,25 @@ export function readOriginals(update: FileUpdate, announcedAt: number): Original
   });
   const overwritten = (file: string): Original => {
     const found = read(file);
-    if (!found || !isNew(found.stats.ctimeMs)) return untouched(file, found);
+    if (!found || isOld(found)) return untouched(file, found);
     return { path: file, content: isNew(found.stats.birthtimeMs) ? null : undefined, landed: true };
   };
-  const changed = (): Original => {
+  const changed = async (): Promise<Original> => {
     const found = read(source);
-    if (found && !isNew(found.stats.ctimeMs)) return untouched(source, found);
-    const result = destination ? read(destination) : found;
+    if (found && isOld(found)) return untouched(source, found);
     const isDelete = update.kind.type === "delete";
-    const text = isDelete ? update.diff : result && apply(result.bytes, hunksOf(update), reversePatch);
-    if (text === undefined && found && apply(found.bytes, hunksOf(update)) !== undefined) {
-      return untouched(source, found);
-    }
-    if (text === undefined) return { path: source, content: undefined, landed: true };
+    let result = destination ? read(destination) : found;
+    if (result && !isDelete && !leavesEmpty(update)) result = await written(destination ?? source, result);
+    const bytes = isDelete ? Buffer.from(update.diff) : result && unapply(result.bytes, update);
+    if (!bytes && found && apply(found.bytes, update)) return untouched(source, found);
+    if (!bytes) return { path: source, content: undefined, landed: true };
     const mode = (found ?? result)?.mode ?? plainFileMode;
-    return { path: source, content: { bytes: Buffer.from(text), mode }, landed: true };
+    return { path: source, content: { bytes, mode }, landed: true, writtenAt: result?.stats.ctimeMs };
   };
   try {
     if (update.kind.type === "add") return [overwritten(source)];
-    return destination ? [changed(), overwritten(destination)] : [changed()];
+    const replaced = destination ? [overwritten(destination)] : [];
+    return [await changed(), ...replaced];
   } catch {
     return patchedPaths(update).map((file) => ({ path: file, content: undefined, landed: false }));
   }
@@ -68,15 +77,44 @@ export function readOriginals(update: FileUpdate, announcedAt: number): Original
 
 type Found = Content & { stats: Stats };
 
+/** The bytes and the times are of the same moment. */
 function read(file: string): Found | undefined {
-  const stats = statOf(file);
-  if (!stats) return undefined;
-  if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error(`${file} cannot be copied`);
-  return { bytes: readFileSync(file), mode: stats.mode, stats };
+  for (let reads = 0; reads < MAX_READS; reads++) {
+    const stats = statOf(file);
+    if (!stats) return undefined;
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) break;
+    const bytes = readFileSync(file);
+    if (bytes.length === stats.size && statOf(file)?.ctimeMs === stats.ctimeMs) {
+      return { bytes, mode: stats.mode, stats };
+    }
+  }
+  throw new Error(`${file} cannot be copied`);
 }
 
-function apply(bytes: Buffer, diff: string, turn = (patch: StructuredPatch) => patch): string | undefined {
-  const [patch] = parsePatch(diff);
-  const text = patch && applyPatch(bytes.toString(), turn(patch), { autoConvertLineEndings: false });
-  return text === false ? undefined : text;
+/** Waits for the rest of a write. One that is under way has filled whole pages, or none yet. */
+async function written(file: string, found: Found): Promise<Found> {
+  const deadline = Date.now() + LONGEST_WRITE_MS;
+  while (found.bytes.length % PAGE_BYTES === 0 && Date.now() < deadline) {
+    await sleep(1);
+    const next = read(file);
+    if (!next?.bytes.subarray(0, found.bytes.length).equals(found.bytes)) break;
+    found = next;
+  }
+  return found;
 }
+
+const leavesEmpty = ({ diff }: FileUpdate) => /^@@ \S+ \+0,0 @@/m.test(diff);
+
+/** Undefined where the patch does not fit. */
+function apply(
+  bytes: Buffer,
+  update: FileUpdate,
+  turn = (patch: StructuredPatch) => patch,
+): Buffer | undefined {
+  const [patch] = parsePatch(hunksOf(update));
+  const text = patch && applyPatch(bytes.toString(), turn(patch), { autoConvertLineEndings: false });
+  return typeof text === "string" ? Buffer.from(text) : undefined;
+}
+
+export const unapply = (bytes: Buffer, update: FileUpdate): Buffer | undefined =>
+  update.kind.type === "update" ? apply(bytes, update, reversePatch) : undefined;

@@ -104,7 +104,7 @@ export class Recorder {
     // The user has had time to edit. This once Codex waits for us, so all up to now is seen before it writes.
     await this.recording?.capture();
     const at = Date.now() + 1;
-    this.recording?.feed.notePatch(this.patches.get(itemId) ?? [], at);
+    this.recording?.feed.patches.add(this.patches.get(itemId) ?? [], at);
     this.recording?.activity.resume(itemId, at);
     this.noteReach(itemId);
   }
@@ -218,7 +218,7 @@ export class Recorder {
     const { activity, feed, gaps } = this.recording;
     if (item.type === "fileChange") {
       this.patches.set(item.id, item.changes);
-      feed.notePatch(item.changes, at);
+      feed.patches.add(item.changes, at);
       activity.started(item.id, { threadId, turnId, paths: item.changes.flatMap(patchedPaths) }, at);
     } else if (item.type === "commandExecution") {
       activity.started(item.id, { threadId, turnId, command: item.command }, at);

@@ -163,8 +163,10 @@ export class Recording implements Worker {
       }
       // A file's steps must stay in order, so whatever came before this one is the user's for good.
       unclaimed.delete(path);
-      if (claim.by === "patch") claimed.push({ ...change, turnId: claim.turnId });
-      else if (!presence.patchedByOther(this, path, change)) {
+      if (claim.by === "patch") {
+        // The scan can be first to see a patch to an ignored file, which the feed then follows in full.
+        if (change.leftOut !== "ignored") claimed.push({ ...change, turnId: claim.turnId });
+      } else if (!presence.patchedByOther(this, path, change)) {
         const doubt = couldBeOthers(path, change) ? "shared" : this.activity.doubtAbout(claim, change);
         claimed.push({ ...change, turnId: claim.turnId, doubt: doubt && doubts[doubt] });
       }
