@@ -56,8 +56,10 @@ export interface UsageLimit {
 
 export interface Notice {
   text: string;
-  /** Nothing is sent until `config.toml` is mended. */
+  /** Nothing is sent while it stands. */
   blocking: boolean;
+  /** What a blocking notice is about: `config.toml`, or the config that an organisation keeps online. */
+  cause?: "configFile" | "cloudConfig";
 }
 
 export type SandboxState = "ready" | "missing" | "settingUp";

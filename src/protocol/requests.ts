@@ -36,8 +36,6 @@ interface Message extends OfThread {
   additionalContext?: AdditionalContext;
 }
 
-type Nothing = Record<string, never>;
-
 /** Every request that we send. `test/codex/contract.test.ts` holds these to Codex's own types. */
 export interface RequestParams {
   initialize: {
@@ -48,7 +46,7 @@ export interface RequestParams {
       optOutNotificationMethods?: string[];
     };
   };
-  "account/read": Nothing;
+  "account/read": { refreshToken?: boolean };
   "account/login/start": LoginParams;
   "account/login/cancel": { loginId: string };
   "account/logout": undefined;
@@ -83,7 +81,9 @@ export interface RequestParams {
   "thread/search": ThreadFilter & { searchTerm: string };
   "thread/turns/list": OfThread &
     Page & { sortDirection: "asc" | "desc"; itemsView: "notLoaded" | "summary" | "full" };
+  "thread/searchOccurrences": OfThread & Page & { searchTerm: string };
   "thread/items/list": OfThread & {
+    turnId?: string;
     cursor?: string;
     limit: number;
     sortDirection: "asc" | "desc";
@@ -157,6 +157,7 @@ export const results = {
   "thread/revert": ignored,
   "thread/list": page(threadInfo),
   "thread/search": page(z.object({ thread: threadInfo, snippet: z.string() })),
+  "thread/searchOccurrences": page(z.object({ turnId: z.string(), itemId: z.string(), snippet: z.string() })),
   "thread/turns/list": page(turn),
   "thread/items/list": page(itemEntry),
   "thread/backgroundTerminals/list": page(
