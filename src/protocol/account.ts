@@ -24,3 +24,6 @@ export const model = z.object({
 
 export type LoginParams =
   { type: "apiKey"; apiKey: string } | { type: "chatgpt" } | { type: "chatgptDeviceCode" };
+
+/** Codex has no code for a login that it cannot renew, but each of its messages about one ends alike. */
+export const saysSignInAgain = (message: string): boolean => /\bsign in again\b/i.test(message);
