@@ -7,10 +7,19 @@ import { RequestRefused } from "../server/errors";
 const SANDBOX_ADVICE =
   "Until this machine allows that, commands fail. In a container that you can throw away, Full access needs no sandbox.";
 
+/** How Codex names the settings that an organisation keeps online for its ChatGPT accounts. */
+const CLOUD_CONFIG = /cloud config (bundle|fragment)/i;
+
+const nextStep = {
+  configFile: "Mend config.toml, then try again.",
+  cloudConfig:
+    "Codex could not load your organisation's settings. Check your connection, restart Codex, then try again.",
+};
+
 /** Codex's `config.toml` as it applies to one folder, and what Codex has to say about it. */
 export class Configuration {
   latest: CodexConfig | undefined;
-  private problem: string | undefined;
+  private problem: Notice | undefined;
   private readonly warnings = new Set<string>();
 
   constructor(
@@ -19,11 +28,11 @@ export class Configuration {
   ) {}
 
   get notices(): Notice[] {
-    if (this.problem) return [{ text: this.problem, blocking: true }];
+    if (this.problem) return [this.problem];
     return [...this.warnings].map((text) => ({ text, blocking: false }));
   }
 
-  /** Throws when the file is broken: Codex would fall back to its defaults, and so to another provider. */
+  /** Throws when it cannot be read: Codex would fall back to its defaults, and so to another provider. */
   async read(connection: Connection): Promise<CodexConfig> {
     try {
       this.latest = (await connection.request("config/read", { cwd: this.folder })).config;
@@ -31,8 +40,9 @@ export class Configuration {
       return this.latest;
     } catch (error) {
       if (!(error instanceof RequestRefused)) throw error;
-      this.problem = error.message;
-      throw new BrokenConfig("Mend config.toml, then try again.", { cause: error });
+      const cause = CLOUD_CONFIG.test(error.message) ? "cloudConfig" : "configFile";
+      this.problem = { text: error.message, blocking: true, cause };
+      throw new BrokenConfig(nextStep[cause], { cause: error });
     } finally {
       this.changed();
     }
@@ -41,6 +51,8 @@ export class Configuration {
   warn({ summary, details }: Pick<NotificationParams<"configWarning">, "summary" | "details">): void {
     // Every Linux machine without its own bubblewrap gets this one, and nothing is wrong there.
     if (summary.includes("use the bundled bubblewrap")) return;
+    // Codex calls this an invalid config. `read` names it rightly, for as long as it lasts.
+    if (CLOUD_CONFIG.test(details ?? "")) return;
     const advice = /user namespaces|bubblewrap/.test(summary) && SANDBOX_ADVICE;
     this.warnings.add([summary, details, advice].filter(Boolean).join(" "));
     this.changed();

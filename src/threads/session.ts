@@ -59,7 +59,7 @@ export class Session {
       unsavedTexts: host.unsavedTexts,
     });
     this.changes = new FolderChanges({ ...shared, buffers: host.editedBuffers });
-    this.account = new Account(server, () => this.changed());
+    this.account = new Account(server, () => this.changed(), log);
     this.fileSearch = new FileSearch(server);
     this.configuration = new Configuration(folder, () => this.changed());
 
@@ -67,10 +67,16 @@ export class Session {
       if (state === "starting") this.configuration.reset();
       this.changed();
     });
-    server.onNotification((notification) => routeNotification(this, notification));
+    server.onNotification((notification) => {
+      // When an organisation's config cannot be fetched for a revoked login, only this warning says why.
+      if (notification.method === "configWarning") this.account.heed(notification.params.details ?? "");
+      routeNotification(this, notification);
+    });
+    // What kept the account from being read may have done the same to the config.
+    this.account.onRecover((connection) => this.inBackground(this.configuration.read(connection)));
     server.onLink((link) => this.linked(link));
     server.onUnlink((link) => {
-      this.account.abandonSignIn();
+      this.account.unlinked();
       for (const thread of this.threads.all) loseLink(thread, link);
     });
   }
@@ -123,7 +129,7 @@ export class Session {
   private linked(link: Link): void {
     const { connection, attached } = link;
     this.inBackground(this.windowsSandbox.check(link));
-    this.inBackground(this.account.refresh(connection));
+    this.inBackground(this.account.linked(connection));
     this.inBackground(this.configuration.read(connection));
     this.threads.watchServer();
     for (const thread of this.threads.all) {

@@ -41,7 +41,7 @@ test("with a broken config.toml nothing is sent until it is mended", async () =>
   appendFileSync(file, "\n= broken");
   await chat.send("Not so fast");
   expect(session.configuration.notices).toEqual([
-    { blocking: true, text: expect.stringContaining("config.toml:") },
+    { blocking: true, cause: "configFile", text: expect.stringContaining("config.toml:") },
   ]);
   expect([chat.view.outbox[0].state, model.requests.length]).toEqual(["held", 0]);
 

@@ -58,7 +58,11 @@ test("a device code is shown until its own sign-in ends", async () => {
     verificationUrl: "https://example.com/device",
     userCode: "AB-12",
   });
-  const account = new Account({ connect: async () => ({ connection: { request } }) }, () => undefined);
+  const account = new Account(
+    { connect: async () => ({ connection: { request } }) },
+    () => undefined,
+    console,
+  );
   const completed = (loginId) =>
     account.observe({
       method: "account/login/completed",

@@ -1,5 +1,5 @@
 import type { PanelCommand } from "../../src/messages/actions";
-import type { Closure } from "../../src/messages/view";
+import type { Closure, Notice } from "../../src/messages/view";
 import { Banner, type BannerProps } from "../controls/Banner";
 import { act, run } from "../host";
 import { covered, failure, show, view } from "../state";
@@ -15,6 +15,17 @@ const stopped = {
 const notAttached = {
   title: "Cannot connect to your Codex server",
   actions: [action("Retry", "restartServer"), action("Set Token", "setServerToken"), openSettings],
+};
+
+const unreadable: Record<NonNullable<Notice["cause"]>, Pick<BannerProps, "title" | "actions">> = {
+  configFile: {
+    title: "Codex cannot read its config, so nothing is sent",
+    actions: [action("Open Config", "openConfig"), restart],
+  },
+  cloudConfig: {
+    title: "Codex cannot load your organisation's settings, so nothing is sent",
+    actions: [action("Retry", "restartServer"), action("Sign In", "signIn")],
+  },
 };
 
 function SandboxBanner() {
@@ -59,13 +70,9 @@ export function Banners() {
         </Banner>
       )}
       <SandboxBanner />
-      {view.notices.value.map(({ text, blocking }) =>
+      {view.notices.value.map(({ text, blocking, cause }) =>
         blocking ? (
-          <Banner
-            tone="error"
-            title="Codex cannot read its config, so nothing is sent"
-            actions={[action("Open Config", "openConfig"), restart]}
-          >
+          <Banner tone="error" {...unreadable[cause ?? "configFile"]}>
             <p>{text}</p>
           </Banner>
         ) : (

@@ -1,0 +1,79 @@
+import { expect, test } from "vitest";
+import { chatgptLogin } from "../support/chatgptLogin";
+import { gate } from "../support/scriptedModel.mjs";
+
+const revoked = [401, { error: { code: "refresh_token_invalidated" } }];
+const failedReads = (session) =>
+  session.log.lines.filter((line) => line.includes("could not be read")).length;
+
+test("offline at the start there are models at once, and the account and limits follow by themselves", async () => {
+  const { backend, open } = await chatgptLogin();
+  backend.offline = true;
+  const { session } = await open();
+  const { account } = session;
+  await expect.poll(() => failedReads(session)).toBeGreaterThan(0);
+  expect(account.models.length).toBeGreaterThan(1);
+  expect(account).toMatchObject({ label: "", limits: [], signedOut: false, signIn: undefined });
+
+  account.offerSignIn();
+  backend.offline = false;
+  await expect.poll(() => account.limits).toMatchObject([{ usedPercent: 42 }]);
+  expect(account).toMatchObject({ label: "ada@example.com, plus", signIn: { optional: true } });
+});
+
+test("the models do not wait for a slow account", async () => {
+  const { backend, open } = await chatgptLogin();
+  backend.answers.check = gate();
+  const { session } = await open();
+  await expect.poll(() => session.account.models.length).toBeGreaterThan(1);
+  expect([session.account.label, failedReads(session)]).toEqual(["", 0]);
+  backend.answers.check.open();
+});
+
+test("limits that keep being refused are asked for again, and the token is renewed only once", async () => {
+  const { backend, open } = await chatgptLogin();
+  backend.answers.usage = [401];
+  const { session } = await open();
+  await expect.poll(() => failedReads(session)).toBeGreaterThan(1);
+  backend.answers = {};
+  await expect.poll(() => session.account.limits).toHaveLength(1);
+  expect(backend.asked.filter((name) => name === "token")).toHaveLength(1);
+});
+
+test.each([
+  ["the account", "plus", { check: [401] }],
+  ["the limits", "plus", { usage: [401] }],
+  ["an organisation's config", "enterprise", { check: [401], bundle: [401] }],
+])(
+  "a revoked token that shows in reading %s leads to sign-in, and on from there",
+  async (what, plan, answers) => {
+    const { backend, open } = await chatgptLogin({ plan });
+    backend.answers = { ...answers, token: revoked };
+    const { account, configuration } = (await open()).session;
+    await expect.poll(() => account.signIn).toMatchObject({ step: "choose", optional: false });
+    // Codex checks the account by itself too. If it is first, it says only that nobody is signed in.
+    if (what !== "the account") expect(account.signIn.error).toContain("revoked");
+
+    await account.startSignIn({ type: "apiKey", apiKey: "sk-made-up-for-a-test" });
+    expect(account).toMatchObject({ signIn: undefined, signedOut: false, label: "API key" });
+    await expect.poll(() => configuration.notices).toEqual([]);
+  },
+);
+
+test("an organisation's config that cannot be fetched holds messages, and is not blamed on config.toml", async () => {
+  const { backend, model, open } = await chatgptLogin({ plan: "enterprise" });
+  backend.offline = true;
+  const { session, show } = await open();
+  const chat = await show();
+  await chat.send("Hello");
+  expect(session.configuration.notices).toMatchObject([{ blocking: true, cause: "cloudConfig" }]);
+  expect(chat.view.outbox).toMatchObject([
+    { state: "held", problem: expect.stringContaining("organisation") },
+  ]);
+  expect([session.account.signIn, model.requests]).toEqual([undefined, []]);
+
+  backend.offline = false;
+  await session.server.restart();
+  await expect.poll(() => session.account.limits).toHaveLength(1);
+  expect(session.configuration.notices).toEqual([]);
+});
