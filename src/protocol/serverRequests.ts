@@ -46,7 +46,7 @@ export const serverRequests = {
     threadId: z.string(),
     turnId: text,
     serverName: z.string(),
-
+    _meta: z.unknown().optional(),
     message: text,
     url: text,
     requestedSchema: z.unknown().optional(),
@@ -65,7 +65,7 @@ export interface ServerRequestAnswers {
   "item/fileChange/requestApproval": { decision: "accept" | "acceptForSession" | "decline" | "cancel" };
   "item/permissions/requestApproval": { permissions: object; scope: "turn" | "session" };
   "item/tool/requestUserInput": { answers: Record<string, { answers: string[] }> };
-  "mcpServer/elicitation/request": { action: "accept" | "decline" | "cancel"; content: Json; _meta: null };
+  "mcpServer/elicitation/request": { action: "accept" | "decline" | "cancel"; content: Json; _meta: Json };
   "item/tool/call": { contentItems: { type: "inputText"; text: string }[]; success: boolean };
 }
 

@@ -1,4 +1,5 @@
-// An MCP server whose one tool passes its arguments on as an elicitation, and returns the answer.
+// An MCP server whose tool `ask` passes its arguments on as an elicitation, and returns the answer.
+// Its tools `publish` and `erase` return their arguments, and need approval since they are not read-only.
 import { createInterface } from "node:readline";
 
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
@@ -9,14 +10,19 @@ const results = {
     serverInfo: { name: "asker", version: "1" },
   }),
   "tools/list": () => ({
-    tools: [{ name: "ask", inputSchema: { type: "object" }, annotations: { readOnlyHint: true } }],
+    tools: [
+      { name: "ask", inputSchema: { type: "object" }, annotations: { readOnlyHint: true } },
+      { name: "publish", description: "Puts a page online.", inputSchema: { type: "object" } },
+      { name: "erase", inputSchema: { type: "object" } },
+    ],
   }),
+  "tools/call": (params) => ({ content: [{ type: "text", text: JSON.stringify(params.arguments) }] }),
 };
 
 let callId;
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params, result } = JSON.parse(line);
-  if (method === "tools/call") {
+  if (method === "tools/call" && params.name === "ask") {
     callId = id;
     send({ id: "question", method: "elicitation/create", params: params.arguments });
   } else if (id === "question") {

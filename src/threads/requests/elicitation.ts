@@ -2,6 +2,7 @@ import type { ServerRequestParams } from "../../protocol/serverRequests";
 import type { Json } from "../../protocol/threads";
 import { readForm } from "./form";
 import type { Option, Prompt } from "./prompt";
+import { toolApproval } from "./toolApproval";
 
 const reply = (action: "accept" | "decline" | "cancel", content: Json = null) => ({
   action,
@@ -25,6 +26,9 @@ export function elicitationPrompt(params: ServerRequestParams<"mcpServer/elicita
   if (!form) {
     return { ...prompt, facts: ["This kind of request cannot be answered here."], options: [decline] };
   }
+  const approval = form.fields.length ? undefined : toolApproval(params);
+  if (approval) return { ...prompt, ...approval, options: [...approval.options, decline] };
+
   const submit: Option = {
     label: form.fields.length ? "Submit" : "Approve",
     role: "approve",
