@@ -1,12 +1,10 @@
 import { createHash } from "node:crypto";
-import { mkdir, readFile, rename, rm } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import path from "node:path";
-import { lock } from "proper-lockfile";
-import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
-import { errorCode } from "./errors";
+import { replaceFile, whileLocked } from "./atomicFile";
+import { errorCode, errorMessage } from "./errors";
 import { Serial } from "./serial";
-import { whenFree } from "./whenFree";
 
 export interface Format<T> {
   /** Raise it when the shape changes, and add a migration from the version before. */
@@ -17,23 +15,31 @@ export interface Format<T> {
   migrations?: Record<number, (data: unknown) => unknown>;
 }
 
-type Report = (problem: string) => void;
+/** Tells the user. A problem that `recurs` is worth telling again after they have dismissed it. */
+type Report = (problem: string, recurs?: boolean) => void;
 
 const envelope = z.object({ format: z.int().positive(), data: z.unknown() });
 
-// A lock is held for milliseconds, so one that has gone stale belongs to a window that was killed.
-const lockOptions = {
-  realpath: false,
-  stale: 3000,
-  retries: { retries: 100, minTimeout: 5, maxTimeout: 100 },
-  onCompromised: () => undefined,
-};
+const DAMAGED = ".damaged-";
+
+/** The same for every file, so that a full disk is one message and not one for each. */
+function describeFailedWrite(error: unknown): string {
+  const code = errorCode(error);
+  const cause =
+    code === "ENOSPC" || code === "EDQUOT"
+      ? "its disk is full. Free some space"
+      : `its storage refused the write (${code ?? errorMessage(error)}). Check that disk`;
+  return (
+    `Codex Threads cannot store your latest changes: ${cause} before you close this window. ` +
+    "What was stored before is unchanged."
+  );
+}
 
 /** A folder of our own data. Nothing is created on disk before the first write. */
 export class Store {
   constructor(
     readonly dir: string,
-    private readonly report: Report,
+    readonly report: Report,
   ) {}
 
   child(...names: string[]): Store {
@@ -42,6 +48,19 @@ export class Store {
 
   document<T>(name: string, format: Format<T>): StoredDocument<T> {
     return new StoredDocument(path.join(this.dir, `${safeName(name)}.json`), format, this.report);
+  }
+
+  /** The names of the files and folders in it. */
+  list(): Promise<string[]> {
+    return readdir(this.dir).catch((error: unknown) => {
+      if (errorCode(error) === "ENOENT") return [];
+      throw error;
+    });
+  }
+
+  /** Whether a damaged copy of this document has ever been set aside. */
+  async wasDamaged(name: string): Promise<boolean> {
+    return (await this.list()).some((file) => file.startsWith(`${safeName(name)}.json${DAMAGED}`));
   }
 
   async delete(): Promise<void> {
@@ -59,6 +78,8 @@ export class StoredDocument<T> {
   private readonly serial = new Serial();
   /** Stands in for a file of a newer format, which must stay as it is. */
   private shadow: { data: T } | undefined;
+  /** The file as it was last read or written, which mends it if it is damaged meanwhile. */
+  private lastGood: string | undefined;
 
   constructor(
     private readonly file: string,
@@ -70,24 +91,30 @@ export class StoredDocument<T> {
     return this.serial.run(() => this.load());
   }
 
-  /** Applies `change` to what is on disk now, so that another window's writes are kept. */
+  /**
+   * Applies `change` to what is on disk now, so that another window's writes are kept.
+   * If it rejects, the file is as it was and the user has been told.
+   */
   update(change: (data: T) => T): Promise<T> {
     return this.serial.run(async () => {
-      await mkdir(path.dirname(this.file), { recursive: true, mode: 0o700 });
-      const release = await lock(this.file, lockOptions);
       try {
-        const data = change(await this.load());
-        if (this.shadow) this.shadow = { data };
-        else await this.write(JSON.stringify({ format: this.format.version, data }));
-        return data;
-      } finally {
-        await release().catch(() => undefined);
+        await mkdir(path.dirname(this.file), { recursive: true, mode: 0o700 });
+        return await whileLocked(this.file, async () => {
+          const data = change(await this.load());
+          if (this.shadow) this.shadow = { data };
+          else await this.write(JSON.stringify({ format: this.format.version, data }));
+          return data;
+        });
+      } catch (error) {
+        this.report(describeFailedWrite(error), true);
+        throw error;
       }
     });
   }
 
-  private write(text: string): Promise<void> {
-    return whenFree(() => writeFileAtomic(this.file, text));
+  private async write(text: string): Promise<void> {
+    await replaceFile(this.file, text);
+    this.lastGood = text;
   }
 
   private async load(): Promise<T> {
@@ -100,13 +127,22 @@ export class StoredDocument<T> {
       throw error;
     }
     try {
-      return this.parse(text);
+      const data = this.parse(text);
+      this.lastGood = text;
+      return data;
     } catch {
-      const aside = `${this.file}.damaged-${Date.now()}`;
-      await rename(this.file, aside);
-      this.report(`Stored data was damaged and has been set aside as ${aside}. Your threads are unharmed.`);
-      return this.format.empty();
+      return this.setAside();
     }
+  }
+
+  private async setAside(): Promise<T> {
+    const aside = `${this.file}${DAMAGED}${Date.now()}`;
+    await rename(this.file, aside);
+    const outcome = this.lastGood ? "This window's copy takes its place." : "What it held is missing here.";
+    this.report(`Stored data was damaged and has been set aside as ${aside}. ${outcome}`);
+    if (!this.lastGood) return this.format.empty();
+    await this.write(this.lastGood);
+    return this.parse(this.lastGood);
   }
 
   private parse(text: string): T {

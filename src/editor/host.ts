@@ -25,9 +25,10 @@ export function createHost(app: App): Host {
   const { globalStorageUri, extension, secrets } = app.context;
   const reported = new Set<string>();
   return {
-    store: new Store(path.normalize(globalStorageUri.fsPath), (problem) => {
-      if (!reported.has(problem)) void showWarning(problem);
+    store: new Store(path.normalize(globalStorageUri.fsPath), (problem, recurs) => {
+      if (reported.has(problem)) return;
       reported.add(problem);
+      void showWarning(problem).then(() => recurs && reported.delete(problem));
     }),
     home: homedir(),
     server: {
