@@ -7,7 +7,7 @@ import type {
   PanelMessage,
 } from "../src/messages/actions";
 import { applyPatch, emptyState } from "../src/messages/patch";
-import { covered, failure, publish, scrollTarget, show, view } from "./state";
+import { covered, publish, scrollTarget, setFailure, show, view } from "./state";
 
 type Result = Extract<HostMessage, { type: "result" }>;
 
@@ -61,16 +61,16 @@ export function connect(): void {
   if (document.hasFocus()) post({ type: "focus", focused: true });
 }
 
-/** The panel shows the error, if there is one. */
+/** An error is shown in the thread that was on screen when the user acted. */
 export async function attempt<Name extends ActionName>(
   name: Name,
   args: ActionInput<Name>,
   thread = view.key.peek(),
 ) {
-  const id = ++lastAction;
+  const [id, onScreen] = [++lastAction, view.key.peek()];
   post({ type: "action", id, thread, name, args });
   const { value, error } = await new Promise<Result>((resolve) => waiting.set(id, resolve));
-  if (error !== undefined) failure.value = error;
+  if (error !== undefined) setFailure(onScreen, error);
   return { value: value as ActionResult<Name> | undefined, failed: error !== undefined };
 }
 

@@ -1,5 +1,6 @@
 import { render } from "preact";
 import { App } from "./App";
+import { actOncePerDoubleClick } from "./controls/doubleClicks";
 import { isShortcut, keepChordsOutOfText, onKeys } from "./controls/keys";
 import { connect } from "./host";
 import { warmUpHighlighting } from "./markdown/highlight";
@@ -8,6 +9,7 @@ import { show, view } from "./state";
 render(<App />, document.body);
 connect();
 keepChordsOutOfText();
+actOncePerDoubleClick();
 // On the document, so that VS Code does not hear it too and open the editor's own Find.
 document.addEventListener(
   "keydown",

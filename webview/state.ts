@@ -26,8 +26,21 @@ export type Seek = () => Promise<Element | null>;
 /** Sends the transcript to its end, or to an element in it. */
 export const scrollTarget = signal<{ to: "end" | Seek }>();
 
-/** Why the user's last action failed. */
-export const failure = signal<string>();
+const failures = signal<Partial<Record<string, string>>>({});
+
+export function setFailure(threadKey: string, message: string | undefined): void {
+  if (failures.peek()[threadKey] !== message) failures.value = { ...failures.peek(), [threadKey]: message };
+}
+
+/** Why the user's last action in the thread on screen failed. */
+export const failure = {
+  get value() {
+    return failures.value[view.key.value];
+  },
+  set value(message) {
+    setFailure(view.key.peek(), message);
+  },
+};
 
 export function publish(state: PanelState): void {
   batch(() => {

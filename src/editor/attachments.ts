@@ -63,11 +63,17 @@ export async function excerpt(target: Target, document: vscode.TextDocument, ran
   }
   const first = range.start.line + 1;
   const last = Math.max(first, range.end.line + Number(range.end.character > 0));
+  const { session, draft } = target.thread;
+  const text = document.getText(range);
+  const labelAt = (start: string) =>
+    `${displayPath(session.folder, file)}:${start}${last > first ? `-${last}` : ""}`;
+  // A second selection on the same lines is told from the first by its column.
+  const taken = draft.attachments.some((each) => each.label === labelAt(`${first}`) && each.text !== text);
   return {
     kind: "selection" as const,
-    label: `${displayPath(target.thread.session.folder, file)}:${first}${last > first ? `-${last}` : ""}`,
+    label: labelAt(taken ? `${first}:${range.start.character + 1}` : `${first}`),
     path: onDisk ? file : undefined,
-    text: document.getText(range),
+    text,
   };
 }
 

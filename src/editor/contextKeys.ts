@@ -11,7 +11,7 @@ function read(app: App): Record<string, boolean> {
     threadStarted: thread?.record.value.started ?? false,
     threadArchived: thread?.closure?.cause === "archived",
     threadClosed: !!thread?.closure,
-    turnRunning: thread?.turns.running ?? false,
+    turnRunning: !!thread?.turns.view,
     hasBackground: !!thread?.turns.leftRunning.length,
     hasChanges: !!changes?.fileCount,
     hasUndone: changes?.state === "undone" || changes?.state === "partlyUndone",

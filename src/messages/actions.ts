@@ -49,6 +49,16 @@ export type SourceAction = z.infer<typeof sourceAction>;
 
 const nothing = z.object({});
 const id = z.string();
+/** A composer's text, and how many of the host's insertions it includes. */
+const typed = z.object({ text: z.string(), seen: z.int().nonnegative() });
+
+/** One step of editing a message that waits in the queue. */
+const queueEdit = z.discriminatedUnion("step", [
+  z.object({ step: z.enum(["begin", "done", "cancel"]) }),
+  z.object({ step: z.literal("type"), text: z.string() }),
+  z.object({ step: z.literal("detach"), attachmentId: id }),
+]);
+export type QueueEdit = z.infer<typeof queueEdit>;
 
 /** All that a panel can ask of the host. Nothing else gets past `panelMessage`. */
 export const actions = {
@@ -57,11 +67,13 @@ export const actions = {
   setUpSandbox: z.object({ mode: z.enum(["elevated", "unelevated"]) }),
   dismissNotice: z.object({ text: z.string() }),
 
-  setDraft: z.object({ text: z.string() }),
-  send: z.object({ text: z.string(), steer: z.boolean() }),
+  setDraft: typed,
+  restoreDraft: z.object({ text: z.string() }),
+  send: typed.extend({ steer: z.boolean() }),
   reply: z.object({ text: z.string(), leavePlanMode: z.boolean().optional() }),
   setOptions: threadOptions,
-  outbox: z.object({ id, action: z.enum(["send", "edit", "remove"]) }),
+  outbox: z.object({ id, action: z.enum(["send", "remove"]) }),
+  editQueued: z.object({ id, edit: queueEdit }),
   recall: nothing,
   suggest: z.object({ trigger: z.enum(["@", "$"]), query: z.string() }),
   attach: z.object({

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { DraftView } from "./draft";
 import type { RequestCard } from "./requests";
 import type { ChangeSummary, Chip } from "./rows";
 import { capitalize } from "./words";
@@ -67,11 +68,13 @@ export type SandboxState = "ready" | "missing" | "settingUp";
 export interface OutboxEntry {
   id: string;
   text: string;
-  chips: Chip[];
+  chips: (Chip & { id: string })[];
   state: "queued" | "sending" | "held";
   steer: boolean;
   /** Why it is held. */
   problem?: string;
+  /** It waits in its place while the user edits it, and `text` is then the whole of it. */
+  editing: boolean;
 }
 
 /** Why a thread takes no messages. */
@@ -81,8 +84,8 @@ export interface Closure {
 }
 
 export interface RunningTurn {
-  /** Times are the host's, in epoch milliseconds. */
-  lastHeardAt: number;
+  /** Times are the host's, in epoch milliseconds. There is none while a message waits for its thread to load. */
+  lastHeardAt?: number;
   stoppedAt?: number;
 }
 
@@ -98,8 +101,9 @@ export interface ThreadView {
   turn: RunningTurn | null;
   options: ThreadOptions;
   fullAccess: boolean;
-  /** The text of the draft, as of the last change that did not come from this panel. */
-  draft: { text: string; revision: number };
+  draft: DraftView;
+  /** The draft or a message exists only in this window, since storing it failed. */
+  unstored: boolean;
   attachments: (Chip & { id: string })[];
   outbox: OutboxEntry[];
   requests: RequestCard[];
@@ -143,7 +147,8 @@ export const emptyView: View = {
   turn: null,
   options: {},
   fullAccess: false,
-  draft: { text: "", revision: 0 },
+  draft: { text: "", revision: 0, seen: 0, insertions: [] },
+  unstored: false,
   attachments: [],
   outbox: [],
   requests: [],

@@ -7,6 +7,7 @@ import { plural } from "../messages/words";
 import type { Connection } from "../server/connection";
 import { isUnknownThread } from "./loader";
 import { newThreadKey } from "./openThreads";
+import { copyAttachments } from "./outbox/images";
 import type { Thread } from "./thread";
 import { isLegacy } from "./transcript/pager";
 import { TurnNotes } from "./transcript/turnNotes";
@@ -107,9 +108,11 @@ export async function fork(thread: Thread, lastTurnId?: string): Promise<string>
 }
 
 /** The draft, and with it the messages that a closed thread will never send. */
-function copyUnsent(from: Thread, to: Thread): void {
+async function copyUnsent(from: Thread, to: Thread): Promise<void> {
   const unsent = [...(from.closure ? from.courier.outbox.messages : []), from.draft];
-  for (const { text, attachments } of unsent.toReversed()) to.draft.restore(text, attachments);
+  for (const { text, attachments } of unsent.toReversed()) {
+    to.draft.restore(text, await copyAttachments(attachments, to.store));
+  }
 }
 
 export async function requireRewindable(thread: Thread): Promise<void> {
@@ -159,7 +162,7 @@ export async function continueFresh(thread: Thread): Promise<string> {
     const { options, otherFolders, usedPlanMode } = thread.record.value;
     await fresh.record.update(() => ({ options, otherFolders, usedPlanMode }));
     await thread.context.copyChoicesTo(fresh.store);
-    copyUnsent(thread, fresh);
+    await copyUnsent(thread, fresh);
     if (kept) {
       fresh.draft.attach({
         kind: "conversation",

@@ -4,13 +4,12 @@ import { including, without } from "../base/lists";
 import type { Activity } from "../messages/view";
 import { readDraft } from "./outbox/draft";
 import { readOutbox } from "./outbox/outbox";
+import { isOwnKey, OWN_KEY } from "./records";
 import type { Session } from "./session";
 import { Thread } from "./thread";
 
 /** Out of sight and idle, this many stay loaded for a quick way back. */
 const MAX_IDLE_THREADS = 3;
-/** Tells our own keys from Codex's ids, which are the keys of threads that began elsewhere. */
-const OWN_KEY = "t-";
 
 export const newThreadKey = () => OWN_KEY + randomUUID();
 
@@ -19,6 +18,7 @@ function outline({ activity, requests, record, closure, turns, changes }: Thread
   const cards = requests.cards.map(({ id }) => id);
   return [
     activity,
+    !!turns.view,
     cards,
     record.value.started,
     closure?.cause,
@@ -140,7 +140,7 @@ export class OpenThreads {
   private async create(key: string): Promise<Thread> {
     await this.closing.get(key);
     const record = await this.session.store.threadRecord(key);
-    if (!record.value.threadId && !key.startsWith(OWN_KEY)) {
+    if (!record.value.threadId && !isOwnKey(key)) {
       await record.update(() => ({ threadId: key, started: true }));
     }
     const thread = new Thread(this.session, key, record);
@@ -161,9 +161,9 @@ export class OpenThreads {
   private review(thread: Thread): void {
     if (thread.watchers) this.markUnread(thread.key, false);
     const sending = thread.courier.outbox.messages.some(({ state }) => state !== "held");
-    if (thread.watchers || this.uses.has(thread.key) || thread.turns.busy || thread.activity || sending) {
-      return this.keep(thread);
-    }
+    const inUse = thread.watchers || this.uses.has(thread.key) || thread.turns.busy || thread.activity;
+    // Closing would drop text of which there is no other copy.
+    if (inUse || sending || thread.unstored) return this.keep(thread);
     if (this.idle.has(thread) || this.open.get(thread.key) !== thread) return;
     const close = (idle: Thread) => this.session.inBackground(this.close(idle));
     this.idle.set(thread, setTimeout(close, this.session.host.idleMs.thread, thread).unref());

@@ -1,9 +1,11 @@
+import { unlessAborted } from "../base/abort";
 import { lackedBy } from "../context";
 import type { ThreadOptions } from "../messages/view";
 import type { ReviewTarget } from "../protocol/threads";
 import type { Thread } from "./thread";
+import type { Preparation } from "./turns";
 
-function startAlone(thread: Thread, prepare: () => Promise<() => Promise<string>>): Promise<void> {
+function startAlone(thread: Thread, prepare: Preparation): Promise<void> {
   const sentAt = performance.now();
   return thread.courier.exclusively(async () => {
     if (thread.turns.running) {
@@ -14,8 +16,8 @@ function startAlone(thread: Thread, prepare: () => Promise<() => Promise<string>
 }
 
 export function review(thread: Thread, target: ReviewTarget): Promise<void> {
-  return startAlone(thread, async () => {
-    await thread.session.host.saveBeforeTurn(thread.folders);
+  return startAlone(thread, async (signal) => {
+    await unlessAborted(signal, () => thread.session.host.saveBeforeTurn(thread.folders));
     const snapshot = await thread.readContext();
     const { link, threadId, context } = await thread.load(snapshot.reviewLoad);
     await Promise.all([thread.claim(threadId), thread.checkpoint()]);

@@ -1,6 +1,12 @@
+import path from "node:path";
 import * as z from "zod";
+import { Serial } from "../base/serial";
 import type { Format, Store, StoredDocument } from "../base/store";
 import { threadOptions } from "../messages/view";
+
+/** Tells our own keys from Codex's ids, which are the keys of threads that began elsewhere. */
+export const OWN_KEY = "t-";
+export const isOwnKey = (key: string) => key.startsWith(OWN_KEY);
 
 const folderSchema = z.object({
   /** The key of the side bar's thread. */
@@ -38,7 +44,9 @@ export const firstFormat = <T>(schema: z.ZodType<T>): Format<T> => ({
 
 /** A stored document that reads without waiting, and changes at once. */
 export class Cached<T extends object> {
-  private writing = 0;
+  /** The changes that are not on disk yet. One whose write failed goes along with the next. */
+  private unstored: ((value: T) => T)[] = [];
+  private readonly serial = new Serial();
 
   private constructor(
     private readonly document: StoredDocument<T>,
@@ -53,13 +61,24 @@ export class Cached<T extends object> {
   async update(change: (value: T) => Partial<T>): Promise<void> {
     const apply = (value: T) => ({ ...value, ...change(value) });
     this.value = apply(this.value);
-    this.writing++;
-    const stored = await this.document.update(apply).finally(() => this.writing--);
-    if (!this.writing) this.value = stored;
+    this.unstored.push(apply);
+    await this.flush();
+  }
+
+  flush(): Promise<void> {
+    return this.serial.run(async () => {
+      const changes = [...this.unstored];
+      if (!changes.length) return;
+      const stored = await this.document.update((value) =>
+        changes.reduce((next, apply) => apply(next), value),
+      );
+      this.unstored = this.unstored.slice(changes.length);
+      if (!this.unstored.length) this.value = stored;
+    });
   }
 
   stored(): Promise<T> {
-    return this.document.read();
+    return this.serial.run(() => this.document.read());
   }
 }
 
@@ -75,17 +94,57 @@ export class FolderStore {
     return this.root.child("threads", key);
   }
 
-  threadRecord(key: string): Promise<Cached<ThreadRecord>> {
-    return Cached.open(this.thread(key).document("thread", firstFormat(threadSchema)));
+  async threadRecord(key: string): Promise<Cached<ThreadRecord>> {
+    const record = await Cached.open(this.threadDocument(key));
+    if (!record.value.threadId && (await this.thread(key).wasDamaged("thread")))
+      {await this.recover(key, record);}
+    return record;
   }
 
   /** A thread that began elsewhere has its id for a key. */
   async keyOf(threadId: string): Promise<string> {
-    return (await this.alias(threadId).read()).key ?? threadId;
+    const { key } = await this.alias(threadId).read();
+    if (key ?? !(await this.root.child("keys").wasDamaged(threadId))) return key ?? threadId;
+
+    // The thread's own record names its id too.
+    for (const candidate of await this.root.child("threads").list()) {
+      if ((await this.threadDocument(candidate).read()).threadId !== threadId) continue;
+      await this.fileUnder(threadId, candidate);
+      return candidate;
+    }
+    return threadId;
   }
 
   async fileUnder(threadId: string, key: string): Promise<void> {
     await this.alias(threadId).update(() => ({ key }));
+  }
+
+  /** Ties a thread whose record was damaged to its conversation again. */
+  private async recover(key: string, record: Cached<ThreadRecord>): Promise<void> {
+    const threadId = isOwnKey(key) ? await this.idFiledUnder(key) : key;
+    if (!threadId) return;
+    // Its options are lost. The default access could be more than the user had given it.
+    await record.update(() => ({ threadId, options: { access: "ask" }, usedPlanMode: true }));
+    this.root.report(
+      "A thread's damaged record has been rebuilt, and its conversation is whole. " +
+        "Its options were lost, so its access is now Ask first.",
+    );
+  }
+
+  /** Codex's ids sort by age. A thread that was replaced before its first turn has had several. */
+  private async idFiledUnder(key: string): Promise<string | undefined> {
+    const files = (await this.root.child("keys").list()).filter((name) => name.endsWith(".json"));
+    for (const threadId of files
+      .map((name) => path.parse(name).name)
+      .sort()
+      .reverse()) {
+      if ((await this.alias(threadId).read()).key === key) return threadId;
+    }
+    return undefined;
+  }
+
+  private threadDocument(key: string) {
+    return this.thread(key).document("thread", firstFormat(threadSchema));
   }
 
   private alias(threadId: string) {

@@ -17,7 +17,7 @@ import { Requests } from "./requests/requests";
 import type { Session } from "./session";
 import { Timeline } from "./transcript/timeline";
 import { TurnMeter } from "./turnMeter";
-import { Turns } from "./turns";
+import { type Preparation, Turns } from "./turns";
 
 /** One open thread: its parts, and the settings that they share. The work is in the parts. */
 export class Thread {
@@ -63,7 +63,11 @@ export class Thread {
         this.changed();
         this.readiness.typed();
       },
-      failed: (error) => session.report("Your draft could not be stored", error),
+      outboxIsStored: () =>
+        this.courier.outbox.save().then(
+          () => true,
+          () => false,
+        ),
     });
     this.requests = new Requests(session.folder, {
       changed: () => this.changed(),
@@ -130,6 +134,11 @@ export class Thread {
     return this.requests.cards.length ? "waiting" : this.turns.running ? "running" : undefined;
   }
 
+  /** The draft or a message exists only in memory, since storing it failed. */
+  get unstored(): boolean {
+    return this.draft.unstored || this.courier.outbox.unstored;
+  }
+
   changed(): void {
     this.didChange.fire();
   }
@@ -188,11 +197,11 @@ export class Thread {
     this.changes.rejoin(threadId, turn, this.folders, { fullAccess: this.fullAccess });
   }
 
-  /** Starts a turn of any kind. `prepare` returns the request, which gives the turn's id if it knows it. */
-  async runTurn(sentAt: number, prepare: () => Promise<() => Promise<string>>): Promise<void> {
+  /** Starts a turn of any kind. */
+  async runTurn(sentAt: number, prepare: Preparation): Promise<void> {
     try {
-      await this.turns.begin(async () => {
-        const request = await prepare();
+      await this.turns.begin(async (signal) => {
+        const request = await prepare(signal);
         this.meter = new TurnMeter(sentAt, performance.now());
         return request;
       });
@@ -248,9 +257,9 @@ export class Thread {
     this.didChange.dispose();
     await Promise.allSettled([
       this.draft.flush(),
-      this.courier.outbox.saved(),
+      this.courier.outbox.save(),
       this.timeline.notes.saved(),
-      this.record.stored(),
+      this.record.flush(),
       this.changes.dispose(),
     ]);
   }

@@ -28,6 +28,7 @@ export function threadView(thread: Thread): Omit<ThreadView, "draft"> {
     },
     fullAccess: thread.fullAccess || ((turns.busy || thread.access === "auto") && thread.loader.unsandboxed),
     attachments: thread.draft.attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
+    unstored: thread.unstored,
     outbox: thread.courier.outbox.view,
     requests: thread.requests.cards,
     background: turns.leftRunning,

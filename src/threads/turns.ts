@@ -3,12 +3,17 @@ import type { Notification } from "../protocol/notifications";
 import { RequestRefused } from "../server/errors";
 import type { Thread } from "./thread";
 
+/** Gets a turn ready, and returns the request that starts it. That gives the turn's id if it knows it. */
+export type Preparation = (signal: AbortSignal) => Promise<() => Promise<string>>;
+
 interface Terminal {
   itemId: string;
   processId: string;
   command: string;
   threadId: string;
 }
+
+export const STOPPED_UNSENT = "You stopped before this was sent.";
 
 /** What is running in a thread: its turn, its sub-agents' turns, and commands that outlive them. */
 export class Turns {
@@ -18,7 +23,9 @@ export class Turns {
   private background: Terminal[] = [];
   /** By thread id. In a review this differs from `activeId`: it is the reviewer's own turn. */
   private readonly announced = new Map<string, string>();
-  private preparing = false;
+  /** A turn is being prepared, or Codex has been asked for it and has not answered. */
+  private starting: "preparing" | "requested" | undefined;
+  private stopper = new AbortController();
   private turnsHeardOf = 0;
   private lastHeardAt = 0;
   private stoppedAt: number | undefined;
@@ -26,11 +33,16 @@ export class Turns {
   constructor(private readonly thread: Thread) {}
 
   get running(): boolean {
-    return this.preparing || this.activeId !== undefined;
+    return this.starting !== undefined || this.activeId !== undefined;
   }
 
   get steerable(): boolean {
     return !!this.activeId && this.stoppedAt === undefined;
+  }
+
+  /** Aborted by the next Stop. */
+  get stopSignal(): AbortSignal {
+    return this.stopper.signal;
   }
 
   get busy(): boolean {
@@ -40,26 +52,29 @@ export class Turns {
   get view(): RunningTurn | null {
     // Whole seconds, so that a stream of deltas does not patch this with every frame.
     const lastHeardAt = this.lastHeardAt - (this.lastHeardAt % 1000);
-    return this.running ? { lastHeardAt, stoppedAt: this.stoppedAt } : null;
+    if (this.running) return { lastHeardAt, stoppedAt: this.stoppedAt };
+    return this.thread.courier.aboutToSend ? {} : null;
   }
 
   async anythingRunning(): Promise<boolean> {
     return this.activeId !== undefined || this.announced.size > 0 || (await this.terminals()).length > 0;
   }
 
-  /** `prepare` returns the request that starts the turn, which is not sent if the user stops first. */
-  async begin(prepare: () => Promise<() => Promise<string>>): Promise<void> {
-    this.preparing = true;
+  /** The turn is not requested if the user stops first. */
+  async begin(prepare: Preparation): Promise<void> {
+    const signal = this.stopSignal;
+    this.starting = "preparing";
     this.lastHeardAt = Date.now();
     this.thread.changed();
     try {
-      const request = await prepare();
-      if (this.stoppedAt) throw new Error("You stopped before this was sent.");
+      const request = await prepare(signal);
+      signal.throwIfAborted();
+      this.starting = "requested";
       const heardBefore = this.turnsHeardOf;
       const id = await request();
       if (this.turnsHeardOf === heardBefore) this.activeId = id;
     } finally {
-      this.preparing = false;
+      this.starting = undefined;
       if (!this.running) this.stoppedAt = undefined;
       this.thread.changed();
     }
@@ -99,9 +114,14 @@ export class Turns {
 
   /** Interrupts the turn and its sub-agents, and ends the commands that they started. */
   async stop(): Promise<void> {
-    if (!this.running) return;
-    this.stoppedAt ??= Date.now();
+    this.thread.courier.stop();
+    this.stopper.abort(new Error(STOPPED_UNSENT));
+    this.stopper = new AbortController();
+    // What is left of a preparation ends by itself, and the user need not watch that.
+    if (this.starting === "preparing") this.starting = undefined;
+    if (this.running) this.stoppedAt ??= Date.now();
     this.thread.changed();
+    if (!this.running) return;
     await Promise.all([...this.announced].map(([threadId, turnId]) => this.interrupt(threadId, turnId)));
   }
 

@@ -1,12 +1,13 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { Chips } from "../controls/Chips";
 import { modifier, onKeys } from "../controls/keys";
 import { act, run } from "../host";
 import { pane, show, view } from "../state";
-import { draft, setDraft, submit } from "./draft";
+import { composerInput as input, draft, setDraft, submit } from "./draft";
 import { Shelf } from "./Shelf";
 import { Toolbar } from "./Toolbar";
 import { onDrop, onPaste } from "./transfers";
+import { UnknownCommand } from "./UnknownCommand";
 import { useRecall } from "./useRecall";
 import { useSuggestions } from "./useSuggestions";
 
@@ -18,7 +19,6 @@ function placeholder(running: boolean): string {
 }
 
 function Input({ running }: { running: boolean }) {
-  const input = useRef<HTMLTextAreaElement>(null);
   const [caret, setCaret] = useState(0);
   const recall = useRecall();
   const suggestions = useSuggestions(caret, (to) => {
@@ -86,6 +86,7 @@ export function Composer() {
   return (
     <>
       <Shelf />
+      <UnknownCommand />
       <div
         class={`composer${view.fullAccess.value ? " full-access" : ""}`}
         data-drop-target={dragOver || undefined}

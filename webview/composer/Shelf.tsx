@@ -1,40 +1,15 @@
 import { describeLimit } from "../../src/messages/usage";
-import type { OutboxEntry, ThreadView } from "../../src/messages/view";
+import type { ThreadView } from "../../src/messages/view";
 import { Exact } from "../controls/Exact";
 import { Icon, IconButton } from "../controls/Icon";
 import { Note } from "../controls/Note";
 import { act, run } from "../host";
-import { show, view } from "../state";
+import { view } from "../state";
 import { Changes } from "../transcript/Changes";
+import { Queue } from "./Queue";
 
 const NEARLY_USED_PERCENT = 80;
 const threadCommands = { review: "reviewChanges", undo: "undoThread", redo: "redoThread" } as const;
-
-function Waiting({ entry: { id, text, chips, state, problem } }: { entry: OutboxEntry }) {
-  const held = state === "held";
-  const perform = (action: "send" | "edit" | "remove") => () => {
-    act("outbox", { id, action });
-    show("composer");
-  };
-  return (
-    <li>
-      <div class="shelf-line">
-        <Icon name={held ? "warning" : "clock"} label={held ? "Not sent" : "Queued"} />
-        <span class="clip" title={text}>
-          {text || chips.map(({ label }) => label).join(", ")}
-        </span>
-        <IconButton
-          icon={held ? "refresh" : "arrow-up"}
-          label={held ? "Try again" : "Steer with it now"}
-          onClick={perform("send")}
-        />
-        <IconButton icon="edit" label="Edit" onClick={perform("edit")} />
-        <IconButton icon="close" label="Discard" onClick={perform("remove")} />
-      </div>
-      {problem && <p class="quiet">{problem}</p>}
-    </li>
-  );
-}
 
 function Background({ id, kind, label }: ThreadView["background"][number]) {
   const isAgent = kind === "agent";
@@ -59,7 +34,6 @@ function Background({ id, kind, label }: ThreadView["background"][number]) {
 
 /** What is going on beside the turn, just above the composer. */
 export function Shelf() {
-  const waiting = view.outbox.value.filter(({ state }) => state !== "sending");
   const changes = view.changes.value;
   return (
     <div class="shelf">
@@ -89,12 +63,11 @@ export function Shelf() {
       {view.background.value.map((work) => (
         <Background key={work.id} {...work} />
       ))}
-      {waiting.length > 0 && (
-        <ul aria-label="Queue">
-          {waiting.map((entry) => (
-            <Waiting key={entry.id} entry={entry} />
-          ))}
-        </ul>
+      <Queue />
+      {view.unstored.value && (
+        <Note icon="warning">
+          What you wrote here could not be stored, and lasts only as long as this window.
+        </Note>
       )}
     </div>
   );

@@ -1,19 +1,46 @@
 import { effect, signal } from "@preact/signals";
+import { createRef } from "preact";
+import { withInsertions } from "../../src/messages/draft";
 import { messageTooLong } from "../../src/messages/limits";
 import { act, attempt } from "../host";
 import { failure, scrollTarget, view } from "../state";
-import { parseSlashCommand } from "./slashCommands";
+import { parseSlashCommand, type UnknownCommand, unknownCommand } from "./slashCommands";
 
 /** The panel holds the text while the user types, and the host stores each change. */
 export const draft = signal("");
+export const composerInput = createRef<HTMLTextAreaElement>();
+/** Set while the user is asked whether a message that looks like a command is meant for Codex. */
+export const doubt = signal<UnknownCommand & { steer: boolean }>();
+
+let revision: number | undefined;
+/** How many of the host's insertions the text includes. */
+let seen = 0;
 
 effect(() => {
-  draft.value = view.draft.value.text;
+  const news = view.draft.value;
+  if (news.revision !== revision) [draft.value, revision, seen] = [news.text, news.revision, news.seen];
+  const fresh = news.insertions.slice(seen - news.seen);
+  seen += fresh.length;
+  if (fresh.length) replaceKeepingCaret(withInsertions(draft.peek(), fresh));
 });
+
+draft.subscribe(() => (doubt.value = undefined));
+
+/** For a text that has grown at its start, perhaps while the user is typing in it. */
+function replaceKeepingCaret(text: string): void {
+  const input = composerInput.current;
+  const grown = text.length - draft.peek().length;
+  if (input?.value === draft.peek()) {
+    const { selectionStart, selectionEnd } = input;
+    input.value = text;
+    input.setSelectionRange(selectionStart + grown, selectionEnd + grown);
+  }
+  draft.value = text;
+}
 
 export function setDraft(text: string): void {
   draft.value = text;
-  act("setDraft", { text });
+  act("setDraft", { text, seen });
 }
 
 const attaching = new Set<Promise<{ failed: boolean }>>();
@@ -24,20 +51,25 @@ export function whileAttaching(work: Promise<{ failed: boolean }>): void {
   void work.finally(() => attaching.delete(work));
 }
 
-export async function submit(steer: boolean): Promise<void> {
+/** Runs the draft as a command, or sends it. `asItIs` sends one that only looks like a command. */
+export async function submit(steer: boolean, asItIs = false): Promise<void> {
   const key = view.key.value;
   const lostOne = attaching.size > 0 && (await Promise.all(attaching)).some(({ failed }) => failed);
   if (lostOne || view.key.value !== key) return;
 
   const text = draft.value;
   const command = parseSlashCommand(text);
+  const unknown = asItIs ? undefined : unknownCommand(text);
+  doubt.value = unknown && { ...unknown, steer };
   failure.value = command?.problem ?? messageTooLong(text.length);
-  if (failure.value || (!text.trim() && !view.attachments.value.length) || (view.closure.value && !command)) {
-    return;
-  }
+  const empty = !text.trim() && !view.attachments.value.length;
+  if (unknown || failure.value || empty || (view.closure.value && !command)) return;
 
   if (command) setDraft("");
   else [draft.value, scrollTarget.value] = ["", { to: "end" }];
-  const { failed } = await (command ? attempt("command", command) : attempt("send", { text, steer }));
-  if (failed && view.key.value === key) setDraft([text, draft.value].filter(Boolean).join("\n"));
+  const { failed } = await (command ? attempt("command", command) : attempt("send", { text, seen, steer }));
+  if (!failed) return;
+  if (view.key.value === key) setDraft([text, draft.value].filter(Boolean).join("\n"));
+  // A message that was refused is still in the host's draft, but a command is not.
+  else if (command) act("restoreDraft", { text }, key);
 }

@@ -1,3 +1,4 @@
+import { diffChars } from "diff";
 import type { PanelCommand } from "../../src/messages/actions";
 
 interface SlashCommand {
@@ -31,11 +32,29 @@ export const slashCommands: SlashCommand[] = [
   },
 ];
 
-/** Anything else that starts with a slash, such as a path, is an ordinary message. */
+const COMMAND = /^\/(\w+)(?:\s+(.+))?$/s;
+/** A swap of two letters, or a wrong one, takes one letter out and puts one in. */
+const MAX_TYPO_EDITS = 2;
+
+export interface UnknownCommand {
+  name: string;
+  /** The command that it may be a typo of. */
+  closest?: string;
+}
+
+/** A text that has the shape of a command and is none. A path such as `/etc/hosts` does not have it. */
+export function unknownCommand(text: string): UnknownCommand | undefined {
+  const name = COMMAND.exec(text.trim())?.[1];
+  if (!name || slashCommands.some((each) => each.name === name)) return undefined;
+  const isClose = (command: SlashCommand) =>
+    diffChars(name.toLowerCase(), command.name, { maxEditLength: MAX_TYPO_EDITS }) !== undefined;
+  return { name, closest: slashCommands.find(isClose)?.name };
+}
+
 export function parseSlashCommand(
   text: string,
 ): { command: PanelCommand; argument?: string; problem?: string } | undefined {
-  const [, name, argument] = /^\/(\w+)(?:\s+(.+))?$/s.exec(text.trim()) ?? [];
+  const [, name, argument] = COMMAND.exec(text.trim()) ?? [];
   const found = slashCommands.find((each) => each.name === name);
   if (!found) return undefined;
   if (found.argument || !argument) return { command: found.command, argument };

@@ -23,14 +23,17 @@ interface IconButtonProps extends Pick<
   hint?: string;
   /** Shows a dot. */
   marked?: boolean;
+  /** Each click of a double click counts, as for stepping through matches. */
+  repeatable?: boolean;
 }
 
-export function IconButton({ icon, label, hint, marked, ...props }: IconButtonProps) {
+export function IconButton({ icon, label, hint, marked, repeatable, ...props }: IconButtonProps) {
   return (
     <button
       class={`icon-button${marked ? " marked" : ""}`}
       aria-label={label}
       title={hint ?? label}
+      data-repeatable={repeatable}
       {...props}
     >
       <Icon name={icon} />

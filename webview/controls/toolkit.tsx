@@ -22,11 +22,11 @@ interface ButtonProps {
 }
 
 export function Button({ primary, title, onClick, children }: ButtonProps) {
-  // The second click of a double click would act again, or on whatever has taken the button's place.
-  const onclick = ({ detail }: MouseEvent) => {
-    if (detail < 2) onClick();
-  };
-  return element("button", { title, onclick, appearance: primary ? "primary" : "secondary" }, children);
+  return element(
+    "button",
+    { title, onclick: () => onClick(), appearance: primary ? "primary" : "secondary" },
+    children,
+  );
 }
 
 export function Checkbox(props: { label: string; checked: boolean; onChange: (checked: boolean) => void }) {

@@ -67,8 +67,20 @@ export function Find() {
       <span class="quiet" role="status">
         {matches && (count ? `${count - back} of ${count}${matches.capped ? "+" : ""}` : "No results")}
       </span>
-      <IconButton icon="arrow-up" label="Earlier match" disabled={!count} onClick={() => step(1)} />
-      <IconButton icon="arrow-down" label="Later match" disabled={!count} onClick={() => step(-1)} />
+      <IconButton
+        icon="arrow-up"
+        label="Earlier match"
+        repeatable
+        disabled={!count}
+        onClick={() => step(1)}
+      />
+      <IconButton
+        icon="arrow-down"
+        label="Later match"
+        repeatable
+        disabled={!count}
+        onClick={() => step(-1)}
+      />
       <IconButton icon="close" label="Close find" onClick={close} />
     </div>
   );

@@ -52,7 +52,7 @@ export function Working() {
     );
   }
 
-  const quietMs = hostNow() - turn.lastHeardAt;
+  const quietMs = hostNow() - (turn.lastHeardAt ?? Infinity);
   const ignored = turn.stoppedAt !== undefined && hostNow() - turn.stoppedAt > IGNORED_STOP_MS;
   const last = rows.value.at(-1);
   const thinking = last?.kind === "reasoning" && last.status === "running";

@@ -58,11 +58,12 @@ async function recall({ timeline, session }: Thread): Promise<string[]> {
 }
 
 export const composerActions = {
-  setDraft: ({ chat, thread }, { text }) => thread.draft.setText(text, chat),
-  send: ({ chat, thread }, { text, steer }) => {
+  setDraft: ({ chat, thread }, { text, seen }) => thread.draft.setText(text, chat, seen),
+  restoreDraft: ({ thread }, { text }) => thread.draft.restore(text, []),
+  send: ({ chat, thread }, { text, seen, steer }) => {
     const tooLong = messageTooLong(text.length);
     if (tooLong) throw new Error(tooLong);
-    const attachments = thread.draft.take(chat);
+    const attachments = thread.draft.take(chat, seen);
     if (text.trim() || attachments.length) thread.inBackground(thread.courier.send(text, attachments, steer));
   },
   reply: async ({ thread }, { text, leavePlanMode }) => {
@@ -71,7 +72,8 @@ export const composerActions = {
   },
   setOptions: chooseOptions,
   outbox: ({ thread: { courier } }, { id, action }) =>
-    action === "send" ? courier.sendNow(id) : courier.withdraw(id, action === "edit" ? "draft" : "nowhere"),
+    action === "send" ? courier.sendNow(id) : courier.discard(id),
+  editQueued: ({ thread }, { id, edit }) => thread.courier.edit(id, edit),
   recall: ({ thread }) => recall(thread),
 
   suggest: async ({ thread }, { trigger, query }) =>

@@ -37,7 +37,7 @@ export const memoryCommands = {
     ];
     const picked = await vscode.window.showQuickPick(items, { title: "Use a skill", matchOnDetail: true });
     if (picked === create) return newSkill(thread.session.openedAs);
-    if (picked) thread.draft.setText(`$${picked.name} ${thread.draft.text}`);
+    if (picked) thread.draft.insert(`$${picked.name} `, "");
     await chat.reveal();
   },
 } satisfies Record<string, ThreadCommand>;

@@ -35,7 +35,7 @@ export const turnCommands = {
     const text = textOf(argument);
     await setOptions(thread, { plan: !!text || !thread.record.value.options.plan });
     if (!text) return;
-    await thread.courier.send(text, thread.draft.take(), false);
+    await thread.courier.send(text, thread.draft.takeAttachments(), false);
     await chat.revealLatest();
   },
   async pickModel({ thread }) {

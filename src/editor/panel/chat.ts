@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors";
 import { Serial } from "../../base/serial";
 import { type HostMessage, type Pane, panelMessage } from "../../messages/actions";
+import type { DraftView } from "../../messages/draft";
 import { emptyView, type View } from "../../messages/view";
 import { newThreadKey } from "../../threads/openThreads";
 import type { Session } from "../../threads/session";
@@ -54,7 +55,7 @@ export class Chat {
   private surface: Surface | undefined;
   private windowKey: string | undefined;
   private watching: vscode.Disposable | undefined;
-  private draft: View["draft"] | undefined;
+  private draft: Omit<DraftView, "insertions"> | undefined;
   private draftCount = 0;
   private seenRevision = -1;
   private pendingPane: Pane | undefined;
@@ -177,11 +178,13 @@ export class Chat {
   }
 
   /** What the panel typed itself is not echoed to it: by then the user may have typed on. */
-  private draftOf({ draft }: Thread): View["draft"] {
+  private draftOf({ draft }: Thread): DraftView {
     const news = draft.author !== this && draft.revision !== this.seenRevision;
-    if (!this.draft || news) this.draft = { text: draft.text, revision: ++this.draftCount };
+    if (!this.draft || news) {
+      this.draft = { text: draft.text, revision: ++this.draftCount, seen: draft.insertions.length };
+    }
     this.seenRevision = draft.revision;
-    return this.draft;
+    return { ...this.draft, insertions: draft.insertions.slice(this.draft.seen) };
   }
 
   private showPendingPane(): void {

@@ -1,11 +1,16 @@
 import { errorMessage } from "../../base/errors";
 import { Serial } from "../../base/serial";
+import type { QueueEdit } from "../../messages/actions";
 import { NoAnswer, RequestRefused } from "../../server/errors";
 import { isUnknownThread } from "../loader";
 import type { Thread } from "../thread";
+import { STOPPED_UNSENT } from "../turns";
 import type { Attachment } from "./attachment";
 import { type Message, Outbox } from "./outbox";
 import { type Parcel, prepareMessage } from "./parcel";
+import { editInPlace } from "./queueEdits";
+
+const notStored = (error: unknown) => `This could not be stored, and so was not sent: ${errorMessage(error)}`;
 
 /** Gets each message of a thread to Codex once and in order, or keeps it where the user can see it. */
 export class Courier {
@@ -15,7 +20,12 @@ export class Courier {
   private readonly inFlight = new Map<string, Parcel>();
 
   constructor(private readonly thread: Thread) {
-    this.outbox = new Outbox(thread.store);
+    this.outbox = new Outbox(thread.store, () => thread.changed());
+  }
+
+  /** A message is about to start a turn, though it may still be waiting for the thread to load. */
+  get aboutToSend(): boolean {
+    return this.next() !== undefined;
   }
 
   /** Everything that loads the thread or starts a turn in it goes through here, one at a time. */
@@ -32,7 +42,7 @@ export class Courier {
   /** A queued message steers the turn. A held one is tried again, and frees those held only behind it. */
   async sendNow(id: string): Promise<void> {
     const message = this.outbox.find(id);
-    if (!message || message.state === "sending") return;
+    if (!message || message.state === "sending" || message.original) return;
     if (message.state === "held") {
       for (const later of this.outbox.messages.slice(this.outbox.messages.indexOf(message) + 1)) {
         if (later.state !== "held" || later.problem) break;
@@ -43,17 +53,13 @@ export class Courier {
     await this.dispatch(message);
   }
 
-  /** Takes a message out, unless it is already on its way. */
-  async withdraw(id: string, to: "draft" | "nowhere"): Promise<void> {
-    const message = this.outbox.find(id);
-    if (!message || message.state === "sending") return;
-    message.state = "held";
-    if (to === "draft") {
-      this.thread.draft.restore(message.text, message.attachments);
-      await this.thread.draft.flush();
-    }
-    await this.outbox.remove(id);
-    this.thread.changed();
+  /** Drops a message, unless it is already on its way. */
+  discard(id: string): Promise<void> {
+    return this.whileWaiting(id, () => this.outbox.remove(id));
+  }
+
+  edit(id: string, edit: QueueEdit): Promise<void> {
+    return this.whileWaiting(id, (message) => editInPlace(this.outbox, message, edit));
   }
 
   /** Codex has the message: this is the only way in which one leaves the outbox by itself. */
@@ -61,7 +67,8 @@ export class Courier {
     if (!this.outbox.find(id)) return;
     const parcel = this.inFlight.get(id);
     this.inFlight.delete(id);
-    const writes = [this.thread.context.commit(id, turnId), parcel?.commit(turnId), this.outbox.remove(id)];
+    this.outbox.remove(id);
+    const writes = [this.thread.context.commit(id, turnId), parcel?.commit(turnId), this.save()];
     this.thread.changed();
     await Promise.all([...writes, this.pump()]);
   }
@@ -70,7 +77,7 @@ export class Courier {
     if (!completed) this.outbox.holdQueue();
     await this.exclusively(async () => {
       if (this.thread.turns.running) return;
-      for (const message of this.outbox.messages.filter(({ state }) => state === "sending")) {
+      for (const message of this.sending) {
         message.doubtful = true;
         if (completed && message.steer) this.outbox.requeue(message, false);
         else this.outbox.hold(message, "The turn ended before Codex took this up.");
@@ -81,11 +88,28 @@ export class Courier {
   }
 
   linkLost(): void {
-    for (const message of this.outbox.messages.filter(({ state }) => state === "sending")) {
-      message.doubtful = true;
+    for (const message of this.sending) {
+      if (this.inFlight.has(message.id)) message.doubtful = true;
       this.outbox.hold(message, "Codex went away before it confirmed this.");
     }
     this.outbox.holdQueue();
+  }
+
+  /** Holds all that Codex does not have yet, so that no message starts a turn after Stop. */
+  stop(): void {
+    const next = this.thread.turns.running ? undefined : this.next();
+    for (const message of [...this.sending, ...(next ? [next] : [])]) {
+      if (!this.inFlight.has(message.id)) this.outbox.hold(message, STOPPED_UNSENT);
+    }
+    this.outbox.holdQueue();
+  }
+
+  /** Codex does not say which message a hook has blocked. It takes them in order, so it is the oldest. */
+  blocked(reason: string): void {
+    const message = this.sending.find(({ id }) => this.inFlight.has(id));
+    if (!message) return;
+    this.neverArrived(message);
+    this.outbox.hold(message, reason);
   }
 
   /** Looks in the stored thread for every message that Codex may have. */
@@ -106,12 +130,27 @@ export class Courier {
   }
 
   private async dispatch(message: Message): Promise<void> {
-    message.stored.catch((error: unknown) => {
-      this.outbox.hold(message, `This could not be stored, and so was not sent: ${errorMessage(error)}`);
+    const stored = this.save().catch((error: unknown) => {
+      this.outbox.hold(message, notStored(error));
       this.thread.changed();
     });
     this.thread.changed();
-    await this.pump();
+    await Promise.all([stored, this.pump()]);
+  }
+
+  private async whileWaiting(id: string, change: (message: Message) => void): Promise<void> {
+    const message = this.outbox.find(id);
+    if (!message || message.state === "sending") return;
+    change(message);
+    this.thread.changed();
+    if (this.aboutToSend) this.thread.inBackground(this.pump());
+    await this.save();
+  }
+
+  private async save(): Promise<void> {
+    await this.outbox.save();
+    // The draft keeps its copy of a message until the outbox has one.
+    void this.thread.draft.flush();
   }
 
   pump(): Promise<void> {
@@ -122,6 +161,7 @@ export class Courier {
   private async drain(sentAt = performance.now()): Promise<void> {
     for (let message; (message = this.next());) {
       message.state = "sending";
+      this.inFlight.delete(message.id);
       message.steer = this.thread.turns.running;
       this.thread.changed();
       try {
@@ -129,6 +169,7 @@ export class Courier {
       } catch (error) {
         // A request that timed out, or whose server died, may have been acted on.
         if (error instanceof NoAnswer && this.inFlight.has(message.id)) message.doubtful = true;
+        else if (!message.unsent) this.neverArrived(message);
         if (this.isSending(message)) {
           this.outbox.hold(message, errorMessage(error));
           this.thread.session.threads.finished(this.thread, true);
@@ -145,7 +186,8 @@ export class Courier {
     if (running && (!steerable || messages.some(({ state, steer }) => state === "sending" && !steer))) {
       return undefined;
     }
-    return messages.find(({ state, steer }) => state === "queued" && (steer || !running));
+    const first = messages.find(({ state, steer }) => state === "queued" && (steer || !running));
+    return first?.original ? undefined : first;
   }
 
   private async deliver(message: Message, sentAt: number): Promise<void> {
@@ -154,7 +196,7 @@ export class Courier {
       await this.thread.load((await this.thread.readContext(message)).load);
       await this.resolveDoubts();
     }
-    if (!this.outbox.find(message.id)) return;
+    if (!this.isSending(message)) return;
     if (message.steer) return this.steer(message);
     try {
       await this.start(message, sentAt);
@@ -166,8 +208,8 @@ export class Courier {
   }
 
   private start(message: Message, sentAt: number): Promise<void> {
-    return this.thread.runTurn(sentAt, async () => {
-      const parcel = await prepareMessage(this.thread, message);
+    return this.thread.runTurn(sentAt, async (signal) => {
+      const parcel = await this.prepare(message, signal);
       return async () => {
         const { loaded, params } = parcel;
         this.handOver(message, parcel);
@@ -178,7 +220,7 @@ export class Courier {
   }
 
   private async steer(message: Message): Promise<void> {
-    const parcel = await prepareMessage(this.thread, message);
+    const parcel = await this.prepare(message, this.thread.turns.stopSignal);
     const { activeId: expectedTurnId, steerable } = this.thread.turns;
     this.handOver(message, parcel);
     try {
@@ -190,7 +232,29 @@ export class Courier {
       if (!(error instanceof RequestRefused)) throw error;
     }
     // The turn ended first, or is a review or a compaction, which take no steer.
+    this.neverArrived(message);
     if (this.isSending(message)) this.outbox.requeue(message, false);
+  }
+
+  /** Ends with the message on disk as one that Codex may have, which it is from the next moment. */
+  private async prepare(message: Message, signal: AbortSignal): Promise<Parcel> {
+    const parcel = await prepareMessage(this.thread, message, signal);
+    this.outbox.change(message, { unsent: false });
+    await this.outbox.save().catch((error: unknown) => {
+      throw new Error(notStored(error));
+    });
+    return parcel;
+  }
+
+  /** This attempt did not reach the model, so the next is no repeat. */
+  private neverArrived(message: Message): void {
+    this.inFlight.delete(message.id);
+    this.outbox.change(message, { unsent: !message.doubtful });
+    this.thread.inBackground(this.outbox.save());
+  }
+
+  private get sending(): Message[] {
+    return this.outbox.messages.filter(({ state }) => state === "sending");
   }
 
   /** While a message is prepared the server can die, and the user then take the message back. */

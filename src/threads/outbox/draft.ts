@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import { Serial } from "../../base/serial";
 import type { Store } from "../../base/store";
+import { type Insertion, withInsertions } from "../../messages/draft";
 import { firstFormat } from "../records";
 import { type Attachment, attachment } from "./attachment";
 
@@ -24,21 +26,34 @@ export async function readDraft(store: Store) {
   };
 }
 
+interface Listener {
+  changed(): void;
+  /** Waits for the outbox's writes, and tells whether all of its messages are on disk. */
+  outboxIsStored(): Promise<boolean>;
+}
+
 /** What is in a thread's composer. */
 export class Draft {
   text = "";
   attachments: Attachment[] = [];
+  /** Counts the times that the text was replaced. */
   revision = 0;
-  /** The panel that made the last change to the text, and so need not hear of it. */
+  /** The panel that replaced it last, and so need not hear of that. */
   author: object | undefined;
+  readonly insertions: Insertion[] = [];
+  /** The last save failed. */
+  unstored = false;
   /** The stored entries that the next save takes the place of. */
   private supersedes: string[] = [];
+  /** Stored entries whose text has been sent. They are its only copy until the outbox is on disk. */
+  private sent: string[] = [];
   private timer: NodeJS.Timeout | undefined;
+  private readonly saves = new Serial();
   private readonly document;
 
   constructor(
     private readonly store: Store,
-    private readonly listener: { changed(): void; failed(error: unknown): void },
+    private readonly listener: Listener,
   ) {
     this.document = store.document("draft", format);
   }
@@ -51,21 +66,30 @@ export class Draft {
     ({ text: this.text, attachments: this.attachments, ids: this.supersedes } = await readDraft(this.store));
   }
 
-  setText(text: string, author?: object): void {
-    [this.text, this.author] = [text, author];
+  /** `seen` is how many insertions the author knew of. Later ones are kept. */
+  setText(text: string, author?: object, seen = this.insertions.length): void {
+    [this.text, this.author] = [withInsertions(text, this.insertions.slice(seen)), author];
     this.revision++;
     this.touch();
   }
 
-  /** Puts a message back, keeping whatever has been typed since. */
+  /** Puts text before whatever has been typed. */
+  insert(text: string, gap: string): void {
+    const added = text ? [{ text, gap }] : [];
+    this.insertions.push(...added);
+    this.text = withInsertions(this.text, added);
+    this.touch();
+  }
+
+  /** Puts a message back. */
   restore(text: string, attachments: Attachment[]): void {
     this.attachments = [...attachments, ...this.attachments];
-    this.setText([text, this.text].filter(Boolean).join("\n\n"));
+    this.insert(text, "\n\n");
   }
 
   attach(added: Omit<Attachment, "id">): void {
-    const twin = ({ kind, label, path }: Attachment) =>
-      kind === added.kind && label === added.label && path === added.path;
+    const twin = ({ kind, label, path, text }: Attachment) =>
+      kind === added.kind && label === added.label && path === added.path && text === added.text;
     this.attachments = [...this.attachments.filter((each) => !twin(each)), { ...added, id: randomUUID() }];
     this.touch();
   }
@@ -75,37 +99,50 @@ export class Draft {
     this.touch();
   }
 
-  /** Empties the composer. The stored copy stays until the next save, by when the outbox has the message. */
-  take(author?: object): Attachment[] {
-    const { attachments } = this;
-    this.attachments = [];
-    this.setText("", author);
-    return attachments;
+  /** Empties the composer, for a message that goes to the outbox. */
+  take(author?: object, seen?: number): Attachment[] {
+    this.setText("", author, seen);
+    return this.takeAttachments();
   }
 
-  async flush(): Promise<void> {
-    if (this.timer) await this.save();
-    else await this.document.read();
+  takeAttachments(): Attachment[] {
+    this.sent.push(...this.supersedes.splice(0));
+    this.touch();
+    return this.attachments.splice(0);
+  }
+
+  /** Stores whatever is still to be stored. Never rejects. */
+  flush(): Promise<void> {
+    return this.saves.run(() => (this.timer || this.unstored || this.sent.length ? this.save() : undefined));
   }
 
   private touch(): void {
-    this.timer ??= setTimeout(() => void this.save(), SAVE_DELAY_MS);
+    this.timer ??= setTimeout(() => void this.flush(), SAVE_DELAY_MS);
     this.listener.changed();
   }
 
   private async save(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const saved = this.empty ? [] : [{ id: randomUUID(), text: this.text, attachments: this.attachments }];
-    const replaced = this.supersedes;
+    const saved = this.empty
+      ? []
+      : [{ id: randomUUID(), text: this.text, attachments: [...this.attachments] }];
+    const [superseded, sent] = [this.supersedes, this.sent.splice(0)];
     this.supersedes = saved.map(({ id }) => id);
-    try {
-      await this.document.update(({ entries }) => ({
+    const safe = sent.length > 0 && (await this.listener.outboxIsStored());
+    const replaced = safe ? [...superseded, ...sent] : superseded;
+    const failed = await this.document
+      .update(({ entries }) => ({
         entries: [...entries.filter(({ id }) => !replaced.includes(id)), ...saved],
-      }));
-    } catch (error) {
-      this.supersedes.push(...replaced);
-      this.listener.failed(error);
-    }
+      }))
+      .then(
+        () => false,
+        () => true,
+      );
+    if (failed) this.supersedes.push(...superseded);
+    if (failed || !safe) this.sent.push(...sent);
+    if (failed === this.unstored) return;
+    this.unstored = failed;
+    this.listener.changed();
   }
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { Store } from "../../base/store";
 import { imageTooLarge } from "../../messages/limits";
@@ -32,4 +32,16 @@ export async function storeImage(store: Store, name: string, bytes: Buffer): Pro
   await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
   await writeFile(file, bytes);
   return { kind: "image", label: path.basename(file), path: file };
+}
+
+/** The same attachments for another thread, whose images must outlast the thread that they came from. */
+export function copyAttachments(attachments: Attachment[], to: Store): Promise<Attachment[]> {
+  return Promise.all(
+    attachments.map(async (attachment) => {
+      const { kind, label, path: file = "" } = attachment;
+      // An image that is already gone is named when the message is sent.
+      const bytes = kind === "image" ? await readFile(file).catch(() => undefined) : undefined;
+      return bytes ? { ...attachment, ...(await storeImage(to, label, bytes)) } : attachment;
+    }),
+  );
 }

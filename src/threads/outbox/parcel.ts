@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { unlessAborted } from "../../base/abort";
 import { lackedBy, type Snapshot } from "../../context";
 import { messageTooLong } from "../../messages/limits";
 import type { RequestParams } from "../../protocol/requests";
@@ -20,11 +21,11 @@ export interface Parcel {
 const SECOND_ATTEMPT =
   "An earlier attempt to send this was cut off. If you see the message twice, it is one request.";
 
-async function readContext(thread: Thread, message: Message): Promise<Snapshot> {
+async function readContext(thread: Thread, message: Message, signal: AbortSignal): Promise<Snapshot> {
   const snapshot = await thread.readContext(message);
   let answered = false;
   for (const question of snapshot.questions) {
-    const allowed = await thread.session.host.allowLink(question);
+    const allowed = await unlessAborted(signal, () => thread.session.host.allowLink(question));
     if (allowed === undefined) continue;
     await thread.context.act(question.id, allowed ? "allow" : "deny");
     answered = true;
@@ -32,9 +33,11 @@ async function readContext(thread: Thread, message: Message): Promise<Snapshot> 
   return answered ? thread.readContext(message) : snapshot;
 }
 
-async function syncContext(thread: Thread, message: Message) {
-  const snapshot = await readContext(thread, message);
+async function syncContext(thread: Thread, message: Message, signal: AbortSignal) {
+  const snapshot = await readContext(thread, message, signal);
+  signal.throwIfAborted();
   const loaded = await thread.load(snapshot.load);
+  signal.throwIfAborted();
   const [plan] = await Promise.all([
     thread.context.plan(snapshot, {
       loaded: loaded.context,
@@ -46,20 +49,19 @@ async function syncContext(thread: Thread, message: Message) {
   return { loaded, plan, helpersLack: lackedBy("subAgent", snapshot, loaded.context) };
 }
 
-export async function prepareMessage(thread: Thread, message: Message): Promise<Parcel> {
+export async function prepareMessage(thread: Thread, message: Message, signal: AbortSignal): Promise<Parcel> {
   const { text, attachments, steer } = message;
   const { folder, host, account } = thread.session;
   if (account.signedOut) throw new Error("Codex was signed out. Sign in, then try again.");
   if (!existsSync(folder)) {
     throw new Error(`The folder ${folder} is gone. Bring it back and try again, or open another.`);
   }
-  if (!steer) await host.saveBeforeTurn(thread.folders);
+  if (!steer) await unlessAborted(signal, () => host.saveBeforeTurn(thread.folders));
   const work = [
-    syncContext(thread, message),
-    attachmentInputs(attachments, thread),
+    syncContext(thread, message, signal),
+    unlessAborted(signal, () => attachmentInputs(attachments, thread)),
     thread.changes.noteForModel(),
     steer ? Promise.resolve() : thread.checkpoint(),
-    message.stored,
   ] as const;
   // On a failure too, nothing may still be loading the thread when the next message starts.
   await Promise.allSettled(work);

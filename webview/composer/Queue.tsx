@@ -1,0 +1,90 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { QueueEdit } from "../../src/messages/actions";
+import type { OutboxEntry } from "../../src/messages/view";
+import { Chips } from "../controls/Chips";
+import { Icon, IconButton } from "../controls/Icon";
+import { onKeys } from "../controls/keys";
+import { Button } from "../controls/toolkit";
+import { act } from "../host";
+import { show, view } from "../state";
+
+/** The host stores each change, so a reload in the middle of an edit loses nothing. */
+function Editor({ entry }: { entry: OutboxEntry }) {
+  const [text, setText] = useState(entry.text);
+  const input = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => {
+    if (document.hasFocus()) input.current?.focus();
+    input.current?.setSelectionRange(text.length, text.length);
+  }, []);
+
+  const perform = (edit: QueueEdit) => act("editQueued", { id: entry.id, edit });
+  const end = (step: "done" | "cancel") => () => {
+    perform({ step });
+    show("composer");
+  };
+  return (
+    <div class="queue-editor">
+      <div class="composer">
+        <Chips chips={entry.chips} onRemove={({ id }) => perform({ step: "detach", attachmentId: id })} />
+        <textarea
+          ref={input}
+          aria-label="Waiting message"
+          value={text}
+          onInput={({ currentTarget: { value } }) => {
+            setText(value);
+            perform({ step: "type", text: value });
+          }}
+          onKeyDown={onKeys({ Enter: ({ shiftKey }) => !shiftKey && end("done")(), Escape: end("cancel") })}
+        />
+      </div>
+      <div class="buttons">
+        <Button primary onClick={end("done")}>
+          Save
+        </Button>
+        <Button onClick={end("cancel")}>Cancel</Button>
+      </div>
+    </div>
+  );
+}
+
+function Waiting({ entry: { id, text, chips, state } }: { entry: OutboxEntry }) {
+  const held = state === "held";
+  const perform = (action: "send" | "remove") => () => {
+    act("outbox", { id, action });
+    show("composer");
+  };
+  return (
+    <div class="shelf-line">
+      <Icon name={held ? "warning" : "clock"} label={held ? "Not sent" : "Queued"} />
+      <span class="clip" title={text}>
+        {text || chips.map(({ label }) => label).join(", ")}
+      </span>
+      <IconButton
+        icon={held ? "refresh" : "arrow-up"}
+        label={held ? "Try again" : "Steer with it now"}
+        onClick={perform("send")}
+      />
+      <IconButton
+        icon="edit"
+        label="Edit"
+        onClick={() => act("editQueued", { id, edit: { step: "begin" } })}
+      />
+      <IconButton icon="close" label="Discard" onClick={perform("remove")} />
+    </div>
+  );
+}
+
+export function Queue() {
+  const waiting = view.outbox.value.filter(({ state }) => state !== "sending");
+  if (!waiting.length) return null;
+  return (
+    <ul aria-label="Queue">
+      {waiting.map((entry) => (
+        <li key={entry.id}>
+          {entry.editing ? <Editor entry={entry} /> : <Waiting entry={entry} />}
+          {entry.problem && <p class="quiet">{entry.problem}</p>}
+        </li>
+      ))}
+    </ul>
+  );
+}
