@@ -113,10 +113,6 @@ export class Session {
     this.pending.add(tracked);
   }
 
-  report(what: string, error: unknown): void {
-    this.configuration.warn({ summary: `${what}:`, details: errorMessage(error) });
-  }
-
   async dispose(): Promise<void> {
     await Promise.all([this.threads.all.map((thread) => thread.draft.flush()), this.server.dispose()].flat());
     await Promise.allSettled(this.pending);

@@ -91,11 +91,10 @@ test("a message that cannot go is kept whole, with the reason", async () => {
     expect.stringContaining("gone.ts cannot be attached"),
     expect.stringContaining("at most 1,048,576"),
   ]);
-  for (const { id } of chat.view.outbox.toReversed()) await chat.thread.courier.withdraw(id, "draft");
-  expect(chat.thread.draft).toMatchObject({
-    text: `About it\n\n${long}`,
-    attachments: [{ label: "gone.ts" }],
-  });
+  expect(chat.thread.courier.outbox.messages).toMatchObject([
+    { text: "About it", attachments: [{ label: "gone.ts" }] },
+    { text: long },
+  ]);
   expect(model.requests).toEqual([]);
 
   await expect(storeImage(chat.thread.store, "a.png", Buffer.from("text"))).rejects.toThrow("not a PNG");

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { STOPPED_UNSENT } from "../../src/threads/turns";
 import { gate, inputTexts, runEscalated } from "../support/scriptedModel.mjs";
 import { openSession, startChat } from "../support/session";
 
@@ -12,13 +13,67 @@ test("a message steers or queues as chosen, and the queue can be edited", async 
   for (const text of ["Queued", "Mistake"]) await chat.send(text);
   await chat.send("Steer", { steer: true });
   expect(chat.view.outbox.map(({ state }) => state)).toEqual(["queued", "queued", "sending"]);
-  await chat.thread.courier.withdraw(chat.view.outbox[1].id, "draft");
+  await chat.thread.courier.discard(chat.view.outbox[1].id);
   await chat.answer("Approve");
   await chat.idle();
 
   expect(inputTexts(model.last, "user").slice(-3)).toEqual(["One", "Steer", "Queued"]);
   expect(chat.rowsOf("turn")).toHaveLength(2);
-  expect(chat.thread.draft.text).toBe("Mistake");
+});
+
+test("an edited message keeps its place and leaves the draft alone, and the queue waits for the edit", async () => {
+  const { chat, model } = await startChat();
+  const { courier, draft } = chat.thread;
+  model.script(runEscalated("true"));
+  await chat.send("One");
+  await chat.card();
+  for (const text of ["Tow", "Three"]) await chat.send(text);
+  draft.setText("Unrelated");
+  const [two, three] = chat.view.outbox;
+  await courier.edit(three.id, { step: "begin" });
+  await courier.edit(three.id, { step: "type", text: "Never mind" });
+  await courier.edit(three.id, { step: "cancel" });
+  await courier.edit(two.id, { step: "begin" });
+  await courier.edit(two.id, { step: "type", text: "Tw" });
+  await chat.answer("Approve");
+  await chat.until(() => chat.rowsOf("turn").length);
+  await courier.pump();
+  expect(chat.view.outbox.map(({ state }) => state)).toEqual(["queued", "queued"]);
+
+  await courier.edit(two.id, { step: "type", text: "Two" });
+  await courier.edit(two.id, { step: "done" });
+  await chat.idle();
+  expect(inputTexts(model.last, "user").slice(-3)).toEqual(["One", "Two", "Three"]);
+  expect(draft.text).toBe("Unrelated");
+});
+
+test("Stop ends a message's preparation at once, and the message waits to be tried again", async () => {
+  const saving = gate();
+  const { chat, model } = await startChat({ host: { saveBeforeTurn: () => saving } });
+  const sent = chat.send("Not yet");
+  await chat.until(() => chat.view.turn?.lastHeardAt);
+  await chat.thread.turns.stop();
+  expect(chat.view).toMatchObject({ turn: null, outbox: [{ state: "held", problem: STOPPED_UNSENT }] });
+  await sent;
+  saving.open();
+  await chat.idle();
+  expect(model.requests).toEqual([]);
+
+  await chat.thread.courier.sendNow(chat.view.outbox[0].id);
+  await chat.idle();
+  expect(inputTexts(model.last, "user").at(-1)).toBe("Not yet");
+});
+
+test("Stop holds a message that is still waiting for its thread to load", async () => {
+  const { chat, model } = await startChat();
+  const loading = gate();
+  void chat.thread.courier.exclusively(() => loading);
+  const sent = chat.send("Not yet");
+  expect(chat.view.turn).not.toBeNull();
+  await chat.thread.turns.stop();
+  loading.open();
+  await sent;
+  expect([chat.view.outbox[0].problem, model.requests]).toEqual([STOPPED_UNSENT, []]);
 });
 
 test("a steer that a stopped turn never took up waits with the queue, also through a reload", async () => {
@@ -43,22 +98,22 @@ test("a steer that a stopped turn never took up waits with the queue, also throu
   expect(inputTexts(model.last, "user").filter((text) => !text.startsWith("<"))).toEqual([
     "One",
     expect.stringMatching(/^Steer\n[^]*it is one request/),
-    expect.stringMatching(/^Queued\n/),
+    "Queued",
   ]);
   expect(again.rowsOf("user").map(({ text }) => text)).toEqual(["One", "Steer", "Queued"]);
 });
 
-test("a message taken back after a restart in mid-preparation is not sent", async () => {
+test("a message discarded after a restart in mid-preparation is not sent", async () => {
   const saving = gate();
   const { chat, model, session } = await startChat({ host: { saveBeforeTurn: () => saving } });
   const sent = chat.send("Second thoughts");
   await chat.until(() => chat.view.turn);
   await session.server.restart();
-  await chat.thread.courier.withdraw(chat.view.outbox[0].id, "draft");
+  await chat.thread.courier.discard(chat.view.outbox[0].id);
   saving.open();
   await sent;
   await chat.idle();
-  expect([chat.thread.draft.text, model.requests, chat.view.outbox]).toEqual(["Second thoughts", [], []]);
+  expect([model.requests, chat.view.outbox]).toEqual([[], []]);
 });
 
 test("a message that Codex stored but the window never saw echoed is found, not sent again", async () => {
