@@ -10,6 +10,7 @@ import {
 } from "vscode-jsonrpc/node";
 import * as z from "zod";
 import type { Log } from "../base/log";
+import { isCut } from "../protocol/cut";
 import { type Notification, notifications } from "../protocol/notifications";
 import { type Method, type RequestParams, type Result, results } from "../protocol/requests";
 import { type ServerRequest, type ServerRequestAnswer, serverRequests } from "../protocol/serverRequests";
@@ -19,6 +20,9 @@ import { EndOfMessages, TransportReader, TransportWriter } from "./rpc";
 import type { Transport } from "./transports/transport";
 
 export type AnswerRequest = (request: ServerRequest) => Promise<ServerRequestAnswer>;
+
+/** So much of an answer was left out that it is of no use. A smaller page may fit. */
+export class AnswerTooLarge extends NoAnswer {}
 
 const TIMEOUT_SECONDS = 60;
 const timeoutSeconds: Partial<Record<Method, number>> = {
@@ -87,8 +91,13 @@ export class Connection {
           "at once. Remove an attachment and try again.",
       );
     }
-    const parsed = results[method].safeParse(await this.sendUntilTaken(method, params));
+    const parsed = results[method].safeParse(await this.sendUntilTaken(method, params), {
+      reportInput: true,
+    });
     if (parsed.success) return parsed.data as Result<M>;
+    if (parsed.error.issues.some(({ input }) => isCut(input))) {
+      throw new AnswerTooLarge(`Codex's answer to ${method} was too large to read.`);
+    }
     this.log.error(`The answer to ${method} has an unexpected shape:\n${z.prettifyError(parsed.error)}`);
     throw new NoAnswer(`Codex's answer to ${method} was not understood. Try updating Codex Threads.`);
   }

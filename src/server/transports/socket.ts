@@ -1,10 +1,12 @@
 import { once } from "node:events";
-import { connect } from "node:net";
+import { connect, type Socket } from "node:net";
+import { Emitter } from "vscode-jsonrpc/node";
 import WebSocket from "ws";
 import { errorCode, errorMessage } from "../../base/errors";
 import { CannotStart } from "../errors";
-import { MAX_INCOMING_BYTES } from "../framing";
-import { FRAME_TOO_LARGE, type Transport } from "./transport";
+import { gatherMessages, type MessageSink } from "../framing";
+import { splitFrames } from "./frames";
+import type { Transport } from "./transport";
 
 export type SocketAddress = { url: string } | { socketPath: string };
 
@@ -22,7 +24,6 @@ export async function openSocket(
   const options = {
     headers: token ? { authorization: `Bearer ${token}` } : {},
     handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
-    maxPayload: MAX_INCOMING_BYTES,
     perMessageDeflate: false,
   };
   // A path cannot go into the URL itself: ws does not decode it.
@@ -31,14 +32,17 @@ export async function openSocket(
       ? new WebSocket(address.url, options)
       : new WebSocket("ws+unix:/socket", { ...options, createConnection: () => connect(address.socketPath) });
 
-  let reason = "The link to Codex dropped.";
-  socket.on("error", (error) => {
-    if (errorCode(error) === "WS_ERR_UNSUPPORTED_MESSAGE_LENGTH") reason = FRAME_TOO_LARGE;
-    socket.terminate();
+  const received = new Emitter<string>();
+  socket.on("error", () => socket.terminate());
+  socket.once("upgrade", ({ socket: wire }) => {
+    // The system notices a peer that vanished without a word, so we need no heartbeat of our own.
+    wire.setKeepAlive(true, KEEP_ALIVE_MS);
+    const messages = gatherMessages((text) => void received.fire(text));
+    socket.once("open", () => divertMessages(wire, messages));
   });
-  // The system notices a peer that vanished without a word, so we need no heartbeat of our own.
-  socket.once("upgrade", (response) => response.socket.setKeepAlive(true, KEEP_ALIVE_MS));
-  const closed = new Promise<string>((resolve) => socket.once("close", () => resolve(reason)));
+  const closed = new Promise<string>((resolve) =>
+    socket.once("close", () => resolve("The link to Codex dropped.")),
+  );
 
   try {
     await once(socket, "open", { signal });
@@ -62,8 +66,20 @@ export async function openSocket(
         socket.send(bytes.subarray(start, end), { binary: false, fin: end >= bytes.length });
       }
     },
-    listen: (onMessage) => void socket.on("message", (data: Buffer) => onMessage(data.toString())),
+    listen: (onMessage) => void received.event(onMessage),
     closed,
     close: () => socket.terminate(),
   };
+}
+
+/**
+ * Codex sends a message of any size as one frame, and ws can only hold a frame whole or drop the link. So we
+ * take its place as the reader of the wire, and leave it the frames that are not messages.
+ */
+function divertMessages(wire: Socket, messages: MessageSink): void {
+  const readers = wire.listeners("data");
+  const toReaders = (bytes: Buffer) => {
+    for (const reader of readers) reader.call(wire, bytes);
+  };
+  wire.removeAllListeners("data").on("data", splitFrames(messages, toReaders));
 }

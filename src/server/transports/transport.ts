@@ -1,6 +1,4 @@
-import { inMebibytes, MAX_INCOMING_BYTES } from "../framing";
-
-/** Carries whole JSON messages to and from one app-server. */
+/** Carries JSON messages to and from one app-server. One that is too large comes in shortened. */
 export interface Transport {
   /** Never throws: a link that has broken reports that through `closed`. */
   send(message: string): void;
@@ -13,5 +11,3 @@ export interface Transport {
   readonly closed: Promise<string>;
   close(): void;
 }
-
-export const FRAME_TOO_LARGE = `Codex sent a message of more than ${inMebibytes(MAX_INCOMING_BYTES)}.`;

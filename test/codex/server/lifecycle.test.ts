@@ -5,7 +5,7 @@ import path from "node:path";
 import { build } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { NoAnswer } from "../../../src/server/errors";
-import { MAX_INCOMING_BYTES } from "../../../src/server/framing";
+import { INCOMING } from "../../../src/server/framing";
 import { expectGone, isAlive, stubbornDescendants } from "../../support/descendants";
 import { fakeCodex } from "../../support/fakeCodex";
 import { pinnedCodex } from "../../support/sandbox.mjs";
@@ -128,17 +128,16 @@ onUnix.for(["stdio", "websocket"])("a %s child", (transport) => {
 });
 
 onUnix("a child", () => {
-  test("that sends an endless line is ended, with the reason", async () => {
+  test("that sends a huge line of noise is heard all the same", async () => {
     const { sandbox } = await scriptedSandbox();
-    const body = `head -c ${MAX_INCOMING_BYTES + 1} /dev/zero; sleep 300`;
+    const body = `head -c ${INCOMING.messageBytes * 2} /dev/zero; echo; exec "${pinnedCodex()}" "$@"`;
     const server = bareServer(sandbox, {
       settings: { codexPath: fakeCodex(path.join(sandbox.root, "codex"), { body }) },
     });
-    const recovering = new Promise((resolve) => server.onStatus(({ reason }) => reason && resolve(reason)));
 
-    server.connect().catch(() => undefined);
+    const { connection } = await server.connect();
 
-    expect(await recovering).toContain("a message of more than 128 MiB");
+    await expect(connection.request("account/read", {})).resolves.toBeDefined();
   });
 
   test("does not pass the extension host's Electron switch on to commands", async () => {
