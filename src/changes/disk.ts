@@ -20,6 +20,15 @@ export function statOf(file: string): fs.Stats | undefined {
   }
 }
 
+/** False also for what cannot be looked at. */
+export function isTooLargeToCopy(file: string): boolean {
+  try {
+    return fs.statSync(file).size > MAX_FILE_BYTES;
+  } catch {
+    return false;
+  }
+}
+
 /** Copies what is at a path into the store. */
 export async function copyVersion(objects: Objects, file: string, stats: fs.Stats): Promise<string> {
   if (stats.isDirectory()) return makeVersion(stats.mode);

@@ -8,7 +8,7 @@ import { pace } from "./pace";
 import type { Content, Original } from "./patches";
 import { PatchQueue } from "./patchQueue";
 import { lagOf, type Snapshot } from "./scan";
-import { type Difference, differences, entryAt, type LeftOut } from "./tree";
+import { type Difference, differences, type Entry, entryAt, type LeftOut } from "./tree";
 import { contentOf, isFolder, makeVersion, type Step, type Version } from "./version";
 
 /** A change on disk, by whomever, with the period in which it happened. */
@@ -85,11 +85,12 @@ export class ChangeFeed {
       if (landed) landedAt.set(file, at);
       // We can see a patch land before we hear of it. Going back from there would pass for the user's edit.
       if (this.known(file) !== undefined && this.hasChangedSince(file, at)) continue;
-      if (content !== undefined) {
-        const version = content && (await this.versionFound(original, content));
+      const version = content && (await this.versionFound(original, content));
+      if (version !== undefined) {
         const from = ctime !== undefined && ctime >= since - lagOf(ctime) ? ctime : since;
         advance(file, version, { from, to: Math.min(at - 1, ctime ? ctime + lagOf(ctime) : at) });
-      } else if (this.known(file) === undefined) {
+      } else if (this.known(file) === undefined && this.entryOf(file)?.leftOut !== "large") {
+        // The scan reports a large file by itself, and only if it really changes.
         changes.push({
           path: file,
           before: null,
@@ -112,12 +113,16 @@ export class ChangeFeed {
     return changes;
   }
 
-  private async versionFound({ path: file, writtenAt }: Original, content: Content): Promise<Version> {
+  private async versionFound(
+    { path: file, writtenAt }: Original,
+    content: Content,
+  ): Promise<Version | undefined> {
     const store = async ({ mode, bytes }: Content) =>
       makeVersion(mode, await this.checkpoints.objects.put(bytes));
     const version = await store(content);
     if (writtenAt === undefined || version === this.known(file)) return version;
-    return store(await this.patches.withoutLater(file, content, writtenAt));
+    const earlier = await this.patches.withoutLater(file, content, writtenAt);
+    return earlier && store(earlier);
   }
 
   private hasChangedSince(file: string, at: number): boolean {
@@ -131,10 +136,14 @@ export class ChangeFeed {
   }
 
   private scanned(file: string): Version | undefined {
+    const entry = this.entryOf(file);
+    return entry?.leftOut ? undefined : (entry?.version ?? null);
+  }
+
+  private entryOf(file: string): Entry | undefined {
     const root = this.rootOf(file) ?? "";
     const tree = this.snapshots.get(root)?.tree;
-    const entry = tree && entryAt(tree, path.relative(root, file));
-    return entry?.leftOut ? undefined : (entry?.version ?? null);
+    return tree && entryAt(tree, path.relative(root, file));
   }
 }
 

@@ -1,5 +1,6 @@
 export type { Buffers, EditorListener } from "./buffers";
 
+export { isTooLargeToCopy } from "./disk";
 export { FolderChanges } from "./folder";
 export { locateHunks, type Hunk, type MarkedText } from "./hunks";
 export { diffLines, splitLines } from "./lines";

@@ -2,6 +2,7 @@ import { readFileSync, type Stats } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from "diff";
 import { realLocation, realPath } from "../base/paths";
+import { isCut } from "../protocol/cut";
 import { type FileUpdate, hunksOf } from "../protocol/items";
 import { MAX_FILE_BYTES, statOf } from "./disk";
 import { plainFileMode } from "./version";
@@ -36,7 +37,7 @@ export function patchedPaths({ path: file, kind }: FileUpdate): string[] {
 
 /**
  * Reads the files of a patch that has just been announced. Codex does not wait for us, so where the
- * patch has landed or is landing, the original is worked out from its diff. Never rejects.
+ * patch has landed or is landing, the original is worked out from its diff, if that is whole. Never rejects.
  */
 export async function readOriginals(update: FileUpdate, announcedAt: number): Promise<Original[]> {
   const [source = "", destination] = patchedPaths(update);
@@ -57,6 +58,7 @@ export async function readOriginals(update: FileUpdate, announcedAt: number): Pr
   const changed = async (): Promise<Original> => {
     const found = read(source);
     if (found && isOld(found)) return untouched(source, found);
+    if (isCut(update.diff)) return { path: source, content: undefined, landed: true };
     const isDelete = update.kind.type === "delete";
     let result = destination ? read(destination) : found;
     if (result && !isDelete && !leavesEmpty(update)) result = await written(destination ?? source, result);

@@ -14,6 +14,8 @@ export interface FileDiff {
   diff: string;
   /** The diff is too long for the panel, and only its start is here. */
   clipped: boolean;
+  /** Too large even to read from Codex. Then `diff` only says so, and no lines are counted. */
+  tooLarge?: boolean;
 }
 
 export const attachmentKinds = [

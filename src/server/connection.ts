@@ -16,13 +16,11 @@ import { type Method, type RequestParams, type Result, results } from "../protoc
 import { type ServerRequest, type ServerRequestAnswer, serverRequests } from "../protocol/serverRequests";
 import { NoAnswer, RequestRefused } from "./errors";
 import { inMebibytes, MAX_OUTGOING_BYTES } from "./framing";
+import { inFittingPage } from "./pages";
 import { EndOfMessages, TransportReader, TransportWriter } from "./rpc";
 import type { Transport } from "./transports/transport";
 
 export type AnswerRequest = (request: ServerRequest) => Promise<ServerRequestAnswer>;
-
-/** So much of an answer was left out that it is of no use. A smaller page may fit. */
-export class AnswerTooLarge extends NoAnswer {}
 
 const TIMEOUT_SECONDS = 60;
 const timeoutSeconds: Partial<Record<Method, number>> = {
@@ -81,7 +79,7 @@ export class Connection {
     this.rpc.listen();
   }
 
-  /** Rejects with `RequestRefused` or `NoAnswer`. */
+  /** Rejects with `RequestRefused` or `NoAnswer`. A page can be shorter than its `limit` and not be the last. */
   async request<M extends Method>(method: M, params: RequestParams[M]): Promise<Result<M>> {
     const bytes = Buffer.byteLength(JSON.stringify(params ?? {})) + ENVELOPE_BYTES;
     if (bytes > MAX_OUTGOING_BYTES) {
@@ -91,12 +89,11 @@ export class Connection {
           "at once. Remove an attachment and try again.",
       );
     }
-    const parsed = results[method].safeParse(await this.sendUntilTaken(method, params), {
-      reportInput: true,
-    });
+    const answer = await inFittingPage(params, (asked) => this.sendUntilTaken(method, asked));
+    const parsed = results[method].safeParse(answer, { reportInput: true });
     if (parsed.success) return parsed.data as Result<M>;
     if (parsed.error.issues.some(({ input }) => isCut(input))) {
-      throw new AnswerTooLarge(`Codex's answer to ${method} was too large to read.`);
+      throw new NoAnswer(`Codex's answer to ${method} was too large to read.`);
     }
     this.log.error(`The answer to ${method} has an unexpected shape:\n${z.prettifyError(parsed.error)}`);
     throw new NoAnswer(`Codex's answer to ${method} was not understood. Try updating Codex Threads.`);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { displayPath } from "../../base/paths";
+import { isTooLargeToCopy } from "../../changes";
 import type { ServerRequestParams } from "../../protocol/serverRequests";
 import { fileDiffs } from "../transcript/fileDiffs";
 import type { Prompt, PromptContext } from "./prompt";
@@ -15,11 +16,20 @@ export function fileChangePrompt(
     .flatMap(({ path, kind }) => (kind.type === "add" ? path : (kind.move_path ?? [])))
     .filter((file) => existsSync(file))
     .map((file) => `This replaces all that is now in ${displayPath(context.folder, file)}.`);
+  const unseen = files
+    .filter(({ tooLarge }) => tooLarge)
+    .map(({ label }) => `The change to ${label} is too large to show.`);
+  const final = changes
+    .flatMap(({ path, kind }) => [path, kind.move_path ?? []].flat())
+    .filter(isTooLargeToCopy)
+    .map((file) => `Undo cannot restore ${displayPath(context.folder, file)}: it is larger than 10 MB.`);
   return {
     title: files.length > 1 ? `Change these ${files.length} files?` : "Change this file?",
     reason: reason ?? undefined,
     files,
-    warnings: files.length ? overwritten : ["Codex has not said what it will change. Decline to be safe."],
+    warnings: files.length
+      ? [...overwritten, ...unseen, ...final]
+      : ["Codex has not said what it will change. Decline to be safe."],
     options: [
       { label: "Approve", role: "approve", answer: () => ({ decision: "accept" }) },
       {

@@ -1,21 +1,34 @@
 import { readFile } from "node:fs/promises";
 import { applyPatch } from "diff";
 import { decodeText } from "../../base/text";
+import { isTooLargeToCopy } from "../../changes";
+import { isCut } from "../../protocol/cut";
 import { type FileUpdate, hunksOf } from "../../protocol/items";
+import { TOO_LARGE } from "../transcript/fileDiffs";
 
-/** A file as it is, and as it would be if the change were approved. */
-export async function proposedSides(update: FileUpdate): Promise<{ before: string; after: string }> {
-  if (update.kind.type === "delete") return { before: update.diff, after: "" };
-  const before = await readFile(update.path).then(
+/** Undefined for a file that is too large to compare. */
+async function currentText(file: string): Promise<string | undefined> {
+  if (isTooLargeToCopy(file)) return undefined;
+  return readFile(file).then(
     (bytes) => decodeText(bytes)?.text ?? "",
     () => "",
   );
-  if (update.kind.type === "add") return { before, after: update.diff };
+}
+
+/** A file as it is, and as it would be if the change were approved. */
+export async function proposedSides(update: FileUpdate): Promise<{ before: string; after: string }> {
+  // The start of a cut text would pass for all of it.
+  const cut = isCut(update.diff);
+  const content = cut ? TOO_LARGE : update.diff;
+  if (update.kind.type === "delete") return { before: content, after: "" };
+  const before = await currentText(update.path);
+  if (update.kind.type === "add") return { before: before ?? TOO_LARGE, after: content };
+  if (cut) return { before: TOO_LARGE, after: TOO_LARGE };
 
   const hunks = hunksOf(update);
-  const after = applyPatch(before, hunks);
-  if (after !== false) return { before, after };
-  // The file has changed since Codex read it, so the hunks alone say what is proposed.
+  const after = before !== undefined && applyPatch(before, hunks);
+  if (before !== undefined && after !== false) return { before, after };
+  // The file is too large or has changed since Codex read it, so the hunks alone say what is proposed.
   const side = (without: string) =>
     hunks
       .split("\n")

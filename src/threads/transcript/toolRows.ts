@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { displayPath } from "../../base/paths";
 import type { Progress, RowBody } from "../../messages/rows";
+import { isCut } from "../../protocol/cut";
 import type { ItemOf } from "../../protocol/items";
 import { unwrapCommand } from "./commandLine";
+import { TOO_LARGE } from "./fileDiffs";
 
 /** How much of an output a row holds. The whole opens in an editor. */
 export const MAX_OUTPUT_CHARS = 12_000;
@@ -53,7 +55,9 @@ export function commandRow(item: ItemOf<"commandExecution">, folder: string): Ro
 
 const textPart = z.object({ text: z.string() });
 const textsOf = (parts: unknown[]) =>
-  parts.map((part) => textPart.safeParse(part).data?.text ?? "(not text)").join("\n");
+  parts
+    .map((part) => textPart.safeParse(part).data?.text ?? (isCut(part) ? TOO_LARGE : "(not text)"))
+    .join("\n");
 
 /** All that a tool or command gave back. */
 export function outputOf(item: ItemOf<"commandExecution" | "mcpToolCall" | "dynamicToolCall">): string {
