@@ -10,8 +10,8 @@ import type { Worker } from "./presence";
 import type { Claimed, Scribe } from "./scribe";
 import type { Services } from "./services";
 
-/** How long a change waits for a late notification to claim it. */
-const PATIENCE_MS = 5000;
+/** How long a change waits for a late notification to claim it. A huge one takes many seconds. */
+const PATIENCE_MS = 60_000;
 const SETTLE_MS = 250;
 /** VS Code drops a listener that holds up saves for longer than 1.5 s. */
 const LONGEST_HOLD_UP_MS = 1000;

@@ -11,7 +11,8 @@ import { openSession } from "../support/session";
 import { completeTurn, startThread } from "../support/turns";
 import { userServer } from "../support/userServer";
 
-const text = (bytes) => Buffer.alloc(bytes, 'A line with "quotes", a \\ and ümlauts\n');
+/** Its lines are long, since Codex takes its time over each. */
+const text = (bytes) => Buffer.alloc(bytes, `"Quotes", a \\ and ümlauts`.padEnd(9998, ".") + "\n");
 const deleting = (...names) => patch(...names.map((name) => `*** Delete File: ${name}`));
 const filesOf = (chat) => chat.rowsOf("fileChange").flatMap(({ files }) => files);
 const tooLarge = (label) => ({ label, change: "delete", diff: TOO_LARGE, tooLarge: true });

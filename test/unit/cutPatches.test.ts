@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { CUT_ENDING } from "../../src/protocol/cut";
 import { changesIn } from "../support/changes";
 
@@ -50,4 +50,23 @@ test.each(patches)("%s that comes cut is not undone where there is no copy", asy
     gaps: ["ignored.env is not covered, because it could not be copied."],
     text: result,
   });
+});
+
+test("a patch is recorded though it takes half a minute to hear of it", async () => {
+  const w = changesIn({ "tracked.txt": original });
+  await w.begin();
+  const startedAtMs = Date.now();
+  rmSync(w.at("tracked.txt"));
+  await w.changes.comparisons("thread");
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 30_000, shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+  await w.changes.comparisons("thread");
+
+  const changes = [{ path: w.at("tracked.txt"), kind: { type: "delete" }, diff: CUT_ENDING }];
+  const item = { type: "fileChange", id: "late", changes };
+  w.send("item/started", { item, startedAtMs });
+  w.send("item/completed", { item: { ...item, status: "completed" } });
+  await w.changes.undo(await w.end());
+
+  expect(w.read("tracked.txt")).toBe(original);
 });
