@@ -5,7 +5,7 @@ import { Path } from "../controls/Path";
 const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
 
 export function Counts({ added, removed, tooLarge }: Pick<FileDiff, "added" | "removed" | "tooLarge">) {
-  if (tooLarge) return <span class="counts quiet">too large to show</span>;
+  if (tooLarge) return <span class="counts quiet">(too large to show)</span>;
   if (!added && !removed) return null;
   return (
     <span class="counts">
