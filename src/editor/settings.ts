@@ -1,12 +1,13 @@
 import * as vscode from "vscode";
 import * as z from "zod";
+import { accessModes } from "../messages/access";
 
 /** A value that the schema does not know reads as the default. For `access` that could widen it, so it asks. */
 const schemas = {
   codexPath: z.string().catch(""),
   transport: z.enum(["stdio", "websocket", "attach"]).catch("stdio"),
   serverUrl: z.string().catch(""),
-  access: z.enum(["auto", "ask", "workspace", "full"]).catch("ask"),
+  access: z.enum(accessModes).catch("ask"),
   promptProfile: z.enum(["standard", "lean"]).catch("standard"),
   followUp: z.enum(["queue", "steer"]).catch("queue"),
   notifications: z.boolean().catch(true),

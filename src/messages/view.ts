@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { accessModes, type AccessOption } from "./access";
 import type { DraftView } from "./draft";
 import type { RequestCard } from "./requests";
 import type { ChangeSummary, Chip } from "./rows";
@@ -7,20 +8,13 @@ import { capitalize } from "./words";
 export const threadOptions = z.object({
   model: z.string().optional(),
   effort: z.string().optional(),
-  access: z.enum(["auto", "ask", "workspace", "full"]).optional(),
+  access: z.enum(accessModes).optional(),
+  permissions: z.string().optional(),
   plan: z.boolean().optional(),
   profile: z.enum(["standard", "lean"]).optional(),
 });
 export type ThreadOptions = z.infer<typeof threadOptions>;
-export type Access = NonNullable<ThreadOptions["access"]>;
 export type Profile = NonNullable<ThreadOptions["profile"]>;
-
-export const accessNames: Record<Access, { label: string; detail: string }> = {
-  auto: { label: "Auto", detail: "As your Codex config says, or else as Workspace" },
-  ask: { label: "Ask first", detail: "Reads freely, and asks before every write" },
-  workspace: { label: "Workspace", detail: "Writes in the workspace, and asks for anything more" },
-  full: { label: "Full access", detail: "No sandbox, and no questions" },
-};
 
 export type SignIn =
   | { step: "choose"; error?: string; optional: boolean }
@@ -121,6 +115,7 @@ export interface View extends ThreadView {
   notices: Notice[];
   windowsSandbox: SandboxState;
   models: Model[];
+  accesses: AccessOption[];
   limits: UsageLimit[];
   activity: Record<string, Activity>;
   followUp: "queue" | "steer";
@@ -134,6 +129,7 @@ export const emptyView: View = {
   notices: [],
   windowsSandbox: "ready",
   models: [],
+  accesses: [],
   limits: [],
   activity: {},
   followUp: "queue",

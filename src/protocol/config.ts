@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { permissionTable } from "./access";
 
 /** The user's effective `config.toml`, as far as we act on it. */
 export const codexConfig = z.object({
@@ -6,11 +7,11 @@ export const codexConfig = z.object({
     model: z.string().nullish(),
     model_reasoning_effort: z.string().nullish(),
     model_context_window: z.number().nullish(),
-    sandbox_mode: z.string().nullish(),
+    sandbox_workspace_write: z.unknown(),
     approval_policy: z.unknown(),
     approvals_reviewer: z.string().nullish(),
     model_reasoning_summary: z.string().nullish(),
-    default_permissions: z.string().nullish(),
+    permissions: z.record(z.string(), permissionTable).nullish(),
     developer_instructions: z.string().nullish(),
     project_root_markers: z.array(z.string()).nullish(),
     project_doc_fallback_filenames: z.array(z.string()).nullish(),
@@ -20,5 +21,8 @@ export const codexConfig = z.object({
       .nullish()
       .catch(undefined),
   }),
+  /** The files that it is made of, the one that wins first. */
+  layers: z.array(z.object({ config: z.unknown(), disabledReason: z.string().nullish() })).nullish(),
 });
-export type CodexConfig = z.infer<typeof codexConfig>["config"];
+export type ConfigReply = z.infer<typeof codexConfig>;
+export type CodexConfig = ConfigReply["config"];

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { type AccessUpdate, permissionProfile, requirements } from "./access";
 import { type LoginParams, model, rateLimits } from "./account";
 import { codexConfig } from "./config";
 import { item } from "./items";
@@ -9,7 +10,6 @@ import {
   loadedThread,
   type LoadParams,
   type ReviewTarget,
-  type SandboxPolicy,
   threadInfo,
   turn,
   type UserInput,
@@ -51,7 +51,9 @@ export interface RequestParams {
   "account/login/cancel": { loginId: string };
   "account/logout": undefined;
   "account/rateLimits/read": undefined;
-  "config/read": { cwd: string };
+  "config/read": { cwd: string; includeLayers?: boolean };
+  "configRequirements/read": undefined;
+  "permissionProfile/list": { cwd: string };
   "model/list": Page;
   "mcpServerStatus/list": Page & { threadId?: string };
   "mcpServer/oauth/login": { name: string };
@@ -70,6 +72,7 @@ export interface RequestParams {
     LoadParams & { excludeTurns: true; initialTurnsPage?: { limit: number; itemsView: "full" } };
   "thread/fork": OfThread & LoadParams & { model?: string; lastTurnId?: string; excludeTurns: true };
   "thread/read": OfThread;
+  "thread/settings/update": OfThread & AccessUpdate;
   "thread/unsubscribe": OfThread;
   "thread/archive": OfThread;
   "thread/unarchive": OfThread;
@@ -93,9 +96,7 @@ export interface RequestParams {
   "turn/start": Message & {
     model?: string;
     effort?: string;
-    sandboxPolicy?: SandboxPolicy;
-    approvalPolicy?: LoadParams["approvalPolicy"];
-    approvalsReviewer?: LoadParams["approvalsReviewer"];
+    runtimeWorkspaceRoots?: string[];
     summary?: "auto";
     collaborationMode?: {
       mode: "plan" | "default";
@@ -126,6 +127,8 @@ export const results = {
     rateLimitsByLimitId: z.record(z.string(), rateLimits.optional()).nullish(),
   }),
   "config/read": codexConfig,
+  "configRequirements/read": z.object({ requirements: requirements.nullish() }),
+  "permissionProfile/list": page(permissionProfile),
   "model/list": page(model),
   "mcpServerStatus/list": page(
     z.object({
@@ -148,6 +151,7 @@ export const results = {
   "thread/resume": loadedThread.extend({ initialTurnsPage: page(turn).nullish() }),
   "thread/fork": loadedThread,
   "thread/read": z.object({ thread: threadInfo }),
+  "thread/settings/update": ignored,
   "thread/unsubscribe": ignored,
   "thread/archive": ignored,
   "thread/unarchive": ignored,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { type AccessParams, grant } from "./access";
 import { item } from "./items";
 
 export const turnError = z.object({
@@ -32,11 +33,11 @@ export const threadInfo = z.object({
 });
 export type ThreadInfo = z.infer<typeof threadInfo>;
 
-export const loadedThread = z.object({
+export const loadedThread = grant.extend({
   thread: threadInfo,
   model: z.string(),
+  modelProvider: z.string(),
   reasoningEffort: z.string().nullish(),
-  sandbox: z.object({ type: z.string() }),
 });
 export type LoadedThread = z.infer<typeof loadedThread>;
 
@@ -57,28 +58,13 @@ export interface DynamicTool {
 }
 
 /** What Codex forgets when it unloads a thread, and so is told on every start, resume and fork. */
-export interface LoadParams {
+export interface LoadParams extends Partial<AccessParams> {
   cwd?: string;
   runtimeWorkspaceRoots?: string[];
-  sandbox?: "read-only" | "workspace-write" | "danger-full-access";
-  /** A named profile of the user's config, in place of `sandbox`. */
-  permissions?: string;
-  approvalPolicy?: "on-request" | "never";
-  /** With `auto_review`, a model answers the approvals and we are never asked. */
-  approvalsReviewer?: "user" | "auto_review";
+  /** In place of `permissions`. Only this heeds the config's `[sandbox_workspace_write]`. */
+  sandbox?: "workspace-write";
   config?: Record<string, Json>;
 }
-
-export type SandboxPolicy =
-  | { type: "dangerFullAccess" }
-  | { type: "readOnly"; networkAccess: boolean }
-  | {
-      type: "workspaceWrite";
-      writableRoots: string[];
-      networkAccess: boolean;
-      excludeTmpdirEnvVar: boolean;
-      excludeSlashTmp: boolean;
-    };
 
 export type ReviewTarget =
   | { type: "uncommittedChanges" }

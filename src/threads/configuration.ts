@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Notice } from "../messages/view";
 import type { CodexConfig } from "../protocol/config";
 import type { NotificationParams } from "../protocol/notifications";
 import type { Connection } from "../server/connection";
 import { RequestRefused } from "../server/errors";
+import { type AccessRules, readRules } from "./access/rules";
 
 const SANDBOX_ADVICE =
   "Until this machine allows that, commands fail. In a container that you can throw away, Full access needs no sandbox.";
@@ -18,7 +20,7 @@ const nextStep = {
 
 /** Codex's `config.toml` as it applies to one folder, and what Codex has to say about it. */
 export class Configuration {
-  latest: CodexConfig | undefined;
+  rules: AccessRules | undefined;
   private problem: Notice | undefined;
   private readonly warnings = new Set<string>();
 
@@ -27,24 +29,30 @@ export class Configuration {
     private readonly changed: () => void,
   ) {}
 
+  get latest(): CodexConfig | undefined {
+    return this.rules?.config;
+  }
+
   get notices(): Notice[] {
     if (this.problem) return [this.problem];
     return [...this.warnings].map((text) => ({ text, blocking: false }));
   }
 
   /** Throws when it cannot be read: Codex would fall back to its defaults, and so to another provider. */
-  async read(connection: Connection): Promise<CodexConfig> {
+  async read(connection: Connection): Promise<AccessRules> {
     try {
-      this.latest = (await connection.request("config/read", { cwd: this.folder })).config;
+      const rules = await readRules(connection, this.folder);
+      if (isDeepStrictEqual(rules, this.rules) && !this.problem) return rules;
+      this.rules = rules;
       if (this.problem) this.reset();
-      return this.latest;
+      this.changed();
+      return rules;
     } catch (error) {
       if (!(error instanceof RequestRefused)) throw error;
       const cause = CLOUD_CONFIG.test(error.message) ? "cloudConfig" : "configFile";
       this.problem = { text: error.message, blocking: true, cause };
-      throw new BrokenConfig(nextStep[cause], { cause: error });
-    } finally {
       this.changed();
+      throw new BrokenConfig(nextStep[cause], { cause: error });
     }
   }
 

@@ -1,7 +1,8 @@
 import type { Store } from "../base/store";
 import type { Buffers } from "../changes";
 import type { ContextSettings, EditorQueries, LinkQuestion, UnsavedTexts } from "../context";
-import type { Access, Profile } from "../messages/view";
+import type { Access } from "../messages/access";
+import type { Profile } from "../messages/view";
 import type { ServerOptions } from "../server/server";
 
 /** All that a session needs from the editor around it. */

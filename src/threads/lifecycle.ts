@@ -74,7 +74,7 @@ export async function remove(thread: Thread, leave?: () => Promise<void>): Promi
 export async function fork(thread: Thread, lastTurnId?: string): Promise<string> {
   const { connection, threadId } = await stored(thread);
   const { session } = thread;
-  const params = await thread.loader.params(connection, (await thread.readContext()).load);
+  const { params } = await thread.loader.wish(connection, (await thread.readContext()).load);
   // Without it, the copy falls back on the config's model.
   const model =
     thread.modelChoice.model ?? (thread.loader.current?.reply ?? thread.timeline.info)?.model ?? undefined;

@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { editorTools, type ThreadLoad } from "../context";
+import { accessOption } from "../messages/access";
 import type { Closure } from "../messages/view";
+import type { AccessUpdate } from "../protocol/access";
 import type { LoadedThread, LoadParams } from "../protocol/threads";
 import type { Connection } from "../server/connection";
 import { RequestRefused } from "../server/errors";
 import type { Link } from "../server/server";
-import { policyFor, turnPolicy } from "./access";
+import { accessParams, excessOf, loadParams, sandboxPolicy } from "./access/grant";
+import { type Policy, policyFor } from "./access/policy";
 import { leanConfig, leanInstructions } from "./leanProfile";
 import type { Thread } from "./thread";
 
@@ -14,9 +18,23 @@ export interface Loaded {
   threadId: string;
   reply: LoadedThread;
   context: ThreadLoad;
-  /** What it was loaded for. Undefined when Codex had it loaded already, or a turn has changed its sandbox. */
-  wish: string | undefined;
+  /** What it was loaded for. Undefined when Codex had it loaded already, or its access has changed since. */
+  wish?: string;
+  /** The access and the folders that Codex was last told, if it was by us. */
+  access?: Wish["access"];
+  folders?: string[];
 }
+
+interface Wish {
+  /** With the config's tables that give it its meaning. */
+  access: { policy: Policy; tables: unknown[]; folders: string[] };
+  params: LoadParams;
+  /** Differs when the thread has to be loaded again. */
+  id: string;
+}
+
+/** The thread would not have the access that the user chose, so no turn may start. */
+export class WrongAccess extends Error {}
 
 /** The thread cannot take messages. */
 export class Closed extends Error {
@@ -55,54 +73,54 @@ const patienceMs = (error: RequestRefused) =>
 /** Has Codex hold a thread with the instructions, access and profile that it should have now. */
 export class Loader {
   current: Loaded | undefined;
-  /** The sandbox in effect, which a turn can replace until the next load, and the access that it stands for. */
-  private sandbox: { type: string; reach: string | undefined } | undefined;
 
   constructor(private readonly thread: Thread) {}
 
   /** Callers take turns: see `Courier.exclusively`. */
   async ensure(context: ThreadLoad): Promise<Loaded> {
-    const link = await this.thread.session.server.connect();
+    const { session, turns } = this.thread;
+    const link = await session.server.connect();
     if (this.current?.link !== link) this.current = undefined;
-    const [wish, reach] = [this.wish(context), this.reach()];
-    if (this.current) {
-      // A reload would end whatever is still running.
-      if (this.current.wish === wish || (await this.thread.turns.anythingRunning())) return this.current;
-    }
-    const params = await this.params(link.connection, context);
-    const { record } = this.thread;
-    const wasAhead = this.current !== undefined && this.current.threadId !== record.value.threadId;
-    await this.unload();
+    if (this.current && turns.activeId !== undefined) return this.current;
 
-    const threadId = record.value.threadId ?? (await record.stored()).threadId;
-    const resumed = threadId && !wasAhead ? await this.resume(link, threadId, params) : undefined;
-    const reply = resumed ?? (await this.start(link.connection, params));
-    const rejoined = reply.thread.status.type === "active";
-    this.sandbox = { type: reply.sandbox.type, reach: rejoined ? undefined : reach };
-    this.current = {
-      link,
-      threadId: reply.thread.id,
-      reply,
-      context: rejoined ? { ...context, fingerprint: "", native: {}, delegated: {} } : context,
-      wish: rejoined ? undefined : wish,
-    };
-    if (resumed) await this.thread.markStarted(reply.thread.id);
-    return this.current;
+    let wish = await this.wish(link.connection, context);
+    let loaded = this.current;
+    // A reload would end whatever is still running.
+    if (!loaded || (loaded.wish !== wish.id && !(await turns.anythingRunning()))) {
+      loaded = await this.load(link, wish, context);
+      if (loaded.reply.thread.status.type === "active") return loaded;
+
+      // A start with write access makes Codex trust the folder, and only then read the folder's own config.
+      const before = wish;
+      wish = await this.wish(link.connection, context);
+      if (wish.id !== before.id) loaded = await this.load(link, wish, context);
+      if (wish.access.policy.writesAnywhere && !before.access.policy.writesAnywhere) {
+        throw new WrongAccess(
+          "This folder's own Codex config gives full access. Try again to accept that, or choose another access.",
+        );
+      }
+    }
+    if (JSON.stringify(loaded.access) !== JSON.stringify(wish.access)) {
+      loaded.wish = loaded.access = undefined;
+      await this.update(loaded, accessParams(wish.access.policy));
+      await this.narrow(loaded, wish.access);
+    }
+    return loaded;
   }
 
-  /** What `turn/start` has to add, so that a change of access holds even where a reload had to wait. */
-  turnOverrides() {
-    const config = this.thread.session.configuration.latest;
-    if (!config || this.sandbox?.reach === this.reach()) return {};
-    const overrides = turnPolicy(policyFor(this.thread.access, config), this.thread.folders);
-    // With no reach, every turn says it again: this one may never arrive.
-    this.sandbox = { type: overrides.sandboxPolicy.type, reach: undefined };
-    if (this.current) this.current.wish = undefined;
-    return overrides;
+  /** What `turn/start` has to add, so that a change of folders holds even where a reload had to wait. */
+  turnOverrides(): { runtimeWorkspaceRoots?: string[] } {
+    const { current, thread } = this;
+    if (!current || isDeepStrictEqual(current.folders, thread.folders)) return {};
+    // Every turn says it again: this one may never arrive.
+    current.folders = current.wish = undefined;
+    return { runtimeWorkspaceRoots: thread.folders };
   }
 
   get unsandboxed(): boolean {
-    return this.current !== undefined && this.sandbox?.type === "dangerFullAccess";
+    return (
+      this.current?.access?.policy.writesAnywhere ?? this.current?.reply.sandbox.type === "dangerFullAccess"
+    );
   }
 
   /** Frees the thread for other processes. */
@@ -112,27 +130,77 @@ export class Loader {
     await current?.link.connection.request("thread/unsubscribe", { threadId: current.threadId });
   }
 
-  async params(connection: Connection, context: ThreadLoad): Promise<LoadParams> {
-    const { session, access, folders, profile } = this.thread;
-    return {
+  /** Reads the config afresh, so that a new deny rule holds from the next turn. */
+  async wish(connection: Connection, context: ThreadLoad): Promise<Wish> {
+    const rules = await this.thread.session.configuration.read(connection);
+    const { session, access: choice, folders, profile, hasEditorTools } = this.thread;
+    const policy = policyFor(choice, rules);
+    if (!policy) {
+      throw new WrongAccess(
+        `“${accessOption(choice).label}” is not available under your Codex config or your organisation's policy. ` +
+          "Choose another access, then try again.",
+      );
+    }
+    const params = {
       cwd: session.folder,
       runtimeWorkspaceRoots: folders.length > 1 ? folders : undefined,
-      ...policyFor(access, await session.configuration.read(connection)),
-      config: { ...(profile === "lean" && leanConfig), ...context.config, thread_unload_delay_secs: 0 },
+      ...loadParams(policy),
+      config: {
+        ...(profile === "lean" && leanConfig),
+        ...context.config,
+        thread_unload_delay_secs: 0,
+      },
     };
+    const access = {
+      policy,
+      tables: [rules.config.permissions, rules.config.sandbox_workspace_write],
+      folders,
+    };
+    return { access, params, id: JSON.stringify([context.fingerprint, access, profile, hasEditorTools]) };
   }
 
-  private wish(context: ThreadLoad): string {
-    return JSON.stringify([
-      context.fingerprint,
-      this.reach(),
-      this.thread.profile,
-      this.thread.hasEditorTools,
-    ]);
+  private async load(link: Link, { params, access, id }: Wish, context: ThreadLoad): Promise<Loaded> {
+    const { record, folders } = this.thread;
+    const wasAhead = this.current !== undefined && this.current.threadId !== record.value.threadId;
+    await this.unload();
+
+    const threadId = record.value.threadId ?? (await record.stored()).threadId;
+    const resumed = threadId && !wasAhead ? await this.resume(link, threadId, params) : undefined;
+    const reply = resumed ?? (await this.start(link.connection, params));
+    const loaded: Loaded = { link, threadId: reply.thread.id, reply, context };
+    this.current = loaded;
+    if (resumed) await this.thread.markStarted(loaded.threadId);
+    if (reply.thread.status.type === "active") {
+      loaded.context = { ...context, fingerprint: "", native: {}, delegated: {} };
+      return loaded;
+    }
+
+    const excess = excessOf(reply, access.policy);
+    if (excess) {
+      await this.unload();
+      throw new WrongAccess(
+        `Codex gave this thread ${excess}, which is more than “${accessOption(this.thread.access).label}” allows. ` +
+          "Choose another access, or close the thread in any other client, then try again.",
+      );
+    }
+    await this.narrow(loaded, access);
+    return Object.assign(loaded, { wish: id, folders });
   }
 
-  private reach(): string {
-    return JSON.stringify([this.thread.access, this.thread.folders]);
+  private async narrow(loaded: Loaded, access: Wish["access"]): Promise<void> {
+    const { level } = access.policy;
+    if (level) await this.update(loaded, { sandboxPolicy: sandboxPolicy(level, access.folders) });
+    loaded.access = access;
+  }
+
+  /** Unlike a load, an update is refused if it cannot be granted as asked. */
+  private async update({ link, threadId }: Loaded, settings: AccessUpdate): Promise<void> {
+    try {
+      await link.connection.request("thread/settings/update", { threadId, ...settings });
+    } catch (error) {
+      if (!(error instanceof RequestRefused)) throw error;
+      throw new WrongAccess(`Codex refused this access: ${error.message}. Choose another, then try again.`);
+    }
   }
 
   private start(connection: Connection, params: LoadParams): Promise<LoadedThread> {

@@ -54,7 +54,7 @@ export async function setOptions(thread: Thread, change: ThreadOptions): Promise
 
   const stored = Promise.all([
     record.update(({ options, usedPlanMode }) => ({
-      options: { ...options, ...change, ...choice },
+      options: { ...options, ...(change.access && { permissions: undefined }), ...change, ...choice },
       usedPlanMode: usedPlanMode ?? (change.plan ? true : undefined),
     })),
     choice && session.remember(() => choice),

@@ -2,7 +2,7 @@ import type { Snapshot } from "../context";
 import type { ThreadView } from "../messages/view";
 import { RequestRefused } from "../server/errors";
 import { BrokenConfig } from "./configuration";
-import { Closed } from "./loader";
+import { Closed, WrongAccess } from "./loader";
 import type { Thread } from "./thread";
 
 const TYPING_PAUSE_MS = 300;
@@ -90,7 +90,9 @@ export class Readiness {
     const mayStart = thread.session.record.value.used && !thread.session.account.signIn;
     if (!this.disposed && !thread.turns.running && (thread.record.value.threadId ?? mayStart)) {
       await thread.load(snapshot.load).catch((error: unknown) => {
-        if (!(error instanceof Closed || error instanceof BrokenConfig)) throw error;
+        if (!(error instanceof Closed || error instanceof BrokenConfig || error instanceof WrongAccess)) {
+          throw error;
+        }
       });
     }
     const { sources, nextTokens, offerCompact } = await thread.context.inspect(

@@ -96,8 +96,9 @@ export class FolderStore {
 
   async threadRecord(key: string): Promise<Cached<ThreadRecord>> {
     const record = await Cached.open(this.threadDocument(key));
-    if (!record.value.threadId && (await this.thread(key).wasDamaged("thread")))
-      {await this.recover(key, record);}
+    if (!record.value.threadId && (await this.thread(key).wasDamaged("thread"))) {
+      await this.recover(key, record);
+    }
     return record;
   }
 

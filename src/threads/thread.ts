@@ -2,9 +2,11 @@ import { type Disposable, Emitter } from "vscode-jsonrpc/node";
 import type { Store } from "../base/store";
 import type { ThreadChanges } from "../changes";
 import type { Snapshot, ThreadContext, ThreadLoad } from "../context";
-import type { Access, Activity, Closure, Profile } from "../messages/view";
+import type { AccessChoice } from "../messages/access";
+import type { Activity, Closure, Profile } from "../messages/view";
 import type { RequestParams } from "../protocol/requests";
 import type { Turn } from "../protocol/threads";
+import { policyFor } from "./access/policy";
 import { Closed, type Loaded, Loader } from "./loader";
 import type { Attachment } from "./outbox/attachment";
 import { Courier } from "./outbox/courier";
@@ -102,13 +104,15 @@ export class Thread {
     return [this.session.folder, ...this.record.value.otherFolders.filter((folder) => open.includes(folder))];
   }
 
-  get access(): Access {
-    return this.record.value.options.access ?? this.session.settings.access;
+  get access(): AccessChoice {
+    const { access = this.session.settings.access, permissions } = this.record.value.options;
+    return { access, permissions };
   }
 
+  /** The next turn may write anywhere. */
   get fullAccess(): boolean {
-    if (this.access !== "auto") return this.access === "full";
-    return this.session.configuration.latest?.sandbox_mode === "danger-full-access";
+    const { rules } = this.session.configuration;
+    return rules ? !!policyFor(this.access, rules)?.writesAnywhere : this.access.access === "full";
   }
 
   /** The profile and the tools are fixed at the first turn. A thread that began elsewhere has neither. */
@@ -217,9 +221,9 @@ export class Thread {
     const { model, effort } = this.modelChoice;
     const { options, usedPlanMode } = this.record.value;
     const { configuration, account } = this.session;
-    // Codex asks for none by itself. With an API key, only a verified organisation may.
-    const summary =
-      (configuration.latest?.model_reasoning_summary ?? account.type === "apiKey") ? undefined : "auto";
+    // Codex asks for none by itself. Another provider may refuse one, as OpenAI does for most API keys.
+    const welcome = reply.modelProvider === "openai" && account.type === "chatgpt";
+    const summary = welcome && !configuration.latest?.model_reasoning_summary ? "auto" : undefined;
     if (!usedPlanMode) return { model, effort, summary };
     const settings = {
       model: model ?? reply.model,

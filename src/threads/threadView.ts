@@ -22,11 +22,11 @@ export function threadView(thread: Thread): Omit<ThreadView, "draft"> {
     options: {
       model: model ?? reply?.model ?? config?.model ?? undefined,
       effort: effort ?? reply?.reasoningEffort ?? config?.model_reasoning_effort ?? undefined,
-      access: thread.access,
+      ...thread.access,
       plan: record.value.options.plan,
       profile: thread.profile,
     },
-    fullAccess: thread.fullAccess || ((turns.busy || thread.access === "auto") && thread.loader.unsandboxed),
+    fullAccess: thread.fullAccess || (turns.busy && thread.loader.unsandboxed),
     attachments: thread.draft.attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
     unstored: thread.unstored,
     outbox: thread.courier.outbox.view,

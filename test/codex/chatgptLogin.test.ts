@@ -77,3 +77,11 @@ test("an organisation's config that cannot be fetched holds messages, and is not
   await expect.poll(() => session.account.limits).toHaveLength(1);
   expect(session.configuration.notices).toEqual([]);
 });
+
+test("OpenAI's own model is asked for a reasoning summary", async () => {
+  const { model, open } = await chatgptLogin();
+  const { session, show } = await open();
+  await expect.poll(() => session.account.type).toBe("chatgpt");
+  await (await show()).turn();
+  expect(model.last.reasoning.summary).toBe("auto");
+});

@@ -115,10 +115,10 @@ test("an approved command runs, and a declined one does not and tells the model 
 });
 
 test.each([
-  ["", "auto"],
+  ["", undefined],
   ['model_reasoning_summary = "none"', undefined],
   ['model_reasoning_summary = "detailed"', "detailed"],
-])("with the config %j the model is asked for the reasoning summary %s", async (config, summary) => {
+])("with the config %j a custom provider is asked for the reasoning summary %s", async (config, summary) => {
   const { chat, model } = await startChat({ config });
   await chat.turn();
   expect(model.last.reasoning.summary).toBe(summary);

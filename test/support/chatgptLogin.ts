@@ -70,7 +70,9 @@ export async function chatgptLogin({ plan = "plus" } = {}) {
     `openai_base_url="${model.url}/v1"`,
     'cli_auth_credentials_store="file"',
     "analytics.enabled=false",
-    ...["plugins", "remote_plugin", "apps"].map((feature) => `features.${feature}=false`),
+    ...["plugins", "remote_plugin", "apps", "enable_request_compression"].map(
+      (feature) => `features.${feature}=false`,
+    ),
   ].map((flag) => `-c '${flag}'`);
   const codexPath = path.join(sandbox.root, "codex");
   writeFileSync(codexPath, `#!/bin/sh\nexec '${pinnedCodex()}' ${flags.join(" ")} "$@"`, { mode: 0o755 });

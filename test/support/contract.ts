@@ -6,6 +6,7 @@ import { projectRoot } from "../../scripts/lib/project.mjs";
 /** Codex names a response after its params. These requests have none to go by. */
 const responseNames = {
   "account/rateLimits/read": "GetAccountRateLimitsResponse",
+  "configRequirements/read": "ConfigRequirementsReadResponse",
   "windowsSandbox/readiness": "WindowsSandboxReadinessResponse",
 };
 

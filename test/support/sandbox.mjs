@@ -1,4 +1,6 @@
+import { spawnSync } from "node:child_process";
 import {
+  chmodSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -29,6 +31,22 @@ export function writeFiles(root, files) {
     mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
     writeFileSync(path.join(root, name), content);
   }
+}
+
+/** Whether `managedCodex` works here. It takes Linux with user namespaces. */
+export const canManageCodex = () =>
+  spawnSync("unshare", ["-Urm", "mount", "-t", "overlay", "overlay", "-o", "lowerdir=/usr:/etc", "/etc"])
+    .status === 0;
+
+/** A Codex that finds an organisation's `requirements.toml` in /etc, through a mount that only it can see. */
+export function managedCodex({ root }, requirements) {
+  const mount = `mount -t overlay overlay -o lowerdir="${root}/etc":/etc /etc`;
+  writeFiles(root, {
+    "etc/codex/requirements.toml": requirements,
+    "managed-codex": `#!/bin/sh\nexec unshare -Urm sh -c '${mount} && exec "$0" "$@"' "${pinnedCodex()}" "$@"\n`,
+  });
+  chmodSync(path.join(root, "managed-codex"), 0o755);
+  return path.join(root, "managed-codex");
 }
 
 export function scratchDir() {

@@ -1,6 +1,8 @@
 import { useComputed } from "@preact/signals";
+import { accessOption } from "../../src/messages/access";
+import { withConfigured } from "../../src/messages/models";
 import { describeLimit } from "../../src/messages/usage";
-import { type Access, accessNames, effortName } from "../../src/messages/view";
+import { effortName } from "../../src/messages/view";
 import { plural } from "../../src/messages/words";
 import { IconButton } from "../controls/Icon";
 import { Dropdown } from "../controls/toolkit";
@@ -9,32 +11,26 @@ import { act, run } from "../host";
 import { show, view } from "../state";
 import { draft, submit } from "./draft";
 
-function Pickers() {
-  const options = view.options.value;
-  const models = view.models.value;
-  const model = options.model
-    ? models.find(({ id }) => id === options.model)
-    : models.find(({ isDefault }) => isDefault);
-  // A model of another provider is not in Codex's list.
-  const unlisted = options.model && !model ? [{ id: options.model, label: options.model }] : [];
-  const autoIsFull = view.fullAccess.value && options.access === "auto";
-  const accesses = Object.entries(accessNames).map(([value, { label, detail }]) => ({
-    value: value as Access,
-    label: value === "auto" && autoIsFull ? "Auto: full access" : label,
-    detail,
-  }));
+/** No model has a space in its id. */
+const OTHER_MODEL = "other model";
 
+function ModelPicker() {
+  const options = view.options.value;
+  const models = withConfigured(view.models.value, options.model);
+  const model = models.find(({ id, isDefault }) => (options.model ? id === options.model : isDefault));
+  if (!model) return null;
   return (
-    <div class="pickers">
-      {(model ?? unlisted[0]) && (
-        <Dropdown
-          label="Model"
-          value={options.model ?? model?.id ?? ""}
-          options={[...unlisted, ...models].map(({ id, label }) => ({ value: id, label }))}
-          onChange={(id) => act("setOptions", { model: id })}
-        />
-      )}
-      {!!model?.efforts.length && (
+    <>
+      <Dropdown
+        label="Model"
+        value={model.id}
+        options={[
+          ...models.map(({ id, label }) => ({ value: id, label })),
+          { value: OTHER_MODEL, label: "Other…" },
+        ]}
+        onChange={(id) => (id === OTHER_MODEL ? run("pickModel") : act("setOptions", { model: id }))}
+      />
+      {model.efforts.length > 0 && (
         <Dropdown
           label="Effort"
           value={options.effort ?? model.defaultEffort}
@@ -42,14 +38,34 @@ function Pickers() {
           onChange={(effort) => act("setOptions", { effort })}
         />
       )}
-      <Dropdown
-        label="Access"
-        class="access"
-        value={options.access ?? "auto"}
-        options={accesses}
-        onChange={(access) => act("setOptions", { access })}
-      />
-    </div>
+    </>
+  );
+}
+
+function AccessPicker() {
+  const { access = "auto", permissions } = view.options.value;
+  const current = accessOption({ access, permissions });
+  const offered = view.accesses.value;
+  const ruledOut = offered.some(({ id }) => id === current.id)
+    ? []
+    : [{ ...current, label: `${current.label} (not allowed)` }];
+  const autoIsFull = view.fullAccess.value && current.id === "auto";
+  const choose = (chosen: string) => {
+    const option = offered.find(({ id }) => id === chosen);
+    if (option) act("setOptions", { access: option.access, permissions: option.permissions });
+  };
+  return (
+    <Dropdown
+      label="Access"
+      class="access"
+      value={current.id}
+      options={[...ruledOut, ...offered].map(({ id, label, detail }) => ({
+        value: id,
+        label: id === "auto" && autoIsFull ? "Auto: full access" : label,
+        detail,
+      }))}
+      onChange={choose}
+    />
   );
 }
 
@@ -90,7 +106,10 @@ export function Toolbar({ running }: { running: boolean }) {
   };
   return (
     <div class="toolbar">
-      <Pickers />
+      <div class="pickers">
+        <ModelPicker />
+        <AccessPicker />
+      </div>
       <div class="send-group">
         <button
           class="pill"

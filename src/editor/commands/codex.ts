@@ -1,8 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
+import { accessOption } from "../../messages/access";
 import { describeLimit } from "../../messages/usage";
-import { accessNames } from "../../messages/view";
 import { threadView } from "../../threads/threadView";
 import { confirm } from "../dialogs";
 import { uriOf } from "../paths";
@@ -57,7 +57,7 @@ export const codexCommands = {
       ["Account", session.account.label || "none needed"],
       ...session.account.limits.map((limit) => ["Usage", describeLimit(limit)]),
       ["Model", [options.model ?? "default", options.effort].filter(Boolean).join(", ")],
-      ["Access", accessNames[thread.access].label],
+      ["Access", accessOption(thread.access).label],
       ["Prompt", thread.profile],
       [
         "Context window",

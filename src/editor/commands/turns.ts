@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
-import { accessNames, effortName } from "../../messages/view";
 import { baseBranches } from "../../threads/git";
 import { compact, review, setOptions } from "../../threads/operations";
-import { chooseOptions } from "../options";
+import { pickAccess, pickModel } from "../options";
 import type { Target } from "../target";
 import { textOf, type ThreadCommand } from "./types";
 
@@ -38,32 +37,8 @@ export const turnCommands = {
     await thread.courier.send(text, thread.draft.takeAttachments(), false);
     await chat.revealLatest();
   },
-  async pickModel({ thread }) {
-    const { session } = thread;
-    if (!session.account.models.length) {
-      await session.account.refresh((await session.server.connect()).connection);
-    }
-    const model = await vscode.window.showQuickPick(session.account.models, { title: "Model" });
-    if (!model) return;
-    const efforts = model.efforts.map((id) => ({
-      id,
-      label: effortName(id),
-      description: id === model.defaultEffort ? "default" : "",
-    }));
-    const effort =
-      efforts.length > 1
-        ? await vscode.window.showQuickPick(efforts, { title: "Reasoning effort" })
-        : undefined;
-    await setOptions(thread, { model: model.id, ...(effort && { effort: effort.id }) });
-  },
-  async pickAccess(target) {
-    const items = (["auto", "ask", "workspace", "full"] as const).map((access) => ({
-      ...accessNames[access],
-      access,
-    }));
-    const picked = await vscode.window.showQuickPick(items, { title: "What Codex may do in this thread" });
-    if (picked) await chooseOptions(target, { access: picked.access });
-  },
+  pickModel,
+  pickAccess,
 
   async review({ chat, thread }, argument) {
     const instructions = textOf(argument);

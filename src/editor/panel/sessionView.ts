@@ -1,5 +1,7 @@
 import * as vscode from "vscode";
+import { withConfigured } from "../../messages/models";
 import type { Screen, ThreadView, View } from "../../messages/view";
+import { accessOptions } from "../../threads/access/options";
 import type { Session } from "../../threads/session";
 import type { App } from "../app";
 import { setting } from "../settings";
@@ -46,7 +48,8 @@ export function sessionView(
       ({ text, blocking }) => blocking || !dismissedNotices.includes(text),
     ),
     windowsSandbox: session.windowsSandbox.state,
-    models: session.account.models,
+    models: withConfigured(session.account.models, session.configuration.latest?.model),
+    accesses: accessOptions(session.configuration.rules),
     limits: session.account.limits,
     activity: session.threads.activity,
     followUp: setting("followUp"),

@@ -1,0 +1,33 @@
+import {
+  type Access,
+  type AccessChoice,
+  accessModes,
+  type AccessOption,
+  accessOption,
+} from "../../messages/access";
+import { policyFor } from "./policy";
+import { builtIn } from "./profiles";
+import type { AccessRules } from "./rules";
+
+const usualProfile = new Map<Access, string>([
+  ["ask", builtIn.read],
+  ["workspace", builtIn.workspace],
+  ["full", builtIn.full],
+]);
+
+/** What the user may choose: the modes that the rules allow, then the named profiles. */
+export function accessOptions(rules: AccessRules | undefined): AccessOption[] {
+  const allowed = (choice: AccessChoice) => !rules || policyFor(choice, rules);
+  const modes = accessModes.filter((access) => allowed({ access }));
+  // One of Codex's own profiles is listed only where its mode is not to be had.
+  const covered = modes.map((access) => usualProfile.get(access));
+  return [
+    ...modes.map((access) => accessOption({ access })),
+    ...(rules?.profiles ?? [])
+      .filter(({ id }) => !covered.includes(id))
+      .map(({ id, description }) =>
+        accessOption({ access: "auto", permissions: id }, description ?? undefined),
+      )
+      .filter(allowed),
+  ];
+}
