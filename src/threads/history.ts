@@ -1,15 +1,19 @@
-import { isSamePath } from "../base/paths";
+import { errorMessage } from "../base/errors";
 import type { HistoryEntry, HistoryPage } from "../messages/actions";
 import type { RequestParams } from "../protocol/requests";
 import type { ThreadInfo } from "../protocol/threads";
 import { readDraft } from "./outbox/draft";
 import { titleFrom } from "./outbox/messageInput";
 import { readOutbox } from "./outbox/outbox";
+import { findByReading, findInIndex } from "./search/inThread";
+import { findLeads } from "./search/leads";
+import { Phrase } from "./search/phrase";
 import type { Session } from "./session";
 
 const PAGE_SIZE = 30;
-/** Codex searches every folder's threads, so it can take several of its pages to fill one of ours. */
-const MAX_SEARCH_PAGES = 10;
+/** A page of a search ends after this many threads, even if it is empty, so that an outdated search stops. */
+const MAX_SEARCHED = 200;
+const SEARCHED_AT_ONCE = 50;
 
 interface Query {
   query: string;
@@ -19,7 +23,9 @@ interface Query {
 
 type Found = { thread: ThreadInfo; snippet?: string }[];
 
-async function drafts(session: Session, query: string): Promise<HistoryEntry[]> {
+const titleOf = ({ name, preview }: ThreadInfo) => name ?? titleFrom(preview);
+
+async function drafts(session: Session, phrase: Phrase): Promise<HistoryEntry[]> {
   const entries = session.record.value.drafts.toReversed().map(async (key) => {
     await session.threads.all.find((thread) => thread.key === key)?.draft.flush();
     const store = session.store.thread(key);
@@ -29,7 +35,7 @@ async function drafts(session: Session, query: string): Promise<HistoryEntry[]> 
       ...attachments.map(({ label }) => label),
     ]);
     const text = texts.filter(Boolean).join("\n");
-    return text && text.toLowerCase().includes(query.toLowerCase()) ? [{ key, title: titleFrom(text) }] : [];
+    return text && phrase.isIn(text) ? [{ key, title: titleFrom(text) }] : [];
   });
   return (await Promise.all(entries)).flat();
 }
@@ -37,55 +43,71 @@ async function drafts(session: Session, query: string): Promise<HistoryEntry[]> 
 /** A page of this folder's threads, newest first, whichever client or provider they began with. */
 export async function listHistory(
   session: Session,
-  { query: raw, archived, cursor }: Query,
+  { query, archived, cursor }: Query,
 ): Promise<HistoryPage> {
-  const query = raw.trim();
+  const phrase = new Phrase(query.trim());
   const { connection } = await session.server.connect();
   const cwd = [...new Set([session.folder, session.openedAs])];
   const filter: Omit<RequestParams["thread/search"], "searchTerm"> = {
     archived,
-    limit: PAGE_SIZE,
     sortKey: "updated_at",
     sourceKinds: ["cli", "vscode", "exec", "appServer", "unknown"],
   };
 
-  async function list(more: Partial<RequestParams["thread/list"]>): Promise<[Found, string | undefined]> {
+  async function list(cursor: string | undefined, limit: number): Promise<[Found, string | undefined]> {
     const { data, nextCursor } = await connection.request("thread/list", {
       ...filter,
       cwd,
       modelProviders: [],
-      ...more,
+      cursor,
+      limit,
     });
     return [data.map((thread) => ({ thread })), nextCursor ?? undefined];
   }
 
   async function search(): Promise<[Found, string | undefined]> {
-    const found: Found = cursor ? [] : (await list({ searchTerm: query, limit: 100 }))[0];
-    let next = cursor;
-    for (let pages = 0, hits = 0; pages < MAX_SEARCH_PAGES && hits < PAGE_SIZE; pages++) {
-      const { data, nextCursor } = await connection.request("thread/search", {
-        ...filter,
-        searchTerm: query,
-        cursor: next,
-      });
-      const ours = data.filter(({ thread }) => cwd.some((folder) => isSamePath(folder, thread.cwd)));
-      found.push(...ours);
-      hits += ours.length;
-      if (!(next = nextCursor ?? undefined)) break;
+    const leads = findLeads(connection, { ...filter, searchTerm: phrase.text }, cwd).catch(skip);
+    async function snippetIn(thread: ThreadInfo): Promise<string | undefined> {
+      const { id, historyMode } = thread;
+      const indexed = historyMode === "legacy" ? undefined : await findInIndex(connection, id, phrase);
+      return indexed ?? ((await leads)?.(thread) ? findByReading(connection, id, phrase) : undefined);
     }
-    return [[...new Map(found.map((each) => [each.thread.id, each])).values()], next];
+
+    const found: Found = [];
+    let next = cursor;
+    for (
+      let searched = 0;
+      searched < MAX_SEARCHED && found.length < PAGE_SIZE;
+      searched += SEARCHED_AT_ONCE
+    ) {
+      const [listed, after] = await list(next, SEARCHED_AT_ONCE);
+      const matches = listed.map(async ({ thread }) => {
+        if (phrase.isIn(titleOf(thread))) return [{ thread }];
+        const snippet = await snippetIn(thread).catch(skip);
+        return snippet ? [{ thread, snippet }] : [];
+      });
+      found.push(...(await Promise.all(matches)).flat());
+      if (!(next = after)) break;
+    }
+    return [found, next];
   }
 
-  const [found, next] = await (query ? search() : list({ cursor }));
+  /** One thread that cannot be read must not hide the others. */
+  function skip(error: unknown): undefined {
+    session.log.warn(`A search of the history is incomplete: ${errorMessage(error)}`);
+    return undefined;
+  }
+
+  const [found, next] = await (phrase.text ? search() : list(cursor, PAGE_SIZE));
   const threads = await Promise.all(
     found.map(async ({ thread, snippet }) => ({
       key: await session.store.keyOf(thread.id),
-      title: thread.name ?? (titleFrom(thread.preview) || "Untitled"),
+      title: titleOf(thread) || "Untitled",
       updatedAt: thread.updatedAt * 1000,
-      snippet: snippet?.slice(0, 200),
+      snippet,
     })),
   );
-  const unsent = cursor || archived ? [] : await drafts(session, query);
+  const unsent = cursor || archived ? [] : await drafts(session, phrase);
   return {
     entries: [...unsent.filter(({ key }) => !threads.some((each) => each.key === key)), ...threads],
     cursor: next,

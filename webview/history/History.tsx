@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { HistoryEntry, HistoryPage, PanelCommand } from "../../src/messages/actions";
 import type { Activity } from "../../src/messages/view";
 import { Icon, IconButton, Spinner } from "../controls/Icon";
@@ -68,33 +68,53 @@ function Thread({
 }
 
 const STOPS = "input, .thread-open";
+/** A page of a search can be short or empty, so more are fetched until there are this many matches. */
+const ENOUGH_MATCHES = 20;
 
 export function History() {
   const [query, setQuery] = useState("");
   const [archived, setArchived] = useState(false);
   const [changes, setChanges] = useState(0);
   const [later, setLater] = useState<{ after: HistoryPage; pages: HistoryPage[] }>();
+  const [loading, setLoading] = useState<HistoryPage>();
   const input = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => input.current?.focus(), [pane.value]);
 
   const first = useQuery(
-    () => ask("history", { query, archived }),
+    async () => {
+      const page = await ask("history", { query, archived });
+      return page && { ...page, query, archived };
+    },
     [query, archived, changes, view.folder.value.name],
     query ? 200 : 0,
   );
+  const latest = useRef(first);
+  latest.current = first;
   const rest = later && later.after === first ? later.pages : [];
   const pages = first ? [first, ...rest] : [];
   const entries = new Map(pages.flatMap((page) => page.entries).map((entry) => [entry.key, entry]));
   const cursor = pages.at(-1)?.cursor;
+  // What is listed may still be the answer to earlier typing.
+  const current = first?.query === query && first.archived === archived;
   // Asked afresh, since the list may lag the typing.
   const openFirst = async () => {
-    const [found] = (await ask("history", { query, archived }))?.entries ?? [];
+    let page = await ask("history", { query, archived });
+    while (page?.cursor && !page.entries.length) {
+      page = await ask("history", { query, archived, cursor: page.cursor });
+    }
+    const [found] = page?.entries ?? [];
     if (found) await ask("openThread", {}, found.key);
   };
   const loadMore = async () => {
-    const page = await ask("history", { query, archived, cursor });
-    if (page && first) setLater({ after: first, pages: [...rest, page] });
+    if (!first) return;
+    setLoading(first);
+    const page = await ask("history", { query: first.query, archived: first.archived, cursor });
+    setLoading((listed) => (listed === first ? undefined : listed));
+    if (page && latest.current === first) setLater({ after: first, pages: [...rest, page] });
   };
+  useEffect(() => {
+    if (current && query && cursor && entries.size < ENOUGH_MATCHES) void loadMore();
+  }, [first, cursor, current]);
 
   return (
     <Pane
@@ -120,11 +140,6 @@ export function History() {
           onInput={({ currentTarget }) => setQuery(currentTarget.value)}
           onKeyDown={onKeys({ Enter: () => void openFirst() })}
         />
-        {!first && (
-          <div class="more">
-            <Spinner label="Loading" />
-          </div>
-        )}
         {first && !entries.size && !cursor && (
           <p class="quiet more">{query ? "No thread matches." : "No threads here yet."}</p>
         )}
@@ -138,6 +153,11 @@ export function History() {
             />
           ))}
         </ul>
+        {(!first || loading === first) && (
+          <div class="more">
+            <Spinner label="Loading" />
+          </div>
+        )}
         {cursor && (
           <button class="link more" onClick={() => void loadMore()}>
             Show more

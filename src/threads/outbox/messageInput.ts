@@ -10,6 +10,9 @@ import { type Attachment, chipOf } from "./attachment";
 // These headings are stored in users' threads, and are how a message is told from what went with it.
 const NOTE = "\n\nNote from the editor:\n";
 const ATTACHED = /^\n\nAttached (\w+) ("(?:[^"\\\n]|\\.)*"):\n/;
+const BEFORE_HEADING = /(?=\n\n(?:Attached \w+ "|Note from the editor:\n))/;
+/** Codex's preview of a message that has only images. */
+const IMAGE_PREVIEW = "[Image]";
 
 export const textInput = (text: string): UserInput => ({ type: "text", text, text_elements: [] });
 
@@ -58,8 +61,21 @@ export function readAttachments(content: ItemOf<"userMessage">["content"], folde
   });
 }
 
-/** Codex's preview runs a message and its attachments together. */
+/** In a preview and in a legacy thread, Codex runs a message and what went with it together. */
+function firstInputOf(joined: string): { text: string; chips: Chip[] } {
+  // It may have trimmed the blank line that a heading begins with.
+  const [first = ""] = `\n\n${joined.trimStart()}`.split(BEFORE_HEADING, 1);
+  return readMessage([textInput(first)]);
+}
+
+/** What the user typed, however the message was stored. */
+export function typedIn(content: ItemOf<"userMessage">["content"]): string {
+  return firstInputOf(readMessage(content).text).text.trim();
+}
+
+/** The first line that was typed, or else the name of what was attached. */
 export function titleFrom(preview: string): string {
-  const [typed = ""] = preview.slice(0, 2000).split(/\n\n(?=Attached \w+ "|Note from the editor:)/);
-  return typed.trim().split("\n")[0]?.slice(0, 120) ?? "";
+  if (preview === IMAGE_PREVIEW) return "Image";
+  const { text, chips } = firstInputOf(preview.slice(0, 2000));
+  return (chips[0]?.label ?? text).trim().split("\n")[0]?.slice(0, 120) ?? "";
 }
