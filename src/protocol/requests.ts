@@ -80,7 +80,7 @@ export interface RequestParams {
   "thread/name/set": OfThread & { name: string };
   "thread/compact/start": OfThread;
   "thread/revert": OfThread & { beforeTurnId: string };
-  "thread/list": ThreadFilter & { cwd: string[]; modelProviders: string[]; searchTerm?: string };
+  "thread/list": ThreadFilter & { cwd: string[]; modelProviders: string[] };
   "thread/search": ThreadFilter & { searchTerm: string };
   "thread/turns/list": OfThread &
     Page & { sortDirection: "asc" | "desc"; itemsView: "notLoaded" | "summary" | "full" };

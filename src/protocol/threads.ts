@@ -20,11 +20,9 @@ export type Turn = z.infer<typeof turn>;
 export const threadInfo = z.object({
   id: z.string(),
   parentThreadId: z.string().nullish(),
-  forkedFromId: z.string().nullish(),
   name: z.string().nullish(),
   preview: z.string(),
   cwd: z.string(),
-  createdAt: z.number(),
   updatedAt: z.number(),
   status: z.object({ type: z.string() }),
   model: z.string().nullish(),
