@@ -15,15 +15,15 @@ export interface Buffers {
   /** Reports to the listener until the result is called. */
   watch(listener: EditorListener): () => void;
   /** Where a file's unsaved edits would overlap with these bytes: its text with both sides marked. */
-  overlap(path: string, bytes: Buffer): Promise<string | undefined>;
+  overlap(path: string, bytes: Buffer): string | undefined;
   isUnsaved(path: string): boolean;
-  /** These files have changed on disk. Merges that into those with unsaved edits. Never rejects. */
-  follow(paths: string[]): Promise<void>;
+  /** Codex or Undo has written these files. That is merged into their unsaved edits as soon as typing allows. */
+  follow(paths: string[]): void;
 }
 
 export const noBuffers: Buffers = {
   watch: () => () => undefined,
-  overlap: () => Promise.resolve(undefined),
+  overlap: () => undefined,
   isUnsaved: () => false,
-  follow: () => Promise.resolve(),
+  follow: () => undefined,
 };

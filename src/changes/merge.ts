@@ -111,6 +111,16 @@ export function mergeText(base: string, mine: string, theirs: string, resolve: R
   return { merged: merged.join(""), clean };
 }
 
+/** The first of the texts from which the fewest lines lead to `target`. */
+export function closestText(texts: string[], target: string): string | undefined {
+  if (texts.includes(target)) return target;
+  const lines = splitLines(target);
+  const distances = texts.map((text) =>
+    userEdits(splitLines(text), lines).reduce((sum, { start, end, length }) => sum + end - start + length, 0),
+  );
+  return texts[distances.indexOf(Math.min(...distances))];
+}
+
 /** Undefined where lines cannot be compared: a file is binary, or only some are UTF-16. */
 export function mergeBytes(
   base: Buffer,

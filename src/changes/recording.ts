@@ -146,15 +146,19 @@ export class Recording implements Worker {
 
   private async claim(changes: Change[]): Promise<Claimed[]> {
     if (changes.length === 0) return [];
-    const { presence } = this.services;
+    const { presence, buffers } = this.services;
     const couldBeOthers = await presence.others(this);
     const claimed: Claimed[] = [];
     const unclaimed = new Map<string, Change[]>();
     for (const change of changes) {
       await pace();
       const { path } = change;
-      if (this.activity.isUsers(path, change)) continue;
       const claim = this.activity.claim(path, change);
+      if (this.activity.isUsers(path, change)) {
+        // Codex may have written it in the middle of the user's save, and the editor must still get that.
+        if (claim) buffers.follow([path]);
+        continue;
+      }
       if (!claim) {
         if (change.to > Date.now() - PATIENCE_MS) {
           unclaimed.set(path, [...(unclaimed.get(path) ?? []), change]);

@@ -84,7 +84,7 @@ export class Restore<R extends Reversal> {
     }
 
     const restored = await writingAsUser([...byFile.keys()], () => this.write());
-    await this.buffers.follow(restored);
+    this.buffers.follow(restored);
     const failed = [...this.conflicts.map(({ path, reason }) => ({ path, reason })), ...this.failed];
     return failed.length > 0 ? { status: "partial", restored, failed } : { status: "done", restored };
   }
@@ -124,7 +124,7 @@ export class Restore<R extends Reversal> {
         markable: false,
       };
     }
-    const marked = await this.buffers.overlap(path, await this.objects.get(hash));
+    const marked = this.buffers.overlap(path, await this.objects.get(hash));
     if (marked === undefined) return undefined;
     const right = await this.objects.put(Buffer.from(marked));
     return { path, reason: "the same lines have unsaved edits", left, right, markable: true };

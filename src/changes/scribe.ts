@@ -173,7 +173,7 @@ export class Scribe {
       for (const gap of gaps) addReason(record.gaps, gap);
       for (const doubt of doubts) addReason(record.doubts, doubt);
     });
-    await buffers.follow([...files.keys()]);
+    buffers.follow([...files.keys()]);
     // A mark says that Codex wrote the lines, so what is in doubt gets none.
     if (moved) return;
     await marks.codexChanged(

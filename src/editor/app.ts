@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { Store } from "../base/store";
 import { ChangeReview } from "./changes";
 import { SkillDiagnostics } from "./context";
 import { Documents } from "./documents";
@@ -22,7 +23,10 @@ export class App {
   readonly proposals: Proposals;
 
   constructor(readonly context: vscode.ExtensionContext) {
-    this.review = new ChangeReview(this.log);
+    // VS Code keeps unsaved edits for each workspace, so what we know of them is kept in the same way.
+    const store =
+      context.storageUri && new Store(context.storageUri.fsPath, (problem) => this.log.warn(problem));
+    this.review = new ChangeReview(store, this.log);
     this.installer = new Installer(this);
     this.sessions = new Sessions(this);
     this.chats = new Chats(this);
@@ -40,7 +44,7 @@ export class App {
     this.didChange.fire();
   }
 
-  dispose(): Promise<void> {
-    return this.sessions.dispose();
+  async dispose(): Promise<void> {
+    await Promise.all([this.review.buffers.flush(), this.sessions.dispose()]);
   }
 }

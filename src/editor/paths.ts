@@ -31,11 +31,23 @@ export function pathOf(document: vscode.TextDocument): string | undefined {
   return realPaths.get(document);
 }
 
+const unsavedTabs = () =>
+  vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .flatMap(({ isDirty, input }) =>
+      isDirty && input instanceof vscode.TabInputText ? input.uri.toString() : [],
+    );
+
+/** After a save, a document claims to have no edits even if some were typed during it. Its tab knows better. */
+export const isUnsaved = (document: vscode.TextDocument, tabs = unsavedTabs()): boolean =>
+  document.isDirty || tabs.includes(document.uri.toString());
+
 /** The files with unsaved changes, by real path. */
 export function unsavedDocuments(): Map<string, vscode.TextDocument> {
   const unsaved = new Map<string, vscode.TextDocument>();
+  const tabs = unsavedTabs();
   for (const document of vscode.workspace.textDocuments) {
-    const file = document.isDirty && pathOf(document);
+    const file = isUnsaved(document, tabs) && pathOf(document);
     if (file) unsaved.set(file, document);
   }
   return unsaved;

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Log } from "../../base/log";
+import type { Store } from "../../base/store";
 import type { FolderChanges, Scope, ThreadChanges } from "../../changes";
 import { EditorBuffers } from "./buffers";
 import { registerCopies, showComparison, showComparisons } from "./copies";
@@ -16,12 +17,11 @@ export class ChangeReview implements vscode.Disposable {
   readonly buffers: EditorBuffers;
   private readonly folders = new Set<FolderChanges>();
   private readonly files = new MarkedFiles(this.folders);
-  private readonly saving: Saving;
+  private readonly saving = new Saving();
   private readonly parts: vscode.Disposable;
 
-  constructor(log: Log) {
-    this.buffers = new EditorBuffers(log);
-    this.saving = new Saving(this.buffers);
+  constructor(store: Store | undefined, log: Log) {
+    this.buffers = new EditorBuffers(store, log);
     this.parts = vscode.Disposable.from(
       this.buffers,
       this.files,

@@ -16,21 +16,39 @@ interface Target extends MarkedFile {
 
 const say = (message: string) => void vscode.window.setStatusBarMessage(message, 4000);
 
+/** The usual setting of the system. VS Code does not tell a command which click it is. */
+const DOUBLE_CLICK_MS = 500;
+
 export function registerMarkCommands(files: MarkedFiles): vscode.Disposable {
-  /** A CodeLens names its hunk. The palette and the keys mean the one at the cursor. */
-  const onHunk = (act: (target: Target) => Promise<unknown>) => async (uri?: unknown, key?: unknown) => {
-    const editor = vscode.window.activeTextEditor;
-    const named = uri instanceof vscode.Uri && Array.isArray(key);
-    const document = named ? await vscode.workspace.openTextDocument(uri) : editor?.document;
-    const file = document && files.of(document);
-    const hunk = (document ? await files.hunksOf(document) : []).find((each) =>
-      named
-        ? each.key.join() === key.join()
-        : editor && rangeOf(editor.document, each).contains(editor.selection.active),
-    );
-    if (document && file && hunk) await act({ ...file, document, hunk });
-    else say("There is no unreviewed change here.");
-  };
+  let clickedAt = -Infinity;
+  /** The second click of a double click would act again, or on the hunk that has moved under the pointer. */
+  const once =
+    (run: (...args: unknown[]) => Promise<void>) =>
+    async (...args: unknown[]) => {
+      // Only a click names its file, so keys can be pressed as fast as one likes.
+      if (args[0] instanceof vscode.Uri) {
+        if (performance.now() - clickedAt < DOUBLE_CLICK_MS) return;
+        clickedAt = performance.now();
+      }
+      await run(...args);
+    };
+
+  /** A CodeLens names its hunk, by its lines in one version of the file. The palette and the keys mean the one at the cursor. */
+  const onHunk =
+    (act: (target: Target) => Promise<unknown>) =>
+    async (uri?: unknown, key?: unknown, version?: unknown) => {
+      const editor = vscode.window.activeTextEditor;
+      const named = uri instanceof vscode.Uri && Array.isArray(key);
+      const document = named ? await vscode.workspace.openTextDocument(uri) : editor?.document;
+      const file = document && files.of(document);
+      const hunk = (document ? await files.hunksOf(document) : []).find((each) =>
+        named
+          ? each.key.join() === key.join() && (version === undefined || version === file?.mark.after)
+          : editor && rangeOf(editor.document, each).contains(editor.selection.active),
+      );
+      if (document && file && hunk) await act({ ...file, document, hunk });
+      else say("There is no unreviewed change here.");
+    };
 
   const onFile = (act: (chosen: MarkedFile[]) => Promise<void>) => async (uri?: unknown) => {
     const { fsPath } = uri instanceof vscode.Uri ? uri : (vscode.window.activeTextEditor?.document.uri ?? {});
@@ -40,17 +58,19 @@ export function registerMarkCommands(files: MarkedFiles): vscode.Disposable {
   };
 
   const commands = {
-    keepHunk: onHunk(({ marks, mark, hunk }) => marks.keep([mark], hunk)),
-    undoHunk: onHunk(async ({ marks, mark, hunk }) => {
-      if (mark.before !== null || (await confirmUndo([{ marks, mark }]))) {
-        await carryOut("Undo", (options) => marks.undo([mark], hunk, options));
-      }
-    }),
+    keepHunk: once(onHunk(({ marks, mark, hunk }) => marks.keep([mark], hunk))),
+    undoHunk: once(
+      onHunk(async ({ marks, mark, hunk }) => {
+        if (mark.before !== null || (await confirmUndo([{ marks, mark }]))) {
+          await carryOut("Undo", (options) => marks.undo([mark], hunk, options));
+        }
+      }),
+    ),
     showOldLines: onHunk(showOldLines),
     nextHunk: () => goToHunk(files, 1),
     previousHunk: () => goToHunk(files, -1),
-    keepFile: onFile(keep),
-    undoFile: onFile(undo),
+    keepFile: once(onFile(keep)),
+    undoFile: once(onFile(undo)),
     keepAll: () => keep(files.all),
     undoAll: async () => {
       for (const [marks] of byFolder(files.all)) await marks.dropReverted();

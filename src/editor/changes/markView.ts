@@ -50,13 +50,14 @@ export class MarkView implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    const version = this.files.of(document)?.mark.after;
     return (await this.files.hunksOf(document)).flatMap((hunk) => {
       const lens = (title: string, name: string, tooltip: string) =>
         new vscode.CodeLens(rangeOf(document, hunk), {
           title,
           tooltip,
           command: `codexThreads.${name}`,
-          arguments: [document.uri, hunk.key],
+          arguments: [document.uri, hunk.key, version],
         });
       const old = plural(hunk.oldLines.length, hunk.lines[0] === hunk.lines[1] ? "removed line" : "old line");
       return [

@@ -10,7 +10,6 @@ import {
 } from "../../changes";
 import { pathOf } from "../paths";
 import { setting } from "../settings";
-import { decodeFor } from "./bases";
 
 export interface MarkedFile {
   marks: Marks;
@@ -57,7 +56,8 @@ export class MarkedFiles implements vscode.Disposable {
     if (!file) return [];
     const key = [file.mark.before, file.mark.after, document.encoding].join();
     if (this.texts.get(document)?.key !== key) {
-      const text = file.marks.text(file.mark, (bytes) => decodeFor(document, bytes)).catch(() => undefined);
+      const decode = (bytes: Buffer) => vscode.workspace.decode(bytes, { encoding: document.encoding });
+      const text = file.marks.text(file.mark, decode).catch(() => undefined);
       this.texts.set(document, { key, text });
     }
     const text = await this.texts.get(document)?.text;

@@ -3,7 +3,6 @@ import { isInside } from "../../base/paths";
 import { shortList, showWarning } from "../dialogs";
 import { unsavedDocuments } from "../paths";
 import { changeSetting, setting } from "../settings";
-import type { EditorBuffers } from "./buffers";
 
 const choices = { "Always Save": "always", "Never Save": "never" } as const;
 
@@ -11,8 +10,6 @@ const choices = { "Always Save": "always", "Never Save": "never" } as const;
 export class Saving {
   /** Holds for this window, should the setting not be writable. */
   private answer: "always" | "never" | undefined;
-
-  constructor(private readonly buffers: EditorBuffers) {}
 
   async beforeTurn(roots: string[]): Promise<void> {
     const documents = [...unsavedDocuments()].flatMap(([file, document]) =>
@@ -22,7 +19,7 @@ export class Saving {
     const chosen = setting("saveBeforeTurn");
     if ((chosen === "ask" ? (this.answer ?? (await this.ask(documents))) : chosen) !== "always") return;
     for (const document of documents) {
-      if (await this.buffers.save(document).catch(() => false)) continue;
+      if (await document.save().then(undefined, () => false)) continue;
       const name = vscode.workspace.asRelativePath(document.uri);
       void showWarning(`${name} could not be saved, so Codex sees it as it is on disk.`);
     }

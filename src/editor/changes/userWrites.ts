@@ -5,16 +5,21 @@ import { type EditorListener } from "../../changes";
 /** How long ago a write may have been when VS Code reports it. */
 const LATEST_NOTICE_MS = 1000;
 
+export interface WriteReports extends vscode.Disposable {
+  /** Call it as the save of a text document begins, and hold that up for the result. */
+  willSave(uri: vscode.Uri): Promise<void>;
+}
+
 /** Tells a recording what the user writes through the editor or runs in its terminal, and when anything changes on disk. */
-export function reportWrites(listener: EditorListener): vscode.Disposable {
+export function reportWrites(listener: EditorListener): WriteReports {
   const pending = new Map<string, ReturnType<EditorListener["userWrites"]>>();
   const pathsOf = (uris: readonly vscode.Uri[]) =>
     uris.flatMap(({ fsPath }) => [realPath(fsPath), realLocation(fsPath)]);
 
-  const will = (event: { waitUntil(done: Thenable<unknown>): void }, uris: readonly vscode.Uri[]) => {
+  const will = async (uris: readonly vscode.Uri[]) => {
     const begun = listener.userWrites(pathsOf(uris));
     pending.set(uris.join(), begun);
-    event.waitUntil(begun.then(() => undefined));
+    await begun;
   };
   const did = async (uris: readonly vscode.Uri[]) => {
     // "Save without Formatting" gives no notice beforehand.
@@ -30,22 +35,22 @@ export function reportWrites(listener: EditorListener): vscode.Disposable {
   const { workspace, window } = vscode;
   const running = new WeakMap<vscode.TerminalShellExecution, () => void>();
   const watcher = workspace.createFileSystemWatcher("**/*");
-  return vscode.Disposable.from(
+  const subscriptions = vscode.Disposable.from(
     watcher,
     ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((on) =>
       on(() => listener.diskChanged()),
     ),
     window.onDidStartTerminalShellExecution(({ execution }) => running.set(execution, listener.userRuns())),
     window.onDidEndTerminalShellExecution(({ execution }) => running.get(execution)?.()),
-    workspace.onWillSaveTextDocument((event) => will(event, [event.document.uri])),
     workspace.onDidSaveTextDocument(({ uri }) => did([uri])),
-    workspace.onWillSaveNotebookDocument((event) => will(event, [event.notebook.uri])),
+    workspace.onWillSaveNotebookDocument((event) => event.waitUntil(will([event.notebook.uri]))),
     workspace.onDidSaveNotebookDocument(({ uri }) => did([uri])),
-    workspace.onWillCreateFiles((event) => will(event, event.files)),
+    workspace.onWillCreateFiles((event) => event.waitUntil(will(event.files))),
     workspace.onDidCreateFiles(({ files }) => did(files)),
-    workspace.onWillDeleteFiles((event) => will(event, event.files)),
+    workspace.onWillDeleteFiles((event) => event.waitUntil(will(event.files))),
     workspace.onDidDeleteFiles(({ files }) => did(files)),
-    workspace.onWillRenameFiles((event) => will(event, renamed(event))),
+    workspace.onWillRenameFiles((event) => event.waitUntil(will(renamed(event)))),
     workspace.onDidRenameFiles((event) => did(renamed(event))),
   );
+  return { willSave: (uri) => will([uri]), dispose: () => void subscriptions.dispose() };
 }
