@@ -3,6 +3,7 @@ import path from "node:path";
 import { packageFile } from "../../scripts/lib/project.mjs";
 import { openBrowser } from "./browser.mjs";
 import { startCodeServer } from "./codeServer.mjs";
+import { startLink } from "./link.mjs";
 import { createProfile } from "./profile.mjs";
 import { fetchCodeServer } from "./programs.mjs";
 import { createSandbox, pinnedCodex, writeFiles } from "./sandbox.mjs";
@@ -41,6 +42,7 @@ const restrictedMode = {
  * The packaged extension in a fresh profile, with a scripted model and a sandbox (which takes the
  * options not named here). `folders` names subfolders of the workspace for a multi-root window, and
  * `[]` opens none. `prepare` runs before the editor starts. The benchmark turns `still` off.
+ * With `slowLink`, the browser goes through a proxy, which is the result's `link`.
  */
 export async function openEditor({
   folders,
@@ -49,6 +51,7 @@ export async function openEditor({
   env,
   password,
   still,
+  slowLink,
   prepare,
   ...sandboxOptions
 } = {}) {
@@ -80,9 +83,12 @@ export async function openEditor({
 
     if (password) await browser.page.request.post(`${server.url}/login`, { form: { password } });
 
+    const link = slowLink ? await startLink(server.url) : undefined;
+    if (link) cleanUps.push(link.close);
+
     const workbench = new Workbench(browser.page, profile);
-    await workbench.load(`${server.url}/?${new URLSearchParams(windowQuery(sandbox, folders))}`);
-    return Object.assign(workbench, { model, sandbox, server, close });
+    await workbench.load(`${(link ?? server).url}/?${new URLSearchParams(windowQuery(sandbox, folders))}`);
+    return Object.assign(workbench, { model, sandbox, server, link, close });
   } catch (error) {
     await close();
     throw error;

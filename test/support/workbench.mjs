@@ -39,6 +39,12 @@ export class Workbench {
     return this.load(this.page.url());
   }
 
+  /** Waits until VS Code has backed up its unsaved editors. Until then it objects to leaving the page. */
+  backedUp() {
+    const mayLeave = () => window.dispatchEvent(new Event("beforeunload", { cancelable: true }));
+    return until("unsaved editors to be backed up", () => this.page.evaluate(mayLeave));
+  }
+
   /** Runs the palette's entry of exactly this title, such as "Codex Threads: New Thread". */
   command(title) {
     return this.#quickOpen(`>${title}`, title);

@@ -1,6 +1,6 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import { closestText } from "../../changes";
-import { textOnDisk } from "./fileText";
+import { hashOf, textOnDisk } from "./fileText";
 import { statsOf } from "./fileTime";
 
 /** How many writes VS Code may be behind in reloading a file. */
@@ -25,6 +25,8 @@ export class Base {
   /** In the same way, a document that is restored with unsaved edits can open as if it had none. */
   private mayBeRestored: boolean;
   private awaited: string[] = [];
+  /** By the hash of the document that each merge led to, for when the editor's Redo makes one again. */
+  private readonly merges = new Map<string, { saved: string; text: string }>();
 
   constructor(
     private readonly document: vscode.TextDocument,
@@ -41,6 +43,11 @@ export class Base {
     this.timeMs = timeMs;
   }
 
+  merged(text: string): void {
+    this.text = text;
+    this.merges.set(hashOf(this.document.getText()), { saved: this.saved, text });
+  }
+
   /** The file has this text now, so VS Code may be about to reload it. */
   expect(text: string): void {
     if (text !== this.saved) this.awaited = [...this.awaited, text].slice(-MAX_AWAITED);
@@ -50,6 +57,7 @@ export class Base {
     const { document, beforeLastChange, mayBeRestored } = this;
     [this.beforeLastChange, this.mayBeRestored] = [undefined, false];
     if (document.isDirty) {
+      if (reason === vscode.TextDocumentChangeReason.Redo) this.redone();
       if (contentChanges.length > 0) return;
       if (mayBeRestored) this.restore();
       else if (beforeLastChange !== undefined) this.reset(beforeLastChange);
@@ -69,10 +77,16 @@ export class Base {
   /** Typing can go on during a save, so what was written is one of the `texts` that the document had meanwhile. */
   didSave(texts: string[]): void {
     this.awaited = [];
+    this.merges.clear();
     const [first, second] = texts;
     if (first === undefined) this.guess();
     else if (second === undefined) this.reset(first);
     else this.reset(closestText(texts, textOnDisk(this.document) ?? first) ?? first);
+  }
+
+  private redone(): void {
+    const merge = this.merges.size > 0 ? this.merges.get(hashOf(this.document.getText())) : undefined;
+    if (merge?.saved === this.saved) this.text = merge.text;
   }
 
   private restore(): void {

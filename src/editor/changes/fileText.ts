@@ -1,9 +1,12 @@
+import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import iconv from "iconv-lite";
 import * as vscode from "vscode";
 import { MAX_FILE_BYTES } from "../../changes";
 
 type Document = vscode.TextDocument;
+
+export const hashOf = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 export const withLf = (text: string): string => text.replace(/\r\n?/g, "\n");
 

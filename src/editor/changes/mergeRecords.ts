@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import * as z from "zod";
 import type { Store, StoredDocument } from "../../base/store";
 
@@ -13,8 +12,6 @@ const mergeRecord = z.object({
   buffer: z.string(),
 });
 export type MergeRecord = z.infer<typeof mergeRecord>;
-
-export const hashOf = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 const MAX_RECORDS = 50;
 /** Shorter than the pause after which VS Code backs up an unsaved editor. */

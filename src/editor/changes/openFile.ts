@@ -7,9 +7,9 @@ import { showWarning } from "../dialogs";
 import { isUnsaved } from "../paths";
 import { Base } from "./base";
 import { mergedText, mergeInto } from "./edits";
-import { asTextOf, textOnDisk } from "./fileText";
+import { asTextOf, hashOf, textOnDisk } from "./fileText";
 import { backdate } from "./fileTime";
-import { hashOf, type MergeRecord, type MergeRecords } from "./mergeRecords";
+import { type MergeRecord, type MergeRecords } from "./mergeRecords";
 
 /** VS Code drops a listener that holds up saves for longer than 1.5 s. */
 const LONGEST_HOLD_UP_MS = 1300;
@@ -42,6 +42,8 @@ export class OpenFile {
   /** A save has crossed a write of Codex, and is made again once that is merged. */
   private saveAgain = false;
   private conflicts = 0;
+  /** The last change was the editor's Undo or Redo. A merge now would cost the user what can still be redone. */
+  private inHistory = false;
 
   constructor(
     private readonly document: vscode.TextDocument,
@@ -60,7 +62,7 @@ export class OpenFile {
     const text = textOnDisk(this.document);
     // An empty file is mostly one in mid-write, and has nothing that edits could be merged with.
     if (!text) return;
-    this.written = text;
+    [this.written, this.inHistory] = [text, false];
     this.base.expect(text);
     this.save?.crossed.push(text);
     void this.catchUp();
@@ -76,8 +78,10 @@ export class OpenFile {
 
   changed(event: vscode.TextDocumentChangeEvent): void {
     this.base.changed(event);
-    if (event.contentChanges.length > 0) this.save?.texts.push(this.document.getText());
-    else if (!this.document.isDirty) this.saveAgain = false;
+    if (event.contentChanges.length > 0) {
+      this.save?.texts.push(this.document.getText());
+      this.inHistory = event.reason !== undefined;
+    } else if (!this.document.isDirty) this.saveAgain = false;
     if (this.written !== undefined) void this.catchUp();
     else if (event.contentChanges.length === 0) this.remember();
   }
@@ -87,7 +91,7 @@ export class OpenFile {
     this.endSave();
     const { document, base, conflicts } = this;
     const save: Save = { texts: [document.getText()], crossed: [] };
-    [this.save, this.saveAgain] = [save, false];
+    [this.save, this.saveAgain, this.inHistory] = [save, false, false];
     const merged = recorded.then(() => this.catchUp());
     await Promise.race([merged, sleep(LONGEST_HOLD_UP_MS, undefined, { ref: false })]);
     if (this.save !== save) return;
@@ -142,7 +146,7 @@ export class OpenFile {
   /** Nothing is due during a save, since what the edits build on depends on how that ends. */
   private due(): Change | undefined {
     const { document, written, base } = this;
-    if (document.isClosed || this.save?.underWay) return undefined;
+    if (document.isClosed || this.inHistory || this.save?.underWay) return undefined;
     if (this.overwritten) return this.overwritten;
     if (written === undefined || written === base.text || !isUnsaved(document)) return undefined;
     return textOnDisk(document) === written ? [base.text, written] : undefined;
@@ -169,7 +173,7 @@ export class OpenFile {
 
   private merged(change: Change, outcome: "clean" | "marked"): void {
     if (change === this.overwritten) this.overwritten = undefined;
-    else this.base.text = change[1];
+    else this.base.merged(change[1]);
     this.remember();
     if (outcome === "clean") return;
     this.conflicts++;
