@@ -5,6 +5,7 @@ import { git } from "../support/changes";
 import { openEditor } from "../support/editor.mjs";
 import { button } from "../support/panel.mjs";
 import { gate, patch, run, say, waitFor } from "../support/scriptedModel.mjs";
+import { textIn } from "../support/typist.mjs";
 
 const original = `// Retries a task.
 const delay = 100;
@@ -26,15 +27,7 @@ const onDisk = (name = "retry.js") => readFileSync(at(name), "utf8");
 const lenses = (title) => page.locator(".codelens-decoration a:visible", { hasText: title });
 const hunkCount = () => lenses("Keep").count();
 const isDirty = async () => (await page.locator(".tab.active.dirty").count()) > 0;
-const lines = () => page.locator(".editor-instance .view-lines").first();
-/** Monaco keeps its lines in no particular order. */
-const inEditor = () =>
-  lines().evaluate((view) =>
-    [...view.children]
-      .sort((a, b) => a.offsetTop - b.offsetTop)
-      .map((line) => line.textContent.replaceAll("\u00a0", " "))
-      .join("\n"),
-  );
+const inEditor = () => textIn(page.locator(".editor-instance"));
 
 /** Goes there by keys, since the lines move whenever marks come or go. */
 async function typeAtEndOf(line, text) {
@@ -56,7 +49,6 @@ async function turn(...replies) {
     await button(chat, "Stop").waitFor({ state: "hidden" });
   };
 }
-/** Often this comes before VS Code has accepted the newer file, and the extension has to finish the save. */
 async function save() {
   await expect.poll(isDirty).toBe(true);
   await page.locator(".tab.active").click();

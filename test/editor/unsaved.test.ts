@@ -8,7 +8,7 @@ import { Typist } from "../support/typist.mjs";
 
 /** The user types at the end of the first line, and Codex changes the third. */
 const text = (typed = "", codex = "old") => `mine${typed}\nbetween\n${codex}\nend\n`;
-const names = [..."abcdefghijklmnopqrstuvwxyz"].map((letter) => `${letter}.txt`);
+const names = Array.from({ length: 40 }, (_, n) => `file${n + 10}.txt`);
 
 let editor, page, link, user;
 let used = 0;
@@ -69,7 +69,7 @@ test("passing through a patched tab wipes no edits, and Save All saves it in the
   await user.show(c);
   link.delayMs = 75;
   await user.patch(a, "old", "newer");
-  // The mark comes after the merge.
+  // Once the mark of a later patch shows, the window has heard of this one.
   await user.patch(c, "old", "newer");
   await page.locator(".codelens-decoration a:visible", { hasText: "Keep" }).waitFor();
   await user.press("Control+PageDown", "Control+PageDown");
@@ -233,6 +233,32 @@ test("overlapping edits are both shown, and the user's choice is saved", async (
   await editor.command("Notifications: Clear All Notifications");
 });
 
+test("a double click on Keep or Undo acts once, even if the second click meets the next change", async () => {
+  const [name] = await open(1, "1\n-\n2\n-\n3\n-\n4\n");
+  const lenses = (title) => page.locator(".codelens-decoration a:visible", { hasText: title });
+  const hunks = () => expect.poll(() => lenses("Keep").count());
+  await user.codex(run(`sed -i.old 's/[0-9]/&&/' ${name}`));
+  await user.endTurn();
+  await hunks().toBe(4);
+
+  async function doubleClick(first, second) {
+    // The clicks of two double clicks are further apart than this.
+    await sleep(600);
+    const boxes = [await first.boundingBox(), await second.boundingBox()];
+    for (const { x, y, width, height } of boxes) await page.mouse.click(x + width / 2, y + height / 2);
+  }
+  await doubleClick(lenses("Keep").nth(0), lenses("Keep").nth(1));
+  await hunks().toBe(3);
+  await doubleClick(lenses("Undo").nth(0), lenses("Undo").nth(1));
+  await hunks().toBe(2);
+  expect(user.onDisk(name)).toBe("11\n-\n2\n-\n33\n-\n44\n");
+
+  const action = (title) => page.locator(".editor-actions").getByRole("button", { name: title });
+  await doubleClick(action(/^Keep Changes in File/), action(/^Undo Changes in File/));
+  await hunks().toBe(0);
+  expect(user.onDisk(name)).toBe("11\n-\n2\n-\n33\n-\n44\n");
+});
+
 test("another program's write is not saved over, even after a merge", async () => {
   const name = await openMerged();
   await user.endTurn();
@@ -253,13 +279,20 @@ test("another program's write is not saved over, even after a merge", async () =
 test("after a reload, merged edits are saved, and those over another program's write are not", async () => {
   const [foreign] = await open(1);
   await user.type("1");
+  const [unmerged] = await open(1);
+  await user.type("1");
   const [background, front] = [await openMerged(), await openMerged()];
   await user.press("Control+Home", "ArrowDown", "ArrowDown", "End", "!");
   await user.endTurn();
   writeFileSync(user.at(foreign), text("", "from another program"));
-  await editor.backedUp();
+  await user.startTurn();
+  await link.hold(async () => {
+    await user.patch(unmerged, "old", "newer");
+    await user.endTurn();
+    await editor.shutDown();
+  });
   await editor.reload();
-  await editor.chat();
+  await editor.openChat();
   await user.show(front);
   await user.press("Control+s");
   await user.saved(front, text("1", "newer!"));
@@ -267,7 +300,7 @@ test("after a reload, merged edits are saved, and those over another program's w
   await user.startTurn();
   await user.patch(foreign, "end", "ending");
   await editor.command("File: Save All");
-  await user.saved(background, text("1", "newer"));
+  for (const name of [unmerged, background]) await user.saved(name, text("1", "newer"));
   await refusal().waitFor();
   expect(user.onDisk(foreign)).toBe(text("", "from another program").replace("end", "ending"));
   await refusal().getByRole("button", { name: "Overwrite" }).click();

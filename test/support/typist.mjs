@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
-import { button } from "./panel.mjs";
 import { gate, patch, say } from "./scriptedModel.mjs";
 import { until } from "./workbench.mjs";
 
@@ -80,14 +79,14 @@ export class Typist {
     await until("the turn to start", () => model.requests.length > asked);
   }
 
+  /** Returns once the extension has stored its whole record of the turn, whatever the window has heard. */
   async endTurn() {
-    if (!this.#reply) return;
-    const done = `Done with ${this.editor.model.requests.length}.`;
-    this.#reply.open(say(done));
+    this.#reply.open(say("Done."));
     this.#reply = undefined;
-    const chat = await this.editor.chat();
-    await chat.getByRole("log").getByText(done).waitFor();
-    await button(chat, "Stop").waitFor({ state: "hidden" });
+    const storage = path.join(this.editor.profile.dir, "data", "User", "globalStorage");
+    const isOpen = (file) => JSON.parse(readFileSync(path.join(storage, file), "utf8")).data.open;
+    const records = readdirSync(storage, { recursive: true }).filter((file) => file.endsWith("changes.json"));
+    await until("the turn to end", () => !records.some(isOpen));
   }
 
   #holdNextReply() {

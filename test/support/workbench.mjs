@@ -39,8 +39,8 @@ export class Workbench {
     return this.load(this.page.url());
   }
 
-  /** Waits until VS Code has backed up its unsaved editors. Until then it objects to leaving the page. */
-  backedUp() {
+  /** Shuts the window down for a reload. VS Code objects until it has backed up its unsaved editors. */
+  shutDown() {
     const mayLeave = () => window.dispatchEvent(new Event("beforeunload", { cancelable: true }));
     return until("unsaved editors to be backed up", () => this.page.evaluate(mayLeave));
   }
