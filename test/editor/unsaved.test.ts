@@ -285,13 +285,18 @@ test("after a reload, merged edits are saved, and those over another program's w
   await user.press("Control+Home", "ArrowDown", "ArrowDown", "End", "!");
   await user.endTurn();
   writeFileSync(user.at(foreign), text("", "from another program"));
+  await user.backedUp(foreign, text("1"));
+  await user.backedUp(unmerged, text("1"));
+  await user.backedUp(background, text("1", "newer"));
+  await user.backedUp(front, text("1", "newer!"));
   await user.startTurn();
+  const url = page.url();
   await link.hold(async () => {
     await user.patch(unmerged, "old", "newer");
     await user.endTurn();
-    await editor.shutDown();
+    await page.goto("about:blank");
   });
-  await editor.reload();
+  await editor.load(url);
   await editor.openChat();
   await user.show(front);
   await user.press("Control+s");

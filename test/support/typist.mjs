@@ -55,6 +55,12 @@ export class Typist {
     await expect.poll(async () => [this.onDisk(name), await this.isDirty(name)]).toEqual([text, false]);
   }
 
+  /** VS Code keeps an unsaved editor through a reload only once it has backed it up. */
+  backedUp(name, text) {
+    const isIt = (backup) => backup.split("\n")[0].includes(name) && backup.endsWith(`}\n${text}`);
+    return until(`a backup of ${name}`, () => this.#stored("Backups", /./).some(isIt));
+  }
+
   /** Returns once Codex has done it, whatever the editor has heard. */
   async codex(step) {
     const { model } = this.editor;
@@ -83,10 +89,16 @@ export class Typist {
   async endTurn() {
     this.#reply.open(say("Done."));
     this.#reply = undefined;
-    const storage = path.join(this.editor.profile.dir, "data", "User", "globalStorage");
-    const isOpen = (file) => JSON.parse(readFileSync(path.join(storage, file), "utf8")).data.open;
-    const records = readdirSync(storage, { recursive: true }).filter((file) => file.endsWith("changes.json"));
-    await until("the turn to end", () => !records.some(isOpen));
+    const isOpen = (record) => JSON.parse(record).data.open;
+    await until("the turn to end", () => !this.#stored("globalStorage", /^changes\.json$/).some(isOpen));
+  }
+
+  /** The texts of the files of this name, anywhere below a folder of the editor's own. */
+  #stored(folder, name) {
+    const dir = path.join(this.editor.profile.dir, "data", "User", folder);
+    return readdirSync(dir, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && name.test(entry.name))
+      .map((entry) => readFileSync(path.join(entry.parentPath, entry.name), "utf8"));
   }
 
   #holdNextReply() {

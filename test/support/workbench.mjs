@@ -39,12 +39,6 @@ export class Workbench {
     return this.load(this.page.url());
   }
 
-  /** Shuts the window down for a reload. VS Code objects until it has backed up its unsaved editors. */
-  shutDown() {
-    const mayLeave = () => window.dispatchEvent(new Event("beforeunload", { cancelable: true }));
-    return until("unsaved editors to be backed up", () => this.page.evaluate(mayLeave));
-  }
-
   /** Runs the palette's entry of exactly this title, such as "Codex Threads: New Thread". */
   command(title) {
     return this.#quickOpen(`>${title}`, title);
