@@ -56,7 +56,8 @@ test.each(["idle", "running a command"])(
       expect({ access, ...(await reach(chat, model, sandbox)) }).toEqual({ access, read: ["PUBLIC"], wrote });
       expect(chat.view.fullAccess).toBe(access === "full");
     }
-    expect(existsSync(path.join(sandbox.workspace, ".git"))).toBe(false);
+    // While a command runs, Codex's sandbox keeps an empty `.git` of its own there.
+    if (state === "idle") expect(existsSync(path.join(sandbox.workspace, ".git"))).toBe(false);
     expect(chat.view.background).toHaveLength(state === "idle" ? 0 : 1);
   },
 );
