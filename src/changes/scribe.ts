@@ -79,6 +79,8 @@ export class Scribe {
   }
 
   record(claimed: Claimed[]): void {
+    // An editor needs the change even if no copy of the file is kept, or the ledger cannot be written.
+    this.services.buffers.follow(claimed.map(({ path }) => path));
     for (const turnId of new Set(claimed.map((change) => change.turnId))) {
       const ofTurn = claimed.filter((change) => change.turnId === turnId);
       this.queue(() => this.recordTurn(turnId, ofTurn));
@@ -135,7 +137,7 @@ export class Scribe {
   }
 
   private async recordTurn(turnId: string, claimed: Claimed[]): Promise<void> {
-    const { folder, checkpoints, marks, buffers } = this.services;
+    const { folder, checkpoints, marks } = this.services;
     const turn = this.ledger.turn(turnId);
     if (!turn) return;
     const known = new Map(turn.files.map((file) => [file.path, file]));
@@ -173,7 +175,6 @@ export class Scribe {
       for (const gap of gaps) addReason(record.gaps, gap);
       for (const doubt of doubts) addReason(record.doubts, doubt);
     });
-    buffers.follow([...files.keys()]);
     // A mark says that Codex wrote the lines, so what is in doubt gets none.
     if (moved) return;
     await marks.codexChanged(

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { git } from "../support/changes";
 import { openEditor } from "../support/editor.mjs";
@@ -58,7 +59,7 @@ const change = (from, to) => patch("*** Update File: retry.js", "@@", `-${from}`
 
 beforeAll(async () => {
   editor = await openEditor({
-    files: { "retry.js": original },
+    files: { "retry.js": original, "numbers.txt": "1\n-\n2\n-\n3\n-\n4\n" },
     settings: { "editor.quickSuggestions": { other: "off" }, "git.enabled": false },
     prepare: ({ sandbox }) => git(sandbox.workspace, "init", "add .", "commit -m one"),
   });
@@ -203,4 +204,30 @@ test("an overlap with unsaved edits is shown, and nothing is overwritten", async
   await page.getByRole("button", { name: "Undo with Conflict Markers" }).click();
   await editor.command("View: Close Editor");
   await expect.poll(inEditor).toMatch(/Yours\nconst delay = 5; \/\/ mine\n=======\nconst delay = 100;/);
+});
+
+test("a double click on Keep or Undo acts once, even if the second click meets the next change", async () => {
+  const name = "numbers.txt";
+  const hunks = () => expect.poll(hunkCount);
+  const ended = await turn(run(`sed -i.old 's/[0-9]/&&/' ${name}`));
+  await ended();
+  await editor.openFile(name);
+  await hunks().toBe(4);
+
+  async function doubleClick(first, second) {
+    // The clicks of two double clicks are further apart than this.
+    await sleep(600);
+    const boxes = [await first.boundingBox(), await second.boundingBox()];
+    for (const { x, y, width, height } of boxes) await page.mouse.click(x + width / 2, y + height / 2);
+  }
+  await doubleClick(lenses("Keep").nth(0), lenses("Keep").nth(1));
+  await hunks().toBe(3);
+  await doubleClick(lenses("Undo").nth(0), lenses("Undo").nth(1));
+  await hunks().toBe(2);
+  expect(onDisk(name)).toBe("11\n-\n2\n-\n33\n-\n44\n");
+
+  const action = (title) => page.locator(".editor-actions").getByRole("button", { name: title });
+  await doubleClick(action(/^Keep Changes in File/), action(/^Undo Changes in File/));
+  await hunks().toBe(0);
+  expect(onDisk(name)).toBe("11\n-\n2\n-\n33\n-\n44\n");
 });

@@ -2,50 +2,16 @@ import { existsSync, statSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
-import { openEditor } from "../support/editor.mjs";
 import { patch, run } from "../support/scriptedModel.mjs";
-import { Typist } from "../support/typist.mjs";
-
-/** The user types at the end of the first line, and Codex changes the third. */
-const text = (typed = "", codex = "old") => `mine${typed}\nbetween\n${codex}\nend\n`;
-const names = Array.from({ length: 40 }, (_, n) => `file${n + 10}.txt`);
+import { text, Typist } from "../support/typist.mjs";
 
 let editor, page, link, user;
-let used = 0;
 const refusal = () => editor.notification("The content of the file is newer");
 
-/** Opens files that no test has used yet, each in a tab. */
-async function open(count, content) {
-  const fresh = names.slice(used, (used += count));
-  for (const name of fresh) {
-    if (content) writeFileSync(user.at(name), content);
-    await editor.openFile(name);
-  }
-  return fresh;
-}
-
-/** One file, with an unsaved edit and a change by Codex merged into it. */
-async function openMerged() {
-  const [name] = await open(1);
-  await user.type("1");
-  await user.patch(name, "old", "newer");
-  await user.shows(name, text("1", "newer"));
-  return name;
-}
-
 beforeAll(async () => {
-  editor = await openEditor({
-    slowLink: true,
-    files: Object.fromEntries(names.map((name) => [name, text()])),
-    settings: {
-      "codexThreads.saveBeforeTurn": "never",
-      "editor.quickSuggestions": { other: "off" },
-      "workbench.editor.enablePreview": false,
-      "git.enabled": false,
-    },
-  });
+  user = await Typist.inNewWindow();
+  ({ editor } = user);
   ({ page, link } = editor);
-  user = new Typist(editor);
   await editor.openChat();
 });
 afterAll(() => editor?.close());
@@ -53,16 +19,12 @@ beforeEach(() => user.startTurn());
 afterEach(async ({ task }) => {
   link.delayMs = 0;
   const refusals = await refusal().count();
-  if (task.result?.state === "fail" || refusals > 0) {
-    while ((await page.locator(".tab").count()) > 0) await editor.command("View: Revert and Close Editor");
-    await editor.command("Notifications: Clear All Notifications");
-  } else await user.press("Control+k", "w");
-  await expect.poll(() => page.locator(".tab").count()).toBe(0);
+  await user.closeAll({ discard: task.result?.state === "fail" || refusals > 0 });
   expect(refusals).toBe(0);
 });
 
 test("passing through a patched tab wipes no edits, and Save All saves it in the background", async () => {
-  const [c, a, b] = await open(3);
+  const [c, a, b] = await user.open(3);
   await user.type("b");
   await user.show(a);
   await user.type("a");
@@ -83,7 +45,7 @@ test("passing through a patched tab wipes no edits, and Save All saves it in the
 });
 
 test("typing that begins in a clean file just after Codex wrote it is merged", async () => {
-  const [name] = await open(1);
+  const [name] = await user.open(1);
   link.delayMs = 150;
   let [typed, line] = ["", "old"];
   for (const afterMs of [100, 250]) {
@@ -97,10 +59,21 @@ test("typing that begins in a clean file just after Codex wrote it is merged", a
   }
 });
 
+test("a save of a clean file that VS Code has yet to reload keeps what Codex wrote", async () => {
+  const [name] = await user.open(1);
+  // Of the same size, so that VS Code would not refuse the save.
+  await link.hold(async () => {
+    await user.patch(name, "old", "new");
+    await user.press("Control+s");
+  });
+  await user.shows(name, text("", "new"));
+  await user.saved(name, text("", "new"));
+});
+
 test.each([0, 75, 150])(
   "a seeded run of typing, tab switches, saves and patches at %i ms",
   async (delayMs) => {
-    const files = (await open(3)).map((name) => ({ name, typed: "", lines: ["old"] }));
+    const files = (await user.open(3)).map((name) => ({ name, typed: "", lines: ["old"] }));
     const expected = ({ typed, lines }) => text(typed, lines.join("\n"));
     const kind = fc.constantFrom("type", "type", "type", "patch", "patch", "switch", "switch", "save");
     const seed = Number(process.env.SEED ?? 1) + delayMs;
@@ -137,7 +110,7 @@ test.each([0, 75, 150])(
 );
 
 test("the editor's Undo and Redo step through the typing and the merge, in a split editor too", async () => {
-  const name = await openMerged();
+  const name = await user.openMerged();
   await user.press("Control+\\");
   await expect.poll(() => user.monaco(name).count()).toBe(2);
   await user.monaco(name).last().and(page.locator(".focused")).waitFor();
@@ -159,7 +132,7 @@ test("the editor's Undo and Redo step through the typing and the merge, in a spl
 });
 
 test("a patch that crosses a save is merged and saved, whether VS Code refuses the save or not", async () => {
-  const name = await openMerged();
+  const name = await user.openMerged();
   // VS Code notices a newer file only if its size differs.
   for (const [from, to] of [
     ["newer", "later"],
@@ -184,7 +157,7 @@ test("a patch that crosses a save is merged and saved, whether VS Code refuses t
 });
 
 test("what is typed during a save survives the next patch", async () => {
-  const [name] = await open(1);
+  const [name] = await user.open(1);
   await user.type("1");
   link.delayMs = 150;
   await user.press("Control+s");
@@ -198,7 +171,7 @@ test("what is typed during a save survives the next patch", async () => {
 
 test("CRLF and a BOM are kept, and a deleted file is saved again", async () => {
   const windows = (content) => `\ufeff${content.replaceAll("\n", "\r\n")}`;
-  const [name] = await open(1, windows(text()));
+  const [name] = await user.open(1, windows(text()));
   await user.type("1");
   await user.patch(name, "old", "newer");
   await user.shows(name, text("1", "newer"));
@@ -213,7 +186,7 @@ test("CRLF and a BOM are kept, and a deleted file is saved again", async () => {
 });
 
 test("a command's change of line endings is merged too", async () => {
-  const [name] = await open(1, text().replaceAll("\n", "\r\n"));
+  const [name] = await user.open(1, text().replaceAll("\n", "\r\n"));
   await user.type("1");
   await user.codex(run(`printf '${text("", "newer")}' > ${name}`));
   await user.shows(name, text("1", "newer"));
@@ -221,8 +194,20 @@ test("a command's change of line endings is merged too", async () => {
   await user.saved(name, text("1", "newer"));
 });
 
+test("a command's change to an ignored file is merged", async () => {
+  const [name] = await user.open(1);
+  await user.type("1");
+  await user.endTurn();
+  writeFileSync(user.at(".gitignore"), name);
+  await user.startTurn();
+  await user.codex(run(`printf '${text("", "newer")}' > ${name}`));
+  await user.shows(name, text("1", "newer"));
+  await user.press("Control+s");
+  await user.saved(name, text("1", "newer"));
+});
+
 test("overlapping edits are both shown, and the user's choice is saved", async () => {
-  const [name] = await open(1);
+  const [name] = await user.open(1);
   await user.type("1");
   await user.patch(name, "mine", "theirs");
   await user.shows(name, text().replace("mine", "<<<<<<< Yours\nmine1\n=======\ntheirs\n>>>>>>> Codex"));
@@ -233,34 +218,8 @@ test("overlapping edits are both shown, and the user's choice is saved", async (
   await editor.command("Notifications: Clear All Notifications");
 });
 
-test("a double click on Keep or Undo acts once, even if the second click meets the next change", async () => {
-  const [name] = await open(1, "1\n-\n2\n-\n3\n-\n4\n");
-  const lenses = (title) => page.locator(".codelens-decoration a:visible", { hasText: title });
-  const hunks = () => expect.poll(() => lenses("Keep").count());
-  await user.codex(run(`sed -i.old 's/[0-9]/&&/' ${name}`));
-  await user.endTurn();
-  await hunks().toBe(4);
-
-  async function doubleClick(first, second) {
-    // The clicks of two double clicks are further apart than this.
-    await sleep(600);
-    const boxes = [await first.boundingBox(), await second.boundingBox()];
-    for (const { x, y, width, height } of boxes) await page.mouse.click(x + width / 2, y + height / 2);
-  }
-  await doubleClick(lenses("Keep").nth(0), lenses("Keep").nth(1));
-  await hunks().toBe(3);
-  await doubleClick(lenses("Undo").nth(0), lenses("Undo").nth(1));
-  await hunks().toBe(2);
-  expect(user.onDisk(name)).toBe("11\n-\n2\n-\n33\n-\n44\n");
-
-  const action = (title) => page.locator(".editor-actions").getByRole("button", { name: title });
-  await doubleClick(action(/^Keep Changes in File/), action(/^Undo Changes in File/));
-  await hunks().toBe(0);
-  expect(user.onDisk(name)).toBe("11\n-\n2\n-\n33\n-\n44\n");
-});
-
 test("another program's write is not saved over, even after a merge", async () => {
-  const name = await openMerged();
+  const name = await user.openMerged();
   await user.endTurn();
   writeFileSync(user.at(name), text("", "from another program"));
   const { mtimeMs } = statSync(user.at(name));
@@ -277,22 +236,25 @@ test("another program's write is not saved over, even after a merge", async () =
 });
 
 test("after a reload, merged edits are saved, and those over another program's write are not", async () => {
-  const [foreign] = await open(1);
+  const [foreign] = await user.open(1);
   await user.type("1");
-  const [unmerged] = await open(1);
-  await user.type("1");
-  const [background, front] = [await openMerged(), await openMerged()];
+  const [behind, background, front] = [
+    await user.openMerged(),
+    await user.openMerged(),
+    await user.openMerged(),
+  ];
   await user.press("Control+Home", "ArrowDown", "ArrowDown", "End", "!");
   await user.endTurn();
   writeFileSync(user.at(foreign), text("", "from another program"));
   await user.backedUp(foreign, text("1"));
-  await user.backedUp(unmerged, text("1"));
+  await user.backedUp(behind, text("1", "newer"));
   await user.backedUp(background, text("1", "newer"));
   await user.backedUp(front, text("1", "newer!"));
   await user.startTurn();
   const url = page.url();
   await link.hold(async () => {
-    await user.patch(unmerged, "old", "newer");
+    // The editor never hears of this one, which takes back what was merged.
+    await user.patch(behind, "newer", "old");
     await user.endTurn();
     await page.goto("about:blank");
   });
@@ -305,7 +267,8 @@ test("after a reload, merged edits are saved, and those over another program's w
   await user.startTurn();
   await user.patch(foreign, "end", "ending");
   await editor.command("File: Save All");
-  for (const name of [unmerged, background]) await user.saved(name, text("1", "newer"));
+  await user.saved(behind, text("1"));
+  await user.saved(background, text("1", "newer"));
   await refusal().waitFor();
   expect(user.onDisk(foreign)).toBe(text("", "from another program").replace("end", "ending"));
   await refusal().getByRole("button", { name: "Overwrite" }).click();
@@ -314,9 +277,9 @@ test("after a reload, merged edits are saved, and those over another program's w
 });
 
 test("auto save goes on through a patch, but leaves conflict markers to the user", async () => {
-  const name = await openMerged();
+  const name = await user.openMerged();
   editor.configure({ "files.autoSave": "onFocusChange" });
-  const [other] = await open(1);
+  const [other] = await user.open(1);
   await user.saved(name, text("1", "newer"));
 
   await user.type("1");

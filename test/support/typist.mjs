@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
+import { openEditor } from "./editor.mjs";
 import { gate, patch, say } from "./scriptedModel.mjs";
 import { until } from "./workbench.mjs";
 
@@ -16,9 +17,28 @@ export const textIn = (monaco) =>
         .join("\n"),
     );
 
+/** The user types at the end of the first line, and Codex changes the third. */
+export const text = (typed = "", codex = "old") => `mine${typed}\nbetween\n${codex}\nend\n`;
+const names = Array.from({ length: 40 }, (_, n) => `file${n + 10}.txt`);
+
 /** A user who types in the files of a window, beside a turn of Codex that does one thing at a time on request. */
 export class Typist {
   #reply;
+  #unused = [...names];
+
+  static async inNewWindow() {
+    const editor = await openEditor({
+      slowLink: true,
+      files: Object.fromEntries(names.map((name) => [name, text()])),
+      settings: {
+        "codexThreads.saveBeforeTurn": "never",
+        "editor.quickSuggestions": { other: "off" },
+        "workbench.editor.enablePreview": false,
+        "git.enabled": false,
+      },
+    });
+    return new Typist(editor);
+  }
 
   constructor(editor) {
     this.editor = editor;
@@ -32,6 +52,34 @@ export class Typist {
   focused = (name) => this.monaco(name).and(this.page.locator(".focused")).waitFor();
   isDirty = async (name) => (await this.tab(name).and(this.page.locator(".dirty")).count()) > 0;
 
+  /** Opens files that no test has used yet, each in a tab. */
+  async open(count, content) {
+    const fresh = this.#unused.splice(0, count);
+    for (const name of fresh) {
+      if (content) writeFileSync(this.at(name), content);
+      await this.editor.openFile(name);
+    }
+    return fresh;
+  }
+
+  /** One file, with an unsaved edit and a change by Codex merged into it. */
+  async openMerged() {
+    const [name] = await this.open(1);
+    await this.type("1");
+    await this.patch(name, "old", "newer");
+    await this.shows(name, text("1", "newer"));
+    return name;
+  }
+
+  async closeAll({ discard }) {
+    const tabs = () => this.page.locator(".tab").count();
+    if (discard) {
+      while ((await tabs()) > 0) await this.editor.command("View: Revert and Close Editor");
+      await this.editor.command("Notifications: Clear All Notifications");
+    } else await this.press("Control+k", "w");
+    await expect.poll(tabs).toBe(0);
+  }
+
   async press(...keys) {
     for (const key of keys) await this.page.keyboard.press(key);
   }
@@ -42,22 +90,22 @@ export class Typist {
   }
 
   /** At the end of the first line. */
-  async type(text, options) {
+  async type(keys) {
     await this.press("Control+Home", "End");
-    await this.page.keyboard.type(text, options);
+    await this.page.keyboard.type(keys);
   }
 
-  shows(name, text) {
-    return expect.poll(() => textIn(this.monaco(name).first())).toBe(text);
+  shows(name, content) {
+    return expect.poll(() => textIn(this.monaco(name).first())).toBe(content);
   }
 
-  async saved(name, text) {
-    await expect.poll(async () => [this.onDisk(name), await this.isDirty(name)]).toEqual([text, false]);
+  async saved(name, content) {
+    await expect.poll(async () => [this.onDisk(name), await this.isDirty(name)]).toEqual([content, false]);
   }
 
   /** VS Code keeps an unsaved editor through a reload only once it has backed it up. */
-  backedUp(name, text) {
-    const isIt = (backup) => backup.split("\n")[0].includes(name) && backup.endsWith(`}\n${text}`);
+  backedUp(name, content) {
+    const isIt = (backup) => backup.split("\n")[0].includes(name) && backup.endsWith(`}\n${content}`);
     return until(`a backup of ${name}`, () => this.#stored("Backups", /./).some(isIt));
   }
 

@@ -3,12 +3,12 @@ import type { Store, StoredDocument } from "../../base/store";
 
 const mergeRecord = z.object({
   uri: z.string(),
-  /** The text that VS Code last read or saved, and the file time at which it may be saved over. */
+  /** As in `Base`. */
   saved: z.string(),
+  text: z.string(),
   timeMs: z.number(),
-  /** Hashes: of the file as Codex left it, of the latest version that was merged, and of the editor's text. */
+  /** Hashes: of the file as Codex left it, and of the editor's text. */
   written: z.string(),
-  merged: z.string(),
   buffer: z.string(),
 });
 export type MergeRecord = z.infer<typeof mergeRecord>;

@@ -9,7 +9,7 @@ import { Base } from "./base";
 import { mergedText, mergeInto } from "./edits";
 import { asTextOf, hashOf, textOnDisk } from "./fileText";
 import { backdate } from "./fileTime";
-import { type MergeRecord, type MergeRecords } from "./mergeRecords";
+import type { MergeRecord, MergeRecords } from "./mergeRecords";
 
 /** VS Code drops a listener that holds up saves for longer than 1.5 s. */
 const LONGEST_HOLD_UP_MS = 1300;
@@ -27,7 +27,8 @@ interface Save {
   /** Every text that Codex has left in the file meanwhile. */
   crossed: string[];
   /** Set once the save is in VS Code's hands. */
-  underWay?: { base: string; timer: NodeJS.Timeout; restoreTime?: () => void };
+  underWay?: { base: string; timer: NodeJS.Timeout };
+  restoreTime?: () => void;
 }
 
 /** Brings what Codex or Undo writes to a file into the unsaved edits of its document, and lets those be saved. */
@@ -98,15 +99,13 @@ export class OpenFile {
 
     save.crossed = this.due()?.slice(1) ?? [];
     const timer = setTimeout(() => this.saveFailed(), LONGEST_SAVE_MS);
-    const underWay = (save.underWay = { base: base.text, timer });
+    save.underWay = { base: base.text, timer };
     // Conflict markers are saved only by a user who has had the chance to see them.
     const manual = reason === vscode.TextDocumentSaveReason.Manual;
     const unseenMarkers =
       this.conflicts > (manual ? conflicts : 0) && /^<{7} Yours/m.test(document.getText());
     if (this.written === undefined || unseenMarkers) return;
-    this.attempt(() => {
-      save.underWay = { ...underWay, restoreTime: backdate(document, base.text, base.timeMs) };
-    });
+    this.attempt(() => (save.restoreTime = backdate(document, base.text, base.timeMs)));
   }
 
   didSave(): void {
@@ -137,10 +136,10 @@ export class OpenFile {
   }
 
   private endSave(): void {
-    const underWay = this.save?.underWay;
+    const { save } = this;
     this.save = undefined;
-    clearTimeout(underWay?.timer);
-    this.attempt(() => underWay?.restoreTime?.());
+    clearTimeout(save?.underWay?.timer);
+    this.attempt(() => save?.restoreTime?.());
   }
 
   /** Nothing is due during a save, since what the edits build on depends on how that ends. */
@@ -148,7 +147,9 @@ export class OpenFile {
     const { document, written, base } = this;
     if (document.isClosed || this.inHistory || this.save?.underWay) return undefined;
     if (this.overwritten) return this.overwritten;
-    if (written === undefined || written === base.text || !isUnsaved(document)) return undefined;
+    if (written === undefined || written === base.text) return undefined;
+    // VS Code reloads a document without edits by itself, but on request it saves that too.
+    if (!this.save && !isUnsaved(document)) return undefined;
     return textOnDisk(document) === written ? [base.text, written] : undefined;
   }
 
@@ -190,8 +191,7 @@ export class OpenFile {
     this.records.update(uri, (): MergeRecord | undefined => {
       if (this.written === undefined || !isUnsaved(document)) return undefined;
       const { saved, timeMs, text } = base;
-      const [written, merged, buffer] = [hashOf(this.written), hashOf(text), hashOf(document.getText())];
-      return { uri, saved, timeMs, written, merged, buffer };
+      return { uri, saved, text, timeMs, written: hashOf(this.written), buffer: hashOf(document.getText()) };
     });
   }
 
@@ -200,19 +200,16 @@ export class OpenFile {
     const record = await this.records.get(this.document.uri.toString());
     if (!record || !isUnsaved(this.document)) return;
     this.base.reset(record.saved, record.timeMs);
-    const text = textOnDisk(this.document);
-    if (text === undefined) return;
-    const onDisk = hashOf(text);
     // VS Code's backup can be older than the merge, which is then made again.
-    if (onDisk === record.merged && buffer === record.buffer) this.base.text = text;
-    if (onDisk === record.written) this.follow();
+    if (buffer === record.buffer) this.base.text = record.text;
+    if (hashOf(textOnDisk(this.document) ?? "") === record.written) this.follow();
   }
 
   private queue(task: () => Promise<void>): Promise<void> {
     return this.serial.run(task).catch((error: unknown) => this.warn(error));
   }
 
-  private attempt(task: () => void): void {
+  private attempt(task: () => unknown): void {
     try {
       task();
     } catch (error) {
