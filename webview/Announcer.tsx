@@ -4,13 +4,16 @@ import { rows, view } from "./state";
 
 const MAX_SPOKEN_CHARS = 1000;
 
-function outcome(): string {
-  if (view.hasLater.peek()) return "Codex finished.";
-  const all = rows.peek();
-  const end = all.findLast((row) => row.kind === "turn");
-  if (end?.problem) return end.problem.title;
-  if (end?.status === "stopped") return "Codex stopped.";
-  const reply = all.findLast((row) => row.turnId === end?.turnId && row.kind === "agent");
+const lastEnd = () => rows.peek().findLast((row) => row.kind === "turn");
+
+/** `endBefore` is the last turn's end as it was when the work began. */
+function outcome(endBefore: string | undefined): string {
+  if (view.hasLater.peek()) return "The turn has ended.";
+  const end = lastEnd();
+  if (!end || end.id === endBefore) return "Nothing was sent.";
+  if (end.problem) return end.problem.title;
+  if (end.status === "stopped") return "Codex stopped.";
+  const reply = rows.peek().findLast((row) => row.turnId === end.turnId && row.kind === "agent");
   return reply?.kind === "agent"
     ? `Codex: ${reply.text.slice(0, MAX_SPOKEN_CHARS).replace(/`|\*\*/g, "")}`
     : "Codex finished.";
@@ -19,6 +22,7 @@ function outcome(): string {
 /** The transcript itself is silent. A screen reader hears each reply and each request here, once. */
 export function Announcer() {
   const message = useSignal({ text: "", number: 0 });
+  const endBefore = useRef<string | undefined>(undefined);
   const seen = useRef({ runningIn: "none", requests: new Set<string>() });
 
   useSignalEffect(() => {
@@ -27,7 +31,9 @@ export function Announcer() {
     const fresh = requests.filter(({ id }) => !seen.current.requests.has(id));
     if (fresh.length) say(fresh.map(({ title, command }) => [title, command].join(" ").trim()).join(" "));
     // A lost link ends no turn, and has a banner that speaks for it.
-    else if (!running && seen.current.runningIn === key && view.screen.peek().kind === "chat") say(outcome());
+    else if (!running && seen.current.runningIn === key && view.screen.peek().kind === "chat")
+      say(outcome(endBefore.current));
+    if (running && seen.current.runningIn !== key) endBefore.current = lastEnd()?.id;
     seen.current = { runningIn: running ? key : "none", requests: new Set(requests.map(({ id }) => id)) };
   });
 

@@ -10,11 +10,13 @@ const news = {
   request: "Codex is waiting for you",
   finished: "Codex has finished",
   failed: "Codex ran into an error",
+  cutOff: "Codex was cut off",
 };
 
 /** Most urgent first. */
 const states: { activity: Activity; icon: string; word: string }[] = [
   { activity: "waiting", icon: "bell-dot", word: "waiting" },
+  { activity: "unfinished", icon: "warning", word: "unfinished" },
   { activity: "unread", icon: "check", word: "finished" },
   { activity: "running", icon: "loading~spin", word: "running" },
 ];
@@ -62,7 +64,9 @@ export class Attention implements vscode.Disposable {
     const enabled = setting("notifications");
     const urgent = enabled ? mostUrgent(this.app) : undefined;
     const onScreen = this.app.chats.all.map(({ thread }) => thread?.key);
-    const calling = [...placesIn(this.app, "waiting"), ...placesIn(this.app, "unread")];
+    const calling = (["waiting", "unfinished", "unread"] as const).flatMap((each) =>
+      placesIn(this.app, each),
+    );
     const value = enabled ? calling.filter(({ key }) => !onScreen.includes(key)).length : 0;
     const text = urgent ? `$(${urgent.icon}) Codex: ${urgent.places.length} ${urgent.word}` : "";
     if (this.shown === text + String(value)) return;

@@ -83,7 +83,7 @@ export interface RunningTurn {
   stoppedAt?: number;
 }
 
-export type Activity = "running" | "waiting" | "unread";
+export type Activity = "running" | "waiting" | "unread" | "unfinished";
 
 export interface ThreadView {
   /** Our own name for the thread, which it has before Codex gives it an id. */
@@ -101,6 +101,8 @@ export interface ThreadView {
   attachments: (Chip & { id: string })[];
   outbox: OutboxEntry[];
   requests: RequestCard[];
+  /** What Codex has said outside any turn. */
+  remarks: { icon: string; text: string }[];
   background: { id: string; kind: "command" | "agent"; label: string }[];
   context: { sources: number; tokens: number; offerCompact: boolean } | null;
   window: { used: number; size: number } | null;
@@ -148,6 +150,7 @@ export const emptyView: View = {
   attachments: [],
   outbox: [],
   requests: [],
+  remarks: [],
   background: [],
   context: null,
   window: null,

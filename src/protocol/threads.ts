@@ -14,6 +14,9 @@ export const turn = z.object({
   status: z.string(),
   items: z.array(item),
   error: turnError.nullish(),
+  rootTurnId: z.string().nullish(),
+  startedAt: z.number().nullish(),
+  completedAt: z.number().nullish(),
 });
 export type Turn = z.infer<typeof turn>;
 

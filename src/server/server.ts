@@ -43,6 +43,9 @@ export class CodexServer {
   private readonly unlinked = new Emitter<Link>();
   /** Fires when a link has ended for any reason, after its last notification. */
   readonly onUnlink = this.unlinked.event;
+  private readonly stopping = new Emitter<{ forGood: boolean }>();
+  /** Fires just before we end a child of ours that is linked. */
+  readonly onStop = this.stopping.event;
   private run: Run | undefined;
   private lastRunEnded = Promise.resolve();
   private attempt: Attempt | undefined;
@@ -72,6 +75,9 @@ export class CodexServer {
   /** Ends our child and all of its own, or leaves an attached server. A later `connect` starts anew. */
   stop(): Promise<void> {
     const { run } = this;
+    if (run && this.status.state === "ready" && !this.attempt?.attached) {
+      this.stopping.fire({ forGood: this.disposed });
+    }
     this.run = undefined;
     run?.stopper.abort();
     return this.lastRunEnded;

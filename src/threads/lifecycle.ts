@@ -39,7 +39,7 @@ export async function archive(thread: Thread): Promise<void> {
     thread.loader.current = undefined;
     thread.closure = { cause: "archived", detail: "Restore it to carry on." };
   });
-  thread.session.threads.markUnread(thread.key, false);
+  thread.session.threads.markRead(thread.key);
   thread.changed();
 }
 
@@ -66,7 +66,7 @@ export async function remove(thread: Thread, leave?: () => Promise<void>): Promi
   }
   await leave?.();
   await session.threads.close(thread);
-  session.threads.markUnread(key, false);
+  session.threads.markRead(key);
   await Promise.all([thread.store.delete(), session.listAsDraft(key, false)]);
 }
 
@@ -94,7 +94,7 @@ export async function fork(thread: Thread, lastTurnId?: string): Promise<string>
     record.update(() => ({ ...thread.record.value, threadId: id, window: undefined })),
     thread.context.copyTo(store, lastTurnId),
     thread.changes.copyTo(store, lastTurnId),
-    thread.timeline.notes.saved(),
+    thread.timeline.save(),
   ]);
   const filter = (file: string) => !path.extname(file) || file.endsWith(".json");
   await cp(thread.timeline.notes.store.dir, new TurnNotes(store).store.dir, {

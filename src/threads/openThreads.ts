@@ -27,9 +27,11 @@ function outline({ activity, requests, record, closure, turns, changes }: Thread
   ].join();
 }
 
+type Ending = "finished" | "failed" | "cutOff";
+
 export interface Call {
   thread: Thread;
-  about: "request" | "finished" | "failed";
+  about: "request" | Ending;
 }
 
 /** The threads of a folder that are in memory. One leaves when nobody has needed it for a while. */
@@ -53,7 +55,8 @@ export class OpenThreads {
 
   get activity(): Record<string, Activity> {
     const activity: Record<string, Activity> = {};
-    for (const key of this.session.record.value.unread) activity[key] = "unread";
+    const { unread, unfinished } = this.session.record.value;
+    for (const key of unread) activity[key] = unfinished.includes(key) ? "unfinished" : "unread";
     for (const thread of this.open.values()) if (thread.activity) activity[thread.key] = thread.activity;
     return activity;
   }
@@ -81,22 +84,29 @@ export class OpenThreads {
     }
   }
 
-  finished(thread: Thread, failed: boolean): void {
-    const moreToCome = !failed && thread.courier.outbox.messages.some(({ state }) => state === "queued");
-    if (thread.watchers || moreToCome) return;
-    this.markUnread(thread.key, true);
-    this.called.fire({ thread, about: failed ? "failed" : "finished" });
+  ended(thread: Thread, about: Ending): void {
+    const { key, watchers, courier } = thread;
+    const finished = about === "finished";
+    if (watchers || (finished && courier.outbox.messages.some(({ state }) => state === "queued"))) return;
+    const marked = this.session.remember(({ unread, unfinished }) => ({
+      unread: including(unread, key),
+      unfinished: (finished ? without : including)(unfinished, key),
+    }));
+    this.session.inBackground(marked);
+    this.called.fire({ thread, about });
   }
 
   asked(thread: Thread): void {
     if (!thread.watchers) this.called.fire({ thread, about: "request" });
   }
 
-  markUnread(key: string, unread: boolean): void {
-    if (this.session.record.value.unread.includes(key) === unread) return;
-    this.session.inBackground(
-      this.session.remember((record) => ({ unread: (unread ? including : without)(record.unread, key) })),
-    );
+  markRead(key: string): void {
+    if (!this.session.record.value.unread.includes(key)) return;
+    const marked = this.session.remember(({ unread, unfinished }) => ({
+      unread: without(unread, key),
+      unfinished: without(unfinished, key),
+    }));
+    this.session.inBackground(marked);
   }
 
   /** Unloads a thread, which frees it for other windows and the CLI. */
@@ -159,7 +169,7 @@ export class OpenThreads {
   }
 
   private review(thread: Thread): void {
-    if (thread.watchers) this.markUnread(thread.key, false);
+    if (thread.watchers) this.markRead(thread.key);
     const sending = thread.courier.outbox.messages.some(({ state }) => state !== "held");
     const inUse = thread.watchers || this.uses.has(thread.key) || thread.turns.busy || thread.activity;
     // Closing would drop text of which there is no other copy.

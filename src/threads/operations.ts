@@ -3,6 +3,7 @@ import { lackedBy } from "../context";
 import type { ThreadOptions } from "../messages/view";
 import type { ReviewTarget } from "../protocol/threads";
 import type { Thread } from "./thread";
+import { warningNote } from "./transcript/asides";
 import type { Preparation } from "./turns";
 
 function startAlone(thread: Thread, prepare: Preparation): Promise<void> {
@@ -60,8 +61,8 @@ export async function setOptions(thread: Thread, change: ThreadOptions): Promise
     choice && session.remember(() => choice),
   ]);
   if (change.access && thread.turns.running) {
-    thread.timeline.transcript.warn(
-      "The new access holds from the next turn. Stop this one to apply it now.",
+    thread.timeline.note(
+      warningNote("The new access holds from the next turn. Stop this one to apply it now."),
     );
   }
   thread.changed();

@@ -19,6 +19,8 @@ const folderSchema = z.object({
   /** Keys of threads that hold something typed but have no turn, and so are unknown to Codex. */
   drafts: z.array(z.string()).default([]),
   unread: z.array(z.string()).default([]),
+  /** Those of the unread whose turn failed or was cut off. */
+  unfinished: z.array(z.string()).default([]),
   dismissedNotices: z.array(z.string()).default([]),
 });
 export type FolderRecord = z.infer<typeof folderSchema>;

@@ -53,6 +53,8 @@ export async function routeRequest(session: Session, request: ServerRequest): Pr
   thread.changes.asked(request);
   if (thread.id === threadId && request.params.turnId) thread.meter?.paused(performance.now());
   const answer = thread.requests.ask(request, thread.agents.get(threadId));
+  // If the window is killed now, only the journal can tell this question from one that was declined.
+  void thread.timeline.save();
   session.threads.asked(thread);
   return answer;
 }

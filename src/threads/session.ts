@@ -12,7 +12,7 @@ import type { Host } from "./host";
 import { OpenThreads } from "./openThreads";
 import { type Cached, type FolderRecord, FolderStore } from "./records";
 import { routeNotification, routeRequest } from "./routing";
-import { loseLink } from "./threadEvents";
+import { cutOff, loseLink } from "./threadEvents";
 import { WindowsSandbox } from "./windowsSandbox";
 
 /** All that belongs to one workspace folder. Opening it starts nothing: the server waits for its first use. */
@@ -75,6 +75,9 @@ export class Session {
     // What kept the account from being read may have done the same to the config.
     this.account.onRecover((connection) => this.inBackground(this.configuration.read(connection)));
     server.onLink((link) => this.linked(link));
+    server.onStop(({ forGood }) => {
+      for (const thread of this.threads.all) cutOff(thread, forGood ? "window" : "restart");
+    });
     server.onUnlink((link) => {
       this.account.unlinked();
       for (const thread of this.threads.all) loseLink(thread, link);

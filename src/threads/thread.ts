@@ -75,7 +75,7 @@ export class Thread {
       changed: () => this.changed(),
       answering: async (request, answer, reason) => {
         const said = answersIn(request, answer);
-        if (said) this.timeline.transcript.note("question", said);
+        if (said) this.timeline.note({ kind: "note", icon: "question", text: said });
         await this.changes.answered(request, answer);
         // Steered in first, so that the model reads the reason together with the refusal.
         if (reason.trim()) await this.courier.send(reason, [], true);
@@ -134,7 +134,7 @@ export class Thread {
     return { model, effort };
   }
 
-  get activity(): Exclude<Activity, "unread"> | undefined {
+  get activity(): Extract<Activity, "waiting" | "running"> | undefined {
     return this.requests.cards.length ? "waiting" : this.turns.running ? "running" : undefined;
   }
 
@@ -203,6 +203,7 @@ export class Thread {
 
   /** Starts a turn of any kind. */
   async runTurn(sentAt: number, prepare: Preparation): Promise<void> {
+    this.timeline.remarks = [];
     try {
       await this.turns.begin(async (signal) => {
         const request = await prepare(signal);
@@ -262,7 +263,7 @@ export class Thread {
     await Promise.allSettled([
       this.draft.flush(),
       this.courier.outbox.save(),
-      this.timeline.notes.saved(),
+      this.timeline.save(),
       this.record.flush(),
       this.changes.dispose(),
     ]);

@@ -2,6 +2,7 @@ import type { Notification, NotificationParams } from "../protocol/notifications
 import type { Link } from "../server/server";
 import type { Thread } from "./thread";
 import { agentName } from "./transcript/itemRows";
+import type { CutOff } from "./transcript/journal";
 
 type Handlers = {
   [M in Notification["method"]]?: (
@@ -25,7 +26,9 @@ const handlers: Handlers = {
     const stats = thread.meter?.read();
     thread.meter = undefined;
     thread.readiness.refreshSoon();
-    if (turn.status !== "interrupted") thread.session.threads.finished(thread, turn.status === "failed");
+    if (turn.status !== "interrupted") {
+      thread.session.threads.ended(thread, turn.status === "failed" ? "failed" : "finished");
+    }
     const { window } = thread;
     return Promise.all([
       thread.courier.turnEnded(turn.status === "completed"),
@@ -75,20 +78,24 @@ export function observe(thread: Thread, notification: Notification, own: boolean
   thread.changed();
 }
 
+/** Our own Codex has gone or is about to, and the thread's turn with it. */
+export function cutOff(thread: Thread, cause: CutOff): void {
+  const { turns, timeline, session } = thread;
+  if (turns.running && !timeline.transcript.hasEnded(turns.activeId ?? ""))
+    session.threads.ended(thread, "cutOff");
+  timeline.cutOff(cause);
+  thread.changed();
+}
+
 export function loseLink(thread: Thread, { attached }: Link): void {
-  const { turns, timeline } = thread;
   // On a server of the user's own the turn goes on, and is picked up again with the link.
   if (attached) thread.readiness.loading = true;
-  else {
-    if (turns.activeId) timeline.transcript.endTurn(turns.activeId, "stopped");
-    timeline.transcript.halt(() => true);
-    if (turns.running) thread.session.threads.finished(thread, true);
-  }
+  else cutOff(thread, "crash");
   thread.changes.serverLost(attached);
   thread.loader.current = undefined;
   thread.meter = undefined;
   thread.agents.clear();
-  turns.reset();
+  thread.turns.reset();
   thread.requests.dismiss();
   thread.courier.linkLost();
   thread.changed();

@@ -3,8 +3,11 @@ import type { ChangeSummary, Row } from "../messages/rows";
 import type { ThreadView } from "../messages/view";
 import { chipOf } from "./outbox/attachment";
 import type { Thread } from "./thread";
+import { CUT_OFF } from "./transcript/footer";
 import { withoutCitations } from "./transcript/itemRows";
+import { toMarkdown } from "./transcript/markdownExport";
 import { USAGE_LIMIT } from "./transcript/problems";
+import type { Transcript } from "./transcript/transcript";
 
 export function threadView(thread: Thread): Omit<ThreadView, "draft"> {
   const { record, session, turns, readiness } = thread;
@@ -31,6 +34,7 @@ export function threadView(thread: Thread): Omit<ThreadView, "draft"> {
     unstored: thread.unstored,
     outbox: thread.courier.outbox.view,
     requests: thread.requests.cards,
+    remarks: thread.timeline.remarks,
     background: turns.leftRunning,
     context: readiness.preview,
     window: thread.window ?? null,
@@ -39,13 +43,31 @@ export function threadView(thread: Thread): Omit<ThreadView, "draft"> {
   };
 }
 
+function opensTurn(transcript: Transcript, { id, turnId }: Row): boolean {
+  for (let index = (transcript.indexOf(id) ?? 0) - 1; transcript.rows[index]?.turnId === turnId; index--) {
+    if (transcript.rows[index]?.kind === "user") return false;
+  }
+  return true;
+}
+
+/** A turn that another process is running reads the same as one that was killed. */
+function mayGoOnElsewhere({ closure, timeline }: Thread, turnId: string): boolean {
+  const last = timeline.transcript.rows.at(-1);
+  const hasNoEnd = last?.kind === "turn" && last.problem?.title === CUT_OFF;
+  return closure?.cause === "elsewhere" && hasNoEnd && last.turnId === turnId;
+}
+
 /** Adds to a row what we know and Codex does not. */
 export function annotate(thread: Thread, row: Row): Row {
   const { notes, transcript } = thread.timeline;
   const note = notes.get(row.turnId);
   if (row.kind === "user") {
-    const before = transcript.rows[(transcript.indexOf(row.id) ?? 0) - 1];
-    return { ...row, synced: note?.synced?.[row.clientId ?? ""], editable: before?.turnId !== row.turnId };
+    return { ...row, synced: note?.synced?.[row.clientId ?? ""], editable: opensTurn(transcript, row) };
+  }
+  if ("status" in row && row.status === "stopped" && mayGoOnElsewhere(thread, row.turnId)) {
+    return row.kind === "turn"
+      ? { ...row, status: "running", problem: undefined }
+      : { ...row, status: "running" };
   }
   if (row.kind === "note" && row.starts && note?.helpersLack?.length) {
     return { ...row, caveat: `It works without the current ${note.helpersLack.join(", ")}.` };
@@ -57,6 +79,14 @@ export function annotate(thread: Thread, row: Row): Row {
   const resetsAt = Math.max(0, ...spent.map((limit) => limit.resetsAt ?? 0));
   const problem = row.problem?.title === USAGE_LIMIT && resetsAt ? { ...row.problem, resetsAt } : row.problem;
   return { ...row, problem, stats: note?.stats, changes: thread.changes.summary(row.turnId) };
+}
+
+export async function exportMarkdown(thread: Thread): Promise<string> {
+  const rows = await thread.timeline.loadUntil();
+  return toMarkdown(
+    thread.title,
+    rows.map((row) => annotate(thread, row)),
+  );
 }
 
 export async function inspect(thread: Thread) {

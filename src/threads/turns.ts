@@ -169,16 +169,15 @@ export class Turns {
   async refreshBackground(): Promise<void> {
     const { transcript } = this.thread.timeline;
     const ended = ({ turnId }: { turnId: string }) => !this.running || transcript.hasEnded(turnId);
-    const candidates = new Set(
-      transcript
-        .runningRows()
-        .filter(ended)
-        .map(({ id }) => id),
-    );
+    const candidates = transcript.runningItems().filter(ended);
     const terminals = await this.terminals();
-    this.background = terminals.filter(({ itemId }) => !this.running || candidates.has(itemId));
-    for (const { itemId } of terminals) candidates.delete(itemId);
-    transcript.halt(({ id }) => candidates.has(id));
+    const isLeft = ({ itemId }: Terminal) => !this.running || candidates.some(({ id }) => id === itemId);
+    this.background = terminals.filter(isLeft);
+    transcript.setRunning(candidates, false);
+    transcript.setRunning(
+      terminals.map(({ itemId }) => ({ id: itemId })),
+      true,
+    );
     this.thread.changed();
   }
 

@@ -41,6 +41,11 @@ export function Shelf() {
         (limit) =>
           limit.usedPercent >= NEARLY_USED_PERCENT && <Note icon="dashboard">{describeLimit(limit)}</Note>,
       )}
+      {view.remarks.value.map(({ icon, text }) => (
+        <Note key={text} icon={icon}>
+          <span class="verbatim">{text}</span>
+        </Note>
+      ))}
       {view.context.value?.offerCompact && !view.turn.value && (
         <Note icon="fold">
           Replaced copies of context have piled up.{" "}

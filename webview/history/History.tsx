@@ -13,6 +13,7 @@ const activities: Record<Activity, [icon: string, label: string]> = {
   running: ["loading", "Running"],
   waiting: ["bell-dot", "Waiting for you"],
   unread: ["circle-filled", "Unread"],
+  unfinished: ["warning", "Did not finish"],
 };
 
 function Thread({

@@ -19,10 +19,10 @@ const remedies: Record<Remedy, [label: string, run: () => void]> = {
   model: ["Change Model", () => run("pickModel")],
 };
 
-function Failure({ problem, latest }: { problem: Problem; latest: boolean }) {
+function Failure({ problem, failed, latest }: { problem: Problem; failed: boolean; latest: boolean }) {
   return (
     <Banner
-      tone="error"
+      tone={failed ? "error" : "warning"}
       title={problem.title}
       actions={latest ? problem.remedies.map((id) => remedies[id]) : []}
     >
@@ -64,8 +64,8 @@ export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }
   const stats = row.stats?.firstTokenMs === undefined ? undefined : row.stats;
   return (
     <>
-      {row.status === "stopped" && <Note icon="circle-slash">Interrupted</Note>}
-      {problem && <Failure problem={problem} latest={latest} />}
+      {row.status === "stopped" && !problem && <Note icon="circle-slash">Interrupted</Note>}
+      {problem && <Failure problem={problem} failed={row.status === "failed"} latest={latest} />}
       {changes && (
         <Changes
           changes={changes}

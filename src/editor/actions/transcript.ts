@@ -44,7 +44,7 @@ const rewinds = [
 ];
 
 async function editMessage({ app, chat, thread }: Target, turnId: string): Promise<void> {
-  const message = thread.timeline.transcript.rows.find((row) => row.turnId === turnId);
+  const message = thread.timeline.transcript.rows.find((row) => row.turnId === turnId && row.kind === "user");
   if (message?.kind !== "user") return;
   const covered = thread.changes.hasCheckpoint(turnId);
   const choice = await vscode.window.showQuickPick(

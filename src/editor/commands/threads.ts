@@ -3,7 +3,7 @@ import { archive, continueFresh, fork, remove, rename, requireIdle, restore } fr
 import { newThreadKey } from "../../threads/openThreads";
 import { setOtherFolders } from "../../threads/operations";
 import type { Session } from "../../threads/session";
-import { toMarkdown } from "../../threads/transcript/markdownExport";
+import { exportMarkdown } from "../../threads/threadView";
 import { confirm } from "../dialogs";
 import { currentPlace } from "../panel/chat";
 import type { Target } from "../target";
@@ -89,8 +89,7 @@ export const threadCommands = {
     await remove(thread, () => app.chats.leave(thread));
   },
   async exportThread({ thread }) {
-    const rows = await thread.timeline.loadUntil();
-    const content = toMarkdown(thread.title, rows);
+    const content = await exportMarkdown(thread);
     await vscode.window.showTextDocument(
       await vscode.workspace.openTextDocument({ language: "markdown", content }),
     );

@@ -172,7 +172,7 @@ export class Courier {
         else if (!message.unsent) this.neverArrived(message);
         if (this.isSending(message)) {
           this.outbox.hold(message, errorMessage(error));
-          this.thread.session.threads.finished(this.thread, true);
+          this.thread.session.threads.ended(this.thread, "failed");
         }
       }
       this.thread.changed();

@@ -66,6 +66,12 @@ export class Requests {
     return request?.method === "item/fileChange/requestApproval" ? this.changesOf(request.params.itemId) : [];
   }
 
+  isOpenFor(itemId: string): boolean {
+    return [...this.pending.values()].some(
+      ({ request: { params } }) => "itemId" in params && params.itemId === itemId,
+    );
+  }
+
   expect(item: Item): void {
     if (item.type === "fileChange" && item.status === "inProgress") this.proposed.set(item.id, item.changes);
   }

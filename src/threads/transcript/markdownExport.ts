@@ -1,4 +1,4 @@
-import type { Row } from "../../messages/rows";
+import type { Progress, Row } from "../../messages/rows";
 
 function fenced(language: string, text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
@@ -6,7 +6,33 @@ function fenced(language: string, text: string): string {
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
+const outcomes: Record<Progress, string> = {
+  done: "",
+  running: "Still running.",
+  failed: "Failed.",
+  declined: "Declined: this did not run.",
+  stopped: "Stopped before it finished.",
+};
+
+/** Says of a row's work that it was not done as it reads. */
+function outcome(row: Row): string {
+  if (!("status" in row)) return "";
+  if (row.kind === "turn") return row.status === "stopped" && !row.problem ? "Interrupted." : "";
+  if (row.kind === "command" && row.status === "failed" && row.exitCode !== undefined) {
+    return `Failed with exit code ${row.exitCode}.`;
+  }
+  return outcomes[row.status];
+}
+
+const quoted = (text: string) => text.replace(/^/gm, "> ");
+
 function section(row: Row): string {
+  const [text, remark] = [content(row), outcome(row)];
+  if (!text && row.kind !== "turn") return "";
+  return [text, remark && `_${remark}_`].filter(Boolean).join("\n\n");
+}
+
+function content(row: Row): string {
   switch (row.kind) {
     case "user":
       return ["## You", row.text, ...row.chips.map(({ label }) => `- Attached: ${label}`), "## Codex"].join(
@@ -18,7 +44,7 @@ function section(row: Row): string {
       return row.text;
     case "reasoning":
     case "note":
-      return row.text && row.text.replace(/^/gm, "> ");
+      return row.text && quoted(row.text);
     case "steps":
       return row.steps
         .map(({ text, status }) => `- [${status === "completed" ? "x" : " "}] ${text}`)
@@ -37,7 +63,7 @@ function section(row: Row): string {
     case "tool":
       return fenced("", [row.title, row.input, row.text].filter(Boolean).join("\n"));
     case "turn":
-      return row.problem ? `> ${row.problem.title}: ${row.problem.detail}` : "";
+      return row.problem ? quoted(`${row.problem.title}: ${row.problem.detail}`) : "";
   }
 }
 

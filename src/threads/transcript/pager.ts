@@ -1,14 +1,36 @@
+import type { Item } from "../../protocol/items";
 import type { ThreadInfo } from "../../protocol/threads";
 import type { Connection } from "../../server/connection";
-import type { TranscriptPage, TurnState } from "./transcript";
+import type { TurnState } from "./footer";
+import type { StoredTurn } from "./storedTurn";
 
 const LEGACY_TURNS_PER_PAGE = 10;
+
+/** These can end after their turn, and Codex then stores them among a later turn's items. */
+const mayEndLate = new Set<Item["type"]>(["commandExecution", "mcpToolCall", "subAgentActivity"]);
+
+export interface StoredItem {
+  turnId: string;
+  item: Item;
+}
+
+export interface TranscriptPage {
+  /** The ids of all turns that have been reached so far, oldest first. */
+  order: string[];
+  turns: ReadonlyMap<string, StoredTurn>;
+}
 
 /** Reads a stored thread from its end backwards. It needs no lock, so it works on any thread. */
 export class Pager {
   done = false;
   /** The turns met so far, newest first. */
-  readonly turns = new Map<string, TurnState>();
+  readonly turns: TurnState[] = [];
+  /** Each turn's index in `turns`. A reviewer's own turn has that of the review. */
+  private readonly ranks = new Map<string, number>();
+  /** The rank of the oldest turn that a page has had. */
+  private reached = 0;
+  /** Items of turns that have not been reached, newest first. */
+  private ahead: StoredItem[] = [];
   private itemCursor: string | undefined;
   private turnCursor: string | undefined;
   private turnsDone = false;
@@ -16,13 +38,37 @@ export class Pager {
   constructor(private readonly thread: ThreadInfo) {}
 
   async next(connection: Connection, limit: number): Promise<TranscriptPage> {
-    const entries = isLegacy(this.thread)
-      ? await this.nextLegacy(connection)
-      : await this.nextItems(connection, limit);
-    return { entries, turns: this.turns };
+    const from = this.reached;
+    let due: StoredItem[];
+    do {
+      const read = [...this.ahead, ...(await this.nextItems(connection, limit))];
+      const ranks = read.flatMap((each) => (mayEndLate.has(each.item.type) ? [] : this.rankOf(each)));
+      this.reached = this.done ? this.turns.length - 1 : Math.max(this.reached, ...ranks);
+      due = read.filter((each) => this.rankOf(each) <= this.reached);
+      this.ahead = read.filter((each) => this.rankOf(each) > this.reached);
+    } while (!due.length && !this.done);
+
+    const reached = this.turns.slice(0, this.reached + 1);
+    const shares = reached.map((turn, rank): StoredTurn => ({
+      turn,
+      items: [],
+      whole: this.done || rank < this.reached,
+    }));
+    for (const each of due.reverse()) shares[this.rankOf(each)]?.items.push(each.item);
+    const touched = shares.filter(({ items }, rank) => rank >= from || items.length);
+    return {
+      order: reached.map(({ id }) => id).reverse(),
+      turns: new Map(touched.map((share) => [share.turn.id, share])),
+    };
   }
 
-  private async nextItems(connection: Connection, limit: number): Promise<TranscriptPage["entries"]> {
+  /** Newest first, in the order in which they ended. */
+  async nextItems(connection: Connection, limit: number): Promise<StoredItem[]> {
+    if (isLegacy(this.thread)) {
+      const turns = await this.nextTurns(connection, "full", LEGACY_TURNS_PER_PAGE);
+      this.done = this.turnsDone;
+      return turns.flatMap(({ id, items }) => items.map((item) => ({ turnId: id, item })).reverse());
+    }
     const [{ data, nextCursor }] = await Promise.all([
       connection.request("thread/items/list", {
         threadId: this.thread.id,
@@ -30,20 +76,29 @@ export class Pager {
         limit,
         sortDirection: "desc",
       }),
-      this.turns.size ? undefined : this.nextTurns(connection, "notLoaded", limit),
+      this.ranks.size ? undefined : this.nextTurns(connection, "notLoaded", limit),
     ]);
-    while (!this.turnsDone && data.some(({ turnId }) => !this.turns.has(turnId))) {
+    // The very first turns may have no items.
+    while (!this.turnsDone && (!nextCursor || data.some(({ turnId }) => !this.ranks.has(turnId)))) {
       await this.nextTurns(connection, "notLoaded", limit);
     }
     this.itemCursor = nextCursor ?? undefined;
     this.done = !nextCursor;
-    return data.reverse();
+    // A turn that has begun since the turns were read.
+    for (const { turnId } of data.toReversed()) {
+      if (!this.ranks.has(turnId)) this.addNewest({ id: turnId, status: "inProgress" });
+    }
+    return data;
   }
 
-  private async nextLegacy(connection: Connection): Promise<TranscriptPage["entries"]> {
-    const turns = await this.nextTurns(connection, "full", LEGACY_TURNS_PER_PAGE);
-    this.done = this.turnsDone;
-    return turns.reverse().flatMap((turn) => turn.items.map((item) => ({ turnId: turn.id, item })));
+  private addNewest(turn: TurnState): void {
+    for (const [id, rank] of this.ranks) this.ranks.set(id, rank + 1);
+    this.ranks.set(turn.id, 0);
+    this.turns.unshift(turn);
+  }
+
+  private rankOf({ turnId }: StoredItem): number {
+    return this.ranks.get(turnId) ?? 0;
   }
 
   private async nextTurns(connection: Connection, itemsView: "notLoaded" | "full", limit: number) {
@@ -54,7 +109,12 @@ export class Pager {
       sortDirection: "desc",
       itemsView,
     });
-    for (const { id, status, error } of data) this.turns.set(id, { id, status, error });
+    for (const { id, rootTurnId, status, error, startedAt, completedAt } of data) {
+      // Only a reviewer's turn has a root that is listed as newer than itself.
+      const review = this.ranks.get(rootTurnId ?? "");
+      this.ranks.set(id, review ?? this.turns.length);
+      if (review === undefined) this.turns.push({ id, status, error, startedAt, completedAt });
+    }
     this.turnCursor = nextCursor ?? undefined;
     this.turnsDone = !nextCursor;
     return data;

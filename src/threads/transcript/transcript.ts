@@ -1,44 +1,32 @@
-import type { Problem, Progress, Row, RowBody } from "../../messages/rows";
+import type { RowBody } from "../../messages/rows";
 import type { Item } from "../../protocol/items";
 import type { Notification } from "../../protocol/notifications";
-import type { Turn } from "../../protocol/threads";
-import { itemRow } from "./itemRows";
-import { describeError } from "./problems";
-import { outputTail, progress } from "./toolRows";
+import { footer, footerId, type TurnState } from "./footer";
+import { Items, streamedInto } from "./items";
+import type { CutOff, Journal, Note } from "./journal";
+import type { TranscriptPage } from "./pager";
+import { describeRetry } from "./problems";
+import { RowList } from "./rowList";
+import { rowsOfStoredTurn } from "./storedTurn";
+import { outputTail } from "./toolRows";
 
-export type TurnState = Omit<Turn, "items">;
-
-/** Stored items, oldest first, with the turns that they belong to. */
-export interface TranscriptPage {
-  entries: { turnId: string; item: Item }[];
-  turns: ReadonlyMap<string, TurnState>;
-}
-
-const footerId = (turnId: string) => `turn:${turnId}`;
 const retryId = (turnId: string) => `retry:${turnId}`;
+const retryNote = (text: string): Note => ({ kind: "note", icon: "debug-restart", text });
 
-/** Reduces a thread's items and events to rows. It does no I/O, and takes events in any order. */
-export class Transcript {
-  private list: Row[] = [];
-  private positions = new Map<string, number>();
-  private readonly turnsWithRows = new Set<string>();
-  private readonly endedTurns = new Set<string>();
-  private readonly completedItems = new Set<string>();
+/**
+ * Reduces a thread's items and events to rows. It does no I/O, and takes events in any order.
+ * Stored pages give the same rows as the events did, with the help of the journals that it leaves.
+ */
+export class Transcript extends RowList {
+  private readonly items: Items;
+  private readonly ends = new Map<string, Journal["end"]>();
   private readonly summaryParts = new Map<string, number>();
-  private noteCount = 0;
+  /** The rows that have changed since `takeJournals`. */
+  private readonly changed = new Set<string>();
 
-  constructor(private readonly folder: string) {}
-
-  get rows(): readonly Row[] {
-    return this.list;
-  }
-
-  indexOf(id: string): number | undefined {
-    return this.positions.get(id);
-  }
-
-  get(id: string): Row | undefined {
-    return this.list[this.positions.get(id) ?? -1];
+  constructor(folder: string) {
+    super();
+    this.items = new Items(folder);
   }
 
   apply({ method, params }: Notification): void {
@@ -62,125 +50,99 @@ export class Transcript {
           steps: params.plan.map(({ step, status }) => ({ text: step, status })),
         });
       case "error":
-        if (params.willRetry) {
-          this.noteRetry(params.turnId, params.error.message);
-        }
-        return;
-      case "model/rerouted":
-        return this.warn(`${params.toModel} answered in place of ${params.fromModel}.`);
-      case "warning":
-      case "guardianWarning":
-        return this.warn(params.message);
+        if (!params.willRetry) return;
+        return this.put(retryId(params.turnId), params.turnId, retryNote(describeRetry(params.error)));
       case "turn/completed":
-        return this.finish(params.turn);
+        return this.endTurn(params.turn, this.ends.get(params.turn.id) ?? "reported");
       default:
     }
   }
 
-  /** Commands are left running unless the server is gone too: they can outlive their turn. */
-  endTurn(turnId: string, status: Progress, problem?: Problem): void {
-    this.halt((row) => row.turnId === turnId && row.kind !== "command");
-    if (this.positions.has(retryId(turnId))) this.noteRetry(turnId, "Codex had to retry");
-    this.put(footerId(turnId), turnId, { kind: "turn", status, problem });
-    this.endedTurns.add(turnId);
+  /** Adds a row that Codex has no item for, unless it would repeat the one before. */
+  note(id: string, turnId: string, note: Note): void {
+    const last = this.rows.at(-1);
+    if (last?.kind !== "note" || last.text !== note.text) this.put(id, turnId, note);
+  }
+
+  cutOff(turnId: string, cause: CutOff): void {
+    if (!this.hasEnded(turnId)) this.endTurn({ id: turnId, status: "interrupted" }, cause);
   }
 
   hasEnded(turnId: string): boolean {
-    return this.endedTurns.has(turnId);
+    return this.ends.has(turnId);
   }
 
-  runningRows() {
-    return this.list.filter((row) => "status" in row).filter(({ status }) => status === "running");
+  runningItems(): { id: string; turnId: string }[] {
+    return [...this.items.unfinished].flatMap(([id, { turnId, running }]) => (running ? { id, turnId } : []));
   }
 
-  /** Marks rows as stopped whose end will never be reported. */
-  halt(applies: (row: Row) => boolean): void {
-    for (const row of this.runningRows().filter(applies)) {
-      this.put(row.id, row.turnId, { ...row, status: "stopped" });
+  /** Says of items that have begun whether they still run. */
+  setRunning(items: Iterable<{ id: string }>, running: boolean): void {
+    for (const { id } of items) {
+      const [open, row] = [this.items.unfinished.get(id), this.get(id)];
+      if (!open || !row || open.running === running) continue;
+      const body = this.items.begin({ ...open, running }, streamedInto(row));
+      if (body) this.place({ ...body, id, turnId: row.turnId });
     }
+  }
+
+  /** What each turn's journal has gained since the last call. */
+  takeJournals(): Map<string, Journal> {
+    const journals = new Map<string, Journal>();
+    for (const row of [...this.changed].flatMap((id) => this.get(id) ?? [])) {
+      const journal = journals.get(row.turnId) ?? { entries: [], end: this.ends.get(row.turnId) };
+      if (row.kind !== "turn") journal.entries.push(this.items.entryOf(row));
+      journals.set(row.turnId, journal);
+    }
+    this.changed.clear();
+    return journals;
   }
 
   /** Puts older items before the rows that are here. */
-  prepend({ entries, turns }: TranscriptPage): void {
-    const older = new Transcript(this.folder);
-    for (const { turnId, item } of entries) {
-      if (!this.positions.has(item.id)) older.putItem(turnId, item, true);
-    }
-    for (const turnId of older.turnsWithRows) {
-      const turn = turns.get(turnId);
-      if (turn && turn.status !== "inProgress" && !this.turnsWithRows.has(turnId)) {
-        older.finish(turn);
-        this.endedTurns.add(turnId);
-      }
-      this.turnsWithRows.add(turnId);
-    }
-    for (const id of older.completedItems) this.completedItems.add(id);
-    this.list = [...older.list, ...this.list];
-    this.positions = new Map(this.list.map((row, index) => [row.id, index]));
+  prepend(page: TranscriptPage, journalOf?: (turnId: string) => Journal | undefined): void {
+    this.arrange(page.order, (turnId, present) => {
+      const stored = page.turns.get(turnId);
+      if (!stored) return present;
+      const journal = journalOf?.(turnId);
+      const rows = rowsOfStoredTurn(stored, journal, present, this.items);
+      if (stored.turn.status === "inProgress" || this.hasEnded(turnId)) return rows;
+      this.ends.set(turnId, journal?.end);
+      return [...rows, { ...footer(stored.turn, journal), id: footerId(turnId), turnId }];
+    });
   }
 
-  private finish({ id, status, error }: TurnState): void {
-    this.endTurn(id, progress(status), error ? describeError(error) : undefined);
-  }
-
-  warn(text: string): void {
-    this.note("warning", text);
-  }
-
-  /** Codex does not store it, so it lasts as long as the thread is open. */
-  note(icon: string, text: string): void {
-    const last = this.list.at(-1);
-    if (last?.kind === "note" && last.text === text) return;
-    this.put(`note:${++this.noteCount}`, "", { kind: "note", icon, text });
-  }
-
-  private noteRetry(turnId: string, text: string): void {
-    this.put(retryId(turnId), turnId, { kind: "note", icon: "debug-restart", text });
+  /** Commands are left running: they can outlive their turn. */
+  private endTurn(turn: TurnState, end: Journal["end"]): void {
+    const isLeft = ({ id, turnId }: { id: string; turnId: string }) =>
+      turnId === turn.id && this.get(id)?.kind !== "command";
+    this.setRunning(this.runningItems().filter(isLeft), false);
+    if (this.get(retryId(turn.id))) this.put(retryId(turn.id), turn.id, retryNote("Codex had to retry"));
+    this.ends.set(turn.id, end);
+    this.put(footerId(turn.id), turn.id, footer(turn, { end }));
   }
 
   private putItem(turnId: string, item: Item, completed: boolean): void {
-    if (!completed && (this.positions.has(item.id) || this.completedItems.has(item.id))) return;
-    if (completed) this.completedItems.add(item.id);
-    const status = completed ? "done" : this.endedTurns.has(turnId) ? "stopped" : "running";
-    const body = itemRow(item, { folder: this.folder, status });
-    if (body && !this.repeatsReview(body)) this.put(item.id, turnId, body);
-  }
-
-  /** A review's prompt and its verdict each come a second time, as ordinary messages. */
-  private repeatsReview(body: RowBody): boolean {
-    const last = this.list.at(-1);
-    if (last?.kind === "review") return body.kind === "agent" && body.text === last.source;
-    return last?.kind === "note" && last.starts === "review" && body.kind === "user" && !body.clientId;
+    const { items } = this;
+    if (!completed && (items.unfinished.has(item.id) || items.completed.has(item.id))) return;
+    const running = !this.hasEnded(turnId) || item.type === "commandExecution";
+    const body = completed ? items.complete(turnId, item) : items.begin({ turnId, item, running });
+    if (body && !items.repeatsReview(turnId, body)) this.put(item.id, turnId, body);
   }
 
   /** A delta for an item whose start we missed is dropped: the whole text comes with its end. */
   private append(itemId: string, delta: string): void {
-    const index = this.positions.get(itemId) ?? -1;
-    const row = this.list[index];
-    if (!row || !("status" in row && "text" in row) || row.status !== "running") return;
+    const [open, row] = [this.items.unfinished.get(itemId), this.get(itemId)];
+    if (!open?.running || !row) return;
     if (row.kind === "command") {
       const { text, clipped } = outputTail(row.text + delta);
-      this.list[index] = { ...row, text, clipped: clipped || row.clipped };
-    } else {
-      this.list[index] = { ...row, text: row.text + delta };
+      this.put(row.id, row.turnId, { ...row, text, clipped: clipped || row.clipped });
+    } else if ("text" in row && !open.hasGap) {
+      this.put(row.id, row.turnId, { ...row, text: row.text + delta });
     }
   }
 
-  /** Replaces a row, or adds it at the end of its turn. */
   private put(id: string, turnId: string, body: RowBody): void {
-    const known = this.positions.get(id);
-    if (known !== undefined) {
-      this.list[known] = { ...body, id, turnId: this.list[known]?.turnId ?? turnId };
-      return;
-    }
-    const at = this.positions.get(footerId(turnId)) ?? this.endOfTurn(turnId, body);
-    this.list.splice(at, 0, { ...body, id, turnId });
-    this.list.slice(at).forEach((row, offset) => this.positions.set(row.id, at + offset));
-    this.turnsWithRows.add(turnId);
-  }
-
-  private endOfTurn(turnId: string, body: RowBody): number {
-    const last = body.kind === "turn" ? this.list.findLastIndex((row) => row.turnId === turnId) : -1;
-    return last < 0 ? this.list.length : last + 1;
+    this.place({ ...body, id, turnId: this.get(id)?.turnId ?? turnId });
+    this.changed.add(id);
   }
 }

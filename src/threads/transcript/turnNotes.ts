@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Store } from "../../base/store";
 import { firstFormat } from "../records";
+import { extendJournal, journal } from "./journal";
 
 const count = z.number();
 const noteSchema = z.object({
@@ -33,12 +34,22 @@ const noteSchema = z.object({
     .optional(),
   /** The instruction files that a review or sub-agent of this turn goes without. */
   helpersLack: z.array(z.string()).optional(),
+  journal: journal.optional(),
 });
 type TurnNote = z.infer<typeof noteSchema>;
+
+const merge = (note: TurnNote = {}, addition: TurnNote = {}): TurnNote => ({
+  ...note,
+  ...addition,
+  synced: { ...note.synced, ...addition.synced },
+  journal: addition.journal ? extendJournal(note.journal, addition.journal) : note.journal,
+});
 
 /** What we know about each turn and Codex does not store. A file for each, so that a long thread opens no slower. */
 export class TurnNotes {
   private readonly notes = new Map<string, TurnNote>();
+  /** What this window has added. Each write has all of it, so that one makes up for another that failed. */
+  private readonly added = new Map<string, TurnNote>();
   private readonly writes = new Set<Promise<unknown>>();
   readonly store: Store;
 
@@ -50,22 +61,20 @@ export class TurnNotes {
     return this.notes.get(turnId);
   }
 
+  /** Reads them afresh: another window may have had the thread meanwhile. */
   async load(turnIds: Iterable<string>): Promise<void> {
-    const missing = [...new Set(turnIds)].filter((id) => !this.notes.has(id));
-    const stored = await Promise.all(
-      missing.map(async (id) => [id, await this.document(id).read()] as const),
+    await Promise.all(
+      [...turnIds].map(async (id) => {
+        const stored = await this.document(id).read();
+        this.notes.set(id, merge(stored, this.added.get(id)));
+      }),
     );
-    for (const [id, note] of stored) this.notes.set(id, { ...note, ...this.notes.get(id) });
   }
 
   async add(turnId: string, addition: TurnNote): Promise<void> {
-    const merge = (note: TurnNote = {}) => ({
-      ...note,
-      ...addition,
-      synced: { ...note.synced, ...addition.synced },
-    });
-    this.notes.set(turnId, merge(this.notes.get(turnId)));
-    const write = this.document(turnId).update(merge);
+    this.notes.set(turnId, merge(this.notes.get(turnId), addition));
+    this.added.set(turnId, merge(this.added.get(turnId), addition));
+    const write = this.document(turnId).update((stored) => merge(stored, this.added.get(turnId)));
     this.writes.add(write);
     await write.finally(() => this.writes.delete(write));
   }

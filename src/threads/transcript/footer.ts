@@ -1,0 +1,37 @@
+import type { Problem, RowBody } from "../../messages/rows";
+import type { Turn } from "../../protocol/threads";
+import type { CutOff, Journal } from "./journal";
+import { describeError } from "./problems";
+import { progress } from "./toolRows";
+
+export type TurnState = Omit<Turn, "items">;
+
+export const footerId = (turnId: string) => `turn:${turnId}`;
+
+const titles: Record<CutOff, string> = {
+  window: "The window was reloaded or closed during this turn",
+  restart: "Codex was restarted during this turn",
+  crash: "Codex ended unexpectedly during this turn",
+};
+export const CUT_OFF = "This turn was cut off";
+
+/** Codex calls every turn "interrupted" that did not finish. Only a Stop has an end that somebody saw. */
+function cutOffTitle(turn: TurnState, seen: Pick<Journal, "end"> | undefined): string | undefined {
+  if (turn.status !== "interrupted" || seen?.end === "reported") return undefined;
+  if (seen?.end) return titles[seen.end];
+  const neverEnded = !!turn.startedAt && !turn.completedAt;
+  return seen || neverEnded ? CUT_OFF : undefined;
+}
+
+/** The last row of a turn. `seen` is missing for one that ran elsewhere. */
+export function footer(turn: TurnState, seen: Pick<Journal, "end"> | undefined): RowBody {
+  const title = cutOffTitle(turn, seen);
+  const cutOff: Problem | undefined = title
+    ? { title, detail: "What Codex had changed by then is still in your files.", remedies: ["continue"] }
+    : undefined;
+  return {
+    kind: "turn",
+    status: progress(turn.status),
+    problem: turn.error ? describeError(turn.error) : cutOff,
+  };
+}
