@@ -15,6 +15,28 @@ export function showFailure(message: string): void {
 export const showWarning = (message: string, ...actions: string[]): Thenable<string | undefined> =>
   vscode.window.showWarningMessage(inert(message), ...actions);
 
+/** Quick picks and CodeLenses draw `$(name)` as an icon, which would hide part of a command or a name. */
+export const iconless = (text: string) => text.replaceAll("$(", "$\u200b(");
+
+/** An item of a quick pick whose texts are not ours, with the item as it was. */
+export const verbatim = <Item extends vscode.QuickPickItem>(item: Item) => ({
+  label: iconless(item.label),
+  description: item.description && iconless(item.description),
+  detail: item.detail && iconless(item.detail),
+  iconPath: item.iconPath,
+  picked: item.picked,
+  alwaysShow: item.alwaysShow,
+  item,
+});
+
+export async function pick<Item extends vscode.QuickPickItem>(
+  items: Item[] | Promise<Item[]>,
+  options: vscode.QuickPickOptions,
+): Promise<Item | undefined> {
+  const shown = Promise.resolve(items).then((all) => all.map(verbatim));
+  return (await vscode.window.showQuickPick(shown, options))?.item;
+}
+
 /** A few lines for the detail of a dialog. */
 export function shortList(lines: string[], shown = 10): string {
   const more = lines.length > shown ? [`and ${lines.length - shown} more`] : [];

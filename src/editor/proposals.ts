@@ -3,13 +3,17 @@ import * as vscode from "vscode";
 import { plural } from "../messages/words";
 import type { FileUpdate } from "../protocol/items";
 import { changedLines, proposedSides } from "../threads/requests/proposal";
+import type { Thread } from "../threads/thread";
 import type { App } from "./app";
+import { iconless } from "./dialogs";
+import { shortTitle } from "./panel/title";
 import { uriOf } from "./paths";
 import { openRequests } from "./requests";
 
 const SCHEME = "codex-threads-proposal";
 
 interface Proposal {
+  thread: Thread;
   cardId: string;
   update: FileUpdate;
   file: vscode.Uri;
@@ -48,6 +52,23 @@ export class Proposals implements vscode.Disposable {
     return uri?.scheme === SCHEME ? uri.query : undefined;
   }
 
+  showsDiff(cardId: string): boolean {
+    return vscode.window.tabGroups.all.some(
+      ({ activeTab }) =>
+        activeTab?.input instanceof vscode.TabInputTextDiff &&
+        this.cardIdOf(activeTab.input.modified) === cardId,
+    );
+  }
+
+  showsPrompt(cardId: string): boolean {
+    return vscode.window.visibleTextEditors.some(({ document, visibleRanges }) =>
+      this.touching(document.uri).some(
+        ({ proposal, range }) =>
+          proposal.cardId === cardId && visibleRanges.some((visible) => visible.intersection(range)),
+      ),
+    );
+  }
+
   async open(cardId: string, file?: string, options?: vscode.TextDocumentShowOptions): Promise<void> {
     const proposal = this.current.find(
       (each) => each.cardId === cardId && (!file || each.update.path === file),
@@ -56,7 +77,7 @@ export class Proposals implements vscode.Disposable {
     const all = this.current.filter((each) => each.cardId === cardId);
     const place = all.length > 1 ? `, ${all.indexOf(proposal) + 1} of ${all.length}` : "";
     const what = proposal.update.kind.type === "delete" ? "deletion proposed" : "proposed";
-    const title = `${path.basename(proposal.update.path)} (${what} by Codex${place})`;
+    const title = `${path.basename(proposal.update.path)} (${what} in “${shortTitle(proposal.thread)}”${place})`;
     await vscode.commands.executeCommand(
       "vscode.diff",
       sideUri(proposal, "before"),
@@ -99,7 +120,7 @@ export class Proposals implements vscode.Disposable {
     this.current = requests.flatMap(({ thread, card }) =>
       thread.requests
         .proposal(card.id)
-        .map((update) => ({ cardId: card.id, update, file: uriOf(update.path) })),
+        .map((update) => ({ thread, cardId: card.id, update, file: uriOf(update.path) })),
     );
     this.lensesChanged.fire();
     this.decorate();
@@ -144,11 +165,12 @@ export class Proposals implements vscode.Disposable {
   private lenses(uri: vscode.Uri): vscode.CodeLens[] {
     return this.touching(uri).flatMap(({ proposal, range }) => {
       const others = this.current.filter(({ cardId }) => cardId === proposal.cardId).length - 1;
+      const where = others ? `here and in ${plural(others, "more file")}` : "here";
+      // Two threads may propose changes to the same lines.
+      const rivals = this.current.some(({ thread }) => thread !== proposal.thread);
+      const who = rivals ? `“${iconless(shortTitle(proposal.thread))}”` : "Codex";
       const prompts = [
-        [
-          `Codex proposes a change here${others ? ` and in ${plural(others, "more file")}` : ""}`,
-          "showProposal",
-        ],
+        [`${who} proposes a change ${where}`, "showProposal"],
         ["Approve", "approve"],
         ["Decline", "decline"],
       ] as const;

@@ -170,7 +170,10 @@ test("the diff of a patch to several files leads through them", async () => {
   model.script(patch("*** Add File: a.txt", "+a", "*** Add File: b.txt", "+b"));
   await editor.send("Add two");
   await button(chat, "Open the diff").first().click();
-  for (const tab of ["b.txt (proposed by Codex, 2 of 2)", "a.txt (proposed by Codex, 1 of 2)"]) {
+  for (const tab of [
+    "b.txt (proposed in “Keyboard thread”, 2 of 2)",
+    "a.txt (proposed in “Keyboard thread”, 1 of 2)",
+  ]) {
     await page.locator(".editor-actions").getByRole("button", { name: "Next Proposed File" }).click();
     await page.locator(".tab.active", { hasText: tab }).waitFor();
   }

@@ -5,12 +5,12 @@ import { newThreadKey } from "../../threads/openThreads";
 import type { Session } from "../../threads/session";
 import type { App } from "../app";
 import { Chat, currentPlace, type Place } from "./chat";
+import { shortTitle } from "./title";
 
 const VIEW = "codexThreads.chat";
 const TAB = "codexThreads.thread";
 /** Which folder of this window the side bar showed. Only a hint: the thread itself is stored by folder. */
 const LAST_FOLDER = "lastFolder";
-const MAX_TAB_TITLE = 32;
 
 const tabState = z.object({ folder: z.string(), key: z.string() });
 
@@ -135,9 +135,8 @@ export class Chats implements vscode.Disposable {
         return own && state ? { session: own, key: state.key } : sessions[0] && currentPlace(sessions[0]);
       },
       reveal: () => panel.reveal(),
-      showing: ({ title }) => {
-        const short =
-          title.length > MAX_TAB_TITLE ? `${title.slice(0, MAX_TAB_TITLE)}…` : title || "New thread";
+      showing: (thread) => {
+        const short = shortTitle(thread);
         if (panel.title !== short) panel.title = short;
       },
     });
