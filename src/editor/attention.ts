@@ -3,6 +3,7 @@ import type { Activity } from "../messages/view";
 import type { Call } from "../threads/openThreads";
 import type { App } from "./app";
 import { inert } from "./dialogs";
+import { CLICK } from "./once";
 import type { Place } from "./panel/chat";
 import { setting } from "./settings";
 
@@ -47,7 +48,7 @@ export class Attention implements vscode.Disposable {
 
   constructor(private readonly app: App) {
     this.item.name = "Codex Threads";
-    this.item.command = "codexThreads.showWaitingThread";
+    this.item.command = { title: "", command: "codexThreads.showWaitingThread", arguments: [CLICK] };
     this.item.tooltip = "Go to the thread";
     this.subscriptions = vscode.Disposable.from(
       this.item,

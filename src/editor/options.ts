@@ -4,7 +4,7 @@ import { effortName, type Model, type ThreadOptions } from "../messages/view";
 import { accessOptions } from "../threads/access/options";
 import { policyFor } from "../threads/access/policy";
 import { setOptions } from "../threads/operations";
-import { confirm } from "./dialogs";
+import { confirm, pick, verbatim } from "./dialogs";
 import type { Target } from "./target";
 
 const FULL_ACCESS_CONFIRMED = "fullAccessConfirmed";
@@ -28,22 +28,26 @@ export async function pickAccess(target: Target): Promise<void> {
   const { configuration, server } = target.thread.session;
   const rules = await configuration.read((await server.connect()).connection);
   const title = "What Codex may do in this thread";
-  const picked = await vscode.window.showQuickPick(accessOptions(rules), { title });
+  const picked = await pick(accessOptions(rules), { title });
   if (picked) await chooseOptions(target, { access: picked.access, permissions: picked.permissions });
 }
 
 /** Whatever is typed is offered too, after the listed models that match it. */
 function askForModel(listed: Model[]): Promise<Model | undefined> {
-  const picker = vscode.window.createQuickPick<Model & vscode.QuickPickItem>();
-  Object.assign(picker, { title: "Model", placeholder: "Pick a model, or type its id", items: listed });
+  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { item: Model }>();
+  Object.assign(picker, {
+    title: "Model",
+    placeholder: "Pick a model, or type its id",
+    items: listed.map(verbatim),
+  });
   picker.onDidChangeValue((typed) => {
     const [first] = withConfigured(listed, typed.trim());
     const other = first && first !== listed[0] && { ...first, label: "Use this id", description: first.id };
-    picker.items = other ? [...listed, { ...other, alwaysShow: true }] : listed;
+    picker.items = (other ? [...listed, { ...other, alwaysShow: true }] : listed).map(verbatim);
   });
   picker.show();
   return new Promise<Model | undefined>((resolve) => {
-    picker.onDidAccept(() => resolve(picker.selectedItems[0]));
+    picker.onDidAccept(() => resolve(picker.selectedItems[0]?.item));
     picker.onDidHide(() => resolve(undefined));
   }).finally(() => picker.dispose());
 }
@@ -61,9 +65,6 @@ export async function pickModel({ thread }: Target): Promise<void> {
     label: effortName(id),
     description: id === model.defaultEffort ? "default" : "",
   }));
-  const effort =
-    efforts.length > 1
-      ? await vscode.window.showQuickPick(efforts, { title: "Reasoning effort" })
-      : undefined;
+  const effort = efforts.length > 1 ? await pick(efforts, { title: "Reasoning effort" }) : undefined;
   await setOptions(thread, { model: model.id, ...(effort && { effort: effort.id }) });
 }

@@ -4,6 +4,7 @@ import type { Thread } from "../threads/thread";
 import type { App } from "./app";
 import { confirm, pick } from "./dialogs";
 import { openExternal } from "./links";
+import { isSecondClick } from "./once";
 import { returningFocus } from "./panel/focus";
 
 export interface OpenRequest {
@@ -87,6 +88,7 @@ async function answerWith(app: App, request: OpenRequest, verdict: Verdict, byCa
 
 /** The buttons of a proposal's diff and of its prompt name their request in `from`. */
 export async function answerOnScreen(app: App, verdict: Verdict, from: unknown): Promise<void> {
+  if (isSecondClick(from)) return;
   if (from instanceof vscode.Uri) {
     const request = openRequests(app).find(({ card }) => card.id === app.proposals.cardIdOf(from));
     if (request) await answerWith(app, request, verdict, false);

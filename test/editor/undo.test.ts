@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { git } from "../support/changes";
 import { openEditor } from "../support/editor.mjs";
@@ -214,20 +213,14 @@ test("a double click on Keep or Undo acts once, even if the second click meets t
   await editor.openFile(name);
   await hunks().toBe(4);
 
-  async function doubleClick(first, second) {
-    // The clicks of two double clicks are further apart than this.
-    await sleep(600);
-    const boxes = [await first.boundingBox(), await second.boundingBox()];
-    for (const { x, y, width, height } of boxes) await page.mouse.click(x + width / 2, y + height / 2);
-  }
-  await doubleClick(lenses("Keep").nth(0), lenses("Keep").nth(1));
+  await editor.doubleClick(lenses("Keep").nth(0), lenses("Keep").nth(1));
   await hunks().toBe(3);
-  await doubleClick(lenses("Undo").nth(0), lenses("Undo").nth(1));
+  await editor.doubleClick(lenses("Undo").nth(0), lenses("Undo").nth(1));
   await hunks().toBe(2);
   expect(onDisk(name)).toBe("11\n-\n2\n-\n33\n-\n44\n");
 
   const action = (title) => page.locator(".editor-actions").getByRole("button", { name: title });
-  await doubleClick(action(/^Keep Changes in File/), action(/^Undo Changes in File/));
+  await editor.doubleClick(action(/^Keep Changes in File/), action(/^Undo Changes in File/));
   await hunks().toBe(0);
   expect(onDisk(name)).toBe("11\n-\n2\n-\n33\n-\n44\n");
 });

@@ -78,6 +78,20 @@ export class Workbench {
     return this.#rows().filter({ hasText: text }).first().click();
   }
 
+  /** At a person's pace, so that the second click meets whatever the first has put under the pointer. */
+  async doubleClick(first, second = first) {
+    // The clicks of two double clicks are further apart than this.
+    await sleep(600);
+    await first.hover();
+    const boxes = [await first.boundingBox(), await second.boundingBox()];
+    for (const [index, { x, y, width, height }] of boxes.entries()) {
+      await sleep(index * 200);
+      await this.page.mouse.move(x + width / 2, y + height / 2);
+      await this.page.mouse.down({ clickCount: index + 1 });
+      await this.page.mouse.up({ clickCount: index + 1 });
+    }
+  }
+
   notification(text) {
     return this.page.locator(".notifications-toasts .notification-list-item", { hasText: text });
   }

@@ -3,6 +3,7 @@ import { realPath } from "../../base/paths";
 import { contentOf, type Hunk, type Mark } from "../../changes";
 import { plural } from "../../messages/words";
 import { confirm, shortList } from "../dialogs";
+import { isSecondClick } from "../once";
 import { nameOf, pathOf, uriOf } from "../paths";
 import { copyUri } from "./copies";
 import { carryOut } from "./dialogs";
@@ -16,23 +17,13 @@ interface Target extends MarkedFile {
 
 const say = (message: string) => void vscode.window.setStatusBarMessage(message, 4000);
 
-/** The usual setting of the system. VS Code does not tell a command which click it is. */
-const DOUBLE_CLICK_MS = 500;
+const once =
+  (run: (...args: unknown[]) => Promise<void>) =>
+  async (...args: unknown[]) => {
+    if (!isSecondClick(args[0])) await run(...args);
+  };
 
 export function registerMarkCommands(files: MarkedFiles): vscode.Disposable {
-  let clickedAt = -Infinity;
-  /** The second click of a double click would act again, or on the hunk that has moved under the pointer. */
-  const once =
-    (run: (...args: unknown[]) => Promise<void>) =>
-    async (...args: unknown[]) => {
-      // Only a click names its file, so keys can be pressed as fast as one likes.
-      if (args[0] instanceof vscode.Uri) {
-        if (performance.now() - clickedAt < DOUBLE_CLICK_MS) return;
-        clickedAt = performance.now();
-      }
-      await run(...args);
-    };
-
   /** A CodeLens names its hunk, by its lines in one version of the file. The palette and the keys mean the one at the cursor. */
   const onHunk =
     (act: (target: Target) => Promise<unknown>) =>

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { accessOption } from "../../messages/access";
 import { describeLimit } from "../../messages/usage";
 import { threadView } from "../../threads/threadView";
-import { confirm } from "../dialogs";
+import { confirm, pick } from "../dialogs";
 import { uriOf } from "../paths";
 import { setting } from "../settings";
 import { openSignInPage } from "../signIn";
@@ -71,7 +71,7 @@ export const codexCommands = {
     const items = facts.flatMap(([label, description]) =>
       label && description ? { label, description } : [],
     );
-    const picked = await vscode.window.showQuickPick(items, {
+    const picked = await pick(items, {
       title: "Status",
       placeHolder: "Pick a line to copy it",
     });
@@ -100,9 +100,13 @@ export const codexCommands = {
           signedOut,
         };
       }),
-      { label: "$(gear) Add or change servers in config.toml", signedOut: false },
+      {
+        label: "Add or change servers in config.toml",
+        iconPath: new vscode.ThemeIcon("gear"),
+        signedOut: false,
+      },
     ]);
-    const picked = await vscode.window.showQuickPick(items, { title: "MCP servers" });
+    const picked = await pick(items, { title: "MCP servers" });
     if (!picked) return;
     if (!picked.signedOut) await vscode.commands.executeCommand("codexThreads.openConfig");
     else {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { newSkill } from "../context";
+import { pick } from "../dialogs";
 import { uriOf } from "../paths";
 import { textOf, type ThreadCommand } from "./types";
 
@@ -30,12 +31,12 @@ export const memoryCommands = {
   newSkill: ({ thread }) => newSkill(thread.session.openedAs),
   async showSkills({ chat, thread }) {
     const skills = await thread.session.context.skills(thread.folders.slice(1));
-    const create = { label: "$(add) New Skill…", name: "" };
+    const create = { label: "New Skill…", iconPath: new vscode.ThemeIcon("add"), name: "" };
     const items = [
       ...skills.map(({ name, description }) => ({ label: name, detail: description, name })),
       create,
     ];
-    const picked = await vscode.window.showQuickPick(items, { title: "Use a skill", matchOnDetail: true });
+    const picked = await pick(items, { title: "Use a skill", matchOnDetail: true });
     if (picked === create) return newSkill(thread.session.openedAs);
     if (picked) thread.draft.insert(`$${picked.name} `, "");
     await chat.reveal();

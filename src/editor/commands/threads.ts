@@ -3,8 +3,10 @@ import { archive, continueFresh, fork, remove, rename, requireIdle, restore } fr
 import { newThreadKey } from "../../threads/openThreads";
 import { setOtherFolders } from "../../threads/operations";
 import type { Session } from "../../threads/session";
+import type { Thread } from "../../threads/thread";
 import { exportMarkdown } from "../../threads/threadView";
-import { confirm } from "../dialogs";
+import { confirm, pick, verbatim } from "../dialogs";
+import { unlessUnderWay } from "../once";
 import { currentPlace } from "../panel/chat";
 import type { Target } from "../target";
 import type { ThreadCommand } from "./types";
@@ -13,6 +15,9 @@ async function switchTo({ chat, thread }: Target, key: string, session = thread.
   await chat.open({ session, key });
   await chat.reveal();
 }
+
+const switchToNew = (target: Target, name: string, make: (thread: Thread) => Promise<string>) =>
+  unlessUnderWay(target.thread, name, async () => switchTo(target, await make(target.thread)));
 
 const folderItem = ({ app }: Target, session: Session) => ({
   label: app.sessions.nameOf(session),
@@ -29,12 +34,14 @@ export const threadCommands = {
       !thread.record.value.threadId &&
       thread.draft.empty &&
       !thread.courier.outbox.messages.length;
-    return switchTo(target, untouched ? thread.key : newThreadKey(), session);
+    return unlessUnderWay(thread, "new", () =>
+      switchTo(target, untouched ? thread.key : newThreadKey(), session),
+    );
   },
-  openInTab: ({ app, thread }) => app.chats.openTab(thread),
+  openInTab: ({ app, thread }) => unlessUnderWay(thread, "tab", () => app.chats.openTab(thread)),
   reopenThread: ({ thread }) => thread.readiness.reconnect(),
-  forkThread: async (target) => switchTo(target, await fork(target.thread)),
-  continueInFreshThread: async (target) => switchTo(target, await continueFresh(target.thread)),
+  forkThread: (target) => switchToNew(target, "fork", fork),
+  continueInFreshThread: (target) => switchToNew(target, "fresh", continueFresh),
 
   async pickFolder(target) {
     const { sessions, chats } = target.app;
@@ -42,7 +49,7 @@ export const threadCommands = {
     const items = sessions.all
       .toSorted((a, b) => Number(b === first) - Number(a === first))
       .map((each) => folderItem(target, each));
-    const picked = await vscode.window.showQuickPick(items, { title: "Work in which folder?" });
+    const picked = await pick(items, { title: "Work in which folder?" });
     if (picked) await switchTo(target, currentPlace(picked.session).key, picked.session);
   },
   async addFolderToThread(target) {
@@ -53,14 +60,14 @@ export const threadCommands = {
         ...folderItem(target, session),
         picked: thread.folders.includes(session.folder),
       }));
-    const picked = await vscode.window.showQuickPick(items, {
+    const picked = await vscode.window.showQuickPick(items.map(verbatim), {
       title: "Other folders that this thread may change, with their rules and skills",
       canPickMany: true,
     });
     if (picked) {
       await setOtherFolders(
         thread,
-        picked.map(({ session }) => session.folder),
+        picked.map(({ item }) => item.session.folder),
       );
     }
   },

@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import { baseBranches } from "../../threads/git";
 import { compact, review, setOptions } from "../../threads/operations";
+import { pick } from "../dialogs";
 import { pickAccess, pickModel } from "../options";
 import type { Target } from "../target";
 import { textOf, type ThreadCommand } from "./types";
@@ -50,10 +50,13 @@ export const turnCommands = {
     if (!branches.length) {
       throw new Error("This repository has no other branch. Try Review Uncommitted Changes.");
     }
-    const branch = await vscode.window.showQuickPick(branches, { title: "Review against which branch?" });
+    const branch = await pick(
+      branches.map((label) => ({ label })),
+      { title: "Review against which branch?" },
+    );
     if (!branch) return;
     await chat.revealLatest();
-    await review(thread, { type: "baseBranch", branch });
+    await review(thread, { type: "baseBranch", branch: branch.label });
   },
 
   reviewChanges: ({ app, thread }, file) => app.review.review(thread.changes, undefined, textOf(file)),

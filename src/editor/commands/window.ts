@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { mostUrgent } from "../attention";
+import { isSecondClick } from "../once";
 import { answerOnScreen } from "../requests";
 import { setting, tokenSecret } from "../settings";
 import type { WindowCommand } from "./types";
@@ -15,7 +16,8 @@ export const windowCommands = {
   showHistory: ({ chats }) => chats.current.reveal("history"),
   showContext: ({ chats }) => chats.current.reveal("inspector"),
   findInThread: ({ chats }) => chats.current.reveal("find"),
-  async showWaitingThread(app) {
+  async showWaitingThread(app, from) {
+    if (isSecondClick(from)) return;
     const urgent = mostUrgent(app);
     if (urgent?.places[0]) {
       await app.chats.goTo(urgent.places[0], urgent.activity === "waiting" ? "request" : "composer");

@@ -85,6 +85,7 @@ export class Chats implements vscode.Disposable {
 
   /** Leads to a thread: in the tab that has it, else in the side bar. */
   async goTo(place: Place, pane: Pane): Promise<void> {
+    for (const each of this.all) each.wantsFocusBack = false;
     const chat = (await this.tabWith(place)) ?? this.sideBar;
     await chat.open(place);
     await chat.reveal(pane);

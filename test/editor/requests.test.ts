@@ -1,0 +1,122 @@
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { openEditor } from "../support/editor.mjs";
+import { button, composer, newThread, turnsEnded } from "../support/panel.mjs";
+import { gate, patch, runEscalated, waitFor } from "../support/scriptedModel.mjs";
+
+let editor, model, chat, page;
+const inWorkspace = (name) => path.join(editor.sandbox.workspace, name);
+const onDisk = (name) => readFileSync(inWorkspace(name), "utf8");
+const change = (name, from, to) => patch(`*** Update File: ${name}`, "@@", `-${from}`, `+${to}`);
+const diffTab = (text) => page.locator(".tab.active", { hasText: text });
+const titleButton = (name) => page.locator(".editor-actions").getByRole("button", { name });
+const lens = (name) => page.locator(".codelens-decoration a:visible", { hasText: name }).first();
+
+/** The rows of the quick pick with this title. */
+async function offered(title) {
+  await page.locator(".quick-input-title", { hasText: title }).waitFor();
+  const rows = page.locator(".quick-input-list .monaco-list-row");
+  await rows.first().waitFor();
+  return (await rows.allInnerTexts()).map((row) => row.replaceAll("\u200b", ""));
+}
+
+async function chord(key) {
+  await page.keyboard.press("Control+'");
+  await page.keyboard.press(key);
+}
+
+/** Leaves the diff of a new thread's patch in front. */
+async function propose(title, name) {
+  model.script(change(name, "old", "new"));
+  await newThread(chat);
+  await editor.send(title);
+  await button(chat, "Open the diff").click();
+  await diffTab(`${name} (proposed in “${title}”)`).waitFor();
+}
+
+beforeAll(async () => {
+  editor = await openEditor({
+    files: Object.fromEntries([..."abcd"].map((name) => [`${name}.txt`, "old\n"])),
+    settings: { "codexThreads.access": "ask", "workbench.editor.enablePreview": false },
+  });
+  ({ model, page } = editor);
+  chat = await editor.openChat();
+});
+afterAll(() => editor?.close());
+
+test("beside another thread's diff, the palette and the key both ask which request is meant", async () => {
+  await propose("First", "a.txt");
+  await newThread(chat);
+  await editor.command("Codex Threads: Approve Request");
+  expect(await offered("Approve which request?")).toEqual([expect.stringMatching(/^First.*a\.txt$/s)]);
+  await page.keyboard.press("Escape");
+
+  model.script(runEscalated("touch $(echo ran)"));
+  await editor.send("Second");
+  await button(chat, "Approve").waitFor();
+  const both = [expect.stringMatching(/^Second.*touch \$\(echo ran\)/s), expect.stringMatching(/^First/)];
+  await chord("y");
+  expect(await offered("Approve which request?")).toEqual(both);
+  await editor.screenshot("which-request");
+  await page.keyboard.press("Escape");
+  await expect.poll(() => composer(chat).evaluate((input) => input.matches(":focus"))).toBe(true);
+
+  await editor.command("Codex Threads: Approve Request");
+  expect(await offered("Approve which request?")).toEqual(both);
+  await page.keyboard.press("Enter");
+  await turnsEnded(chat, 1);
+  expect([existsSync(inWorkspace("ran")), onDisk("a.txt")]).toEqual([true, "old\n"]);
+});
+
+test("Decline asks too, and a diff's own button answers its request unasked", async () => {
+  model.script(runEscalated("touch declined"));
+  await editor.send("Again");
+  await button(chat, "Approve").waitFor();
+  await chord("d");
+  expect(await offered("Decline which request?")).toHaveLength(2);
+  await page.keyboard.press("Escape");
+
+  await titleButton("Approve Request").click();
+  await expect.poll(() => onDisk("a.txt")).toBe("new\n");
+  await diffTab("proposed").waitFor({ state: "detached" });
+  await editor.command("Codex Threads: Decline Request");
+  await turnsEnded(chat, 2);
+  expect(existsSync(inWorkspace("declined"))).toBe(false);
+});
+
+test("with the chat closed, the key answers the one diff on screen", async () => {
+  await propose("Alone", "b.txt");
+  await editor.command("View: Show Explorer");
+  await page.locator(".monaco-diff-editor .line-insert").first().waitFor();
+  await chord("y");
+  await expect.poll(() => onDisk("b.txt")).toBe("new\n");
+  chat = await editor.openChat();
+  await turnsEnded(chat, 1);
+});
+
+test("a double click on a diff's Approve leaves the diff behind it unanswered", async () => {
+  await propose("Behind", "c.txt");
+  await propose("In front", "d.txt");
+  await editor.doubleClick(titleButton("Approve Request"));
+  await turnsEnded(chat, 1);
+  await diffTab("c.txt").waitFor();
+  expect([onDisk("c.txt"), onDisk("d.txt")]).toEqual(["old\n", "new\n"]);
+});
+
+test("prompts at the same lines name their threads, and a double click answers one", async () => {
+  const asks = gate();
+  model.script([waitFor(asks), change("c.txt", "old", "rival")]);
+  await editor.send("Me too");
+  await editor.openFile("c.txt");
+  asks.open();
+  await lens("“Behind” proposes a change here").waitFor();
+  await lens("“In front” proposes a change here").waitFor();
+  await editor.screenshot("rival-prompts");
+  await editor.doubleClick(lens("Decline"));
+  await lens("Codex proposes a change here").waitFor();
+  await button(chat, "Approve").click();
+  await turnsEnded(chat, 2);
+  expect(onDisk("c.txt")).toBe("rival\n");
+  expect(await page.locator(".notifications-toasts .codicon-error").count()).toBe(0);
+});
