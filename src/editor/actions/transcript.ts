@@ -6,6 +6,7 @@ import type { Thread } from "../../threads/thread";
 import { toMarkdown } from "../../threads/transcript/markdownExport";
 import { ROWS_PER_STEP } from "../../threads/transcript/rowWindow";
 import { openLink } from "../links";
+import { unlessUnderWay } from "../once";
 import { returningFocus } from "../panel/focus";
 import type { Target } from "../target";
 import type { Handlers } from "./handlers";
@@ -110,8 +111,11 @@ export const transcriptActions = {
   turn: async (target, { turnId, action, path }) => {
     const { app, chat, thread } = target;
     if (action === "edit") await returningFocus(chat, () => editMessage(target, turnId));
-    else if (action === "fork") await chat.open({ session: thread.session, key: await fork(thread, turnId) });
-    else if (action === "review") await app.review.review(thread.changes, turnId, path);
+    else if (action === "fork") {
+      await unlessUnderWay(thread, "fork", async () =>
+        chat.open({ session: thread.session, key: await fork(thread, turnId) }),
+      );
+    } else if (action === "review") await app.review.review(thread.changes, turnId, path);
     else await app.review[action](thread.changes, turnId);
   },
 } satisfies Partial<Handlers>;
