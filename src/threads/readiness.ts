@@ -33,8 +33,7 @@ export class Readiness {
         // A new message may have got here first, and loaded the thread.
         if (loader.current && !this.loading && !this.thread.closure) return await courier.resolveDoubts();
         const { attached } = await session.server.connect();
-        // A thread that we were writing when its server died keeps its rows: they say more than the store.
-        if (this.loading || this.thread.closure || attached) await timeline.refresh();
+        await timeline.refresh();
         this.loading = false;
         await this.warm(await this.thread.readContext());
         await courier.resolveDoubts();

@@ -54,7 +54,7 @@ test("a thread out of sight calls when its message is held, or its server dies",
   await chat.send("Killed");
   await chat.until(() => chat.rowsOf("agent").length);
   await killCodex(session);
-  expect([calls, session.threads.activity]).toEqual([["failed", "failed"], { [chat.key]: "unread" }]);
+  expect([calls, session.threads.activity]).toEqual([["failed", "cutOff"], { [chat.key]: "unfinished" }]);
 });
 
 test("a thread that is written to before it is shown has its history, and a new one keeps its options", async () => {

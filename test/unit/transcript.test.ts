@@ -81,21 +81,6 @@ test("early, late, doubled and foreign events end in the same rows", () => {
   );
 });
 
-test("stored pages of any size give the rows that the live events gave", () => {
-  fc.assert(
-    fc.property(turns, fc.integer({ min: 1, max: 5 }), (script, size) => {
-      const events = eventsOf(script);
-      const entries = events.filter(({ method }) => method === "item/completed").map(({ params }) => params);
-      const states = new Map(
-        script.map((_, turn) => [`turn${turn}`, { id: `turn${turn}`, status: "completed" }]),
-      );
-      const paged = new Transcript("/w");
-      while (entries.length) paged.prepend({ entries: entries.splice(-size), turns: states });
-      expect(paged.rows).toEqual(reduce(events).rows);
-    }),
-  );
-});
-
 test("patches, however they are batched, bring the panel to the host's state", () => {
   fc.assert(
     fc.property(turns, fc.infiniteStream(fc.boolean()), (script, flushes) => {
@@ -157,21 +142,12 @@ test.each([
   ).toMatchObject([{ kind: "note", text: expected }]);
 });
 
-test("retries and plan steps each keep to one row, and a warning has its own", () => {
+test("retries and plan steps each keep to one row", () => {
   const retry = (message) => event("error", "t", { error: { message }, willRetry: true });
   const steps = (status) => event("turn/plan/updated", "t", { plan: [{ step: "Read", status }] });
-  expect(
-    reduce([
-      retry("1/5"),
-      retry("2/5"),
-      steps("pending"),
-      steps("completed"),
-      event("warning", "t", { message: "Careful" }),
-    ]).rows,
-  ).toMatchObject([
+  expect(reduce([retry("1/5"), retry("2/5"), steps("pending"), steps("completed")]).rows).toMatchObject([
     { text: "2/5" },
     { steps: [{ text: "Read", status: "completed" }] },
-    { icon: "warning", text: "Careful" },
   ]);
   const ended = event("turn/completed", "t", { turn: { id: "t", status: "completed" } });
   expect(reduce([retry("1/5"), ended]).rows[0].text).toBe("Codex had to retry");

@@ -12,6 +12,10 @@ export interface Unfinished {
   hasGap?: boolean;
 }
 
+/** These can end after their turn, and Codex then stores them among a later turn's items. */
+export const mayEndLate = ({ type }: Item) =>
+  type === "commandExecution" || type === "mcpToolCall" || type === "subAgentActivity";
+
 export const isDeclined = (item: Item) => "status" in item && item.status === "declined";
 
 export function streamedInto(row: Row): Streamed | undefined {

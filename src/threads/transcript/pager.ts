@@ -2,12 +2,10 @@ import type { Item } from "../../protocol/items";
 import type { ThreadInfo } from "../../protocol/threads";
 import type { Connection } from "../../server/connection";
 import type { TurnState } from "./footer";
+import { mayEndLate } from "./items";
 import type { StoredTurn } from "./storedTurn";
 
 const LEGACY_TURNS_PER_PAGE = 10;
-
-/** These can end after their turn, and Codex then stores them among a later turn's items. */
-const mayEndLate = new Set<Item["type"]>(["commandExecution", "mcpToolCall", "subAgentActivity"]);
 
 export interface StoredItem {
   turnId: string;
@@ -27,6 +25,8 @@ export class Pager {
   readonly turns: TurnState[] = [];
   /** Each turn's index in `turns`. A reviewer's own turn has that of the review. */
   private readonly ranks = new Map<string, number>();
+  /** Turns without an end, by the id of a root that has not been listed. */
+  private readonly rootless = new Map<string, TurnState>();
   /** The rank of the oldest turn that a page has had. */
   private reached = 0;
   /** Items of turns that have not been reached, newest first. */
@@ -42,7 +42,7 @@ export class Pager {
     let due: StoredItem[];
     do {
       const read = [...this.ahead, ...(await this.nextItems(connection, limit))];
-      const ranks = read.flatMap((each) => (mayEndLate.has(each.item.type) ? [] : this.rankOf(each)));
+      const ranks = read.flatMap((each) => (mayEndLate(each.item) ? [] : this.rankOf(each)));
       this.reached = this.done ? this.turns.length - 1 : Math.max(this.reached, ...ranks);
       due = read.filter((each) => this.rankOf(each) <= this.reached);
       this.ahead = read.filter((each) => this.rankOf(each) > this.reached);
@@ -79,9 +79,15 @@ export class Pager {
       this.ranks.size ? undefined : this.nextTurns(connection, "notLoaded", limit),
     ]);
     // The very first turns may have no items.
-    while (!this.turnsDone && (!nextCursor || data.some(({ turnId }) => !this.ranks.has(turnId)))) {
-      await this.nextTurns(connection, "notLoaded", limit);
+    const lacksTurns = () =>
+      !nextCursor || this.rootless.size > 0 || data.some(({ turnId }) => !this.ranks.has(turnId));
+    while (!this.turnsDone && lacksTurns()) await this.nextTurns(connection, "notLoaded", limit);
+    // Codex lists a review only once it has ended. Until then its reviewer's turn stands in for it.
+    for (const [review, turn] of this.rootless) {
+      this.ranks.set(review, this.turns.indexOf(turn));
+      turn.id = review;
     }
+    this.rootless.clear();
     this.itemCursor = nextCursor ?? undefined;
     this.done = !nextCursor;
     // A turn that has begun since the turns were read.
@@ -113,7 +119,11 @@ export class Pager {
       // Only a reviewer's turn has a root that is listed as newer than itself.
       const review = this.ranks.get(rootTurnId ?? "");
       this.ranks.set(id, review ?? this.turns.length);
-      if (review === undefined) this.turns.push({ id, status, error, startedAt, completedAt });
+      if (review !== undefined) continue;
+      const turn = { id, status, error, startedAt, completedAt };
+      this.turns.push(turn);
+      if (rootTurnId && !completedAt) this.rootless.set(rootTurnId, turn);
+      this.rootless.delete(id);
     }
     this.turnCursor = nextCursor ?? undefined;
     this.turnsDone = !nextCursor;

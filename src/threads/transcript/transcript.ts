@@ -2,7 +2,7 @@ import type { RowBody } from "../../messages/rows";
 import type { Item } from "../../protocol/items";
 import type { Notification } from "../../protocol/notifications";
 import { footer, footerId, type TurnState } from "./footer";
-import { Items, streamedInto } from "./items";
+import { Items, mayEndLate, streamedInto } from "./items";
 import type { CutOff, Journal, Note } from "./journal";
 import type { TranscriptPage } from "./pager";
 import { describeRetry } from "./problems";
@@ -124,7 +124,7 @@ export class Transcript extends RowList {
   private putItem(turnId: string, item: Item, completed: boolean): void {
     const { items } = this;
     if (!completed && (items.unfinished.has(item.id) || items.completed.has(item.id))) return;
-    const running = !this.hasEnded(turnId) || item.type === "commandExecution";
+    const running = !this.hasEnded(turnId) || mayEndLate(item);
     const body = completed ? items.complete(turnId, item) : items.begin({ turnId, item, running });
     if (body && !items.repeatsReview(turnId, body)) this.put(item.id, turnId, body);
   }
