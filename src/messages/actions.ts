@@ -66,6 +66,8 @@ export const actions = {
   signIn: z.object({ method: z.enum(["browser", "deviceCode", "apiKey", "cancel"]) }),
   setUpSandbox: z.object({ mode: z.enum(["elevated", "unelevated"]) }),
   dismissNotice: z.object({ text: z.string() }),
+  hook: z.object({ id, action: z.enum(["trust", "open"]) }),
+  dismissHooks: nothing,
 
   setDraft: typed,
   restoreDraft: z.object({ text: z.string() }),
@@ -87,6 +89,7 @@ export const actions = {
   answer: z.object({ id, answer }),
   openProposal: z.object({ id, path: z.string() }),
   stopCommand: z.object({ id }),
+  goal: z.object({ action: z.enum(["resume", "clear"]) }),
 
   scroll: z.object({ to: z.enum(["earlier", "later", "here", "end"]) }),
   find: z.object({ query: z.string() }),

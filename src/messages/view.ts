@@ -57,6 +57,17 @@ export interface Notice {
   cause?: "configFile" | "cloudConfig";
 }
 
+export interface UntrustedHook {
+  id: string;
+  event: string;
+  matcher?: string;
+  /** Its command, word for word, or what else it does. */
+  action: string;
+  file: string;
+  /** An earlier version of it was trusted. */
+  modified: boolean;
+}
+
 export type SandboxState = "ready" | "missing" | "settingUp";
 
 export interface OutboxEntry {
@@ -78,8 +89,9 @@ export interface Closure {
 }
 
 export interface RunningTurn {
-  /** Times are the host's, in epoch milliseconds. There is none while a message waits for its thread to load. */
-  lastHeardAt?: number;
+  /** Codex leaves even a cheap request unanswered. */
+  unanswered?: boolean;
+  /** By the host's clock, in epoch milliseconds. */
   stoppedAt?: number;
 }
 
@@ -103,6 +115,7 @@ export interface ThreadView {
   requests: RequestCard[];
   /** What Codex has said outside any turn. */
   remarks: { icon: string; text: string }[];
+  goal: { objective: string; status: string } | null;
   background: { id: string; kind: "command" | "agent"; label: string }[];
   context: { sources: number; tokens: number; offerCompact: boolean } | null;
   window: { used: number; size: number } | null;
@@ -115,6 +128,7 @@ export interface View extends ThreadView {
   screen: Screen;
   folder: { name: string; showName: boolean; firstUse: boolean };
   notices: Notice[];
+  untrustedHooks: UntrustedHook[];
   windowsSandbox: SandboxState;
   models: Model[];
   accesses: AccessOption[];
@@ -129,6 +143,7 @@ export const emptyView: View = {
   screen: { kind: "starting" },
   folder: { name: "", showName: false, firstUse: false },
   notices: [],
+  untrustedHooks: [],
   windowsSandbox: "ready",
   models: [],
   accesses: [],
@@ -151,6 +166,7 @@ export const emptyView: View = {
   outbox: [],
   requests: [],
   remarks: [],
+  goal: null,
   background: [],
   context: null,
   window: null,

@@ -1,5 +1,7 @@
 import * as z from "zod";
 import { rateLimits } from "./account";
+import { goal } from "./goal";
+import { hookRun } from "./hooks";
 import { item } from "./items";
 import { threadInfo, turn, turnError } from "./threads";
 
@@ -36,6 +38,9 @@ export const notifications = {
   "serverRequest/resolved": ofThread.extend({ requestId: z.union([z.string(), z.number()]) }),
   "thread/started": z.object({ thread: threadInfo }),
   "thread/deleted": ofThread,
+  "thread/goal/updated": ofThread.extend({ goal }),
+  "thread/goal/cleared": ofThread,
+  "hook/completed": ofThread.extend({ turnId: text, run: hookRun }),
   "thread/name/updated": ofThread.extend({ threadName: text }),
   "thread/tokenUsage/updated": ofTurn.extend({
     tokenUsage: z.object({ total: tokens, last: tokens, modelContextWindow: z.number().nullish() }),

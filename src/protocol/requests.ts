@@ -2,6 +2,8 @@ import * as z from "zod";
 import { type AccessUpdate, permissionProfile, requirements } from "./access";
 import { type LoginParams, model, rateLimits } from "./account";
 import { codexConfig } from "./config";
+import { goal } from "./goal";
+import { hook } from "./hooks";
 import { item } from "./items";
 import { skillList } from "./skills";
 import {
@@ -52,7 +54,16 @@ export interface RequestParams {
   "account/logout": undefined;
   "account/rateLimits/read": undefined;
   "config/read": { cwd: string; includeLayers?: boolean };
+  "config/batchWrite": {
+    edits: {
+      keyPath: "hooks.state";
+      mergeStrategy: "upsert";
+      value: Record<string, { trusted_hash: string }>;
+    }[];
+    reloadUserConfig: true;
+  };
   "configRequirements/read": undefined;
+  "hooks/list": { cwds: string[] };
   "permissionProfile/list": { cwd: string };
   "model/list": Page;
   "mcpServerStatus/list": Page & { threadId?: string };
@@ -72,6 +83,11 @@ export interface RequestParams {
     LoadParams & { excludeTurns: true; initialTurnsPage?: { limit: number; itemsView: "full" } };
   "thread/fork": OfThread & LoadParams & { model?: string; lastTurnId?: string; excludeTurns: true };
   "thread/read": OfThread;
+  "thread/loaded/list": Page;
+  "thread/queue/list": OfThread & Page;
+  "thread/goal/get": OfThread;
+  "thread/goal/set": OfThread & { status: "active" | "paused"; origin?: "user" };
+  "thread/goal/clear": OfThread;
   "thread/settings/update": OfThread & AccessUpdate;
   "thread/unsubscribe": OfThread;
   "thread/archive": OfThread;
@@ -127,6 +143,8 @@ export const results = {
     rateLimitsByLimitId: z.record(z.string(), rateLimits.optional()).nullish(),
   }),
   "config/read": codexConfig,
+  "config/batchWrite": ignored,
+  "hooks/list": z.object({ data: z.array(z.object({ hooks: z.array(hook) })) }),
   "configRequirements/read": z.object({ requirements: requirements.nullish() }),
   "permissionProfile/list": page(permissionProfile),
   "model/list": page(model),
@@ -151,6 +169,11 @@ export const results = {
   "thread/resume": loadedThread.extend({ initialTurnsPage: page(turn).nullish() }),
   "thread/fork": loadedThread,
   "thread/read": z.object({ thread: threadInfo }),
+  "thread/loaded/list": ignored,
+  "thread/queue/list": page(ignored),
+  "thread/goal/get": z.object({ goal: goal.nullish() }),
+  "thread/goal/set": z.object({ goal }),
+  "thread/goal/clear": ignored,
   "thread/settings/update": ignored,
   "thread/unsubscribe": ignored,
   "thread/archive": ignored,

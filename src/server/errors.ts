@@ -23,3 +23,11 @@ export class CannotStart extends Error {
     return new CannotStart({ state: "failed", reason, stderr });
   }
 }
+
+/** For `catch`, where a refusal is an ordinary answer. */
+export const ifRefused =
+  <T>(fallback: T) =>
+  (error: unknown): T => {
+    if (error instanceof RequestRefused) return fallback;
+    throw error;
+  };

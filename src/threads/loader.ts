@@ -214,16 +214,16 @@ export class Loader {
   /** Undefined for a thread whose first turn never got through. */
   private async resume({ connection, attached }: Link, threadId: string, params: LoadParams) {
     const began = Date.now();
+    const request = { threadId, ...params, excludeTurns: true } as const;
+    const withoutGoals = { ...request, config: { ...params.config, "features.goals": false } };
     for (;;) {
       try {
+        await this.thread.goal.holdBack(connection, threadId, () =>
+          connection.request("thread/resume", withoutGoals),
+        );
         // Nothing else has the items of a running turn that have not ended.
         const initialTurnsPage = attached ? ({ limit: 1, itemsView: "full" } as const) : undefined;
-        const reply = await connection.request("thread/resume", {
-          threadId,
-          ...params,
-          excludeTurns: true,
-          initialTurnsPage,
-        });
+        const reply = await connection.request("thread/resume", { ...request, initialTurnsPage });
         const turn = reply.initialTurnsPage?.data[0];
         if (turn?.status === "inProgress" && reply.thread.status.type === "active") {
           this.thread.rejoin(threadId, turn);

@@ -67,7 +67,8 @@ export async function setOptions(thread: Thread, change: ThreadOptions): Promise
   }
   thread.changed();
   thread.readiness.refreshSoon();
-  await stored;
+  // A goal's next turn would begin at once, with the old access.
+  await Promise.all([stored, change.access && thread.goal.pause()]);
 }
 
 export async function setOtherFolders(thread: Thread, otherFolders: string[]): Promise<void> {

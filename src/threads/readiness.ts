@@ -1,11 +1,14 @@
 import type { Snapshot } from "../context";
 import type { ThreadView } from "../messages/view";
-import { RequestRefused } from "../server/errors";
+import { ifRefused, RequestRefused } from "../server/errors";
 import { BrokenConfig } from "./configuration";
 import { Closed, WrongAccess } from "./loader";
 import type { Thread } from "./thread";
+import { warningNote } from "./transcript/asides";
 
 const TYPING_PAUSE_MS = 300;
+const QUEUED_ELSEWHERE =
+  "Another Codex client has queued messages in this thread. They go when you send yours.";
 
 /** Does ahead of time what Send would otherwise wait for, and brings a thread back after a lost server. */
 export class Readiness {
@@ -83,11 +86,26 @@ export class Readiness {
     await thread.courier.exclusively(async () => timer === this.timer && this.warm(snapshot));
   }
 
+  /** A resume sets off the messages that another client has left in Codex's own queue. */
+  private async loadingWouldStartTurn(): Promise<boolean> {
+    const { loader, record, session, timeline } = this.thread;
+    const { threadId } = record.value;
+    if (loader.current || !threadId || timeline.info?.status.type === "active") return false;
+    const { connection } = await session.server.connect();
+    const { data } = await connection
+      .request("thread/queue/list", { threadId, limit: 1 })
+      .catch(ifRefused({ data: [] }));
+    if (data.length) timeline.note(warningNote(QUEUED_ELSEWHERE));
+    return data.length > 0;
+  }
+
   private async warm(snapshot: Snapshot): Promise<void> {
     const { thread } = this;
+    thread.inBackground(thread.session.hooks.refresh());
     // Starting a thread makes Codex trust the folder, which waits for the user's first message there.
     const mayStart = thread.session.record.value.used && !thread.session.account.signIn;
-    if (!this.disposed && !thread.turns.running && (thread.record.value.threadId ?? mayStart)) {
+    const wanted = !this.disposed && !thread.turns.running && (thread.record.value.threadId ?? mayStart);
+    if (wanted && !(await this.loadingWouldStartTurn())) {
       await thread.load(snapshot.load).catch((error: unknown) => {
         if (!(error instanceof Closed || error instanceof BrokenConfig || error instanceof WrongAccess)) {
           throw error;

@@ -8,7 +8,9 @@ import { CodexServer, type Link } from "../server/server";
 import { Account } from "./account";
 import { Configuration } from "./configuration";
 import { FileSearch } from "./fileSearch";
+import { UntrustedHooks } from "./hooks";
 import type { Host } from "./host";
+import { Liveness } from "./liveness";
 import { OpenThreads } from "./openThreads";
 import { type Cached, type FolderRecord, FolderStore } from "./records";
 import { routeNotification, routeRequest } from "./routing";
@@ -23,6 +25,11 @@ export class Session {
   readonly account: Account;
   readonly fileSearch: FileSearch;
   readonly configuration: Configuration;
+  readonly hooks: UntrustedHooks;
+  readonly liveness = new Liveness({
+    turnRuns: () => this.threads.all.some(({ turns }) => turns.running),
+    changed: () => this.threads.all.forEach((thread) => thread.changed()),
+  });
   readonly threads = new OpenThreads(this);
   readonly windowsSandbox = new WindowsSandbox(this);
   readonly log: Log;
@@ -62,6 +69,7 @@ export class Session {
     this.account = new Account(server, () => this.changed(), log);
     this.fileSearch = new FileSearch(server);
     this.configuration = new Configuration(folder, () => this.changed());
+    this.hooks = new UntrustedHooks(server, folder, () => this.changed());
 
     server.onStatus(({ state }) => {
       if (state === "starting") this.configuration.reset();
@@ -130,6 +138,7 @@ export class Session {
     this.inBackground(this.windowsSandbox.check(link));
     this.inBackground(this.account.linked(connection));
     this.inBackground(this.configuration.read(connection));
+    this.liveness.watch(connection);
     this.threads.watchServer();
     for (const thread of this.threads.all) {
       if (thread.watchers || attached) this.inBackground(thread.readiness.reconnect());

@@ -7,6 +7,7 @@ import type { Activity, Closure, Profile } from "../messages/view";
 import type { RequestParams } from "../protocol/requests";
 import type { Turn } from "../protocol/threads";
 import { policyFor } from "./access/policy";
+import { Goal } from "./goal";
 import { Closed, type Loaded, Loader } from "./loader";
 import type { Attachment } from "./outbox/attachment";
 import { Courier } from "./outbox/courier";
@@ -32,6 +33,7 @@ export class Thread {
   readonly timeline: Timeline;
   readonly loader = new Loader(this);
   readonly turns = new Turns(this);
+  readonly goal = new Goal(this);
   readonly readiness = new Readiness(this);
   /** The names of its sub-agents, by their thread ids. */
   readonly agents = new Map<string, string>();

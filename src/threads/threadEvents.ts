@@ -1,6 +1,7 @@
 import type { Notification, NotificationParams } from "../protocol/notifications";
 import type { Link } from "../server/server";
 import type { Thread } from "./thread";
+import { describeHookRun } from "./transcript/asides";
 import { agentName } from "./transcript/itemRows";
 import type { CutOff } from "./transcript/journal";
 
@@ -26,12 +27,13 @@ const handlers: Handlers = {
     const stats = thread.meter?.read();
     thread.meter = undefined;
     thread.readiness.refreshSoon();
-    if (turn.status !== "interrupted") {
-      thread.session.threads.ended(thread, turn.status === "failed" ? "failed" : "finished");
-    }
-    const { window } = thread;
+    const { window, goal, courier, session } = thread;
+    const completed = turn.status === "completed";
+    if (turn.status === "failed" || courier.blockedIn === turn.id) session.threads.ended(thread, "failed");
+    else if (completed && !goal.active) session.threads.ended(thread, "finished");
     return Promise.all([
-      thread.courier.turnEnded(turn.status === "completed"),
+      completed || goal.pause(),
+      courier.turnEnded(completed),
       stats && thread.timeline.notes.add(turn.id, { stats }),
       thread.record.update(() => ({ window })),
       thread.changes.settled().then(() => {
@@ -42,6 +44,16 @@ const handlers: Handlers = {
   },
   "thread/tokenUsage/updated": (thread, { tokenUsage: { last, modelContextWindow: size } }) => {
     if (size) thread.window = { used: last.totalTokens, size };
+  },
+  "thread/goal/updated": (thread, { goal }) => {
+    thread.goal.current = goal;
+  },
+  "thread/goal/cleared": (thread) => {
+    thread.goal.current = null;
+  },
+  "hook/completed": (thread, { run, turnId }) => {
+    const blocks = run.eventName === "userPromptSubmit" && ["blocked", "stopped"].includes(run.status);
+    if (blocks) thread.courier.blocked(turnId, describeHookRun(run));
   },
   "thread/name/updated": (thread, { threadName }) => {
     thread.name = threadName ?? undefined;
@@ -81,8 +93,9 @@ export function observe(thread: Thread, notification: Notification, own: boolean
 /** Our own Codex has gone or is about to, and the thread's turn with it. */
 export function cutOff(thread: Thread, cause: CutOff): void {
   const { turns, timeline, session } = thread;
-  if (turns.running && !timeline.transcript.hasEnded(turns.activeId ?? ""))
+  if (turns.running && !timeline.transcript.hasEnded(turns.activeId ?? "")) {
     session.threads.ended(thread, "cutOff");
+  }
   timeline.cutOff(cause);
   thread.changed();
 }
@@ -93,6 +106,7 @@ export function loseLink(thread: Thread, { attached }: Link): void {
   else cutOff(thread, "crash");
   thread.changes.serverLost(attached);
   thread.loader.current = undefined;
+  thread.goal.current = null;
   thread.meter = undefined;
   thread.agents.clear();
   thread.turns.reset();

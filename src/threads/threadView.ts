@@ -35,6 +35,7 @@ export function threadView(thread: Thread): Omit<ThreadView, "draft"> {
     outbox: thread.courier.outbox.view,
     requests: thread.requests.cards,
     remarks: thread.timeline.remarks,
+    goal: thread.goal.current,
     background: turns.leftRunning,
     context: readiness.preview,
     window: thread.window ?? null,

@@ -1,6 +1,6 @@
 import type { RunningTurn, ThreadView } from "../messages/view";
 import type { Notification } from "../protocol/notifications";
-import { RequestRefused } from "../server/errors";
+import { ifRefused } from "../server/errors";
 import type { Thread } from "./thread";
 
 /** Gets a turn ready, and returns the request that starts it. That gives the turn's id if it knows it. */
@@ -27,7 +27,6 @@ export class Turns {
   private starting: "preparing" | "requested" | undefined;
   private stopper = new AbortController();
   private turnsHeardOf = 0;
-  private lastHeardAt = 0;
   private stoppedAt: number | undefined;
 
   constructor(private readonly thread: Thread) {}
@@ -46,25 +45,28 @@ export class Turns {
   }
 
   get busy(): boolean {
-    return this.running || this.announced.size > 0 || this.background.length > 0;
+    return this.running || this.goesOn || this.background.length > 0;
+  }
+
+  /** A sub-agent is at work, or a goal is between two of its turns. */
+  private get goesOn(): boolean {
+    return this.announced.size > 0 || this.thread.goal.active;
   }
 
   get view(): RunningTurn | null {
-    // Whole seconds, so that a stream of deltas does not patch this with every frame.
-    const lastHeardAt = this.lastHeardAt - (this.lastHeardAt % 1000);
-    if (this.running) return { lastHeardAt, stoppedAt: this.stoppedAt };
-    return this.thread.courier.aboutToSend ? {} : null;
+    const { session, courier } = this.thread;
+    if (this.running) return { unanswered: session.liveness.unanswered, stoppedAt: this.stoppedAt };
+    return courier.aboutToSend ? {} : null;
   }
 
   async anythingRunning(): Promise<boolean> {
-    return this.activeId !== undefined || this.announced.size > 0 || (await this.terminals()).length > 0;
+    return this.activeId !== undefined || this.goesOn || (await this.terminals()).length > 0;
   }
 
   /** The turn is not requested if the user stops first. */
   async begin(prepare: Preparation): Promise<void> {
     const signal = this.stopSignal;
     this.starting = "preparing";
-    this.lastHeardAt = Date.now();
     this.thread.changed();
     try {
       const request = await prepare(signal);
@@ -84,11 +86,9 @@ export class Turns {
   rejoin(threadId: string, turnId: string): void {
     this.activeId = turnId;
     this.announced.set(threadId, turnId);
-    this.lastHeardAt = Date.now();
   }
 
   async observe({ method, params }: Notification, own: boolean): Promise<void> {
-    this.lastHeardAt = Date.now();
     if (method === "turn/started") {
       this.announced.set(params.threadId, params.turn.id);
       if (own) {
@@ -112,16 +112,24 @@ export class Turns {
     }
   }
 
-  /** Interrupts the turn and its sub-agents, and ends the commands that they started. */
+  /** Pauses the goal, interrupts the turn and its sub-agents, and ends the commands that they started. */
   async stop(): Promise<void> {
     this.thread.courier.stop();
     this.stopper.abort(new Error(STOPPED_UNSENT));
     this.stopper = new AbortController();
     // What is left of a preparation ends by itself, and the user need not watch that.
     if (this.starting === "preparing") this.starting = undefined;
+    const { goal } = this.thread;
     if (this.running) this.stoppedAt ??= Date.now();
     this.thread.changed();
+    // Until it is paused, a goal can begin another turn.
+    if (goal.active) await goal.pause().finally(() => this.interruptAll());
+    else await this.interruptAll();
+  }
+
+  private async interruptAll(): Promise<void> {
     if (!this.running) return;
+    this.stoppedAt ??= Date.now();
     await Promise.all([...this.announced].map(([threadId, turnId]) => this.interrupt(threadId, turnId)));
   }
 
@@ -205,10 +213,3 @@ export class Turns {
     });
   }
 }
-
-const ifRefused =
-  <T>(fallback: T) =>
-  (error: unknown): T => {
-    if (error instanceof RequestRefused) return fallback;
-    throw error;
-  };

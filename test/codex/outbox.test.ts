@@ -51,7 +51,7 @@ test("Stop ends a message's preparation at once, and the message waits to be tri
   const saving = gate();
   const { chat, model } = await startChat({ host: { saveBeforeTurn: () => saving } });
   const sent = chat.send("Not yet");
-  await chat.until(() => chat.view.turn?.lastHeardAt);
+  await chat.until(() => chat.thread.turns.running);
   await chat.thread.turns.stop();
   expect(chat.view).toMatchObject({ turn: null, outbox: [{ state: "held", problem: STOPPED_UNSENT }] });
   await sent;

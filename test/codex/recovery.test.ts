@@ -116,3 +116,21 @@ test("threads out of sight are unloaded, which frees them, and then so is the se
   await expect.poll(() => session.server.status.state).toBe("stopped");
   await (await show(chat.key)).turn();
 });
+
+test("Codex counts as hung when a cheap request goes unanswered, and never for its silence", async () => {
+  const { chat, model, session } = await startChat();
+  model.script(say(["Half", gate()]));
+  await chat.send("Go");
+  await chat.until(() => chat.rowsOf("agent").length);
+  for (let count = 0; count < 3; count++) await session.liveness.check();
+  expect(chat.view.turn.unanswered).toBe(false);
+
+  process.kill(session.server.pid, "SIGSTOP");
+  const checks = [session.liveness.check()];
+  expect(chat.view.turn.unanswered).toBe(false);
+  checks.push(session.liveness.check());
+  expect(chat.view.turn.unanswered).toBe(true);
+  process.kill(session.server.pid, "SIGCONT");
+  await Promise.all(checks);
+  expect(chat.view.turn.unanswered).toBe(false);
+});

@@ -137,23 +137,21 @@ test("it follows the stream only at the bottom, and keeps a selection", async ()
   await expect.poll(distanceFromEnd).toBeLessThan(2);
 });
 
-test("a silent Codex is never given up on, and a Stop that it ignores leads to a restart", async () => {
+test("a hung Codex is named, and a Stop that it ignores leads to a restart", async () => {
   model.script(say(["So far", gate()]));
   await editor.send("Go");
   await chat.getByText("So far").waitFor();
   const [server] = codexServers(editor);
   process.kill(server, "SIGSTOP");
   const skipAhead = (ms) => chat.evaluate((by) => ((now) => (Date.now = () => now() + by))(Date.now), ms);
-  await skipAhead(90_000);
-  await chat.getByText(/Quiet for 1 min/).waitFor();
+  await chat.getByText("Codex is not answering.").waitFor({ timeout: 60_000 });
   await button(chat, "Stop").click();
-  await chat.getByText("Stopping").waitFor();
   await skipAhead(6000);
   await chat.getByText("Codex has not stopped.").waitFor();
   await button(chat, "Restart Codex").click();
-  await chat.getByText("Interrupted").waitFor();
+  await transcript(chat).getByText("Codex was restarted during this turn").waitFor();
   await expectGone([server]);
-  await editor.send("Again");
+  await button(chat, "Continue").click();
   await turnsEnded(chat, 2);
 });
 

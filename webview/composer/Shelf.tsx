@@ -6,6 +6,7 @@ import { Note } from "../controls/Note";
 import { act, run } from "../host";
 import { view } from "../state";
 import { Changes } from "../transcript/Changes";
+import { Goal } from "./Goal";
 import { Queue } from "./Queue";
 
 const NEARLY_USED_PERCENT = 80;
@@ -68,6 +69,7 @@ export function Shelf() {
       {view.background.value.map((work) => (
         <Background key={work.id} {...work} />
       ))}
+      <Goal />
       <Queue />
       {view.unstored.value && (
         <Note icon="warning">

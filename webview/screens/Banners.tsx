@@ -3,6 +3,7 @@ import type { Closure, Notice } from "../../src/messages/view";
 import { Banner, type BannerProps } from "../controls/Banner";
 import { act, run } from "../host";
 import { covered, failure, show, view } from "../state";
+import { HookBanner } from "./HookBanner";
 
 const action = (label: string, command: PanelCommand): [string, () => void] => [label, () => run(command)];
 const restart = action("Restart", "restartServer");
@@ -70,6 +71,7 @@ export function Banners() {
         </Banner>
       )}
       <SandboxBanner />
+      <HookBanner />
       {view.notices.value.map(({ text, blocking, cause }) =>
         blocking ? (
           <Banner tone="error" {...unreadable[cause ?? "configFile"]}>

@@ -1,13 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import { Chips } from "../controls/Chips";
 import { Icon, Spinner } from "../controls/Icon";
-import { duration } from "../format";
 import { hostNow, run } from "../host";
 import { rows, view } from "../state";
 
-const QUIET_MS = 30_000;
-/** A model can think for long without a word. */
-const QUIET_THOUGHT_MS = 120_000;
 const IGNORED_STOP_MS = 5000;
 
 /** Messages on their way, shown where they will stand. */
@@ -34,16 +30,16 @@ export function Sending() {
 
 export function Working() {
   const turn = view.turn.value;
-  const running = turn !== null;
+  const stopping = turn?.stoppedAt !== undefined;
   const [, tick] = useState(0);
   useEffect(() => {
-    if (!running) return;
+    if (!stopping) return;
     const timer = setInterval(() => tick((count) => count + 1), 1000);
     return () => clearInterval(timer);
-  }, [running]);
+  }, [stopping]);
 
   if (!turn) return null;
-  if (view.requests.value.length) {
+  if (view.requests.value.length && !turn.unanswered) {
     return (
       <div class="note working">
         <Icon name="bell" />
@@ -52,26 +48,17 @@ export function Working() {
     );
   }
 
-  const quietMs = hostNow() - (turn.lastHeardAt ?? Infinity);
   const ignored = turn.stoppedAt !== undefined && hostNow() - turn.stoppedAt > IGNORED_STOP_MS;
+  const trouble = ignored ? "Codex has not stopped." : turn.unanswered && "Codex is not answering.";
   const last = rows.value.at(-1);
   const thinking = last?.kind === "reasoning" && last.status === "running";
-  const quiet = quietMs > (thinking ? QUIET_THOUGHT_MS : QUIET_MS);
-  const text = ignored
-    ? "Codex has not stopped."
-    : turn.stoppedAt
-      ? "Stopping"
-      : quiet
-        ? `Quiet for ${duration(quietMs)}.`
-        : thinking
-          ? "Thinking"
-          : "Working";
+  const text = trouble || (turn.stoppedAt ? "Stopping" : thinking ? "Thinking" : "Working");
   return (
     <div class="note working">
       <Spinner />
       <span>
         {text}{" "}
-        {(ignored || quiet) && (
+        {trouble && (
           <button class="link" onClick={() => run("restartServer")}>
             Restart Codex
           </button>

@@ -1,3 +1,4 @@
+import * as vscode from "vscode";
 import { actions, type PanelCommand, type PanelMessage } from "../../messages/actions";
 import { listHistory } from "../../threads/history";
 import { UnfitAnswer } from "../../threads/requests/prompt";
@@ -6,6 +7,7 @@ import { inspect } from "../../threads/threadView";
 import { runCommand } from "../commands";
 import type { Chat } from "../panel/chat";
 import { returningFocus } from "../panel/focus";
+import { uriOf } from "../paths";
 import { answerCard } from "../requests";
 import { signIn } from "../signIn";
 import type { Target } from "../target";
@@ -39,6 +41,12 @@ const handlers: Handlers = {
     thread.session.remember(({ dismissedNotices }) => ({
       dismissedNotices: [...dismissedNotices, text].slice(-MAX_DISMISSED_NOTICES),
     })),
+  hook: async ({ thread: { session } }, { id, action }) => {
+    if (action === "trust") return session.hooks.trust(id);
+    const hook = session.hooks.view.find((each) => each.id === id);
+    if (hook) await vscode.window.showTextDocument(uriOf(hook.file));
+  },
+  dismissHooks: ({ thread }) => thread.session.hooks.dismiss(),
 
   setTyped: ({ thread }, { id, text }) => thread.requests.setTyped(id, text),
   answer: ({ thread }, { id, answer }) =>
@@ -51,6 +59,7 @@ const handlers: Handlers = {
     ),
   openProposal: ({ app }, { id, path }) => app.proposals.open(id, path),
   stopCommand: ({ thread }, { id }) => thread.turns.endCommands([id]),
+  goal: ({ thread }, { action }) => thread.goal[action](),
 
   history: ({ thread }, query) => listHistory(thread.session, query),
   openThread: async ({ chat, thread }) => {

@@ -47,6 +47,7 @@ export function sessionView(
     notices: session.configuration.notices.filter(
       ({ text, blocking }) => blocking || !dismissedNotices.includes(text),
     ),
+    untrustedHooks: session.hooks.view,
     windowsSandbox: session.windowsSandbox.state,
     models: withConfigured(session.account.models, session.configuration.latest?.model),
     accesses: accessOptions(session.configuration.rules),

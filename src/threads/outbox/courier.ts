@@ -15,6 +15,8 @@ const notStored = (error: unknown) => `This could not be stored, and so was not 
 /** Gets each message of a thread to Codex once and in order, or keeps it where the user can see it. */
 export class Courier {
   readonly outbox: Outbox;
+  /** The last turn in which a hook blocked a message. Codex reports it as completed. */
+  blockedIn: string | null | undefined;
   private readonly serial = new Serial();
   /** What went with each message, until Codex echoes it. */
   private readonly inFlight = new Map<string, Parcel>();
@@ -105,9 +107,10 @@ export class Courier {
   }
 
   /** Codex does not say which message a hook has blocked. It takes them in order, so it is the oldest. */
-  blocked(reason: string): void {
+  blocked(turnId: string | null | undefined, reason = "A hook blocked this."): void {
     const message = this.sending.find(({ id }) => this.inFlight.has(id));
     if (!message) return;
+    this.blockedIn = turnId;
     this.neverArrived(message);
     this.outbox.hold(message, reason);
   }

@@ -1,7 +1,24 @@
+import { capitalize } from "../../messages/words";
+import type { HookRun } from "../../protocol/hooks";
 import type { Notification } from "../../protocol/notifications";
+import { clipNote } from "./itemRows";
 import type { Note } from "./journal";
 
-export const warningNote = (text: string): Note => ({ kind: "note", icon: "warning", text });
+export const warningNote = (text: string): Note => ({ kind: "note", icon: "warning", text: clipNote(text) });
+
+const hookOutcomes = new Map([
+  ["failed", "failed"],
+  ["blocked", "objected"],
+  ["stopped", "stopped the turn"],
+]);
+
+/** Undefined for a hook that ran well and had nothing to tell the user. Context is for the model. */
+export function describeHookRun({ eventName, status, sourcePath, entries }: HookRun): string | undefined {
+  const said = entries.flatMap(({ kind, text }) => (kind === "context" ? [] : text.trim())).join("\n");
+  const outcome = hookOutcomes.get(status) ?? (said && "says");
+  if (!outcome) return undefined;
+  return `The ${capitalize(eventName)} hook in ${sourcePath} ${outcome}${said ? `: ${said}` : "."}`;
+}
 
 /** What a notification has to tell the user beside the turn's items. */
 export function asideOf({ method, params }: Notification): Note | undefined {
@@ -11,6 +28,10 @@ export function asideOf({ method, params }: Notification): Note | undefined {
     case "warning":
     case "guardianWarning":
       return warningNote(params.message);
+    case "hook/completed": {
+      const text = describeHookRun(params.run);
+      return text ? warningNote(text) : undefined;
+    }
     default:
       return undefined;
   }

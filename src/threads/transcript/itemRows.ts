@@ -127,9 +127,11 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
 
 const MAX_NOTE_CHARS = 600;
 
+export const clipNote = (text: string) =>
+  text.length > MAX_NOTE_CHARS ? `${text.slice(0, MAX_NOTE_CHARS)}…` : text;
+
 export function itemRow(item: Item, place: Place): RowBody | undefined {
   const make = rowMakers[item.type] as (item: Item, place: Place) => RowBody | undefined;
   const row = make(item, place);
-  if (row?.kind !== "note" || row.text.length <= MAX_NOTE_CHARS) return row;
-  return { ...row, text: `${row.text.slice(0, MAX_NOTE_CHARS)}…` };
+  return row?.kind === "note" ? { ...row, text: clipNote(row.text) } : row;
 }

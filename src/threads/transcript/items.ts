@@ -63,8 +63,7 @@ export class Items {
     // Until Codex has stored a message, it is in the outbox.
     if (item) return item.type === "userMessage" ? { id } : { id, item, streamed: streamedInto(row) };
     if (this.completed.has(id)) return { id };
-    if (row.kind === "note")
-      return { id, row: { kind: "note", icon: row.icon, text: row.text, link: row.link } };
+    if (row.kind === "note") return { id, row: { kind: "note", icon: row.icon, text: row.text } };
     return row.kind === "steps" ? { id, row: { kind: "steps", text: row.text, steps: row.steps } } : { id };
   }
 }

@@ -1,12 +1,7 @@
 import * as z from "zod";
 import { item } from "../../protocol/items";
 
-const note = z.object({
-  kind: z.literal("note"),
-  icon: z.string(),
-  text: z.string(),
-  link: z.string().optional(),
-});
+const note = z.object({ kind: z.literal("note"), icon: z.string(), text: z.string() });
 const steps = z.object({
   kind: z.literal("steps"),
   text: z.string(),

@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { RESUME_MESSAGE } from "../../src/threads/goal";
+import { setOptions } from "../../src/threads/operations";
+import { callTool, copiesOf, gate, httpError, say } from "../support/scriptedModel.mjs";
+import { killCodex, openSession, startChat } from "../support/session";
+
+const objective = "Make every test pass";
+const paused = { objective, status: "paused" };
+
+/** The model has set a goal, and Codex has begun its first turn for it, which `hold` lets end. */
+async function pursuing() {
+  const window = await startChat();
+  const { model, chat } = window;
+  const hold = gate();
+  model.script(callTool("goals__create_goal", { objective }), say("Set."), say(["Pursuing", hold]));
+  await chat.send("Set a goal");
+  await chat.until(() => chat.rowsOf("agent")[1]?.text);
+  expect(chat.view.goal).toEqual({ objective, status: "active" });
+  return { ...window, hold };
+}
+
+/** Codex starts a goal's turn within milliseconds of a resume. */
+async function expectNoTurn(model, chat, requests = 3) {
+  await sleep(700);
+  expect([model.requests.length, chat.view.turn]).toEqual([requests, null]);
+}
+
+test.each(["Stop", "reload", "crash"])(
+  "after a %s a goal is paused, and opening its thread starts nothing",
+  async (end) => {
+    const { model, sandbox, chat, session, close } = await pursuing();
+    if (end === "Stop") await chat.thread.turns.stop();
+    if (end === "crash") await killCodex(session);
+    if (end !== "reload") {
+      await chat.until(() => chat.view.goal?.status === "paused");
+      await expectNoTurn(model, chat);
+    }
+    await close();
+    const again = await (await openSession(sandbox)).show(chat.key);
+    await expectNoTurn(model, again);
+    expect(again.view.goal).toEqual(paused);
+  },
+);
+
+test("Resume goes on with the current context, once, and Clear ends the goal", async () => {
+  const { model, sandbox, chat, close } = await pursuing();
+  await close();
+  const again = await (await openSession(sandbox)).show(chat.key);
+  sandbox.write({ "AGENTS.md": "Never skip a test." });
+  const hold = gate();
+  model.script(say("Resumed."), say(["By itself", hold]));
+  await Promise.all([again.thread.goal.resume(), again.thread.goal.resume()]);
+  await again.until(() => again.rows.some(({ text }) => text === "By itself"));
+  expect([RESUME_MESSAGE, "Never skip a test."].map((text) => copiesOf(model.last, text))).toEqual([1, 1]);
+
+  await again.thread.goal.clear();
+  hold.open();
+  await again.idle();
+  await expectNoTurn(model, again, 5);
+  expect(again.view.goal).toBeNull();
+});
+
+test("opening a thread that another window has leaves its goal alone", async () => {
+  const { model, sandbox, chat, hold } = await pursuing();
+  const other = await (await openSession(sandbox)).show(chat.key);
+  expect(other.view.closure.cause).toBe("elsewhere");
+  expect(other.thread.turns.busy).toBe(false);
+  expect(other.rowsOf("turn").at(-1).problem).toBeUndefined();
+  model.script(say(["Still", gate()]));
+  hold.open();
+  await chat.until(() => chat.rows.some(({ text }) => text === "Still"));
+  expect(chat.view.goal.status).toBe("active");
+});
+
+test("a goal's next turn waits when the access changes, and its steps are not announced as finished", async () => {
+  const { model, session, chat, hold } = await pursuing();
+  const calls = [];
+  session.threads.onCall(({ about }) => calls.push(about));
+  chat.hide();
+  const last = gate();
+  model.script(say(["Next", last]));
+  hold.open();
+  await chat.until(() => chat.rows.some(({ text }) => text === "Next"));
+  expect(calls).toEqual([]);
+
+  await setOptions(chat.thread, { access: "ask" });
+  last.open();
+  await chat.idle();
+  await expectNoTurn(model, chat, 4);
+  expect(chat.view.goal).toEqual(paused);
+});
+
+test("a goal does not go on after a failed turn", async () => {
+  const { model, chat, hold } = await pursuing();
+  model.script(httpError(400, { message: "No." }));
+  hold.open();
+  await chat.until(() => chat.view.goal.status !== "active");
+  await expectNoTurn(model, chat, 4);
+});
+
+test("messages that another client left in Codex's queue wait for the user's own", async () => {
+  const { model, sandbox, chat, session, close } = await startChat();
+  model.script(say(["Half", gate()]));
+  await chat.send("Go");
+  await chat.until(() => chat.rowsOf("agent").length);
+  const { connection } = await session.server.connect();
+  await connection.send("thread/queue/add", {
+    threadId: chat.thread.id,
+    clientUserMessageId: "theirs",
+    input: [{ type: "text", text: "Left behind", text_elements: [] }],
+  });
+  await killCodex(session);
+  await close();
+
+  const again = await (await openSession(sandbox)).show(chat.key);
+  await expectNoTurn(model, again, 1);
+  expect(again.view.remarks).toMatchObject([{ text: expect.stringContaining("has queued messages") }]);
+  await again.send("Mine");
+  await expect.poll(() => ["Left behind", "Mine"].map((text) => copiesOf(model.last, text))).toEqual([1, 1]);
+});
