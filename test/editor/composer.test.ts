@@ -88,8 +88,7 @@ test("during a turn Enter queues, Ctrl+Enter steers, and keys of an IME do nothi
   expect(await composer(chat).inputValue()).toBe("にほん");
   await keyboard.press("Enter");
   await chat.getByRole("list", { name: "Queue" }).getByRole("button", { name: "Edit" }).click();
-  await expect.poll(() => composer(chat).inputValue()).toBe("にほん");
-  await composer(chat).press("End");
+  await chat.getByLabel("Waiting message").dispatchEvent("keydown", { key: "Escape", isComposing: true });
   await keyboard.type("!");
   await keyboard.press("Enter");
   await chat.getByRole("list", { name: "Queue" }).getByText("にほん!").waitFor();

@@ -11,12 +11,15 @@ const themeKinds = {
 /** Every theme and width takes minutes, so a state gets them all only with LOOK=all or when it asks. */
 const everywhere = process.env.LOOK === "all";
 
-/** Holds the panel as it stands to axe and to its width, and leaves screenshots to look at. */
+/**
+ * Holds the panel as it stands to axe and to its width, and leaves screenshots to look at.
+ * `open` is a dropdown whose list they should show.
+ */
 export async function inspectLook(
   editor,
   chat,
   name,
-  { allThemes = everywhere, part = ".part.sidebar" } = {},
+  { allThemes = everywhere, part = ".part.sidebar", open } = {},
 ) {
   if (!(await chat.evaluate(() => "axe" in window))) await chat.evaluate(axe.source);
   const widths = part !== ".part.sidebar" ? ["tab"] : everywhere ? [400, 260] : [260];
@@ -25,7 +28,9 @@ export async function inspectLook(
     await chat.locator(`body[data-vscode-theme-kind="${themeKinds[theme]}"]`).waitFor();
     for (const width of widths) {
       if (width !== "tab") await editor.setSideBarWidth(width);
+      await open?.click();
       await editor.screenshot(`${name}-${theme}-${width}`, part);
+      await open?.press("Escape");
     }
     // The page is transparent, and axe would take what lies behind it for white.
     const ground = await editor.page
