@@ -55,7 +55,7 @@ test("a blocked message is held with the hook's reason, with those behind it, an
   await Promise.all([chat.send("My key"), chat.send("Then this")]);
   await chat.idle();
   expect(chat.view.outbox).toMatchObject([
-    { text: "My key", problem: `The UserPromptSubmit hook in ${file} objected: No secrets, please.` },
+    { text: "My key", problem: `A UserPromptSubmit hook objected: No secrets, please. (${file})` },
     { text: "Then this", state: "held", problem: undefined },
   ]);
   expect([model.requests.length, calls]).toEqual([1, ["failed"]]);
@@ -68,8 +68,8 @@ test("a blocked message is held with the hook's reason, with those behind it, an
 });
 
 test.each([
-  ["exit 7", /hook in .*hooks\.json failed: .*7/],
-  ["echo 'Not on Fridays.' >&2; exit 2", /hook in .*hooks\.json objected: Not on Fridays\./],
+  ["exit 7", /hook failed: .*7 \(.*hooks\.json\)/],
+  ["echo 'Not on Fridays.' >&2; exit 2", /hook objected: Not on Fridays\. \(.*hooks\.json\)/],
 ])("a tool hook that does `%s` has a row, after a reload too", async (command, text) => {
   const { model, sandbox, chat, close, trust } = await withHook("PreToolUse", command);
   await trust();

@@ -22,11 +22,11 @@ test("a reload pauses a goal and says that it cut the turn off, and Resume and C
   await editor.send("Get the tests green");
   await button(chat, "Approve").waitFor();
   const goal = () => chat.getByRole("group", { name: "Goal" });
-  expect(await goal().innerText()).toContain(`Goal: ${objective}`);
+  expect(await goal().innerText()).toContain(objective);
 
   await editor.reload();
   chat = await editor.openChat();
-  await goal().getByText("Goal paused:").waitFor();
+  await goal().getByText("Goal paused").waitFor();
   await transcript(chat)
     .getByText(/reloaded or closed during this turn|was cut off/)
     .waitFor();

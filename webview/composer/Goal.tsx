@@ -15,19 +15,20 @@ export function Goal() {
   if (!goal || goal.status === "complete" || view.closure.value) return null;
   const resumable = goal.status !== "active" && goal.status !== "budgetLimited";
   return (
-    <div class="shelf-line goal" role="group" aria-label="Goal">
-      <Icon name="target" />
-      <span class="clip" title={goal.objective}>
-        <span class="quiet">{states.get(goal.status) ?? "Goal"}:</span> {goal.objective}
-      </span>
-      {resumable && (
-        <button class="link" onClick={() => act("goal", { action: "resume" })}>
-          Resume
+    <div class="goal" role="group" aria-label="Goal">
+      <div class="shelf-line">
+        <Icon name="target" />
+        <span class="clip quiet">{states.get(goal.status) ?? "Goal"}</span>
+        {resumable && (
+          <button class="link" onClick={() => act("goal", { action: "resume" })}>
+            Resume
+          </button>
+        )}
+        <button class="link" onClick={() => act("goal", { action: "clear" })}>
+          Clear
         </button>
-      )}
-      <button class="link" onClick={() => act("goal", { action: "clear" })}>
-        Clear
-      </button>
+      </div>
+      <p title={goal.objective}>{goal.objective}</p>
     </div>
   );
 }

@@ -17,7 +17,7 @@ export function describeHookRun({ eventName, status, sourcePath, entries }: Hook
   const said = entries.flatMap(({ kind, text }) => (kind === "context" ? [] : text.trim())).join("\n");
   const outcome = hookOutcomes.get(status) ?? (said && "says");
   if (!outcome) return undefined;
-  return `The ${capitalize(eventName)} hook in ${sourcePath} ${outcome}${said ? `: ${said}` : "."}`;
+  return `A ${capitalize(eventName)} hook ${outcome}${said ? `: ${said}` : ""} (${sourcePath})`;
 }
 
 /** What a notification has to tell the user beside the turn's items. */
