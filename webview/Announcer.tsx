@@ -31,8 +31,9 @@ export function Announcer() {
     const fresh = requests.filter(({ id }) => !seen.current.requests.has(id));
     if (fresh.length) say(fresh.map(({ title, command }) => [title, command].join(" ").trim()).join(" "));
     // A lost link ends no turn, and has a banner that speaks for it.
-    else if (!running && seen.current.runningIn === key && view.screen.peek().kind === "chat")
+    else if (!running && seen.current.runningIn === key && view.screen.peek().kind === "chat") {
       say(outcome(endBefore.current));
+    }
     if (running && seen.current.runningIn !== key) endBefore.current = lastEnd()?.id;
     seen.current = { runningIn: running ? key : "none", requests: new Set(requests.map(({ id }) => id)) };
   });

@@ -5,9 +5,10 @@ import { type EditorListener } from "../../changes";
 /** How long ago a write may have been when VS Code reports it. */
 const LATEST_NOTICE_MS = 1000;
 
-export interface WriteReports extends vscode.Disposable {
+export interface WriteReports {
   /** Call it as the save of a text document begins, and hold that up for the result. */
   willSave(uri: vscode.Uri): Promise<void>;
+  dispose(): void;
 }
 
 /** Tells a recording what the user writes through the editor or runs in its terminal, and when anything changes on disk. */
