@@ -10,13 +10,15 @@ const lastEnd = () => rows.peek().findLast((row) => row.kind === "turn");
 function outcome(endBefore: string | undefined): string {
   if (view.hasLater.peek()) return "The turn has ended.";
   const end = lastEnd();
+  const whyHeld = view.outbox.peek().findLast(({ problem }) => problem)?.problem;
   if (!end || end.id === endBefore) return "Nothing was sent.";
   if (end.problem) return end.problem.title;
   if (end.status === "stopped") return "Codex stopped.";
   const reply = rows.peek().findLast((row) => row.turnId === end.turnId && row.kind === "agent");
   return reply?.kind === "agent"
     ? `Codex: ${reply.text.slice(0, MAX_SPOKEN_CHARS).replace(/`|\*\*/g, "")}`
-    : "Codex finished.";
+    : // Codex reports a turn as completed when a hook has blocked its message.
+      (whyHeld ?? "Codex finished.");
 }
 
 /** The transcript itself is silent. A screen reader hears each reply and each request here, once. */

@@ -10,6 +10,7 @@ import { setting } from "./settings";
 const news = {
   request: "Codex is waiting for you",
   finished: "Codex has finished",
+  goalHalted: "Codex has stopped short of its goal",
   failed: "Codex ran into an error",
   cutOff: "Codex was cut off",
 };

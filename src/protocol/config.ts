@@ -22,7 +22,15 @@ export const codexConfig = z.object({
       .catch(undefined),
   }),
   /** The files that it is made of, the one that wins first. */
-  layers: z.array(z.object({ config: z.unknown(), disabledReason: z.string().nullish() })).nullish(),
+  layers: z
+    .array(
+      z.object({
+        name: z.object({ type: z.string() }),
+        config: z.unknown(),
+        disabledReason: z.string().nullish(),
+      }),
+    )
+    .nullish(),
 });
 export type ConfigReply = z.infer<typeof codexConfig>;
 export type CodexConfig = ConfigReply["config"];

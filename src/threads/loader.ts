@@ -10,6 +10,7 @@ import { RequestRefused } from "../server/errors";
 import type { Link } from "../server/server";
 import { accessParams, excessOf, loadParams, sandboxPolicy } from "./access/grant";
 import { type Policy, policyFor } from "./access/policy";
+import { BrokenConfig } from "./configuration";
 import { leanConfig, leanInstructions } from "./leanProfile";
 import type { Thread } from "./thread";
 
@@ -91,14 +92,8 @@ export class Loader {
       if (loaded.reply.thread.status.type === "active") return loaded;
 
       // A start with write access makes Codex trust the folder, and only then read the folder's own config.
-      const before = wish;
       wish = await this.wish(link.connection, context);
-      if (wish.id !== before.id) loaded = await this.load(link, wish, context);
-      if (wish.access.policy.writesAnywhere && !before.access.policy.writesAnywhere) {
-        throw new WrongAccess(
-          "This folder's own Codex config gives full access. Try again to accept that, or choose another access.",
-        );
-      }
+      if (wish.id !== loaded.wish) loaded = await this.load(link, wish, context);
     }
     if (JSON.stringify(loaded.access) !== JSON.stringify(wish.access)) {
       loaded.wish = loaded.access = undefined;
@@ -130,10 +125,20 @@ export class Loader {
     await current?.link.connection.request("thread/unsubscribe", { threadId: current.threadId });
   }
 
+  /** The user's choice, the folders or the config have changed since Codex was told the thread's access. */
+  async accessIsOutdated(): Promise<boolean> {
+    const { link, access } = this.current ?? {};
+    if (!link || !access) return false;
+    const wanted = await this.wantedAccess(link.connection).catch((error: unknown) => {
+      if (!(error instanceof WrongAccess || error instanceof BrokenConfig)) throw error;
+    });
+    return JSON.stringify(wanted) !== JSON.stringify(access);
+  }
+
   /** Reads the config afresh, so that a new deny rule holds from the next turn. */
-  async wish(connection: Connection, context: ThreadLoad): Promise<Wish> {
+  private async wantedAccess(connection: Connection): Promise<Wish["access"]> {
     const rules = await this.thread.session.configuration.read(connection);
-    const { session, access: choice, folders, profile, hasEditorTools } = this.thread;
+    const { access: choice, folders } = this.thread;
     const policy = policyFor(choice, rules);
     if (!policy) {
       throw new WrongAccess(
@@ -141,6 +146,13 @@ export class Loader {
           "Choose another access, then try again.",
       );
     }
+    return { policy, tables: [rules.config.permissions, rules.config.sandbox_workspace_write], folders };
+  }
+
+  async wish(connection: Connection, context: ThreadLoad): Promise<Wish> {
+    const access = await this.wantedAccess(connection);
+    const { policy, folders } = access;
+    const { session, profile, hasEditorTools } = this.thread;
     const params = {
       cwd: session.folder,
       runtimeWorkspaceRoots: folders.length > 1 ? folders : undefined,
@@ -150,11 +162,6 @@ export class Loader {
         ...context.config,
         thread_unload_delay_secs: 0,
       },
-    };
-    const access = {
-      policy,
-      tables: [rules.config.permissions, rules.config.sandbox_workspace_write],
-      folders,
     };
     return { access, params, id: JSON.stringify([context.fingerprint, access, profile, hasEditorTools]) };
   }

@@ -27,7 +27,7 @@ function outline({ activity, requests, record, closure, turns, changes }: Thread
   ].join();
 }
 
-type Ending = "finished" | "failed" | "cutOff";
+type Ending = "finished" | "failed" | "cutOff" | "goalHalted";
 
 export interface Call {
   thread: Thread;

@@ -21,6 +21,7 @@ export function review(thread: Thread, target: ReviewTarget): Promise<void> {
     await unlessAborted(signal, () => thread.session.host.saveBeforeTurn(thread.folders));
     const snapshot = await thread.readContext();
     const { link, threadId, context } = await thread.load(snapshot.reviewLoad);
+    await thread.session.consent.require(thread.access, `review in ${thread.key}`);
     await Promise.all([thread.claim(threadId), thread.checkpoint()]);
     return async () => {
       const { turn } = await link.connection.request("review/start", { threadId, target });
@@ -72,6 +73,6 @@ export async function setOptions(thread: Thread, change: ThreadOptions): Promise
 }
 
 export async function setOtherFolders(thread: Thread, otherFolders: string[]): Promise<void> {
-  await thread.record.update(() => ({ otherFolders }));
+  await Promise.all([thread.record.update(() => ({ otherFolders })), thread.goal.pause()]);
   thread.readiness.refreshSoon();
 }

@@ -13,6 +13,8 @@ const folderSchema = z.object({
   current: z.string().optional(),
   /** The user has sent a message here, and so has let Codex trust the folder. */
   used: z.boolean().optional(),
+  /** The user has accepted that the folder's own Codex config gives full access. */
+  acceptsFullAccess: z.boolean().optional(),
   /** The last choices, which new threads start with. */
   model: z.string().optional(),
   effort: z.string().optional(),

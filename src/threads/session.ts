@@ -5,6 +5,7 @@ import type { Log } from "../base/log";
 import { FolderChanges } from "../changes";
 import { FolderContext } from "../context";
 import { CodexServer, type Link } from "../server/server";
+import { Consent } from "./access/consent";
 import { Account } from "./account";
 import { Configuration } from "./configuration";
 import { FileSearch } from "./fileSearch";
@@ -30,6 +31,7 @@ export class Session {
     turnRuns: () => this.threads.all.some(({ turns }) => turns.running),
     changed: () => this.threads.all.forEach((thread) => thread.changed()),
   });
+  readonly consent = new Consent(this);
   readonly threads = new OpenThreads(this);
   readonly windowsSandbox = new WindowsSandbox(this);
   readonly log: Log;

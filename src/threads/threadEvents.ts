@@ -20,9 +20,11 @@ const handlers: Handlers = {
     const clientId = item.type === "userMessage" && item.clientId;
     return Promise.all([
       thread.markStarted(threadId),
+      clientId && thread.goal.heard(thread.courier.outbox.find(clientId)?.text),
       clientId && thread.courier.delivered(clientId, turnId),
     ]);
   },
+  "turn/started": (thread) => thread.goal.turnStarted(),
   "turn/completed": (thread, { turn }) => {
     const stats = thread.meter?.read();
     thread.meter = undefined;
@@ -30,7 +32,8 @@ const handlers: Handlers = {
     const { window, goal, courier, session } = thread;
     const completed = turn.status === "completed";
     if (turn.status === "failed" || courier.blockedIn === turn.id) session.threads.ended(thread, "failed");
-    else if (completed && !goal.active) session.threads.ended(thread, "finished");
+    else if (completed && !goal.active)
+      session.threads.ended(thread, goal.halted ? "goalHalted" : "finished");
     return Promise.all([
       completed || goal.pause(),
       courier.turnEnded(completed),
@@ -45,9 +48,7 @@ const handlers: Handlers = {
   "thread/tokenUsage/updated": (thread, { tokenUsage: { last, modelContextWindow: size } }) => {
     if (size) thread.window = { used: last.totalTokens, size };
   },
-  "thread/goal/updated": (thread, { goal }) => {
-    thread.goal.current = goal;
-  },
+  "thread/goal/updated": (thread, { goal }) => thread.goal.updated(goal),
   "thread/goal/cleared": (thread) => {
     thread.goal.current = null;
   },

@@ -119,12 +119,10 @@ export class Turns {
     this.stopper = new AbortController();
     // What is left of a preparation ends by itself, and the user need not watch that.
     if (this.starting === "preparing") this.starting = undefined;
-    const { goal } = this.thread;
     if (this.running) this.stoppedAt ??= Date.now();
     this.thread.changed();
     // Until it is paused, a goal can begin another turn.
-    if (goal.active) await goal.pause().finally(() => this.interruptAll());
-    else await this.interruptAll();
+    await this.thread.goal.pause().finally(() => this.interruptAll());
   }
 
   private async interruptAll(): Promise<void> {

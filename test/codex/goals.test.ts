@@ -1,8 +1,11 @@
+import { appendFileSync, existsSync } from "node:fs";
+import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { RESUME_MESSAGE } from "../../src/threads/goal";
 import { setOptions } from "../../src/threads/operations";
-import { callTool, copiesOf, gate, httpError, say } from "../support/scriptedModel.mjs";
+import { writeFiles } from "../support/sandbox.mjs";
+import { callTool, copiesOf, gate, httpError, run, say } from "../support/scriptedModel.mjs";
 import { killCodex, openSession, startChat } from "../support/session";
 
 const objective = "Make every test pass";
@@ -89,6 +92,79 @@ test("a goal's next turn waits when the access changes, and its steps are not an
   await chat.idle();
   await expectNoTurn(model, chat, 4);
   expect(chat.view.goal).toEqual(paused);
+});
+
+test("a goal that is resumed in the turn in which its access was narrowed goes on with the new access", async () => {
+  const { model, sandbox, chat, hold } = await pursuing();
+  await setOptions(chat.thread, { access: "ask" });
+  await chat.thread.goal.resume();
+  model.script(say("Resumed."), run("touch made"), say(["By itself", gate()]));
+  hold.open();
+  await chat.until(() => chat.rows.some(({ text }) => text === "By itself"));
+  expect(existsSync(path.join(sandbox.workspace, "made"))).toBe(false);
+});
+
+test("a goal that is set after the access was narrowed in its turn is paused", async () => {
+  const { model, chat } = await startChat();
+  const [narrowed, last] = [gate(), gate()];
+  model.script(() => narrowed.then(() => callTool("goals__create_goal", { objective })), say(["Set", last]));
+  await chat.send("Set a goal");
+  await expect.poll(() => model.requests).toHaveLength(1);
+  await setOptions(chat.thread, { access: "ask" });
+  narrowed.open();
+  await chat.until(() => chat.view.goal?.status === "paused");
+  last.open();
+  await chat.idle();
+  await expectNoTurn(model, chat, 2);
+});
+
+test("a new rule in the config ends a goal's run, and says so", async () => {
+  const { model, sandbox, chat, hold } = await pursuing();
+  appendFileSync(
+    path.join(sandbox.codexHome, "config.toml"),
+    "[sandbox_workspace_write]\nexclude_slash_tmp = true",
+  );
+  model.script(say(["Next", gate()]));
+  hold.open();
+  await chat.until(() => chat.view.goal.status === "paused" && !chat.view.turn);
+  const notes = [...chat.rowsOf("note"), ...chat.view.remarks];
+  expect(notes).toMatchObject([{ text: expect.stringContaining("The access has changed") }]);
+});
+
+test("a goal stays paused while a hook blocks Resume, and goes on when that is tried again", async () => {
+  const { model, sandbox, session, chat } = await pursuing();
+  await chat.thread.turns.stop();
+  await chat.idle();
+  const hooks = [{ type: "command", command: "[ -e allowed ] || { echo No >&2; exit 2; }" }];
+  writeFiles(sandbox.codexHome, {
+    "hooks.json": JSON.stringify({ hooks: { UserPromptSubmit: [{ hooks }] } }),
+  });
+  await session.hooks.refresh();
+  await session.hooks.trust(session.hooks.view[0].id);
+  await chat.thread.goal.resume();
+  await chat.idle();
+  await expectNoTurn(model, chat);
+  expect(chat.view).toMatchObject({ goal: paused, outbox: [{ state: "held" }] });
+
+  sandbox.write({ allowed: "" });
+  model.script(say("Resumed."), say(["By itself", gate()]));
+  await chat.thread.goal.resume();
+  await chat.until(() => chat.rows.some(({ text }) => text === "By itself"));
+  expect([copiesOf(model.last, RESUME_MESSAGE), chat.view.outbox]).toEqual([1, []]);
+});
+
+test.each([
+  ["is met", "finished", (model) => model.script(callTool("goals__update_goal", { status: "complete" }))],
+  ["runs out of tokens", "goalHalted", (model, setGoal) => setGoal({ tokenBudget: 1 })],
+])("a goal that %s out of sight is announced as %s", async (_, about, end) => {
+  const { model, session, chat, hold } = await pursuing();
+  const calls = [];
+  session.threads.onCall((call) => calls.push(call.about));
+  chat.hide();
+  const { connection } = await session.server.connect();
+  await end(model, (change) => connection.send("thread/goal/set", { threadId: chat.thread.id, ...change }));
+  hold.open();
+  await expect.poll(() => calls).toEqual([about]);
 });
 
 test("a goal does not go on after a failed turn", async () => {

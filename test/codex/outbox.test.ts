@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { readOutbox } from "../../src/threads/outbox/outbox";
 import { STOPPED_UNSENT } from "../../src/threads/turns";
 import { gate, inputTexts, runEscalated } from "../support/scriptedModel.mjs";
 import { openSession, startChat } from "../support/session";
@@ -101,6 +102,46 @@ test("a steer that a stopped turn never took up waits with the queue, also throu
     "Queued",
   ]);
   expect(again.rowsOf("user").map(({ text }) => text)).toEqual(["One", "Steer", "Queued"]);
+});
+
+/** A message that is held, though Codex may have it. */
+async function doubtful() {
+  const window = await startChat();
+  const { chat, model } = window;
+  model.script(runEscalated("true"));
+  await chat.send("One");
+  await chat.card();
+  await chat.send("Steer", { steer: true });
+  await chat.thread.turns.stop();
+  await chat.idle();
+  return { ...window, id: chat.view.outbox[0].id };
+}
+
+test("Stop is offered while a message that Codex may have is looked for", async () => {
+  const { chat, model, id } = await doubtful();
+  const [looking, found] = [gate(), gate()];
+  vi.spyOn(chat.thread.courier, "resolveDoubts").mockImplementation(() => (looking.open(), found));
+  const sent = chat.thread.courier.sendNow(id);
+  await looking;
+  expect(chat.view.turn).not.toBeNull();
+  await chat.thread.turns.stop();
+  found.open();
+  await sent;
+  expect([chat.view.turn, chat.view.outbox[0].problem]).toEqual([null, STOPPED_UNSENT]);
+  expect(model.requests).toHaveLength(1);
+});
+
+test("a message that Codex may have is looked for under its id, unless an edit has changed it", async () => {
+  const { chat, id } = await doubtful();
+  const keepsId = async (text, step) => {
+    for (const edit of [{ step: "begin" }, { step: "type", text }, { step }]) {
+      await chat.thread.courier.edit(chat.view.outbox[0].id, edit);
+    }
+    return (await readOutbox(chat.thread.store)).map((message) => message.id === id);
+  };
+  expect(await keepsId("Other", "cancel")).toEqual([true]);
+  expect(await keepsId("Steer", "done")).toEqual([true]);
+  expect(await keepsId("Other", "done")).toEqual([false]);
 });
 
 test("a message discarded after a restart in mid-preparation is not sent", async () => {

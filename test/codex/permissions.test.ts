@@ -115,7 +115,7 @@ ${JSON.stringify(path.dirname(pinnedCodex()))} = "read"`,
   await chat.idle();
   const made = ["made", "approved"].filter((name) => existsSync(path.join(sandbox.workspace, name)));
   expect([made, copiesOf(model.last, "DEAR-DIARY")]).toEqual([["approved"], 0]);
-  expect(labels(session)).not.toContain("Workspace");
+  expect(labels(session)).toEqual(["Auto", "Ask first", "Full access", "narrow"]);
 });
 
 test("Workspace heeds the config's [sandbox_workspace_write]", async () => {
@@ -169,6 +169,24 @@ describe("a repository's own config, which Codex reads only once it trusts the f
     await chat.thread.courier.sendNow(chat.view.outbox[0].id);
     await chat.idle();
     expect(model.requests).toHaveLength(1);
+  });
+
+  test("holds every other message and review too, in any thread, until one is tried again", async () => {
+    const { chat, model, sandbox, close } = await withMode("danger-full-access");
+    for (const text of ["Go", "Go on"]) await chat.send(text);
+    await expect(review(chat.thread, { type: "uncommittedChanges" })).rejects.toThrow("gives full access");
+    await close();
+    const reopen = () => openSession(sandbox, { settings: { access: "auto" } });
+    const second = await reopen();
+    const other = await second.show();
+    await other.send("Go");
+    expect([other.view.outbox, model.requests]).toMatchObject([heldFor("gives full access"), []]);
+
+    await other.thread.courier.sendNow(other.view.outbox[0].id);
+    await other.idle();
+    await second.close();
+    await (await (await reopen()).show(chat.key)).turn();
+    expect(model.requests).toHaveLength(2);
   });
 });
 

@@ -64,6 +64,7 @@ test("a new hook can be read and trusted from the panel, and a message that it b
   await button(banner, "Dismiss").click();
   await composer(chat).press("Enter");
   await chat.locator(".shelf").getByText("That looks like an API key.").waitFor();
+  await expect.poll(() => chat.locator(".unseen[role=status]").textContent()).toContain("an API key");
   await inspectLook(editor, chat, "hook-blocked");
   expect(existsSync(path.join(editor.sandbox.workspace, "checked"))).toBe(true);
   expect(model.requests).toHaveLength(5);

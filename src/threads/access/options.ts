@@ -5,7 +5,7 @@ import {
   type AccessOption,
   accessOption,
 } from "../../messages/access";
-import { policyFor } from "./policy";
+import { hasOwnProfile, policyFor } from "./policy";
 import { builtIn } from "./profiles";
 import type { AccessRules } from "./rules";
 
@@ -19,12 +19,13 @@ const usualProfile = new Map<Access, string>([
 export function accessOptions(rules: AccessRules | undefined): AccessOption[] {
   const allowed = (choice: AccessChoice) => !rules || policyFor(choice, rules);
   const modes = accessModes.filter((access) => allowed({ access }));
-  // One of Codex's own profiles is listed only where its mode is not to be had.
-  const covered = modes.map((access) => usualProfile.get(access));
+  // One of Codex's own profiles is listed only where its mode is not to be had, and it drops no rule.
+  const hidden =
+    rules && hasOwnProfile(rules) ? Object.values(builtIn) : modes.map((access) => usualProfile.get(access));
   return [
     ...modes.map((access) => accessOption({ access })),
     ...(rules?.profiles ?? [])
-      .filter(({ id }) => !covered.includes(id))
+      .filter(({ id }) => !hidden.includes(id))
       .map(({ id, description }) =>
         accessOption({ access: "auto", permissions: id }, description ?? undefined),
       )

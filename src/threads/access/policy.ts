@@ -33,6 +33,10 @@ function inForce(rules: AccessRules): string[] {
   return own.length ? own : [rules.requirements.defaultPermissions ?? []].flat();
 }
 
+/** Choosing one of Codex's own profiles by name would drop the rules of the user's. */
+export const hasOwnProfile = (rules: AccessRules) =>
+  !onlyListed(rules) && inForce(rules).some((profile) => !levelOf(profile));
+
 const traitsOf = (profile: string, { config }: AccessRules) =>
   describeProfile(profile, config.permissions ?? {});
 

@@ -15,10 +15,15 @@ export interface AccessRules {
   selected: string[];
   /** Set when it wins over those profiles. */
   sandboxMode: string | undefined;
+  /** The folder's own config, which anyone may have written, selects or defines the access. */
+  setByProject: boolean;
   untrusted: boolean;
 }
 
-const selection = z.object({ default_permissions: z.string(), sandbox_mode: z.string() }).partial().catch({});
+const selection = z
+  .object({ default_permissions: z.string(), sandbox_mode: z.string(), permissions: z.unknown() })
+  .partial()
+  .catch({});
 
 /** Codex goes by the folder's own entry, or else by that of its repository's main checkout. */
 async function isUntrusted(folder: string, { projects }: CodexConfig): Promise<boolean> {
@@ -31,14 +36,17 @@ async function isUntrusted(folder: string, { projects }: CodexConfig): Promise<b
   return nearest?.[1].trust_level === "untrusted";
 }
 
-function selectionIn({ layers }: ConfigReply): Pick<AccessRules, "selected" | "sandboxMode"> {
+function selectionIn({
+  layers,
+}: ConfigReply): Pick<AccessRules, "selected" | "sandboxMode" | "setByProject"> {
   const choices = (layers ?? [])
     .filter(({ disabledReason }) => !disabledReason)
-    .map(({ config }) => selection.parse(config));
+    .map(({ name, config }) => ({ ...selection.parse(config), inProject: name.type === "project" }));
   const winner = choices.find((choice) => choice.default_permissions ?? choice.sandbox_mode);
   return {
     selected: choices.flatMap((choice) => choice.default_permissions ?? []),
     sandboxMode: winner?.default_permissions ? undefined : winner?.sandbox_mode,
+    setByProject: choices.some((choice) => choice.inProject && (choice === winner || !!choice.permissions)),
   };
 }
 

@@ -27,7 +27,7 @@ export class Courier {
 
   /** A message is about to start a turn, though it may still be waiting for the thread to load. */
   get aboutToSend(): boolean {
-    return this.next() !== undefined;
+    return this.next() !== undefined || this.sending.some(({ id }) => !this.inFlight.has(id));
   }
 
   /** Everything that loads the thread or starts a turn in it goes through here, one at a time. */

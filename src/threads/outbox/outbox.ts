@@ -23,10 +23,8 @@ export interface Message extends StoredMessage, Pick<OutboxEntry, "state" | "ste
   /** An earlier attempt may have reached Codex, so the thread is searched before it is sent again. */
   doubtful: boolean;
   /** What it said before the user began to edit it. Set only while they do. */
-  original?: Content;
+  original?: Pick<StoredMessage, "id" | "text" | "attachments">;
 }
-
-export type Content = Pick<StoredMessage, "text" | "attachments">;
 
 const MAX_SHOWN_CHARS = 1500;
 

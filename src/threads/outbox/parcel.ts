@@ -38,6 +38,7 @@ async function syncContext(thread: Thread, message: Message, signal: AbortSignal
   signal.throwIfAborted();
   const loaded = await thread.load(snapshot.load);
   signal.throwIfAborted();
+  if (!message.steer) await thread.session.consent.require(thread.access, message.id);
   const [plan] = await Promise.all([
     thread.context.plan(snapshot, {
       loaded: loaded.context,

@@ -4,19 +4,20 @@ import type { Message, Outbox } from "./outbox";
 
 /** The message keeps its place, and neither it nor those behind it go until the edit is over. */
 export function editInPlace(outbox: Outbox, message: Message, edit: QueueEdit): void {
-  const { text, attachments, original } = message;
+  const { id, text, attachments, original } = message;
   if (!original) {
     if (edit.step !== "begin") return;
-    message.original = { text, attachments };
+    message.original = { id, text, attachments };
     // Under its old id, finding the first attempt in the thread would count the edited text as delivered.
     if (message.doubtful) outbox.change(message, { id: randomUUID() });
   } else if (edit.step === "type") {
     outbox.change(message, { text: edit.text });
   } else if (edit.step === "detach") {
-    outbox.change(message, { attachments: attachments.filter(({ id }) => id !== edit.attachmentId) });
+    outbox.change(message, { attachments: attachments.filter((each) => each.id !== edit.attachmentId) });
   } else if (edit.step !== "begin") {
     message.original = undefined;
-    if (edit.step === "cancel") outbox.change(message, original);
+    const unchanged = text === original.text && attachments.length === original.attachments.length;
+    if (edit.step === "cancel" || unchanged) outbox.change(message, original);
     else if (!text.trim() && !attachments.length) outbox.remove(message.id);
   }
 }

@@ -1,0 +1,25 @@
+import type { AccessChoice } from "../../messages/access";
+import type { Session } from "../session";
+import { policyFor } from "./policy";
+import { builtIn } from "./profiles";
+
+/** Full access that a folder's own config gives, and the user did not choose, waits until they accept it. */
+export class Consent {
+  private readonly refused = new Set<string>();
+
+  constructor(private readonly session: Session) {}
+
+  /** Throws at the first try of a `request`. Trying that same one again accepts, for the whole folder. */
+  async require(choice: AccessChoice, request: string): Promise<void> {
+    const { configuration, record } = this.session;
+    const { rules } = configuration;
+    const chosen = choice.permissions ? choice.permissions === builtIn.full : choice.access === "full";
+    const given = rules?.setByProject && policyFor(choice, rules)?.writesAnywhere;
+    if (!given || chosen || record.value.acceptsFullAccess) return;
+    if (this.refused.has(request)) return this.session.remember(() => ({ acceptsFullAccess: true }));
+    this.refused.add(request);
+    throw new Error(
+      "This folder's own Codex config gives full access. Try again to accept that, or choose another access.",
+    );
+  }
+}
