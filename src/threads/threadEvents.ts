@@ -32,8 +32,8 @@ const handlers: Handlers = {
     const { window, goal, courier, session } = thread;
     const completed = turn.status === "completed";
     if (turn.status === "failed" || courier.blockedIn === turn.id) session.threads.ended(thread, "failed");
-    else if (completed && !goal.active)
-      session.threads.ended(thread, goal.halted ? "goalHalted" : "finished");
+    else if (goal.halted && completed) session.threads.ended(thread, "goalHalted");
+    else if (!goal.active && completed) session.threads.ended(thread, "finished");
     return Promise.all([
       completed || goal.pause(),
       courier.turnEnded(completed),
