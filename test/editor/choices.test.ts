@@ -14,15 +14,15 @@ const chosenIn = (name) => picker(name).getAttribute("current-value");
 const queue = () => chat.getByRole("list", { name: "Queue" });
 const queued = () => queue().getByRole("listitem").allInnerTexts();
 
-/** Starts a turn that lasts until the result is opened, and queues these messages behind it. */
+/** Starts a turn that lasts until the result is called, and queues these messages behind it. */
 async function queueUp(...messages) {
   const rest = gate();
-  model.script(say(["Working", rest]));
+  model.script(say(["Under way", rest]));
   await editor.send("Start");
-  await transcript(chat).getByText("Working").waitFor();
+  await transcript(chat).getByText("Under way").waitFor();
   for (const text of messages) await editor.send(text);
   await expect.poll(queued).toEqual(messages);
-  return rest;
+  return rest.open;
 }
 
 beforeAll(async () => {
@@ -67,7 +67,7 @@ test("a model's id can be typed, and the config's model can be chosen again", as
 });
 
 test("a queued message is edited in its place, apart from the draft", async () => {
-  const rest = await queueUp("First", "Second");
+  const endTurn = await queueUp("First", "Second");
   await composer(chat).fill("A draft");
   await queue().getByRole("button", { name: "Edit" }).first().click();
   await chat.getByLabel("Waiting message").waitFor();
@@ -79,7 +79,7 @@ test("a queued message is edited in its place, apart from the draft", async () =
   await chat.getByLabel("Waiting message").waitFor();
   await page.keyboard.type(", edited");
   await inspectLook(editor, chat, "queue-editor");
-  rest.open();
+  endTurn();
   await turnsEnded(chat, 1);
   await button(chat, "Save").click();
   await turnsEnded(chat, 3);
@@ -88,9 +88,9 @@ test("a queued message is edited in its place, apart from the draft", async () =
 });
 
 test("a double click discards one queued message", async () => {
-  const rest = await queueUp("Kept", "Dropped");
+  const endTurn = await queueUp("Kept", "Dropped");
   await editor.doubleClick(button(chat, "Discard").last());
-  rest.open();
+  endTurn();
   await turnsEnded(chat, 2);
   expect(inputTexts(model.last, "user").slice(-2)).toEqual(["Start", "Kept"]);
 });
