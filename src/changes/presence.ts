@@ -90,6 +90,11 @@ export class Presence {
       );
   }
 
+  /** All comings and goings so far are stored. */
+  async settled(): Promise<void> {
+    await this.stays.read().catch(() => undefined);
+  }
+
   /** Where nothing can be stored, the turn says so already. */
   private async publish(own: Stay): Promise<void> {
     await this.stays

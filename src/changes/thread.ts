@@ -43,6 +43,7 @@ export class ThreadChanges {
   readonly onChange = this.didChange.event;
 
   private readonly undoing = new Serial();
+  private readonly pruning = new Serial();
   private readonly subscription;
   private preparedAt = 0;
 
@@ -97,7 +98,8 @@ export class ThreadChanges {
 
   observe(notification: Notification, fromSubAgent = false): void {
     this.recorder.observe(notification, fromSubAgent);
-    if (notification.method === "turn/completed" && !fromSubAgent) void this.logFailure(() => this.prune());
+    if (notification.method !== "turn/completed" || fromSubAgent) return;
+    void this.pruning.run(() => this.logFailure(() => this.prune()));
   }
 
   asked(request: ServerRequest): void {
@@ -182,6 +184,8 @@ export class ThreadChanges {
     this.didChange.dispose();
     await this.ready;
     await this.undoing.run(() => this.recorder.dispose());
+    // The window may exit after this, and a write that is cut off leaves its lock behind.
+    await this.pruning.run(() => this.services.presence.settled());
     this.disposed();
   }
 

@@ -205,6 +205,16 @@ describe("checkpoints", () => {
     expect(gaps).toEqual([expect.stringMatching(/No checkpoint|could not be copied/)]);
   });
 
+  test("have been written in full once their window has closed", async () => {
+    const w = changesIn({ f: "1\n" });
+    await w.turn({ f: "2\n" });
+    await w.window.dispose();
+    const stored = treeOf(w.storage);
+    expect(stored["changes/index.json"]).toMatch(/"prunedAt":[1-9]/);
+    expect(stored["changes/presence.json"]).toContain('"to":');
+    expect(Object.keys(stored).filter((name) => name.includes(".json."))).toEqual([]);
+  });
+
   test("are pruned oldest first, and an expired turn says so", async () => {
     const w = changesIn({ f: "0" }, { limits: { historyBytes: 250_000, pruneEveryMs: 0 } });
     const turns = [];
