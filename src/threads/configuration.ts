@@ -12,6 +12,12 @@ const SANDBOX_ADVICE =
 /** How Codex names the settings that an organisation keeps online for its ChatGPT accounts. */
 const CLOUD_CONFIG = /cloud config (bundle|fragment)/i;
 
+/** Up to its details, this warning is a dump of Codex's own data structures. */
+const OVERRULED = /^Configured value for `\w+` is disallowed by requirements;.* Details: /s;
+
+const inPlainWords = (warning: string): string =>
+  warning.replace(OVERRULED, "Your organisation's policy overrules your Codex config: ");
+
 const nextStep = {
   configFile: "Mend config.toml, then try again.",
   cloudConfig:
@@ -62,7 +68,7 @@ export class Configuration {
     // Codex calls this an invalid config. `read` names it rightly, for as long as it lasts.
     if (CLOUD_CONFIG.test(details ?? "")) return;
     const advice = /user namespaces|bubblewrap/.test(summary) && SANDBOX_ADVICE;
-    this.warnings.add([summary, details, advice].filter(Boolean).join(" "));
+    this.warnings.add(inPlainWords([summary, details, advice].filter(Boolean).join(" ")));
     this.changed();
   }
 

@@ -241,4 +241,17 @@ filesystem.":workspace_roots" = { ".env" = "deny" }`;
     await setOptions(chat.thread, { access: "auto" });
     expect(await reach(chat, model, sandbox)).toEqual({ read: ["PUBLIC"], wrote: [] });
   });
+
+  test("a setting that is overruled is named in plain words", async () => {
+    const { chat, session } = await startManaged('allowed_sandbox_modes = ["read-only"]', "auto", {
+      config: 'default_permissions = ":workspace"',
+    });
+    await chat.turn();
+    const said = [...session.configuration.notices, ...chat.rowsOf("note")].map(({ text }) => text);
+    expect([...new Set(said)]).toEqual([
+      expect.stringMatching(
+        /^Your organisation's policy overrules your Codex config: [^{]*requirements\.toml\)$/,
+      ),
+    ]);
+  });
 });
