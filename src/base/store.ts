@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import path from "node:path";
+import pLimit from "p-limit";
 import * as z from "zod";
 import { replaceFile, whileLocked } from "./atomicFile";
 import { errorCode, errorMessage } from "./errors";
-import { Serial } from "./serial";
 
 export interface Format<T> {
   /** Raise it when the shape changes, and add a migration from the version before. */
@@ -75,7 +75,7 @@ function safeName(name: string): string {
 
 /** One versioned JSON file, written atomically and safe to share between windows. */
 export class StoredDocument<T> {
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   /** Stands in for a file of a newer format, which must stay as it is. */
   private shadow: { data: T } | undefined;
   /** The file as it was last read or written, which mends it if it is damaged meanwhile. */
@@ -88,7 +88,7 @@ export class StoredDocument<T> {
   ) {}
 
   read(): Promise<T> {
-    return this.serial.run(() => this.load());
+    return this.inOrder(() => this.load());
   }
 
   /**
@@ -96,7 +96,7 @@ export class StoredDocument<T> {
    * If it rejects, the file is as it was and the user has been told.
    */
   update(change: (data: T) => T): Promise<T> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       try {
         await mkdir(path.dirname(this.file), { recursive: true, mode: 0o700 });
         return await whileLocked(this.file, async () => {

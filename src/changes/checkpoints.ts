@@ -1,6 +1,6 @@
 import path from "node:path";
+import pLimit from "p-limit";
 import * as z from "zod";
-import { Serial } from "../base/serial";
 import type { Store, StoredDocument } from "../base/store";
 import { Objects } from "./objects";
 import { pace } from "./pace";
@@ -34,7 +34,7 @@ export class Checkpoints {
   expiredUpTo = 0;
   private readonly index: StoredDocument<z.infer<typeof index>>;
   private readonly latest = new Map<string, Tree>();
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
 
   constructor(
     private readonly store: Store,
@@ -54,7 +54,7 @@ export class Checkpoints {
 
   /** Always begins after the call, so that it holds every write made before it. */
   snapshot(root: string): Promise<Snapshot> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       const options = { objects: this.objects, storage: path.dirname(this.store.dir), limits: this.limits };
       const snapshot = await scan(root, this.latest.get(root) ?? (await this.storedTree(root)), options);
       this.latest.set(root, snapshot.tree);

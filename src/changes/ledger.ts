@@ -1,7 +1,7 @@
+import pLimit from "p-limit";
 import * as z from "zod";
 import { errorMessage } from "../base/errors";
 import type { Log } from "../base/log";
-import { Serial } from "../base/serial";
 import type { Store, StoredDocument } from "../base/store";
 import { head } from "./git";
 import type { Scope } from "./types";
@@ -61,7 +61,7 @@ const KEPT_FILES = 20_000;
 export class Ledger {
   data: LedgerData = { turns: [] };
   private readonly document: StoredDocument<LedgerData>;
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   /** Edits that the disk refused. They hold in this window, and are tried again with the next. */
   private unsaved: ((data: LedgerData) => void)[] = [];
 
@@ -87,13 +87,13 @@ export class Ledger {
 
   /** Takes in what another window may have written. */
   load(): Promise<void> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       if (this.unsaved.length === 0) this.data = await this.document.read();
     });
   }
 
   edit(change: (data: LedgerData) => void): Promise<void> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       this.unsaved.push(change);
       try {
         this.data = await this.document.update((data) => {

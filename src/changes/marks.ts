@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
+import pLimit from "p-limit";
 import { Emitter } from "vscode-jsonrpc/node";
 import * as z from "zod";
 import { errorMessage } from "../base/errors";
 import { without } from "../base/lists";
 import type { Log } from "../base/log";
-import { Serial } from "../base/serial";
 import type { Store, StoredDocument } from "../base/store";
 import type { Buffers } from "./buffers";
 import type { Checkpoints } from "./checkpoints";
@@ -57,7 +57,7 @@ export const threadsOf = ({ earlierThreads = [], thread }: Mark): string[] => [.
 export class Marks {
   private data: Stored = { files: [], rejections: [] };
   private readonly document: StoredDocument<Stored>;
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   private readonly didChange = new Emitter<void>();
   readonly onChange = this.didChange.event;
 
@@ -248,7 +248,7 @@ export class Marks {
           : old;
       if (JSON.stringify(this.data.files) !== shown) this.didChange.fire();
     };
-    return this.serial.run(task).catch((error: unknown) => {
+    return this.inOrder(task).catch((error: unknown) => {
       this.log.warn(`Could not update the review marks: ${errorMessage(error)}`);
     });
   }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { errorMessage } from "../base/errors";
 import { isInside, realPath } from "../base/paths";
-import { Serial } from "../base/serial";
 import type { FileUpdate, Item } from "../protocol/items";
 import type { Notification } from "../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
@@ -30,7 +30,7 @@ export class Recorder {
   private catchingUp = false;
   /** Those at work, which they can be after the turn that started them. */
   private readonly subAgents = new Set<string>();
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   private readonly patches = new Map<string, FileUpdate[]>();
   private readonly reach = new Reach((file) => this.covers(file));
 
@@ -51,7 +51,7 @@ export class Recorder {
   }
 
   beforeTurn(roots: string[], fullAccess: boolean): Promise<void> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       [this.phase, this.roots, this.reach.fullAccess] = ["prepared", roots, fullAccess];
       if (!this.recording?.turnId) this.recording = new Recording(this.services, this.scribe);
       await this.recording.checkpoint(roots);
@@ -144,7 +144,7 @@ export class Recorder {
 
   /** With `catchUp`, it first looks for what running commands have written. */
   async settled(catchUp = false): Promise<void> {
-    await this.serial.run(() => (catchUp ? this.recording?.capture() : this.recording?.settled()));
+    await this.inOrder(() => (catchUp ? this.recording?.capture() : this.recording?.settled()));
     await this.scribe.settled();
   }
 
@@ -280,6 +280,6 @@ export class Recorder {
   }
 
   private queue(task: () => Promise<void>): void {
-    this.serial.run(task).catch((error: unknown) => this.services.log.warn(errorMessage(error)));
+    this.inOrder(task).catch((error: unknown) => this.services.log.warn(errorMessage(error)));
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { errorMessage } from "../base/errors";
 import { realPath } from "../base/paths";
-import { Serial } from "../base/serial";
 import { Activity } from "./activity";
 import { type Change, ChangeFeed } from "./feed";
 import { gitDirOf, type Head, readHead } from "./git";
@@ -36,7 +36,7 @@ export class Recording implements Worker {
   turnId: string | undefined;
   private heads: Record<string, Head> = {};
   private unclaimed: Change[] = [];
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   private nextCapture: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private stopWatching: (() => Promise<void>) | undefined;
@@ -51,7 +51,7 @@ export class Recording implements Worker {
 
   /** Never rejects: a root that cannot be copied becomes a gap. */
   checkpoint(roots: string[]): Promise<void> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       await this.collect();
       [this.unclaimed, this.gaps, this.heads] = [[], [], {}];
       for (const root of roots.map(realPath)) {
@@ -88,7 +88,7 @@ export class Recording implements Worker {
 
   /** Records all that has changed up to now. Calls that come before it begins share one scan. */
   capture(): Promise<void> {
-    return (this.nextCapture ??= this.serial.run(() => {
+    return (this.nextCapture ??= this.inOrder(() => {
       this.nextCapture = undefined;
       return this.collect();
     }));
@@ -116,7 +116,7 @@ export class Recording implements Worker {
   }
 
   settled(): Promise<void> {
-    return this.serial.run(() => undefined);
+    return this.inOrder(() => undefined);
   }
 
   /** With `unfinished`, the next window to open the thread looks for what Codex wrote after this. */

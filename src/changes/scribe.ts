@@ -1,6 +1,6 @@
+import pLimit from "p-limit";
 import { errorMessage } from "../base/errors";
 import { isInside } from "../base/paths";
-import { Serial } from "../base/serial";
 import { type Change, ChangeFeed } from "./feed";
 import { countLines, labelOf, movesOf } from "./fileChanges";
 import { hasMoved } from "./git";
@@ -39,7 +39,7 @@ export function headDoubt({ heads }: TurnRecord, paths: string[]): string | unde
 
 /** Writes what was seen into a thread's ledger, in order, and without holding up the next checkpoint. */
 export class Scribe {
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   private openElsewhere = false;
 
   constructor(
@@ -50,7 +50,7 @@ export class Scribe {
   ) {}
 
   settled(): Promise<void> {
-    return this.serial.run(() => undefined);
+    return this.inOrder(() => undefined);
   }
 
   begin(turn: Pick<TurnRecord, "id" | "roots" | "heads">): void {
@@ -195,7 +195,7 @@ export class Scribe {
   }
 
   private queue(task: () => Promise<unknown>): void {
-    this.serial.run(task).catch((error: unknown) => {
+    this.inOrder(task).catch((error: unknown) => {
       this.services.log.warn(`Could not record a change: ${errorMessage(error)}`);
     });
   }

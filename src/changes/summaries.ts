@@ -1,4 +1,4 @@
-import { Serial } from "../base/serial";
+import pLimit from "p-limit";
 import { countLines, fileChanges, kindOf, labelOf, stateOf } from "./fileChanges";
 import type { FileRecord, Ledger, TurnRecord } from "./ledger";
 import type { Services } from "./services";
@@ -13,7 +13,7 @@ export class Summaries {
   private readonly byTurn = new Map<string, ChangeSummary | undefined>();
   /** The line counts that several turns add up to. */
   private readonly counts = new Map<string, FileRecord["lines"]>();
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
 
   constructor(
     private readonly services: Services,
@@ -34,7 +34,7 @@ export class Summaries {
   }
 
   update(turnIds: string[]): Promise<void> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       for (const turn of this.ledger.data.turns.filter(({ id }) => turnIds.includes(id))) {
         this.byTurn.set(turn.id, await this.summarize([turn], this.hasExpired(turn)));
       }

@@ -1,8 +1,8 @@
 import path from "node:path";
+import pLimit from "p-limit";
 import { Emitter } from "vscode-jsonrpc/node";
 import { errorMessage } from "../base/errors";
 import { realPath } from "../base/paths";
-import { Serial } from "../base/serial";
 import type { Store } from "../base/store";
 import type { Notification } from "../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
@@ -42,8 +42,8 @@ export class ThreadChanges {
   private readonly didChange = new Emitter<void>();
   readonly onChange = this.didChange.event;
 
-  private readonly undoing = new Serial();
-  private readonly pruning = new Serial();
+  private readonly undoing = pLimit(1);
+  private readonly pruning = pLimit(1);
   private readonly subscription;
   private preparedAt = 0;
 
@@ -80,7 +80,7 @@ export class ThreadChanges {
   /** Takes the checkpoint. Never rejects: what it cannot cover is said on the turn. */
   async beforeTurn(roots: string[], { fullAccess = false } = {}): Promise<void> {
     await this.ready;
-    await this.undoing.run(async () => {
+    await this.undoing(async () => {
       await this.logFailure(() => this.scribe.takeOver());
       await this.logFailure(() => this.forgetDropped());
       await this.recorder.beforeTurn(roots, fullAccess);
@@ -99,7 +99,7 @@ export class ThreadChanges {
   observe(notification: Notification, fromSubAgent = false): void {
     this.recorder.observe(notification, fromSubAgent);
     if (notification.method !== "turn/completed" || fromSubAgent) return;
-    void this.pruning.run(() => this.logFailure(() => this.prune()));
+    void this.pruning(() => this.logFailure(() => this.prune()));
   }
 
   asked(request: ServerRequest): void {
@@ -120,7 +120,7 @@ export class ThreadChanges {
   async settled(): Promise<void> {
     await this.ready;
     await this.recorder.settled();
-    await this.undoing.run(() => undefined);
+    await this.undoing(() => undefined);
   }
 
   /** Of one turn, or of the whole thread. */
@@ -166,7 +166,7 @@ export class ThreadChanges {
 
   async noteForModel(): Promise<ModelNote | undefined> {
     await this.ready;
-    return this.undoing.run(() => modelNote(this.services, this.ledger, this.key));
+    return this.undoing(() => modelNote(this.services, this.ledger, this.key));
   }
 
   /** The conversation has been cut before this turn, and the model has forgotten all it heard since. */
@@ -183,9 +183,9 @@ export class ThreadChanges {
     this.subscription.dispose();
     this.didChange.dispose();
     await this.ready;
-    await this.undoing.run(() => this.recorder.dispose());
+    await this.undoing(() => this.recorder.dispose());
     // The window may exit after this, and a write that is cut off leaves its lock behind.
-    await this.pruning.run(() => this.services.presence.settled());
+    await this.pruning(() => this.services.presence.settled());
     this.disposed();
   }
 
@@ -195,7 +195,7 @@ export class ThreadChanges {
     options: UndoOptions,
   ): Promise<UndoOutcome> {
     await this.ready;
-    return this.undoing.run(async () => {
+    return this.undoing(async () => {
       if (this.recorder.turnIsRunning) {
         return { status: "unavailable", reason: "Codex is still at work. Stop the turn first." };
       }
@@ -233,7 +233,7 @@ export class ThreadChanges {
 
   private async followMarks(): Promise<void> {
     this.didChange.fire();
-    await this.undoing.run(async () => {
+    await this.undoing(async () => {
       await this.ready;
       const { marks, checkpoints } = this.services;
       const fresh = marks.rejections(this.key).filter(({ step }) => step);

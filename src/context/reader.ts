@@ -1,7 +1,7 @@
 import { type BigIntStats, constants } from "node:fs";
 import { open, stat } from "node:fs/promises";
+import pLimit from "p-limit";
 import { errorCode, errorMessage } from "../base/errors";
-import { Serial } from "../base/serial";
 import { decodeText } from "../base/text";
 import { digest, estimateTokens, wellFormed } from "./prompt";
 
@@ -57,8 +57,7 @@ const MAX_CACHED_BYTES = 64 * 1024 * 1024;
 export class FileReader {
   private readonly cache = new Map<string, Cached>();
   private cachedBytes = 0;
-  private readonly lanes: Serial[] = [];
-  private reads = 0;
+  private readonly limit = pLimit(MAX_OPEN_FILES);
 
   async read(file: string, maxBytes: number): Promise<FileContent | Refusal> {
     try {
@@ -76,8 +75,7 @@ export class FileReader {
 
     const now = performance.now();
     const firstSeen = cached?.stamp === stamp ? cached.firstSeen : now;
-    const lane = (this.lanes[this.reads++ % MAX_OPEN_FILES] ??= new Serial());
-    const result = await lane.run(() => readText(file, maxBytes));
+    const result = await this.limit(() => readText(file, maxBytes));
     this.cachedBytes += Number(stats.size);
     if (this.cachedBytes > MAX_CACHED_BYTES) {
       this.cache.clear();

@@ -1,8 +1,8 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
+import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { errorMessage } from "../base/errors";
-import { Serial } from "../base/serial";
 import type { Call } from "../threads/openThreads";
 import { Session } from "../threads/session";
 import type { App } from "./app";
@@ -15,7 +15,7 @@ const serverSettings = ["codexPath", "transport", "serverUrl"];
 /** A session for each folder of the window, and none while the workspace is untrusted. */
 export class Sessions {
   private readonly open = new Map<Session, vscode.Disposable>();
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   private readonly called = new vscode.EventEmitter<Call>();
   readonly onCall = this.called.event;
   private readonly host;
@@ -24,7 +24,7 @@ export class Sessions {
 
   constructor(private readonly app: App) {
     this.host = createHost(app);
-    const follow = () => void this.serial.run(() => this.followFolders());
+    const follow = () => void this.inOrder(() => this.followFolders());
     app.context.subscriptions.push(
       vscode.workspace.onDidChangeWorkspaceFolders(follow),
       vscode.workspace.onDidGrantWorkspaceTrust(follow),
@@ -42,7 +42,7 @@ export class Sessions {
 
   /** Waits for folders that are being added or removed. */
   settled(): Promise<Session[]> {
-    return this.serial.run(() => this.all);
+    return this.inOrder(() => this.all);
   }
 
   holding(uri: vscode.Uri | undefined): Session | undefined {
@@ -61,7 +61,7 @@ export class Sessions {
   }
 
   async dispose(): Promise<void> {
-    await this.serial.run(() => Promise.all(this.all.map((session) => this.close(session))));
+    await this.inOrder(() => Promise.all(this.all.map((session) => this.close(session))));
   }
 
   private async followFolders(): Promise<void> {

@@ -1,4 +1,4 @@
-import { Serial } from "../base/serial";
+import pLimit from "p-limit";
 import type { GoalInfo } from "../protocol/goal";
 import type { Connection } from "../server/connection";
 import { ifRefused } from "../server/errors";
@@ -13,7 +13,7 @@ export class Goal {
   current: GoalInfo | null = null;
   /** It has been active during the latest turn. */
   private pursued = false;
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
 
   constructor(private readonly thread: Thread) {}
 
@@ -52,7 +52,7 @@ export class Goal {
 
   /** A turn that is running goes on. */
   pause(): Promise<void> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       if (this.active) await this.set("paused");
     });
   }
@@ -64,7 +64,7 @@ export class Goal {
   async resume(): Promise<void> {
     const { profile, courier } = this.thread;
     if (profile === "lean") throw new Error("A thread with the lean prompt cannot pursue a goal.");
-    if (await this.serial.run(() => Promise.resolve(this.active))) return;
+    if (await this.inOrder(() => Promise.resolve(this.active))) return;
     const earlier = courier.outbox.messages.find(({ text }) => text === RESUME_MESSAGE);
     if (!earlier) await courier.send(RESUME_MESSAGE, [], false);
     else if (earlier.state === "held") await courier.sendNow(earlier.id);
@@ -74,7 +74,7 @@ export class Goal {
   async heard(text: string | undefined): Promise<void> {
     const { turns, profile } = this.thread;
     if (text !== RESUME_MESSAGE || !turns.steerable || profile === "lean") return;
-    await this.serial.run(async () => {
+    await this.inOrder(async () => {
       if (this.unmet) await this.set("active");
     });
   }
@@ -102,7 +102,7 @@ export class Goal {
     if (!this.active) return false;
     this.pursued = true;
     if (!(await this.thread.loader.accessIsOutdated())) return false;
-    await this.serial.run(async () => {
+    await this.inOrder(async () => {
       if (!this.active) return;
       await this.set("paused");
       this.thread.timeline.note(warningNote(ACCESS_CHANGED));

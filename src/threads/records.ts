@@ -1,6 +1,6 @@
 import path from "node:path";
+import pLimit from "p-limit";
 import * as z from "zod";
-import { Serial } from "../base/serial";
 import type { Format, Store, StoredDocument } from "../base/store";
 import { threadOptions } from "../messages/view";
 
@@ -50,7 +50,7 @@ export const firstFormat = <T>(schema: z.ZodType<T>): Format<T> => ({
 export class Cached<T extends object> {
   /** The changes that are not on disk yet. One whose write failed goes along with the next. */
   private unstored: ((value: T) => T)[] = [];
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
 
   private constructor(
     private readonly document: StoredDocument<T>,
@@ -70,7 +70,7 @@ export class Cached<T extends object> {
   }
 
   flush(): Promise<void> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       const changes = [...this.unstored];
       if (!changes.length) return;
       const stored = await this.document.update((value) =>
@@ -82,7 +82,7 @@ export class Cached<T extends object> {
   }
 
   stored(): Promise<T> {
-    return this.serial.run(() => this.document.read());
+    return this.inOrder(() => this.document.read());
   }
 }
 

@@ -1,8 +1,8 @@
 import path from "node:path";
+import pLimit from "p-limit";
 import { errorMessage } from "../../base/errors";
 import type { Log } from "../../base/log";
 import { isInside, realPath } from "../../base/paths";
-import { Serial } from "../../base/serial";
 import type { ListedSkill } from "../../protocol/skills";
 import type { Link } from "../../server/server";
 import { entriesOf, foldersBetween, isHomeOrAbsolute, resolveEntry, type Scope } from "../scope";
@@ -47,7 +47,7 @@ export function findSkillRoots(scope: Scope, home: string, codexHome: string): S
 export class SkillRegistry {
   /** Null while it is not known what the server has. */
   private readonly registered = new WeakMap<Link, string | null>();
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   /** Stands in when Codex cannot list, so that what was turned off stays off. */
   private readonly lastListed = new Map<string, Listing>();
 
@@ -61,7 +61,7 @@ export class SkillRegistry {
   }
 
   private register(link: Link, extraRoots: string[]): Promise<string | undefined> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       const wanted = extraRoots.join("\n");
       const current = this.registered.has(link) ? this.registered.get(link) : "";
       // Roots are process-wide, and an attached server's belong to whoever runs it.

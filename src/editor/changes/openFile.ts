@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors";
 import type { Log } from "../../base/log";
-import { Serial } from "../../base/serial";
 import { showWarning } from "../dialogs";
 import { isUnsaved } from "../paths";
 import { Base } from "./base";
@@ -34,7 +34,7 @@ interface Save {
 /** Brings what Codex or Undo writes to a file into the unsaved edits of its document, and lets those be saved. */
 export class OpenFile {
   private readonly base: Base;
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   /** The file as Codex or Undo left it. What other programs write is for VS Code to ask about. */
   private written: string | undefined;
   /** A write of Codex that a save has replaced before it could be merged. */
@@ -206,7 +206,7 @@ export class OpenFile {
   }
 
   private queue(task: () => Promise<void>): Promise<void> {
-    return this.serial.run(task).catch((error: unknown) => this.warn(error));
+    return this.inOrder(task).catch((error: unknown) => this.warn(error));
   }
 
   private attempt(task: () => unknown): void {

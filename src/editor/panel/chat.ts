@@ -1,6 +1,6 @@
+import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors";
-import { Serial } from "../../base/serial";
 import { type HostMessage, type Pane, panelMessage } from "../../messages/actions";
 import type { DraftView } from "../../messages/draft";
 import { emptyView, type View } from "../../messages/view";
@@ -59,7 +59,7 @@ export class Chat {
   private draftCount = 0;
   private seenRevision = -1;
   private pendingPane: Pane | undefined;
-  private readonly moves = new Serial();
+  private readonly moves = pLimit(1);
   private readonly feed = new Feed(
     () => this.read(),
     (message) => this.post(message),
@@ -99,7 +99,7 @@ export class Chat {
 
   async open({ session, key }: Place): Promise<void> {
     this.place = { session, key };
-    await this.moves.run(() => this.follow());
+    await this.moves(() => this.follow());
   }
 
   /** Gives the chat the focus, on whichever pane it shows. */
@@ -111,7 +111,7 @@ export class Chat {
   async reveal(pane: Pane = "composer"): Promise<void> {
     await this.focus();
     this.pendingPane = pane;
-    await this.moves.run(() => this.follow());
+    await this.moves(() => this.follow());
     this.showPendingPane();
   }
 
@@ -123,7 +123,7 @@ export class Chat {
 
   /** Call it when the panel is shown or hidden. */
   update(): void {
-    this.moves.run(() => this.follow()).catch((error: unknown) => showFailure(errorMessage(error)));
+    this.moves(() => this.follow()).catch((error: unknown) => showFailure(errorMessage(error)));
   }
 
   private appChanged(): void {

@@ -1,5 +1,5 @@
+import pLimit from "p-limit";
 import { errorMessage } from "../../base/errors";
-import { Serial } from "../../base/serial";
 import type { QueueEdit } from "../../messages/actions";
 import { NoAnswer, RequestRefused } from "../../server/errors";
 import { isUnknownThread } from "../loader";
@@ -17,7 +17,7 @@ export class Courier {
   readonly outbox: Outbox;
   /** The last turn in which a hook blocked a message. Codex reports it as completed. */
   blockedIn: string | null | undefined;
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   /** What went with each message, until Codex echoes it. */
   private readonly inFlight = new Map<string, Parcel>();
 
@@ -32,7 +32,7 @@ export class Courier {
 
   /** Everything that loads the thread or starts a turn in it goes through here, one at a time. */
   exclusively<T>(task: () => Promise<T>): Promise<T> {
-    return this.serial.run(task);
+    return this.inOrder(task);
   }
 
   /** Resolves once the message has been handed to Codex, queued or held. It never rejects. */

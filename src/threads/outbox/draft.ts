@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
 import * as z from "zod";
-import { Serial } from "../../base/serial";
 import type { Store } from "../../base/store";
 import { type Insertion, withInsertions } from "../../messages/draft";
 import { firstFormat } from "../records";
@@ -48,7 +48,7 @@ export class Draft {
   /** Stored entries whose text has been sent. They are its only copy until the outbox is on disk. */
   private sent: string[] = [];
   private timer: NodeJS.Timeout | undefined;
-  private readonly saves = new Serial();
+  private readonly saves = pLimit(1);
   private readonly document;
 
   constructor(
@@ -113,7 +113,7 @@ export class Draft {
 
   /** Stores whatever is still to be stored. Never rejects. */
   flush(): Promise<void> {
-    return this.saves.run(() => (this.timer || this.unstored || this.sent.length ? this.save() : undefined));
+    return this.saves(() => (this.timer || this.unstored || this.sent.length ? this.save() : undefined));
   }
 
   private touch(): void {

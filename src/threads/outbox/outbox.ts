@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
 import * as z from "zod";
-import { Serial } from "../../base/serial";
 import type { Store } from "../../base/store";
 import type { OutboxEntry } from "../../messages/view";
 import { firstFormat } from "../records";
@@ -37,7 +37,7 @@ export class Outbox {
   unstored = false;
   /** The ids of the messages that were added, changed or removed since the last write. */
   private readonly touched = new Set<string>();
-  private readonly writes = new Serial();
+  private readonly writes = pLimit(1);
   private readonly document;
 
   constructor(
@@ -114,7 +114,7 @@ export class Outbox {
 
   /** Writes all changes so far, those of a write that failed too. Another window's messages stay. */
   save(): Promise<void> {
-    return this.writes.run(async () => {
+    return this.writes(async () => {
       const touched = [...this.touched];
       if (!touched.length) return;
       this.touched.clear();

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Serial } from "../../base/serial";
+import pLimit from "p-limit";
 import type { Row } from "../../messages/rows";
 import type { Notification } from "../../protocol/notifications";
 import type { ThreadInfo } from "../../protocol/threads";
@@ -32,7 +32,7 @@ export class Timeline {
   /** Notes that came outside any turn, and so are no part of the record. They last until the next one is sent. */
   remarks: Note[] = [];
   private pager: Pager | undefined;
-  private readonly serial = new Serial();
+  private readonly inOrder = pLimit(1);
   /** What happens while the first page is being read, to be applied after it. */
   private early: Change[] | undefined;
   private journalTimer: NodeJS.Timeout | undefined;
@@ -111,7 +111,7 @@ export class Timeline {
 
   /** Reads the newest page afresh. What is on screen stays if Codex does not have the thread. */
   refresh(): Promise<void> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       const { threadId } = this.thread.record.value;
       if (!threadId) return;
       const connection = await this.connection();
@@ -135,7 +135,7 @@ export class Timeline {
   }
 
   loadEarlier(limit = ROWS_PER_STEP): Promise<void> {
-    return this.serial.run(async () => {
+    return this.inOrder(async () => {
       if (!this.pager || this.pager.done) return;
       this.prepend(await this.readPage(this.pager, limit));
       this.thread.changed();
