@@ -10,9 +10,12 @@ const layers = {
   protocol: [],
   messages: [],
   server: ["protocol", "base"],
-  context: ["server", "protocol", "base"],
-  changes: ["server", "protocol", "base"],
-  threads: ["context", "changes", "server", "protocol", "base", "messages"],
+  git: ["base"],
+  context: ["server", "git", "protocol", "base"],
+  changes: ["server", "git", "protocol", "base"],
+  checkout: ["context", "changes", "server", "git", "protocol", "base"],
+  threads: ["session", "checkout", "context", "changes", "server", "git", "protocol", "base", "messages"],
+  session: ["threads", "checkout", "context", "changes", "server", "git", "protocol", "base", "messages"],
 };
 const folders = [...Object.keys(layers), "editor"];
 

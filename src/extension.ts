@@ -1,9 +1,9 @@
 import type * as vscode from "vscode";
 import { App } from "./editor/app";
-import { Attention } from "./editor/attention";
 import { registerCommands } from "./editor/commands";
+import { offerFixes } from "./editor/context/fixes";
 import { publishContextKeys } from "./editor/contextKeys";
-import { offerFixes } from "./editor/fixes";
+import { Attention } from "./editor/threads/attention";
 
 let app: App | undefined;
 

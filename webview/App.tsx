@@ -4,7 +4,7 @@ import { Inspector } from "./context/Inspector";
 import { Header } from "./Header";
 import { History } from "./history/History";
 import { Requests } from "./requests/Requests";
-import { Banners, ClosureBanner } from "./screens/Banners";
+import { Banners, UnavailableBanner } from "./screens/Banners";
 import { Gate } from "./screens/Gate";
 import { covered, pane, view } from "./state";
 import { Find } from "./transcript/Find";
@@ -33,7 +33,7 @@ export function App() {
         <Requests />
         <div class="dock">
           {!covered.value && <Banners />}
-          <ClosureBanner />
+          <UnavailableBanner />
           <Composer />
         </div>
       </div>

@@ -12,7 +12,7 @@ const command = (label: string, id: PanelCommand, enabled = true): MenuItem => (
 
 export function Header() {
   const started = view.started.value;
-  const writable = started && !view.closure.value;
+  const writable = started && !view.unavailable.value;
   const folder = view.folder.value;
   const elsewhere = Object.entries(view.activity.value).filter(([key]) => key !== view.key.value);
   const calling = elsewhere.filter(([, activity]) => activity !== "running").length;

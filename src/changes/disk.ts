@@ -2,23 +2,13 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { mkdir, open, readFile, rename, rm, rmdir, symlink, unlink } from "node:fs/promises";
 import path from "node:path";
-import { errorCode } from "../base/errors";
+import { statOf } from "../base/files";
 import { realPath } from "../base/paths";
 import { whenFree } from "../base/whenFree";
 import { type Objects, SMALL_FILE_BYTES } from "./objects";
 import { hashOf, isFolder, isLink, makeVersion, modeOf, type Version } from "./version";
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
-
-/** Undefined where nothing is there. Never follows a link at the end of the path. */
-export function statOf(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch (error) {
-    if (errorCode(error) === "ENOTDIR") return undefined;
-    throw error;
-  }
-}
 
 /** False also for what cannot be looked at. */
 export function isTooLargeToCopy(file: string): boolean {
@@ -88,15 +78,5 @@ async function createFile(file: string, bytes: Buffer, mode: number, owner?: fs.
     await handle.datasync();
   } finally {
     await handle.close();
-  }
-}
-
-/** The text of a small file, or "" where it cannot be read. */
-export function textOf(file: string): string {
-  try {
-    const stats = fs.statSync(file, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? fs.readFileSync(file, "utf8") : "";
-  } catch {
-    return "";
   }
 }

@@ -1,8 +1,9 @@
 import path from "node:path";
+import { statOf } from "../base/files";
 import { isInside } from "../base/paths";
 import type { Period } from "./activity";
 import type { Checkpoints } from "./checkpoints";
-import { readVersion, statOf } from "./disk";
+import { readVersion } from "./disk";
 import { EMPTY_HASH } from "./objects";
 import { pace } from "./pace";
 import type { Content, Original } from "./patches";

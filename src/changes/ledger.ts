@@ -3,7 +3,7 @@ import * as z from "zod";
 import { errorMessage } from "../base/errors";
 import type { Log } from "../base/log";
 import type { Store, StoredDocument } from "../base/store";
-import { head } from "./git";
+import { head } from "../git/head";
 import type { Scope } from "./types";
 import { step } from "./version";
 

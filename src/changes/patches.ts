@@ -1,10 +1,11 @@
 import { readFileSync, type Stats } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { applyPatch, parsePatch, reversePatch, type StructuredPatch } from "diff";
+import { statOf } from "../base/files";
 import { realLocation, realPath } from "../base/paths";
 import { isCut } from "../protocol/cut";
 import { type FileUpdate, hunksOf } from "../protocol/items";
-import { MAX_FILE_BYTES, statOf } from "./disk";
+import { MAX_FILE_BYTES } from "./disk";
 import { plainFileMode } from "./version";
 
 const PAGE_BYTES = 4096;

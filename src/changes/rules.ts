@@ -1,8 +1,8 @@
 import path from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { textOf } from "../base/files";
 import { ancestry } from "../base/paths";
-import { textOf } from "./disk";
-import { isRepository } from "./git";
+import { isRepository } from "../git/head";
 
 const alwaysIgnored = new Set([".git", ".hg", ".svn", ".jj"]);
 const DEFAULT_RULES = "node_modules/\n.venv/\n__pycache__/\n";

@@ -1,7 +1,8 @@
 import { readdirSync, type Stats } from "node:fs";
 import path from "node:path";
-import { copyVersion, MAX_FILE_BYTES, statOf } from "./disk";
-import { isRepository } from "./git";
+import { statOf } from "../base/files";
+import { isRepository } from "../git/head";
+import { copyVersion, MAX_FILE_BYTES } from "./disk";
 import type { Objects } from "./objects";
 import { pace } from "./pace";
 import { Rules } from "./rules";

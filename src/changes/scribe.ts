@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import { errorMessage } from "../base/errors";
 import { isInside } from "../base/paths";
+import { hasMoved } from "../git/head";
 import { type Change, ChangeFeed } from "./feed";
 import { countLines, labelOf, movesOf } from "./fileChanges";
-import { hasMoved } from "./git";
 import { addReason, type FileRecord, type Ledger, type LedgerData, type TurnRecord } from "./ledger";
 import { pace } from "./pace";
 import { isOtherLiveProcess } from "./presence";

@@ -92,7 +92,7 @@ export class FolderContext {
   async readAttachment(
     chosen: string,
     otherFolders?: string[],
-  ): Promise<{ text: string; unsaved: boolean } | { refused: string }> {
+  ): Promise<{ text: string; unsaved: boolean; warning?: string } | { refused: string }> {
     try {
       const scopes = await this.workspace.scopes(otherFolders);
       const roots = scopes.map(({ root }) => root);

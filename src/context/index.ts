@@ -4,7 +4,7 @@ export { lackedBy } from "./load";
 export { estimateTokens, wrapUntrusted } from "./prompt";
 export { defaultContextSettings } from "./settings";
 export { scaffoldSkill, skillNameProblem } from "./skills/scaffold";
-export type { Snapshot } from "./snapshot";
+export type { FolderOptions, Snapshot } from "./snapshot";
 export type { ThreadContext } from "./threadContext";
 export { editorTools } from "./tools/definitions";
 export type { EditorQueries } from "./tools/queries";

@@ -1,23 +1,29 @@
-import { stat } from "node:fs/promises";
 import path from "node:path";
-import { errorMessage } from "../base/errors";
 import { including } from "../base/lists";
 import type { Log } from "../base/log";
 import { isInside } from "../base/paths";
 import type { Store, StoredDocument } from "../base/store";
 import type { CodexConfig } from "../protocol/config";
+import type { Connection } from "../server/connection";
 import type { CodexServer, Link } from "../server/server";
 import { type Candidate, findAgents, findContextFiles, findRuleFiles, globalAgents } from "./files/find";
 import { readSources, type Source, type Surroundings, userObjection } from "./files/sources";
 import { agentsLookup, loadsFor } from "./load";
 import { memoryPath } from "./memory";
-import { FileReader, stampOf } from "./reader";
+import { FileReader } from "./reader";
 import { rebase, type Scope, scopeOf } from "./scope";
 import { tokenLimit } from "./settings";
 import { SkillCatalogue } from "./skills/catalogue";
 import { mentionedSkills, type Skill } from "./skills/select";
 import { type FolderChoices, folderChoicesFormat, type ThreadChoices } from "./stored";
-import type { ContextSettings, LinkQuestion, ReadOptions, ThreadLoad, UnsavedTexts } from "./types";
+import type {
+  ContextSettings,
+  LinkQuestion,
+  ReadOptions,
+  TextCodec,
+  ThreadLoad,
+  UnsavedTexts,
+} from "./types";
 
 export interface FolderOptions {
   /** A real path. */
@@ -27,6 +33,12 @@ export interface FolderOptions {
   store: Store;
   settings: (folder: string) => ContextSettings;
   unsavedTexts: UnsavedTexts;
+  textCodec: TextCodec;
+  codexConfig: {
+    read(connection: Connection): Promise<Partial<CodexConfig>>;
+    /** As it was last read. */
+    known(): Partial<CodexConfig>;
+  };
   server: CodexServer;
   log: Log;
 }
@@ -36,7 +48,6 @@ export interface Snapshot {
   load: ThreadLoad;
   /** The same, with the instruction files where a review finds them. */
   reviewLoad: ThreadLoad;
-  questions: LinkQuestion[];
   scopes: [Scope, ...Scope[]];
   around: Surroundings;
   sources: Source[];
@@ -54,7 +65,6 @@ export class Workspace {
   readonly reader = new FileReader();
   readonly catalogue: SkillCatalogue;
   readonly choices: StoredDocument<FolderChoices>;
-  private userConfig: { link: Link; stamp: string; config: CodexConfig } | undefined;
 
   constructor(readonly options: FolderOptions) {
     this.catalogue = new SkillCatalogue(options.home, this.reader, options.log);
@@ -70,24 +80,27 @@ export class Workspace {
     ]);
   }
 
+  /** The `AGENTS.md` links that wait for the user's answer. It asks Codex nothing, so it is quick enough for every Send. */
+  async linkQuestions(thread: Promise<ThreadChoices>, options: ReadOptions): Promise<LinkQuestion[]> {
+    const { link, scopes, around } = await this.surroundings(thread, options);
+    const config = Promise.resolve(this.options.codexConfig.known());
+    const { sources } = await this.readFiles(link, config, scopes, around, options.attachedPaths ?? []);
+    return sources
+      .filter(({ kind, leftOut }) => kind === "agents" && leftOut?.cause === "link")
+      .map(({ path: id, label, real: target }) => ({ id, label, target }));
+  }
+
   async snapshot(thread: Promise<ThreadChoices>, options: ReadOptions): Promise<Snapshot> {
-    const [link, scopes, folderChoices, threadChoices] = await Promise.all([
-      this.options.server.connect(),
-      this.scopes(options.otherFolders),
-      this.choices.read(),
-      thread,
-    ]);
-    const [own, ...others] = scopes;
-    const around: Surroundings = {
-      folders: [own.folder, ...others.map(({ folder }) => folder)],
-      reader: this.reader,
-      unsaved: this.options.unsavedTexts(),
-      folderChoices,
-      threadChoices,
-      limitTokens: tokenLimit(own.settings, options.contextWindow),
-    };
+    const { link, scopes, around } = await this.surroundings(thread, options);
+    const { folderChoices, threadChoices } = around;
     const [files, catalogue] = await Promise.all([
-      this.readFiles(link, scopes, around, options.attachedPaths ?? []),
+      this.readFiles(
+        link,
+        this.options.codexConfig.read(link.connection),
+        scopes,
+        around,
+        options.attachedPaths ?? [],
+      ),
       this.catalogue.read(link, scopes, folderChoices.allowed),
     ]);
     const { sources, config, newlyVisited } = files;
@@ -98,10 +111,7 @@ export class Workspace {
         leftOut: skill.leftOut ?? userObjection(skill.path, folderChoices, threadChoices),
       }));
     return {
-      ...loadsFor(own.folder, sources, skills, config),
-      questions: sources
-        .filter(({ kind, leftOut }) => kind === "agents" && leftOut?.cause === "link")
-        .map(({ path: id, label, real: target }) => ({ id, label, target })),
+      ...loadsFor(this.options.folder, sources, skills, config),
       scopes,
       around,
       sources,
@@ -130,14 +140,38 @@ export class Workspace {
     return offered.filter(({ real, content }) => content && !taken.has(real));
   }
 
-  private async readFiles(link: Link, scopes: [Scope, ...Scope[]], around: Surroundings, attached: string[]) {
+  private async surroundings(thread: Promise<ThreadChoices>, options: ReadOptions) {
+    const [link, scopes, folderChoices, threadChoices] = await Promise.all([
+      this.options.server.connect(),
+      this.scopes(options.otherFolders),
+      this.choices.read(),
+      thread,
+    ]);
+    const [own, ...others] = scopes;
+    const around: Surroundings = {
+      folders: [own.folder, ...others.map(({ folder }) => folder)],
+      reader: this.reader,
+      unsaved: this.options.unsavedTexts(),
+      folderChoices,
+      threadChoices,
+      limitTokens: tokenLimit(own.settings, options.contextWindow),
+    };
+    return { link, scopes, around };
+  }
+
+  private async readFiles(
+    link: Link,
+    codexConfig: Promise<Partial<CodexConfig>>,
+    scopes: [Scope, ...Scope[]],
+    around: Surroundings,
+    attached: string[],
+  ) {
     const { store, home } = this.options;
     const { folderChoices, threadChoices } = around;
     const roots = scopes.map(({ root }) => root);
     const attachedIn = attached.map((file) => rebase(roots, file));
     const [config, configured] = await Promise.all([
-      this.readUserConfig(link),
-
+      codexConfig,
       Promise.all(scopes.map((scope) => findContextFiles(scope, home))),
     ]);
     const newlyVisited = including([], ...attachedIn.map((file) => path.dirname(file))).filter(
@@ -168,18 +202,5 @@ export class Workspace {
     ];
     const sources = await readSources(candidates, around);
     return { sources, config, newlyVisited, warnings: configured.flatMap(({ warnings }) => warnings) };
-  }
-
-  private async readUserConfig(link: Link): Promise<Partial<CodexConfig>> {
-    const file = path.join(link.codexHome, "config.toml");
-    const stamp = await stat(file, { bigint: true }).then(stampOf, () => "");
-    if (this.userConfig?.link === link && this.userConfig.stamp === stamp) return this.userConfig.config;
-    try {
-      const { config } = await link.connection.request("config/read", { cwd: this.options.folder });
-      this.userConfig = { link, stamp, config };
-    } catch (error) {
-      this.options.log.warn(`Codex's configuration could not be read: ${errorMessage(error)}`);
-    }
-    return this.userConfig?.config ?? {};
   }
 }

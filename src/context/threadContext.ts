@@ -10,7 +10,15 @@ import { draftPlan } from "./plan";
 import { rebase } from "./scope";
 import type { Snapshot, Workspace } from "./snapshot";
 import { type Journal, journalFormat, type ThreadChoices, threadChoicesFormat } from "./stored";
-import type { ContextAction, ContextPlan, Inspection, PlanOptions, ReadOptions, ThreadLoad } from "./types";
+import type {
+  ContextAction,
+  ContextPlan,
+  Inspection,
+  LinkQuestion,
+  PlanOptions,
+  ReadOptions,
+  ThreadLoad,
+} from "./types";
 
 /** Each costs a look-up before every turn, so a thread keeps only the latest. */
 const MAX_VISITED = 500;
@@ -36,6 +44,10 @@ export class ThreadContext {
 
   read(options: ReadOptions = {}): Promise<Snapshot> {
     return this.workspace.snapshot(this.choices.read(), options);
+  }
+
+  linkQuestions(options: ReadOptions = {}): Promise<LinkQuestion[]> {
+    return this.workspace.linkQuestions(this.choices.read(), options);
   }
 
   /** Records what is about to go, so that it can be withdrawn even if we never learn that it arrived. */

@@ -16,6 +16,12 @@ export interface ContextSettings {
 /** The text of every file with unsaved changes, by real path. */
 export type UnsavedTexts = () => ReadonlyMap<string, string>;
 
+/** Reads text as the editor would read that file. */
+export interface TextCodec {
+  /** Rejects for a binary file. */
+  decode(bytes: Uint8Array, file: string): Promise<string>;
+}
+
 export interface ReadOptions {
   /** Real paths of the other workspace folders that the thread takes in. */
   otherFolders?: string[];

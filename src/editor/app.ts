@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { Store } from "../base/store";
-import { ChangeReview } from "./changes";
+import { Proposals } from "./approvals/proposals";
+import { Chats } from "./chat/chats";
+import { Documents } from "./chat/documents";
 import { SkillDiagnostics } from "./context";
-import { Documents } from "./documents";
-import { Installer } from "./installer";
-import { Chats } from "./panel/chats";
-import { Proposals } from "./proposals";
-import { Sessions } from "./sessions";
+import { ChangeReview } from "./review/changeReview";
+import { Installer } from "./setup/installer";
+import { Sessions } from "./shared/sessions";
 
 /** The parts of the extension that last as long as the window. */
 export class App {

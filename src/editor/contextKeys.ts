@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { App } from "./app";
-import { openRequests } from "./requests";
+import { openRequests } from "./approvals/answering";
 
 function read(app: App): Record<string, boolean> {
   const { thread } = app.chats.current;
@@ -9,8 +9,8 @@ function read(app: App): Record<string, boolean> {
   return {
     hasFolder: app.sessions.all.length > 0,
     threadStarted: thread?.record.value.started ?? false,
-    threadArchived: thread?.closure?.cause === "archived",
-    threadClosed: !!thread?.closure,
+    threadArchived: thread?.unavailable?.cause === "archived",
+    threadClosed: !!thread?.unavailable,
     turnRunning: !!thread?.turns.view,
     hasBackground: !!thread?.turns.leftRunning.length,
     hasChanges: !!changes?.fileCount,

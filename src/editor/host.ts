@@ -4,12 +4,13 @@ import * as vscode from "vscode";
 import * as z from "zod";
 import { Store } from "../base/store";
 import type { LinkQuestion } from "../context";
-import type { Host } from "../threads/host";
+import type { Host } from "../session/host";
 import type { App } from "./app";
 import { editorQueries, readContextSettings } from "./context";
-import { showWarning } from "./dialogs";
-import { unsavedDocuments, uriOf } from "./paths";
-import { setting, tokenSecret } from "./settings";
+import { showWarning } from "./shared/dialogs";
+import { unsavedDocuments, uriOf } from "./shared/paths";
+import { setting, tokenSecret } from "./shared/settings";
+import { editorCodec } from "./shared/textCodec";
 
 async function allowLink({ label, target }: LinkQuestion): Promise<boolean | undefined> {
   const answer = await vscode.window.showWarningMessage(
@@ -50,6 +51,7 @@ export function createHost(app: App): Host {
     contextSettings: readContextSettings,
     unsavedTexts: () =>
       new Map([...unsavedDocuments()].map(([file, document]) => [file, document.getText()])),
+    textCodec: editorCodec,
     editedBuffers: app.review.buffers,
     queries: editorQueries,
 

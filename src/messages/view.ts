@@ -83,7 +83,7 @@ export interface OutboxEntry {
 }
 
 /** Why a thread takes no messages. */
-export interface Closure {
+export interface Unavailable {
   cause: "elsewhere" | "archived" | "gone" | "failed";
   detail: string;
 }
@@ -103,7 +103,7 @@ export interface ThreadView {
   title: string;
   loading: boolean;
   started: boolean;
-  closure: Closure | null;
+  unavailable: Unavailable | null;
   turn: RunningTurn | null;
   options: ThreadOptions;
   fullAccess: boolean;
@@ -118,7 +118,8 @@ export interface ThreadView {
   goal: { objective: string; status: string } | null;
   background: { id: string; kind: "command" | "agent"; label: string }[];
   context: { sources: number; tokens: number; offerCompact: boolean } | null;
-  window: { used: number; size: number } | null;
+  /** How full the model's context window is, in tokens. */
+  contextUsage: { used: number; size: number } | null;
   changes: ChangeSummary | null;
   unreviewed: boolean;
 }
@@ -156,7 +157,7 @@ export const emptyView: View = {
   title: "",
   loading: true,
   started: false,
-  closure: null,
+  unavailable: null,
   turn: null,
   options: {},
   fullAccess: false,
@@ -169,7 +170,7 @@ export const emptyView: View = {
   goal: null,
   background: [],
   context: null,
-  window: null,
+  contextUsage: null,
   changes: null,
   unreviewed: false,
 };

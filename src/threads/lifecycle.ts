@@ -5,9 +5,9 @@ import { projectHistory } from "../context";
 import type { Row } from "../messages/rows";
 import { plural } from "../messages/words";
 import type { Connection } from "../server/connection";
-import { isUnknownThread } from "./loader";
-import { newThreadKey } from "./openThreads";
-import { copyAttachments } from "./outbox/images";
+import { newThreadKey } from "../session/openThreads";
+import { copyAttachments } from "./composer/images";
+import { isUnknownThread } from "./loading/loader";
 import type { Thread } from "./thread";
 import { isLegacy } from "./transcript/pager";
 import { TurnNotes } from "./transcript/turnNotes";
@@ -37,7 +37,7 @@ export async function archive(thread: Thread): Promise<void> {
   await thread.courier.exclusively(async () => {
     await connection.request("thread/archive", { threadId });
     thread.loader.current = undefined;
-    thread.closure = { cause: "archived", detail: "Restore it to carry on." };
+    thread.unavailable = { cause: "archived", detail: "Restore it to carry on." };
   });
   thread.session.threads.markRead(thread.key);
   thread.changed();
@@ -103,13 +103,13 @@ export async function fork(thread: Thread, lastTurnId?: string): Promise<string>
   }).catch((error: unknown) => {
     if (errorCode(error) !== "ENOENT") throw error;
   });
-  if (thread.closure) await session.threads.use(id, (copy) => copyUnsent(thread, copy));
+  if (thread.unavailable) await session.threads.use(id, (copy) => copyUnsent(thread, copy));
   return id;
 }
 
 /** The draft, and with it the messages that a closed thread will never send. */
 async function copyUnsent(from: Thread, to: Thread): Promise<void> {
-  const unsent = [...(from.closure ? from.courier.outbox.messages : []), from.draft];
+  const unsent = [...(from.unavailable ? from.courier.outbox.messages : []), from.draft];
   for (const { text, attachments } of unsent.toReversed()) {
     to.draft.restore(text, await copyAttachments(attachments, to.store));
   }
@@ -117,7 +117,7 @@ async function copyUnsent(from: Thread, to: Thread): Promise<void> {
 
 export async function requireRewindable(thread: Thread): Promise<void> {
   await requireIdle(thread);
-  if (thread.closure) throw new Error(thread.closure.detail);
+  if (thread.unavailable) throw new Error(thread.unavailable.detail);
   if (thread.timeline.info && isLegacy(thread.timeline.info)) {
     throw new Error(
       "This thread comes from an older Codex and cannot be rewound. Fork it from the turn before.",

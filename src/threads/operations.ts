@@ -4,7 +4,7 @@ import type { ThreadOptions } from "../messages/view";
 import type { ReviewTarget } from "../protocol/threads";
 import type { Thread } from "./thread";
 import { warningNote } from "./transcript/asides";
-import type { Preparation } from "./turns";
+import type { Preparation } from "./turns/control";
 
 function startAlone(thread: Thread, prepare: Preparation): Promise<void> {
   const sentAt = performance.now();

@@ -3,24 +3,24 @@ import type { Store } from "../base/store";
 import type { ThreadChanges } from "../changes";
 import type { Snapshot, ThreadContext, ThreadLoad } from "../context";
 import type { AccessChoice } from "../messages/access";
-import type { Activity, Closure, Profile } from "../messages/view";
+import type { Activity, Profile, Unavailable } from "../messages/view";
 import type { RequestParams } from "../protocol/requests";
 import type { Turn } from "../protocol/threads";
+import type { Session } from "../session/session";
 import { policyFor } from "./access/policy";
-import { Goal } from "./goal";
-import { Closed, type Loaded, Loader } from "./loader";
-import type { Attachment } from "./outbox/attachment";
-import { Courier } from "./outbox/courier";
-import { Draft } from "./outbox/draft";
-import { titleFrom } from "./outbox/messageInput";
-import { Readiness } from "./readiness";
+import { Requests } from "./approvals/approvals";
+import { answersIn } from "./approvals/question";
+import type { Attachment } from "./composer/attachment";
+import { Draft } from "./composer/draft";
+import { titleFrom } from "./composer/messageInput";
+import { Closed, type Loaded, Loader } from "./loading/loader";
+import { Readiness } from "./loading/preloader";
 import type { Cached, ThreadRecord } from "./records";
-import { answersIn } from "./requests/question";
-import { Requests } from "./requests/requests";
-import type { Session } from "./session";
 import { Timeline } from "./transcript/timeline";
-import { TurnMeter } from "./turnMeter";
-import { type Preparation, Turns } from "./turns";
+import { type Preparation, Turns } from "./turns/control";
+import { Goal } from "./turns/goal";
+import { TurnMeter } from "./turns/meter";
+import { Courier } from "./turns/sender";
 
 /** One open thread: its parts, and the settings that they share. The work is in the parts. */
 export class Thread {
@@ -37,7 +37,7 @@ export class Thread {
   readonly readiness = new Readiness(this);
   /** The names of its sub-agents, by their thread ids. */
   readonly agents = new Map<string, string>();
-  closure: Closure | null = null;
+  unavailable: Unavailable | null = null;
   name: string | undefined;
   meter: TurnMeter | undefined;
   /** How full the model's context window is. */
@@ -54,8 +54,8 @@ export class Thread {
   ) {
     this.window = record.value.window;
     this.store = session.store.thread(key);
-    this.context = session.context.thread(this.store);
-    this.changes = session.changes.thread(this.store, {
+    this.context = session.checkout.context.thread(this.store);
+    this.changes = session.checkout.changes.thread(this.store, {
       running: async () => (await this.turns.terminals()).map(({ itemId }) => itemId),
       stop: (itemIds) => this.turns.endCommands(itemIds),
     });
@@ -113,7 +113,7 @@ export class Thread {
 
   /** The next turn may write anywhere. */
   get fullAccess(): boolean {
-    const { rules } = this.session.configuration;
+    const { rules } = this.session.checkout.config;
     return rules ? !!policyFor(this.access, rules)?.writesAnywhere : this.access.access === "full";
   }
 
@@ -173,7 +173,7 @@ export class Thread {
       otherFolders: this.folders.slice(1),
       attachedPaths: attachments.flatMap(({ kind, path }) => (path && kind !== "image" ? path : [])),
       contextWindow:
-        this.window?.size ?? this.session.configuration.latest?.model_context_window ?? undefined,
+        this.window?.size ?? this.session.checkout.config.values?.model_context_window ?? undefined,
       withoutBundledSkills: this.profile === "lean",
     });
   }
@@ -182,11 +182,11 @@ export class Thread {
     try {
       const loaded = await this.loader.ensure(context);
       // Whoever had the thread meanwhile may have added to it.
-      if (this.closure) await this.timeline.refresh();
-      this.closure = null;
+      if (this.unavailable) await this.timeline.refresh();
+      this.unavailable = null;
       return loaded;
     } catch (error) {
-      if (error instanceof Closed) this.closure = error.closure;
+      if (error instanceof Closed) this.unavailable = error.unavailable;
       throw error;
     } finally {
       this.changed();
@@ -223,10 +223,13 @@ export class Thread {
   }: Loaded): Pick<RequestParams["turn/start"], "model" | "effort" | "summary" | "collaborationMode"> {
     const { model, effort } = this.modelChoice;
     const { options, usedPlanMode } = this.record.value;
-    const { configuration, account } = this.session;
+    const {
+      checkout: { config: configuration },
+      account,
+    } = this.session;
     // Codex asks for none by itself. Another provider may refuse one, as OpenAI does for most API keys.
     const welcome = reply.modelProvider === "openai" && account.type === "chatgpt";
-    const summary = welcome && !configuration.latest?.model_reasoning_summary ? "auto" : undefined;
+    const summary = welcome && !configuration.values?.model_reasoning_summary ? "auto" : undefined;
     if (!usedPlanMode) return { model, effort, summary };
     const settings = {
       model: model ?? reply.model,

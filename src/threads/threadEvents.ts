@@ -61,7 +61,7 @@ const handlers: Handlers = {
   },
   "thread/deleted": (thread) => {
     thread.loader.current = undefined;
-    thread.closure = { cause: "gone", detail: "It was deleted." };
+    thread.unavailable = { cause: "gone", detail: "It was deleted." };
   },
 };
 

@@ -49,14 +49,14 @@ test.each([
   async (what, plan, answers) => {
     const { backend, open } = await chatgptLogin({ plan });
     backend.answers = { ...answers, token: revoked };
-    const { account, configuration } = (await open()).session;
+    const { account, notices } = (await open()).session;
     await expect.poll(() => account.signIn).toMatchObject({ step: "choose", optional: false });
     // Codex checks the account by itself too. If it is first, it says only that nobody is signed in.
     if (what !== "the account") expect(account.signIn.error).toContain("revoked");
 
     await account.startSignIn({ type: "apiKey", apiKey: "sk-made-up-for-a-test" });
     expect(account).toMatchObject({ signIn: undefined, signedOut: false, label: "API key" });
-    await expect.poll(() => configuration.notices).toEqual([]);
+    await expect.poll(() => notices.all).toEqual([]);
   },
 );
 
@@ -66,7 +66,7 @@ test("an organisation's config that cannot be fetched holds messages, and is not
   const { session, show } = await open();
   const chat = await show();
   await chat.send("Hello");
-  expect(session.configuration.notices).toMatchObject([{ blocking: true, cause: "cloudConfig" }]);
+  expect(session.notices.all).toMatchObject([{ blocking: true, cause: "cloudConfig" }]);
   expect(chat.view.outbox).toMatchObject([
     { state: "held", problem: expect.stringContaining("organisation") },
   ]);
@@ -75,7 +75,7 @@ test("an organisation's config that cannot be fetched holds messages, and is not
   backend.offline = false;
   await session.server.restart();
   await expect.poll(() => session.account.limits).toHaveLength(1);
-  expect(session.configuration.notices).toEqual([]);
+  expect(session.notices.all).toEqual([]);
 });
 
 test("OpenAI's own model is asked for a reasoning summary", async () => {

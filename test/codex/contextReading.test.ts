@@ -141,8 +141,7 @@ describe.runIf(posix)("confinement", () => {
       rmSync(t.path("sub/AGENTS.md"), { force: true });
       symlinkSync(path.join(t.sandbox.root, "outside", name), t.path("sub/AGENTS.md"));
     };
-    const questions = async () =>
-      (await t.thread.read()).questions.map(({ target }) => path.basename(target));
+    const questions = async () => (await t.linkQuestions()).map(({ target }) => path.basename(target));
     link("secret.md");
     expect(await questions()).toEqual(["secret.md"]);
     expectCopies(await t.send(), { SECRET: 0, ROOT_RULE: 1 });

@@ -40,7 +40,7 @@ test("with a broken config.toml nothing is sent until it is mended", async () =>
   const sound = readFileSync(file, "utf8");
   appendFileSync(file, "\n= broken");
   await chat.send("Not so fast");
-  expect(session.configuration.notices).toEqual([
+  expect(session.notices.all).toEqual([
     { blocking: true, cause: "configFile", text: expect.stringContaining("config.toml:") },
   ]);
   expect([chat.view.outbox[0].state, model.requests.length]).toEqual(["held", 0]);
@@ -48,7 +48,7 @@ test("with a broken config.toml nothing is sent until it is mended", async () =>
   writeFileSync(file, sound);
   await chat.thread.courier.sendNow(chat.view.outbox[0].id);
   await chat.idle();
-  expect([session.configuration.notices, copiesOf(model.last, "Not so fast")]).toEqual([[], 1]);
+  expect([session.notices.all, copiesOf(model.last, "Not so fast")]).toEqual([[], 1]);
 });
 
 test.runIf(process.platform === "linux")(
@@ -62,7 +62,7 @@ test.runIf(process.platform === "linux")(
     const chat = await show();
     model.script(run("ls"));
     await chat.turn();
-    expect(session.configuration.notices).toMatchObject([
+    expect(session.notices.all).toMatchObject([
       { text: expect.stringMatching(/user namespaces.*Full access/) },
     ]);
     expect(chat.rowsOf("command")).toMatchObject([{ status: "failed", looks: undefined }]);

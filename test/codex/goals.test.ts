@@ -2,8 +2,8 @@ import { appendFileSync, existsSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { RESUME_MESSAGE } from "../../src/threads/goal";
 import { setOptions } from "../../src/threads/operations";
+import { RESUME_MESSAGE } from "../../src/threads/turns/goal";
 import { writeFiles } from "../support/sandbox.mjs";
 import { callTool, copiesOf, gate, httpError, run, say } from "../support/scriptedModel.mjs";
 import { killCodex, openSession, startChat } from "../support/session";
@@ -67,7 +67,7 @@ test("Resume goes on with the current context, once, and Clear ends the goal", a
 test("opening a thread that another window has leaves its goal alone", async () => {
   const { model, sandbox, chat, hold } = await pursuing();
   const other = await (await openSession(sandbox)).show(chat.key);
-  expect(other.view.closure.cause).toBe("elsewhere");
+  expect(other.view.unavailable.cause).toBe("elsewhere");
   expect(other.thread.turns.busy).toBe(false);
   expect(other.rowsOf("turn").at(-1).problem).toBeUndefined();
   model.script(say(["Still", gate()]));

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { listHistory } from "../../src/threads/history";
-import { storeImage } from "../../src/threads/outbox/images";
-import { attachmentInput, noteInput, textInput } from "../../src/threads/outbox/messageInput";
+import { listHistory } from "../../src/session/history";
+import { storeImage } from "../../src/threads/composer/images";
+import { attachmentInput, noteInput, textInput } from "../../src/threads/composer/messageInput";
 import { gate, run, say, waitFor } from "../support/scriptedModel.mjs";
 import { startChat } from "../support/session";
 import { nextNotification, startThread } from "../support/turns";

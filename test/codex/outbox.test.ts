@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
-import { readOutbox } from "../../src/threads/outbox/outbox";
-import { STOPPED_UNSENT } from "../../src/threads/turns";
+import { readOutbox } from "../../src/threads/composer/outbox";
+import { STOPPED_UNSENT } from "../../src/threads/turns/control";
 import { gate, inputTexts, runEscalated } from "../support/scriptedModel.mjs";
 import { openSession, startChat } from "../support/session";
 

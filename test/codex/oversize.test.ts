@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { INCOMING } from "../../src/server/framing";
-import { proposedSides } from "../../src/threads/requests/proposal";
+import { proposedSides } from "../../src/threads/approvals/proposal";
 import { TOO_LARGE } from "../../src/threads/transcript/fileDiffs";
 import { toMarkdown } from "../../src/threads/transcript/markdownExport";
 import { gate, patch, say } from "../support/scriptedModel.mjs";

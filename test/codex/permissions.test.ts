@@ -35,7 +35,7 @@ async function reach(chat, model, { workspace }) {
   return { read, wrote };
 }
 
-const labels = (session) => accessOptions(session.configuration.rules).map(({ label }) => label);
+const labels = (session) => accessOptions(session.checkout.config.rules).map(({ label }) => label);
 const heldFor = (text) => [{ state: "held", problem: expect.stringContaining(text) }];
 const addToConfig = ({ codexHome }, text) => appendFileSync(path.join(codexHome, "config.toml"), text);
 
@@ -247,7 +247,7 @@ filesystem.":workspace_roots" = { ".env" = "deny" }`;
       config: 'default_permissions = ":workspace"',
     });
     await chat.turn();
-    const said = [...session.configuration.notices, ...chat.rowsOf("note")].map(({ text }) => text);
+    const said = [...session.notices.all, ...chat.rowsOf("note")].map(({ text }) => text);
     expect([...new Set(said)]).toEqual([
       expect.stringMatching(
         /^Your organisation's policy overrules your Codex config: [^{]*requirements\.toml\)$/,

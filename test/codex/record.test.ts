@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compact, review, setOptions } from "../../src/threads/operations";
-import { exportMarkdown } from "../../src/threads/threadView";
 import { Pager } from "../../src/threads/transcript/pager";
 import { Transcript } from "../../src/threads/transcript/transcript";
+import { exportMarkdown } from "../../src/threads/view";
 import {
   callFunction,
   callTool,

@@ -78,7 +78,7 @@ test("a thread that another window writes is read-only until that lets go, and b
   await chat.turn("Mine");
   const other = await openSession(sandbox);
   const second = await other.show(chat.key);
-  expect(second.view.closure.cause).toBe("elsewhere");
+  expect(second.view.unavailable.cause).toBe("elsewhere");
   expect(second.rowsOf("user")).toMatchObject([{ text: "Mine" }]);
   await (await other.show(await fork(second.thread))).turn("In a fork");
   await chat.turn("Still mine");
@@ -108,7 +108,7 @@ test("threads out of sight are unloaded, which frees them, and then so is the se
     .poll(async () => (await connection.rpc.sendRequest("thread/loaded/list", {})).data.length)
     .toBeLessThanOrEqual(4);
   expect(session.threads.all).toHaveLength(4);
-  expect((await (await openSession(sandbox)).show(keys[0])).view.closure).toBeNull();
+  expect((await (await openSession(sandbox)).show(keys[0])).view.unavailable).toBeNull();
 
   idleMs.thread = 0;
   chat.hide();

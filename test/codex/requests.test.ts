@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { changedLines, proposedSides } from "../../src/threads/approvals/proposal";
 import { setOptions } from "../../src/threads/operations";
-import { changedLines, proposedSides } from "../../src/threads/requests/proposal";
 import {
   callFunction,
   callTool,

@@ -2,8 +2,8 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTick } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
+import { storeImage } from "../../src/threads/composer/images";
 import { continueFresh, remove } from "../../src/threads/lifecycle";
-import { storeImage } from "../../src/threads/outbox/images";
 import { copiesOf, inputTexts } from "../support/scriptedModel.mjs";
 import { openSession, startChat } from "../support/session";
 

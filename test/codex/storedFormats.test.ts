@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { Store } from "../../src/base/store";
-import { inspect } from "../../src/threads/threadView";
+import { inspect } from "../../src/threads/view";
 import format1 from "../fixtures/stored-format-1.json";
 import { writeFiles } from "../support/sandbox.mjs";
 import { scriptedSandbox } from "../support/server";

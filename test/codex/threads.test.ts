@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { editorTools } from "../../src/context";
-import { listHistory } from "../../src/threads/history";
+import { listHistory } from "../../src/session/history";
 import { archive, continueFresh, fork, remove, rename, restore, rewind } from "../../src/threads/lifecycle";
 import { compact, review, setOptions } from "../../src/threads/operations";
 import { toMarkdown } from "../../src/threads/transcript/markdownExport";
@@ -216,7 +216,7 @@ test("a fresh thread gets the conversation, the pins and the draft of one that C
   await chat.turn("An old question");
   await (await session.server.connect()).connection.request("thread/delete", { threadId: chat.thread.id });
   await chat.send("Into the void");
-  expect(chat.view).toMatchObject({ closure: { cause: "gone" }, outbox: [{ state: "held" }] });
+  expect(chat.view).toMatchObject({ unavailable: { cause: "gone" }, outbox: [{ state: "held" }] });
 
   const fresh = await show(await continueFresh(chat.thread));
   await fresh.turn(fresh.thread.draft.text);
@@ -302,7 +302,7 @@ test("a fork keeps the thread's model without a warning, and stands in the way o
   await chat.turn();
   const copy = await show(await fork(chat.thread));
   await copy.turn();
-  expect([model.last.model, copy.rowsOf("note"), session.configuration.notices]).toEqual([other, [], []]);
+  expect([model.last.model, copy.rowsOf("note"), session.notices.all]).toEqual([other, [], []]);
 
   await expect(remove(chat.thread)).rejects.toThrow("Delete the fork first");
   expect(await chat.turn()).toMatchObject({ status: "done" });
@@ -319,7 +319,7 @@ test("a fork keeps the model of a thread that another program chose it for, and 
   await chat.turn();
   const stranger = await openSession({ ...sandbox, storage: `${sandbox.storage}-other` });
   const held = await stranger.show(chat.thread.id);
-  expect(held.view.closure.cause).toBe("elsewhere");
+  expect(held.view.unavailable.cause).toBe("elsewhere");
   await (await stranger.show(await fork(held.thread))).turn();
   expect(model.last.model).toBe(other);
 });

@@ -35,7 +35,7 @@ test("a turn streams reasoning, a command, a patch and a reply", async () => {
     { kind: "turn", status: "done", stats: { inputTokens: 3600, cachedTokens: 2700, outputTokens: 120 } },
   ]);
   expect(readFileSync(path.join(sandbox.workspace, "a.txt"), "utf8")).toBe("two\n");
-  expect(chat.view).toMatchObject({ title: "Change it", window: { used: 1240 } });
+  expect(chat.view).toMatchObject({ title: "Change it", contextUsage: { used: 1240 } });
 });
 
 test("a new window reads the same rows and figures, and carries on in the thread", async () => {
@@ -60,7 +60,7 @@ test("a thread with no turn reads as empty, and the folder is not trusted before
   expect(trusted()).toBe(false);
 
   const again = await (await openSession(sandbox)).show(chat.key);
-  expect(again.view).toMatchObject({ closure: null, loading: false, started: false });
+  expect(again.view).toMatchObject({ unavailable: null, loading: false, started: false });
   expect(again.rows).toEqual([]);
   await again.turn();
   expect(trusted()).toBe(true);
@@ -153,7 +153,7 @@ test("an MCP server that cannot start is named", async () => {
   const { chat, session } = await startChat({ tables: '[mcp_servers.gone]\ncommand = "no-such-program"' });
   await chat.turn();
   await expect
-    .poll(() => session.configuration.notices)
+    .poll(() => session.notices.all)
     .toEqual([{ text: expect.stringContaining("“gone” is not available"), blocking: false }]);
 });
 

@@ -58,7 +58,7 @@ export async function contextThread({
       return window.session.server;
     },
     get context() {
-      return window.session.context;
+      return window.session.checkout.context;
     },
     get thread() {
       return t.chat.thread.context;
@@ -104,6 +104,7 @@ export async function contextThread({
     endCommands: async () =>
       t.chat.thread.turns.endCommands((await t.commands()).map(({ itemId }) => itemId)),
 
+    linkQuestions: () => t.thread.linkQuestions(),
     inspect: async () => t.thread.inspect(await t.chat.thread.readContext()),
     row: async (label) => (await t.inspect()).sources.find((source) => source.label === label),
     act: async (label, action) => t.thread.act((await t.row(label)).id, action),

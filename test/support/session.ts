@@ -2,10 +2,11 @@ import path from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { Store } from "../../src/base/store";
 import { defaultContextSettings } from "../../src/context";
-import { newThreadKey } from "../../src/threads/openThreads";
-import { Session } from "../../src/threads/session";
-import { annotate, threadView } from "../../src/threads/threadView";
+import { newThreadKey } from "../../src/session/openThreads";
+import { Session } from "../../src/session/session";
+import { annotate, threadView } from "../../src/threads/view";
 import { scriptedSandbox, serverOptions } from "./server";
+import { textCodec } from "./textCodec";
 
 /** One VS Code window's worth of session, without the editor. Change `settings` at any time. */
 export async function openSession(
@@ -23,8 +24,8 @@ export async function openSession(
       settings: () => live,
       contextSettings: () => live,
       unsavedTexts: () => unsaved,
+      textCodec: textCodec(live),
       queries: {},
-
       workspaceFolders: () => [sandbox.workspace],
       saveBeforeTurn: async () => undefined,
       allowLink: async () => undefined,

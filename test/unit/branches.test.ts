@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { baseBranches } from "../../src/threads/git";
+import { Git } from "../../src/git/git";
 import { changesIn, git } from "../support/changes";
 
 test("a review is offered the trunk first, and neither the current branch nor an alias", async () => {
@@ -10,5 +10,5 @@ test("a review is offered the trunk first, and neither the current branch nor an
     "update-ref refs/remotes/origin/main HEAD",
     "symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/main",
   );
-  expect(await baseBranches(folder)).toEqual(["main", "origin/main", "a-fix"]);
+  expect(await new Git(folder).baseBranches()).toEqual(["main", "origin/main", "a-fix"]);
 });

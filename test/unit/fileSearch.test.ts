@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { FileSearch } from "../../src/threads/fileSearch";
+import { FileSearch } from "../../src/session/search/fileSearch";
 
 // The real Codex reorders its notifications like this only once in thousands of searches.
 test("matches from the middle of a walk are not the answer, even when they arrive after its end", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { Account } from "../../src/threads/account";
-import { promptFor } from "../../src/threads/requests/requests";
+import { Account } from "../../src/session/account/account";
+import { promptFor } from "../../src/threads/approvals/approvals";
 import { inWords, typedFields } from "../../webview/requests/values";
 
 // The real Codex shows a network request only with a managed network, and a device code only with OpenAI's server.

@@ -4,10 +4,10 @@ import { MAX_ROWS } from "../../src/messages/limits";
 import { applyPatch, diffState, emptyState } from "../../src/messages/patch";
 import { item } from "../../src/protocol/items";
 import { unwrapCommand } from "../../src/threads/transcript/commandLine";
-import { RowWindow } from "../../src/threads/transcript/rowWindow";
 import { MAX_OUTPUT_CHARS } from "../../src/threads/transcript/toolRows";
 import { Transcript } from "../../src/threads/transcript/transcript";
-import { TurnMeter } from "../../src/threads/turnMeter";
+import { Viewport } from "../../src/threads/transcript/viewport";
+import { TurnMeter } from "../../src/threads/turns/meter";
 
 const event = (method, turnId, params) => ({ method, params: { threadId: "thread", turnId, ...params } });
 const ended = (turnId, status = "completed") =>
@@ -106,7 +106,7 @@ test("a delta travels alone, and neither a window nor an output grows with the t
       event("item/started", "t", { item: reply(`${id}`, "x".repeat(500)) }),
     ),
   );
-  const window = new RowWindow();
+  const window = new Viewport();
   const state = () => ({ ...emptyState, rows: window.read(transcript).rows });
   const before = state();
   transcript.apply(event("item/agentMessage/delta", "t", { itemId: "999", delta: "!" }));

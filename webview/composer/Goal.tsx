@@ -12,7 +12,7 @@ const states = new Map([
 
 export function Goal() {
   const goal = view.goal.value;
-  if (!goal || goal.status === "complete" || view.closure.value) return null;
+  if (!goal || goal.status === "complete" || view.unavailable.value) return null;
   const resumable = goal.status !== "active" && goal.status !== "budgetLimited";
   return (
     <div class="goal" role="group" aria-label="Goal">

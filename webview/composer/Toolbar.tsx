@@ -70,11 +70,11 @@ function AccessPicker() {
 }
 
 function ContextMeter() {
-  const [context, window] = [view.context.value, view.window.value];
-  const percent = window ? Math.round((100 * window.used) / window.size) : undefined;
+  const [context, usage] = [view.context.value, view.contextUsage.value];
+  const percent = usage ? Math.round((100 * usage.used) / usage.size) : undefined;
   const details = [
     context && `${plural(context.sources, "context source")}, about ${tokens(context.tokens)} tokens to send`,
-    window && `Context window: ${tokens(window.used)} of ${tokens(window.size)} tokens`,
+    usage && `Context window: ${tokens(usage.used)} of ${tokens(usage.size)} tokens`,
     ...view.limits.value.map(describeLimit),
   ];
   return (
@@ -90,7 +90,7 @@ function ContextMeter() {
 
 function SendButton() {
   const ready = useComputed(
-    () => !view.closure.value && (/\S/.test(draft.value) || view.attachments.value.length > 0),
+    () => !view.unavailable.value && (/\S/.test(draft.value) || view.attachments.value.length > 0),
   );
   const send = () => {
     void submit(view.followUp.value === "steer");

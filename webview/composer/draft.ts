@@ -63,7 +63,7 @@ export async function submit(steer: boolean, asItIs = false): Promise<void> {
   doubt.value = unknown && { ...unknown, steer };
   failure.value = command?.problem ?? messageTooLong(text.length);
   const empty = !text.trim() && !view.attachments.value.length;
-  if (unknown || failure.value || empty || (view.closure.value && !command)) return;
+  if (unknown || failure.value || empty || (view.unavailable.value && !command)) return;
 
   if (command) setDraft("");
   else [draft.value, scrollTarget.value] = ["", { to: "end" }];

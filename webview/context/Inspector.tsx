@@ -91,13 +91,13 @@ function SourceRow({ source, onChanged }: { source: Source; onChanged: () => voi
 }
 
 function Usage() {
-  const window = view.window.value;
+  const usage = view.contextUsage.value;
   return (
     <div class="usage">
-      {window && (
+      {usage && (
         <label>
-          Context window: {tokens(window.used)} of {tokens(window.size)} tokens
-          <progress value={window.used} max={window.size} />
+          Context window: {tokens(usage.used)} of {tokens(usage.size)} tokens
+          <progress value={usage.used} max={usage.size} />
         </label>
       )}
       {view.limits.value.map((limit) => (

@@ -1,5 +1,5 @@
 import type { PanelCommand } from "../../src/messages/actions";
-import type { Closure, Notice } from "../../src/messages/view";
+import type { Notice, Unavailable } from "../../src/messages/view";
 import { Banner, type BannerProps } from "../controls/Banner";
 import { act, run } from "../host";
 import { covered, failure, show, view } from "../state";
@@ -95,19 +95,19 @@ export function Banners() {
 const retry = action("Retry", "reopenThread");
 const continueFresh = action("Continue in a Fresh Thread", "continueInFreshThread");
 
-const closures: Record<Closure["cause"], Pick<BannerProps, "title" | "actions">> = {
+const remedies: Record<Unavailable["cause"], Pick<BannerProps, "title" | "actions">> = {
   elsewhere: { title: "This thread is open elsewhere", actions: [retry, action("Fork", "forkThread")] },
   archived: { title: "This thread is archived", actions: [action("Restore", "restoreThread")] },
   gone: { title: "Codex no longer has this thread", actions: [continueFresh] },
   failed: { title: "This thread cannot be resumed", actions: [retry, continueFresh] },
 };
 
-export function ClosureBanner() {
-  const closure = view.closure.value;
-  if (!closure) return null;
+export function UnavailableBanner() {
+  const unavailable = view.unavailable.value;
+  if (!unavailable) return null;
   return (
-    <Banner tone="info" {...closures[closure.cause]}>
-      <p>{closure.detail}</p>
+    <Banner tone="info" {...remedies[unavailable.cause]}>
+      <p>{unavailable.detail}</p>
     </Banner>
   );
 }

@@ -2,13 +2,13 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { Suggestion } from "../../messages/actions";
 import { messageTooLong } from "../../messages/limits";
+import { suggestFiles } from "../../session/search/suggestions";
+import { storeImage } from "../../threads/composer/images";
 import { setOptions } from "../../threads/operations";
-import { storeImage } from "../../threads/outbox/images";
-import { suggestFiles } from "../../threads/suggestions";
 import type { Thread } from "../../threads/thread";
-import { attachPath, attachSelection, selectingEditor } from "../attachments";
-import { chooseOptions } from "../options";
-import { underRealFolder } from "../paths";
+import { attachPath, attachSelection, selectingEditor } from "../context/attachments";
+import { underRealFolder } from "../shared/paths";
+import { chooseOptions } from "../threads/options";
 import type { Handlers } from "./handlers";
 
 const MAX_RECALLED = 50;
@@ -18,7 +18,7 @@ const MAX_SUGGESTED_SKILLS = 50;
 
 /** By the start of any word in the name: `$i` in a shell line should not bring up every skill. */
 async function suggestSkills(thread: Thread, query: string): Promise<Suggestion[]> {
-  const skills = await thread.session.context.skills(thread.folders.slice(1));
+  const skills = await thread.session.checkout.context.skills(thread.folders.slice(1));
   return skills
     .filter(({ name }) =>
       `-${name.toLowerCase().replaceAll(":", "-")}`.includes(`-${query.toLowerCase().replaceAll(":", "-")}`),

@@ -4,10 +4,10 @@ import type { Matches } from "../../messages/actions";
 import { fork, requireRewindable, rewind } from "../../threads/lifecycle";
 import type { Thread } from "../../threads/thread";
 import { toMarkdown } from "../../threads/transcript/markdownExport";
-import { ROWS_PER_STEP } from "../../threads/transcript/rowWindow";
-import { openLink } from "../links";
-import { unlessUnderWay } from "../once";
-import { returningFocus } from "../panel/focus";
+import { ROWS_PER_STEP } from "../../threads/transcript/viewport";
+import { returningFocus } from "../chat/focus";
+import { openLink } from "../chat/links";
+import { unlessUnderWay } from "../shared/doubleClicks";
 import type { Target } from "../target";
 import type { Handlers } from "./handlers";
 
@@ -72,16 +72,16 @@ async function editMessage({ app, chat, thread }: Target, turnId: string): Promi
 }
 
 export const transcriptActions = {
-  scroll: async ({ chat: { window }, thread: { timeline } }, { to }) => {
-    if (to === "end") return window.followEnd(timeline.transcript);
-    window.move(timeline.transcript, to === "later" ? ROWS_PER_STEP : 0);
+  scroll: async ({ chat: { viewport }, thread: { timeline } }, { to }) => {
+    if (to === "end") return viewport.followEnd(timeline.transcript);
+    viewport.move(timeline.transcript, to === "later" ? ROWS_PER_STEP : 0);
     if (to !== "earlier") return;
-    if (window.read(timeline.transcript).start < ROWS_PER_STEP) await timeline.loadEarlier();
-    window.move(timeline.transcript, -ROWS_PER_STEP);
+    if (viewport.read(timeline.transcript).start < ROWS_PER_STEP) await timeline.loadEarlier();
+    viewport.move(timeline.transcript, -ROWS_PER_STEP);
   },
   find: ({ thread }, { query }) => find(thread, query),
-  reveal: ({ chat, thread }, { id }) => chat.window.reveal(thread.timeline.transcript, id),
-  keepAll: ({ thread }) => thread.session.changes.marks.keep(thread.changes.unreviewed),
+  reveal: ({ chat, thread }, { id }) => chat.viewport.reveal(thread.timeline.transcript, id),
+  keepAll: ({ thread }) => thread.session.checkout.changes.marks.keep(thread.changes.unreviewed),
   openLink: (target, { href }) => openLink(target, href),
   openWhole: async ({ app, thread }, { id }) => {
     const isDiff = thread.timeline.transcript.get(id)?.kind === "fileChange";

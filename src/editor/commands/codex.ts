@@ -3,11 +3,11 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { accessOption } from "../../messages/access";
 import { describeLimit } from "../../messages/usage";
-import { threadView } from "../../threads/threadView";
-import { confirm, pick } from "../dialogs";
-import { uriOf } from "../paths";
-import { setting } from "../settings";
-import { openSignInPage } from "../signIn";
+import { threadView } from "../../threads/view";
+import { openSignInPage } from "../setup/signIn";
+import { confirm, pick } from "../shared/dialogs";
+import { uriOf } from "../shared/paths";
+import { setting } from "../shared/settings";
 import type { ThreadCommand } from "./types";
 
 export const codexCommands = {
@@ -52,17 +52,14 @@ export const codexCommands = {
   async showStatus({ thread }) {
     const { session } = thread;
     const { version, attached } = await session.server.connect();
-    const { options, window } = threadView(thread);
+    const { options, contextUsage: usage } = threadView(thread);
     const facts = [
       ["Account", session.account.label || "none needed"],
       ...session.account.limits.map((limit) => ["Usage", describeLimit(limit)]),
       ["Model", [options.model ?? "default", options.effort].filter(Boolean).join(", ")],
       ["Access", accessOption(thread.access).label],
       ["Prompt", thread.profile],
-      [
-        "Context window",
-        window && `${window.used.toLocaleString()} of ${window.size.toLocaleString()} tokens`,
-      ],
+      ["Context window", usage && `${usage.used.toLocaleString()} of ${usage.size.toLocaleString()} tokens`],
       ["Folders", thread.folders.join(", ")],
       ["Thread id", thread.record.value.threadId],
       ["Codex", version],

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { Attachment } from "../../threads/outbox/attachment";
+import type { Attachment } from "../../threads/composer/attachment";
+import { currentPlace } from "../chat/chat";
 import {
   attachImageFile,
   attachPath,
@@ -8,10 +9,9 @@ import {
   excerpt,
   maySend,
   selectionExcerpt,
-} from "../attachments";
-import { Faults, faultsAtCursor } from "../fixes";
-import { currentPlace } from "../panel/chat";
-import { underRealFolder } from "../paths";
+} from "../context/attachments";
+import { Faults, faultsAtCursor } from "../context/fixes";
+import { underRealFolder } from "../shared/paths";
 import type { Target } from "../target";
 import type { ThreadCommand } from "./types";
 

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors";
 import type { App } from "../app";
-import { showFailure } from "../dialogs";
-import type { Chat, Place } from "../panel/chat";
+import type { Chat, Place } from "../chat/chat";
+import { showFailure } from "../shared/dialogs";
 import { codexCommands } from "./codex";
 import { editorCommands } from "./editor";
 import { memoryCommands } from "./memory";

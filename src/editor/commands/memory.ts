@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { newSkill } from "../context";
-import { pick } from "../dialogs";
-import { uriOf } from "../paths";
+import { pick } from "../shared/dialogs";
+import { uriOf } from "../shared/paths";
 import { textOf, type ThreadCommand } from "./types";
 
 export const memoryCommands = {
@@ -14,23 +14,24 @@ export const memoryCommands = {
         })),
     );
     if (!note) return;
-    await session.context.remember(note);
+    await session.checkout.context.remember(note);
     session.contextChanged();
     const [share, edit] = ["Share in MEMORY.md", "Edit Memory"];
     // Not awaited: the composer should not wait for a notification.
     void vscode.window
       .showInformationMessage("Codex will remember that in this folder.", share, edit)
       .then(async (choice) => {
-        if (choice === share) await vscode.window.showTextDocument(uriOf(await session.context.share(note)));
+        if (choice === share)
+          await vscode.window.showTextDocument(uriOf(await session.checkout.context.share(note)));
         if (choice === edit) await vscode.commands.executeCommand("codexThreads.editMemory");
       });
   },
   editMemory: async ({ thread }) =>
-    vscode.window.showTextDocument(vscode.Uri.file(await thread.session.context.memoryFile())),
+    vscode.window.showTextDocument(vscode.Uri.file(await thread.session.checkout.context.memoryFile())),
 
   newSkill: ({ thread }) => newSkill(thread.session.openedAs),
   async showSkills({ chat, thread }) {
-    const skills = await thread.session.context.skills(thread.folders.slice(1));
+    const skills = await thread.session.checkout.context.skills(thread.folders.slice(1));
     const create = { label: "New Skill…", iconPath: new vscode.ThemeIcon("add"), name: "" };
     const items = [
       ...skills.map(({ name, description }) => ({ label: name, detail: description, name })),

@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
+import { newThreadKey } from "../../session/openThreads";
+import type { Session } from "../../session/session";
 import { archive, continueFresh, fork, remove, rename, requireIdle, restore } from "../../threads/lifecycle";
-import { newThreadKey } from "../../threads/openThreads";
 import { setOtherFolders } from "../../threads/operations";
-import type { Session } from "../../threads/session";
 import type { Thread } from "../../threads/thread";
-import { exportMarkdown } from "../../threads/threadView";
-import { confirm, pick, verbatim } from "../dialogs";
-import { unlessUnderWay } from "../once";
-import { currentPlace } from "../panel/chat";
+import { exportMarkdown } from "../../threads/view";
+import { currentPlace } from "../chat/chat";
+import { confirm, pick, verbatim } from "../shared/dialogs";
+import { unlessUnderWay } from "../shared/doubleClicks";
 import type { Target } from "../target";
 import type { ThreadCommand } from "./types";
 

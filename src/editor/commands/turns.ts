@@ -1,8 +1,7 @@
-import { baseBranches } from "../../threads/git";
 import { compact, review, setOptions } from "../../threads/operations";
-import { pick } from "../dialogs";
-import { pickAccess, pickModel } from "../options";
+import { pick } from "../shared/dialogs";
 import type { Target } from "../target";
+import { pickAccess, pickModel } from "../threads/options";
 import { textOf, type ThreadCommand } from "./types";
 
 const INIT_PROMPT =
@@ -46,7 +45,7 @@ export const turnCommands = {
     await review(thread, instructions ? { type: "custom", instructions } : { type: "uncommittedChanges" });
   },
   async reviewAgainstBranch({ chat, thread }) {
-    const branches = await baseBranches(thread.session.folder);
+    const branches = await thread.session.checkout.git.baseBranches();
     if (!branches.length) {
       throw new Error("This repository has no other branch. Try Review Uncommitted Changes.");
     }

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import { mostUrgent } from "../attention";
-import { isSecondClick } from "../once";
-import { answerOnScreen } from "../requests";
-import { setting, tokenSecret } from "../settings";
+import { answerOnScreen } from "../approvals/answering";
+import { isSecondClick } from "../shared/doubleClicks";
+import { setting, tokenSecret } from "../shared/settings";
+import { mostUrgent } from "../threads/attention";
 import type { WindowCommand } from "./types";
 
 const builtIn =

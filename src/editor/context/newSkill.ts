@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { scaffoldSkill, skillNameProblem } from "../../context";
-import { uriOf } from "../paths";
+import { uriOf } from "../shared/paths";
 
 /** Asks for a name and a description, writes the skill into the folder, and opens it. */
 export async function newSkill(folder: string): Promise<void> {

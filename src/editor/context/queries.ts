@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { EditorQueries } from "../../context";
-import { underRealFolder, uriOf } from "../paths";
+import { underRealFolder, uriOf } from "../shared/paths";
 
 const severities = ["error", "warning", "info"] as const;
 const providers = {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { type ContextSettings, defaultContextSettings } from "../../context";
-import { uriOf } from "../paths";
+import { uriOf } from "../shared/paths";
 
 const strings = (value: unknown): string[] =>
   [value].flat().filter((entry): entry is string => typeof entry === "string");

@@ -3,7 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { decodeText } from "../../base/text";
 import type { FolderContext } from "../../context";
-import { uriOf } from "../paths";
+import { uriOf } from "../shared/paths";
 
 const SOURCE = "Codex Threads";
 const FIX_COMMAND = "codexThreads.saveSkillAsUtf8";

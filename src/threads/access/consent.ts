@@ -1,5 +1,5 @@
 import type { AccessChoice } from "../../messages/access";
-import type { Session } from "../session";
+import type { Session } from "../../session/session";
 import { policyFor } from "./policy";
 import { builtIn } from "./profiles";
 
@@ -11,7 +11,10 @@ export class Consent {
 
   /** Throws at the first try of a `request`. Trying that same one again accepts, for the whole folder. */
   async require(choice: AccessChoice, request: string): Promise<void> {
-    const { configuration, record } = this.session;
+    const {
+      checkout: { config: configuration },
+      record,
+    } = this.session;
     const { rules } = configuration;
     const chosen = choice.permissions ? choice.permissions === builtIn.full : choice.access === "full";
     const given = rules?.setByProject && policyFor(choice, rules)?.writesAnywhere;

@@ -1,3 +1,4 @@
+import type { AccessRules } from "../../checkout/accessRules";
 import {
   type Access,
   type AccessChoice,
@@ -7,7 +8,6 @@ import {
 } from "../../messages/access";
 import { hasOwnProfile, policyFor } from "./policy";
 import { builtIn } from "./profiles";
-import type { AccessRules } from "./rules";
 
 const usualProfile = new Map<Access, string>([
   ["ask", builtIn.read],

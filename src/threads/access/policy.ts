@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import type { AccessRules } from "../../checkout/accessRules";
 import type { Access, AccessChoice } from "../../messages/access";
 import { type AccessParams, type ApprovalPolicy, approvalPolicy } from "../../protocol/access";
 import { builtIn, describeProfile, type Level, levelOf } from "./profiles";
-import type { AccessRules } from "./rules";
 
 interface Sandbox {
   permissions: string;

@@ -3,7 +3,7 @@ import { displayPath } from "../../base/paths";
 import type { Field } from "../../messages/requests";
 import type { Progress, RowBody } from "../../messages/rows";
 import type { Item, ItemOf } from "../../protocol/items";
-import { readMessage } from "../outbox/messageInput";
+import { readMessage } from "../composer/messageInput";
 import { fileDiffs } from "./fileDiffs";
 import { commandRow, progress, toolRow } from "./toolRows";
 

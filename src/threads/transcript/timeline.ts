@@ -4,18 +4,18 @@ import type { Row } from "../../messages/rows";
 import type { Notification } from "../../protocol/notifications";
 import type { ThreadInfo } from "../../protocol/threads";
 import type { Connection } from "../../server/connection";
-import { isUnknownThread } from "../loader";
-import type { Attachment } from "../outbox/attachment";
-import { readAttachments } from "../outbox/messageInput";
+import type { Attachment } from "../composer/attachment";
+import { readAttachments } from "../composer/messageInput";
+import { isUnknownThread } from "../loading/loader";
 import type { Thread } from "../thread";
 import { asideOf } from "./asides";
 import { isDeclined } from "./items";
 import type { CutOff, Note } from "./journal";
 import { Pager, type StoredItem, type TranscriptPage } from "./pager";
-import { ROWS_PER_STEP } from "./rowWindow";
 import { outputOf } from "./toolRows";
 import { Transcript } from "./transcript";
 import { TurnNotes } from "./turnNotes";
+import { ROWS_PER_STEP } from "./viewport";
 
 const MAX_LIVE_OUTPUT_CHARS = 2_000_000;
 /** As much of a running turn's journal as a killed window can lose. */

@@ -1,0 +1,56 @@
+import type { Tasks } from "../base/tasks";
+import { type Buffers, FolderChanges } from "../changes";
+import { FolderContext, type FolderOptions } from "../context";
+import { Git } from "../git/git";
+import type { CodexConfig } from "../protocol/config";
+import type { Connection } from "../server/connection";
+import { BrokenConfig, Config } from "./config";
+
+interface Options extends Omit<FolderOptions, "folder" | "codexConfig"> {
+  root: string;
+  buffers: Buffers | undefined;
+  tasks: Tasks;
+}
+
+/**
+ * Where a thread's files are, and all that follows from that place. Which workspace folder the thread belongs to
+ * is its session's business. Creating a checkout reads and writes nothing.
+ */
+export class Checkout {
+  /** The real path of Codex's working directory. */
+  readonly root: string;
+  readonly git: Git;
+  readonly config: Config;
+  readonly context: FolderContext;
+  readonly changes: FolderChanges;
+
+  constructor({ root, buffers, tasks, ...options }: Options) {
+    this.root = root;
+    this.git = new Git(root);
+    this.config = new Config(root, tasks);
+    this.context = new FolderContext({
+      ...options,
+      folder: root,
+      codexConfig: {
+        read: (connection) => this.readConfig(connection),
+        known: () => this.config.values ?? {},
+      },
+    });
+    this.changes = new FolderChanges({ folder: root, store: options.store, log: options.log, buffers });
+  }
+
+  async dispose(): Promise<void> {
+    this.context.dispose();
+    await this.changes.dispose();
+  }
+
+  /** The context can be inspected under a broken config. It is loading the thread that fails. */
+  private async readConfig(connection: Connection): Promise<Partial<CodexConfig>> {
+    try {
+      return (await this.config.read(connection)).config;
+    } catch (error) {
+      if (error instanceof BrokenConfig) return this.config.values ?? {};
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,154 @@
+import * as vscode from "vscode";
+import * as z from "zod";
+import type { Pane } from "../../messages/actions";
+import { newThreadKey } from "../../session/openThreads";
+import type { Session } from "../../session/session";
+import type { App } from "../app";
+import { Chat, currentPlace, type Place } from "./chat";
+import { shortTitle } from "./title";
+
+const VIEW = "codexThreads.chat";
+const TAB = "codexThreads.thread";
+/** Which folder of this window the side bar showed. Only a hint: the thread itself is stored by folder. */
+const LAST_FOLDER = "lastFolder";
+
+const tabState = z.object({ folder: z.string(), key: z.string() });
+
+/** The side bar's chat, and those in editor tabs. */
+export class Chats implements vscode.Disposable {
+  readonly sideBar: Chat;
+  private view: vscode.WebviewView | undefined;
+  private readonly tabs = new Map<Chat, vscode.WebviewPanel>();
+  private lastFocused: Chat | undefined;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(private readonly app: App) {
+    const { workspaceState } = app.context;
+    let remembered: string | undefined;
+    this.sideBar = new Chat(app, {
+      defaultPlace: (sessions) => {
+        const last = sessions.find(({ folder }) => folder === workspaceState.get(LAST_FOLDER));
+        const session = last ?? this.editorsSession() ?? sessions[0];
+        return session && currentPlace(session);
+      },
+      reveal: () => vscode.commands.executeCommand(`${VIEW}.focus`),
+      showing: ({ session, key }) => {
+        if (key === remembered) return;
+        remembered = key;
+        void workspaceState.update(LAST_FOLDER, session.folder);
+        session.inBackground(session.remember(() => ({ current: key })));
+      },
+    });
+
+    this.subscriptions = vscode.Disposable.from(
+      vscode.window.registerWebviewViewProvider(
+        VIEW,
+        { resolveWebviewView: (view) => this.fillView(view) },
+        { webviewOptions: { retainContextWhenHidden: true } },
+      ),
+      vscode.window.registerWebviewPanelSerializer(TAB, {
+        deserializeWebviewPanel: (panel, state) =>
+          Promise.resolve(void this.fillTab(panel, tabState.safeParse(state).data)),
+      }),
+    );
+  }
+
+  get all(): Chat[] {
+    return [this.sideBar, ...this.tabs.keys()];
+  }
+
+  /** The chat that a command from the palette or a key means. */
+  get current(): Chat {
+    const active = [...this.tabs].find(([, panel]) => panel.active)?.[0];
+    const candidates = [
+      this.sideBar.focused ? this.sideBar : undefined,
+      this.lastFocused,
+      active,
+      ...this.all,
+    ];
+    return candidates.find((chat) => chat?.visible) ?? this.sideBar;
+  }
+
+  setBadge(value: number): void {
+    // A badge of zero is how a view's badge is cleared.
+    if (this.view) this.view.badge = { value, tooltip: value ? "Threads are waiting for you" : "" };
+  }
+
+  focused(chat: Chat): void {
+    this.lastFocused = chat;
+    this.app.changed();
+  }
+
+  editorsSession(): Session | undefined {
+    return this.app.sessions.holding(vscode.window.activeTextEditor?.document.uri);
+  }
+
+  /** Leads to a thread: in the tab that has it, else in the side bar. */
+  async goTo(place: Place, pane: Pane): Promise<void> {
+    for (const each of this.all) each.wantsFocusBack = false;
+    const chat = (await this.tabWith(place)) ?? this.sideBar;
+    await chat.open(place);
+    await chat.reveal(pane);
+  }
+
+  async openTab(place: Place): Promise<void> {
+    const create = () =>
+      vscode.window.createWebviewPanel(TAB, "Codex", vscode.ViewColumn.Active, {
+        retainContextWhenHidden: true,
+      });
+    const chat =
+      (await this.tabWith(place)) ?? this.fillTab(create(), { folder: place.session.folder, key: place.key });
+    await chat.reveal();
+  }
+
+  /** Moves every chat off a thread that is about to go. */
+  async leave({ session, key }: Place): Promise<void> {
+    for (const chat of this.all) {
+      if ((await chat.locate())?.key !== key) continue;
+      if (chat === this.sideBar) await chat.open({ session, key: newThreadKey() });
+      else this.tabs.get(chat)?.dispose();
+    }
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private async tabWith({ key }: Place): Promise<Chat | undefined> {
+    for (const chat of this.tabs.keys()) if ((await chat.locate())?.key === key) return chat;
+    return undefined;
+  }
+
+  private fillView(view: vscode.WebviewView): void {
+    this.view = view;
+    const attached = this.sideBar.attach(view);
+    view.onDidChangeVisibility(() => this.sideBar.update());
+    view.onDidDispose(() => {
+      this.view = undefined;
+      attached.dispose();
+    });
+  }
+
+  private fillTab(panel: vscode.WebviewPanel, state: z.infer<typeof tabState> | undefined): Chat {
+    const chat = new Chat(this.app, {
+      defaultPlace: (sessions) => {
+        const own = sessions.find(({ folder }) => folder === state?.folder);
+        return own && state ? { session: own, key: state.key } : sessions[0] && currentPlace(sessions[0]);
+      },
+      reveal: () => panel.reveal(),
+      showing: (thread) => {
+        const short = shortTitle(thread);
+        if (panel.title !== short) panel.title = short;
+      },
+    });
+    panel.iconPath = vscode.Uri.joinPath(this.app.context.extensionUri, "media", "icon.png");
+    this.tabs.set(chat, panel);
+    const attached = chat.attach(panel);
+    panel.onDidChangeViewState(() => chat.update());
+    panel.onDidDispose(() => {
+      this.tabs.delete(chat);
+      attached.dispose();
+    });
+    return chat;
+  }
+}

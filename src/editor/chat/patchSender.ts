@@ -1,0 +1,51 @@
+import type { HostMessage } from "../../messages/actions";
+import { diffState, emptyState, type PanelState } from "../../messages/patch";
+
+const FRAME_MS = 16;
+/** Text that comes faster than anyone reads is drawn less often, which leaves the processor to the stream. */
+const FLOOD = { charsPerFrame: 200, pauseMs: 80 };
+
+/** Sends a webview what has changed, at most once a frame. */
+export class PatchSender {
+  /** Undefined until the webview has said that it is ready. */
+  private sent: PanelState | undefined;
+  private number = 0;
+  private nextAt = 0;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    /** Undefined while there is nothing to show. */
+    private readonly read: () => { state: PanelState; folder: string } | undefined,
+    private readonly post: (message: HostMessage) => void,
+  ) {}
+
+  get ready(): boolean {
+    return this.sent !== undefined;
+  }
+
+  /** Starts over, with a snapshot. */
+  start(): void {
+    [this.sent, this.number] = [emptyState, 0];
+    this.flush();
+  }
+
+  stop(): void {
+    clearTimeout(this.timer);
+    this.sent = this.timer = undefined;
+  }
+
+  schedule(): void {
+    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.nextAt - performance.now()));
+  }
+
+  flush(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const now = this.sent && this.read();
+    const patch = this.sent && now && diffState(this.sent, now.state);
+    if (!now || !patch) return;
+    const flooding = patch.appended?.some(({ text }) => text.length > FLOOD.charsPerFrame);
+    [this.sent, this.nextAt] = [now.state, performance.now() + (flooding ? FLOOD.pauseMs : FRAME_MS)];
+    this.post({ type: "patch", number: this.number++, hostTime: Date.now(), patch, folder: now.folder });
+  }
+}

@@ -1,0 +1,56 @@
+import * as vscode from "vscode";
+import { withConfigured } from "../../messages/models";
+import type { Screen, ThreadView, View } from "../../messages/view";
+import type { Session } from "../../session/session";
+import { accessOptions } from "../../threads/access/options";
+import type { App } from "../app";
+import { setting } from "../shared/settings";
+
+export function screenWithoutSession(): Screen {
+  if (!vscode.workspace.isTrusted) return { kind: "untrusted" };
+  return { kind: "noFolder" };
+}
+
+function screen({ installer }: App, { server: { status }, account }: Session): Screen {
+  if (installer.progress) return { kind: "installing", ...installer.progress };
+  switch (status.state) {
+    case "missing":
+      return {
+        kind: "missing",
+        title: setting("codexPath") ? "Codex is not where the setting says" : "Codex is not installed",
+        reason: status.reason,
+      };
+    case "tooOld":
+      return { kind: "missing", title: "Your Codex is too old", reason: status.reason };
+    case "recovering":
+      return { kind: "offline", reason: status.reason };
+    case "failed":
+      return {
+        kind: "crashed",
+        reason: status.reason,
+        stderr: status.stderr,
+        attached: setting("transport") === "attach",
+      };
+    default:
+      return account.signIn ? { kind: "signedOut", signIn: account.signIn } : { kind: "chat" };
+  }
+}
+
+export function sessionView(
+  app: App,
+  session: Session,
+): Omit<View, keyof ThreadView | "hasEarlier" | "hasLater"> {
+  const { used, dismissedNotices } = session.record.value;
+  return {
+    screen: screen(app, session),
+    folder: { name: app.sessions.nameOf(session), showName: app.sessions.all.length > 1, firstUse: !used },
+    notices: session.notices.all.filter(({ text, blocking }) => blocking || !dismissedNotices.includes(text)),
+    untrustedHooks: session.hooks.view,
+    windowsSandbox: session.windowsSandbox.state,
+    models: withConfigured(session.account.models, session.checkout.config.values?.model),
+    accesses: accessOptions(session.checkout.config.rules),
+    limits: session.account.limits,
+    activity: session.threads.activity,
+    followUp: setting("followUp"),
+  };
+}

@@ -1,0 +1,57 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import type { Comparison, FolderChanges } from "../../changes";
+import { uriOf } from "../shared/paths";
+
+const SCHEME = "codex-threads-checkpoint";
+
+/** A stored copy of a file. The address holds all that is needed, so an open diff survives a reload. */
+export const copyUri = (file: string, hash: string | undefined): vscode.Uri =>
+  uriOf(file).with({ scheme: SCHEME, query: hash ?? "" });
+
+/** A file system, not a text provider, so that VS Code decodes the bytes and shows images. */
+export function registerCopies(folders: Set<FolderChanges>): vscode.Disposable {
+  const readFile = async (uri: vscode.Uri) => {
+    if (uri.query === "") return Buffer.alloc(0);
+    return Promise.any([...folders].map((folder) => folder.read(uri.query))).catch(() => {
+      throw vscode.FileSystemError.FileNotFound(uri);
+    });
+  };
+  const refuse = (uri: vscode.Uri) => {
+    throw vscode.FileSystemError.NoPermissions(uri);
+  };
+  const provider: vscode.FileSystemProvider = {
+    onDidChangeFile: new vscode.EventEmitter<vscode.FileChangeEvent[]>().event,
+    watch: () => vscode.Disposable.from(),
+    stat: async (uri) => ({
+      type: vscode.FileType.File,
+      ctime: 0,
+      mtime: 0,
+      size: (await readFile(uri)).length,
+    }),
+    readFile,
+    readDirectory: () => [],
+    createDirectory: refuse,
+    writeFile: refuse,
+    delete: refuse,
+    rename: refuse,
+  };
+  return vscode.workspace.registerFileSystemProvider(SCHEME, provider, {
+    isReadonly: true,
+    isCaseSensitive: true,
+  });
+}
+
+export async function showComparison(title: string, { path: file, left, right }: Comparison): Promise<void> {
+  const name = `${path.basename(file)} (${title})`;
+  await vscode.commands.executeCommand("vscode.diff", copyUri(file, left), copyUri(file, right), name);
+}
+
+export async function showComparisons(title: string, comparisons: Comparison[]): Promise<void> {
+  const rows = comparisons.map(({ path: file, leftPath, left, right }) => [
+    uriOf(file),
+    left && copyUri(leftPath ?? file, left),
+    right && copyUri(file, right),
+  ]);
+  await vscode.commands.executeCommand("vscode.changes", title, rows);
+}

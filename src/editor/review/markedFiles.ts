@@ -1,0 +1,102 @@
+import { type FSWatcher, watch } from "node:fs";
+import * as vscode from "vscode";
+import {
+  type FolderChanges,
+  type Hunk,
+  locateHunks,
+  type Mark,
+  type MarkedText,
+  type Marks,
+} from "../../changes";
+import { pathOf } from "../shared/paths";
+import { setting } from "../shared/settings";
+
+export interface MarkedFile {
+  marks: Marks;
+  mark: Mark;
+}
+
+/** The unreviewed files of all folders, and their hunks in the documents that show them. */
+export class MarkedFiles implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly texts = new WeakMap<
+    vscode.TextDocument,
+    { key: string; text: Promise<MarkedText | undefined> }
+  >();
+  private readonly gitWatchers = new Map<string, FSWatcher>();
+  private reloadTimer: NodeJS.Timeout | undefined;
+  private readonly subscriptions = vscode.Disposable.from(
+    this.changed,
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration("codexThreads.reviewMarks")) this.update();
+    }),
+  );
+
+  constructor(private readonly folders: Set<FolderChanges>) {}
+
+  /** In the order of their paths. None while marks are switched off. */
+  get all(): MarkedFile[] {
+    if (!setting("reviewMarks")) return [];
+    return [...this.folders]
+      .flatMap(({ marks }) => marks.files.map((mark) => ({ marks, mark })))
+      .sort((a, b) =>
+        a.mark.path < b.mark.path ? -1 : Number(a.mark.path > b.mark.path) || b.mark.at - a.mark.at,
+      );
+  }
+
+  of(document: vscode.TextDocument): MarkedFile | undefined {
+    const path = pathOf(document);
+    const isMarked = [...this.folders].some(({ marks }) => marks.files.some((mark) => mark.path === path));
+    return isMarked ? this.all.find(({ mark }) => mark.path === path) : undefined;
+  }
+
+  async hunksOf(document: vscode.TextDocument): Promise<Hunk[]> {
+    const file = this.of(document);
+    if (!file) return [];
+    const key = [file.mark.before, file.mark.after, document.encoding].join();
+    if (this.texts.get(document)?.key !== key) {
+      const decode = (bytes: Buffer) => vscode.workspace.decode(bytes, { encoding: document.encoding });
+      const text = file.marks.text(file.mark, decode).catch(() => undefined);
+      this.texts.set(document, { key, text });
+    }
+    const text = await this.texts.get(document)?.text;
+    return text ? locateHunks(text, document.getText()) : [];
+  }
+
+  update(): void {
+    this.watchForCommits(new Set(this.all.flatMap(({ mark }) => mark.gitDir ?? [])));
+    this.changed.fire();
+  }
+
+  dispose(): void {
+    clearTimeout(this.reloadTimer);
+    this.watchForCommits(new Set());
+    this.subscriptions.dispose();
+  }
+
+  /** Every commit locks HEAD, directly in the Git directory, wherever its ref is kept. */
+  private watchForCommits(gitDirs: Set<string>): void {
+    for (const [dir, watcher] of this.gitWatchers) {
+      if (gitDirs.delete(dir)) continue;
+      watcher.close();
+      this.gitWatchers.delete(dir);
+    }
+    for (const dir of gitDirs) {
+      try {
+        const watcher = watch(dir, () => this.reloadSoon());
+        this.gitWatchers.set(
+          dir,
+          watcher.on("error", () => watcher.close()),
+        );
+      } catch {
+        // The repository is gone, or the system is out of watchers. The next turn or reload checks again.
+      }
+    }
+  }
+
+  private reloadSoon(): void {
+    clearTimeout(this.reloadTimer);
+    this.reloadTimer = setTimeout(() => this.folders.forEach(({ marks }) => void marks.load()), 200);
+  }
+}

@@ -1,0 +1,57 @@
+import * as vscode from "vscode";
+import { realLocation, realPath } from "../../../base/paths";
+import { type EditorListener } from "../../../changes";
+
+/** How long ago a write may have been when VS Code reports it. */
+const LATEST_NOTICE_MS = 1000;
+
+export interface WriteReports {
+  /** Call it as the save of a text document begins, and hold that up for the result. */
+  willSave(uri: vscode.Uri): Promise<void>;
+  dispose(): void;
+}
+
+/** Tells a recording what the user writes through the editor or runs in its terminal, and when anything changes on disk. */
+export function reportWrites(listener: EditorListener): WriteReports {
+  const pending = new Map<string, ReturnType<EditorListener["userWrites"]>>();
+  const pathsOf = (uris: readonly vscode.Uri[]) =>
+    uris.flatMap(({ fsPath }) => [realPath(fsPath), realLocation(fsPath)]);
+
+  const will = async (uris: readonly vscode.Uri[]) => {
+    const begun = listener.userWrites(pathsOf(uris));
+    pending.set(uris.join(), begun);
+    await begun;
+  };
+  const did = async (uris: readonly vscode.Uri[]) => {
+    // "Save without Formatting" gives no notice beforehand.
+    const begun =
+      pending.get(uris.join()) ?? listener.userWrites(pathsOf(uris), Date.now() - LATEST_NOTICE_MS);
+    pending.delete(uris.join());
+    const finish = await begun;
+    await finish();
+  };
+  const renamed = ({ files }: vscode.FileRenameEvent) =>
+    files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]);
+
+  const { workspace, window } = vscode;
+  const running = new WeakMap<vscode.TerminalShellExecution, () => void>();
+  const watcher = workspace.createFileSystemWatcher("**/*");
+  const subscriptions = vscode.Disposable.from(
+    watcher,
+    ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((on) =>
+      on(() => listener.diskChanged()),
+    ),
+    window.onDidStartTerminalShellExecution(({ execution }) => running.set(execution, listener.userRuns())),
+    window.onDidEndTerminalShellExecution(({ execution }) => running.get(execution)?.()),
+    workspace.onDidSaveTextDocument(({ uri }) => did([uri])),
+    workspace.onWillSaveNotebookDocument((event) => event.waitUntil(will([event.notebook.uri]))),
+    workspace.onDidSaveNotebookDocument(({ uri }) => did([uri])),
+    workspace.onWillCreateFiles((event) => event.waitUntil(will(event.files))),
+    workspace.onDidCreateFiles(({ files }) => did(files)),
+    workspace.onWillDeleteFiles((event) => event.waitUntil(will(event.files))),
+    workspace.onDidDeleteFiles(({ files }) => did(files)),
+    workspace.onWillRenameFiles((event) => event.waitUntil(will(renamed(event)))),
+    workspace.onDidRenameFiles((event) => did(renamed(event))),
+  );
+  return { willSave: (uri) => will([uri]), dispose: () => void subscriptions.dispose() };
+}

@@ -1,0 +1,54 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import { isInside, realPath } from "../../base/paths";
+
+// Codex and our records know a folder by its real path, and the editor by the one that it was opened with.
+
+export function uriOf(file: string): vscode.Uri {
+  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
+    const folder = realPath(uri.fsPath);
+    if (isInside(folder, file)) return vscode.Uri.file(path.join(uri.fsPath, path.relative(folder, file)));
+  }
+  return vscode.Uri.file(file);
+}
+
+/** The way back. Links below the folder stay, so that they can be checked. */
+export function underRealFolder(uri: vscode.Uri): string {
+  const opened = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
+  return opened ? path.join(realPath(opened), path.relative(opened, uri.fsPath)) : uri.fsPath;
+}
+
+export const nameOf = (file: string): string => vscode.workspace.asRelativePath(uriOf(file));
+
+/** On the desktop, the editor opens files in its own storage, such as the memory, under the second scheme. */
+const onDisk = new Set(["file", "vscode-userdata"]);
+const realPaths = new WeakMap<vscode.TextDocument, string>();
+
+/** The real path. Undefined for a document that is not a file. */
+export function pathOf(document: vscode.TextDocument): string | undefined {
+  if (!onDisk.has(document.uri.scheme)) return undefined;
+  if (!realPaths.has(document)) realPaths.set(document, realPath(document.uri.fsPath));
+  return realPaths.get(document);
+}
+
+const unsavedTabs = () =>
+  vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .flatMap(({ isDirty, input }) =>
+      isDirty && input instanceof vscode.TabInputText ? input.uri.toString() : [],
+    );
+
+/** After a save, a document claims to have no edits even if some were typed during it. Its tab knows better. */
+export const isUnsaved = (document: vscode.TextDocument, tabs = unsavedTabs()): boolean =>
+  document.isDirty || tabs.includes(document.uri.toString());
+
+/** The files with unsaved changes, by real path. */
+export function unsavedDocuments(): Map<string, vscode.TextDocument> {
+  const unsaved = new Map<string, vscode.TextDocument>();
+  const tabs = unsavedTabs();
+  for (const document of vscode.workspace.textDocuments) {
+    const file = isUnsaved(document, tabs) && pathOf(document);
+    if (file) unsaved.set(file, document);
+  }
+  return unsaved;
+}

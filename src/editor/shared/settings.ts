@@ -1,0 +1,30 @@
+import * as vscode from "vscode";
+import * as z from "zod";
+import { accessModes } from "../../messages/access";
+
+/** A value that the schema does not know reads as the default. For `access` that could widen it, so it asks. */
+const schemas = {
+  codexPath: z.string().catch(""),
+  transport: z.enum(["stdio", "websocket", "attach"]).catch("stdio"),
+  serverUrl: z.string().catch(""),
+  access: z.enum(accessModes).catch("ask"),
+  promptProfile: z.enum(["standard", "lean"]).catch("standard"),
+  followUp: z.enum(["queue", "steer"]).catch("queue"),
+  notifications: z.boolean().catch(true),
+  reviewMarks: z.boolean().catch(true),
+  saveBeforeTurn: z.enum(["ask", "always", "never"]).catch("ask"),
+};
+type Settings = { [Name in keyof typeof schemas]: z.infer<(typeof schemas)[Name]> };
+
+export function setting<Name extends keyof Settings>(name: Name, scope?: vscode.Uri): Settings[Name] {
+  return schemas[name].parse(
+    vscode.workspace.getConfiguration("codexThreads", scope).get(name),
+  ) as Settings[Name];
+}
+
+/** In the user's settings. Undefined restores the default. */
+export const changeSetting = <Name extends keyof Settings>(name: Name, value: Settings[Name] | undefined) =>
+  vscode.workspace.getConfiguration("codexThreads").update(name, value, vscode.ConfigurationTarget.Global);
+
+/** By address, so that one server's token never goes to another. */
+export const tokenSecret = () => `serverToken:${setting("serverUrl")}`;

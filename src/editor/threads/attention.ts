@@ -1,0 +1,92 @@
+import * as vscode from "vscode";
+import type { Activity } from "../../messages/view";
+import type { Call } from "../../session/openThreads";
+import type { App } from "../app";
+import type { Place } from "../chat/chat";
+import { inert } from "../shared/dialogs";
+import { CLICK } from "../shared/doubleClicks";
+import { setting } from "../shared/settings";
+
+const news = {
+  request: "Codex is waiting for you",
+  finished: "Codex has finished",
+  goalHalted: "Codex has stopped short of its goal",
+  failed: "Codex ran into an error",
+  cutOff: "Codex was cut off",
+};
+
+/** Most urgent first. */
+const states: { activity: Activity; icon: string; word: string }[] = [
+  { activity: "waiting", icon: "bell-dot", word: "waiting" },
+  { activity: "unfinished", icon: "warning", word: "unfinished" },
+  { activity: "unread", icon: "check", word: "finished" },
+  { activity: "running", icon: "loading~spin", word: "running" },
+];
+
+/** The threads in the most urgent state that any is in. */
+export function mostUrgent(app: App): ((typeof states)[number] & { places: Place[] }) | undefined {
+  return states
+    .map((state) => ({ ...state, places: placesIn(app, state.activity) }))
+    .find(({ places }) => places.length);
+}
+
+function placesIn(app: App, wanted: Activity): Place[] {
+  return app.sessions.all.flatMap((session) =>
+    Object.entries(session.threads.activity).flatMap(([key, activity]) =>
+      activity === wanted ? { session, key } : [],
+    ),
+  );
+}
+
+/** Brings results back to a user who is looking elsewhere: a badge, the status bar and a notification. */
+export class Attention implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem(
+    "codexThreads.status",
+    vscode.StatusBarAlignment.Right,
+  );
+  private readonly subscriptions: vscode.Disposable;
+  private shown = "";
+
+  constructor(private readonly app: App) {
+    this.item.name = "Codex Threads";
+    this.item.command = { title: "", command: "codexThreads.showWaitingThread", arguments: [CLICK] };
+    this.item.tooltip = "Go to the thread";
+    this.subscriptions = vscode.Disposable.from(
+      this.item,
+      app.onChange(() => this.draw()),
+      app.sessions.onCall((call) => void this.notify(call)),
+    );
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private draw(): void {
+    const enabled = setting("notifications");
+    const urgent = enabled ? mostUrgent(this.app) : undefined;
+    const onScreen = this.app.chats.all.map(({ thread }) => thread?.key);
+    const calling = (["waiting", "unfinished", "unread"] as const).flatMap((each) =>
+      placesIn(this.app, each),
+    );
+    const value = enabled ? calling.filter(({ key }) => !onScreen.includes(key)).length : 0;
+    const text = urgent ? `$(${urgent.icon}) Codex: ${urgent.places.length} ${urgent.word}` : "";
+    if (this.shown === text + String(value)) return;
+    this.shown = text + String(value);
+
+    this.app.chats.setBadge(value);
+    this.item.text = text;
+    this.item.backgroundColor =
+      urgent?.activity === "waiting" ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    if (urgent) this.item.show();
+    else this.item.hide();
+  }
+
+  private async notify({ thread, about }: Call): Promise<void> {
+    if (!setting("notifications")) return;
+    const message = inert(`${news[about]}: ${thread.title || "New thread"}`);
+    if (await vscode.window.showInformationMessage(message, "Show")) {
+      await this.app.chats.goTo(thread, about === "request" ? "request" : "composer");
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import type { UsageLimit } from "../../messages/view";
+import type { RateLimits } from "../../protocol/account";
+
+/** The account's own limit. Some models have another beside it. */
+const MAIN = "codex";
+
+export const isMain = ({ limitId }: RateLimits): boolean => (limitId ?? MAIN) === MAIN;
+
+/** What is known of each limit. An update names one, and only the windows that a response carried. */
+export class UsageLimits {
+  private readonly byId = new Map<string, RateLimits>([[MAIN, {}]]);
+
+  get view(): UsageLimit[] {
+    return [...this.byId.values()].flatMap((limit) =>
+      [limit.primary, limit.secondary]
+        .filter((window) => window != null)
+        .map(({ usedPercent, windowDurationMins, resetsAt }) => ({
+          name: isMain(limit) ? undefined : (limit.limitName ?? limit.limitId ?? undefined),
+          usedPercent,
+          windowMinutes: windowDurationMins ?? undefined,
+          resetsAt: resetsAt ? resetsAt * 1000 : undefined,
+        })),
+    );
+  }
+
+  merge({ limitId, limitName, primary, secondary }: RateLimits): void {
+    const known = this.byId.get(limitId ?? MAIN);
+    this.byId.set(limitId ?? MAIN, {
+      limitId,
+      limitName: limitName ?? known?.limitName,
+      primary: primary ?? known?.primary,
+      secondary: secondary ?? known?.secondary,
+    });
+  }
+}

@@ -1,0 +1,103 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Notification, NotificationParams } from "../../protocol/notifications";
+import type { Connection } from "../../server/connection";
+import type { CodexServer } from "../../server/server";
+
+type Matches = NotificationParams<"fuzzyFileSearch/sessionUpdated">["files"];
+
+/** An index does not learn of new files, so one is kept only while a word is being typed. */
+const INDEX_LIFE_MS = 5000;
+/** On a slow disk, what has been found by then has to do. */
+const LONGEST_WAIT_MS = 3000;
+
+/** One walk of Codex's through some folders, against which it matches query after query. */
+class Index {
+  private readonly sessionId = randomUUID();
+  private readonly started: Promise<unknown>;
+  private readonly subscription;
+  private query = "";
+  /** The query as it is sent, which Codex repeats with its matches. */
+  private asked = "";
+  private matches: Matches = [];
+  private walked = false;
+  private readonly waiting: (() => void)[] = [];
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly roots: string[],
+  ) {
+    this.subscription = connection.onNotification((notification) => this.observe(notification));
+    this.started = connection.request("fuzzyFileSearch/sessionStart", { sessionId: this.sessionId, roots });
+  }
+
+  continues(connection: Connection, roots: string[], query: string): boolean {
+    const sameWord = query !== "" && (query.startsWith(this.query) || this.query.startsWith(query));
+    return sameWord && connection === this.connection && roots.join() === this.roots.join();
+  }
+
+  /** A query that another overtakes gets that one's matches. */
+  async find(query: string): Promise<Matches> {
+    [this.query, this.asked, this.matches] = [query, query, []];
+    await this.started;
+    if (!query) return [];
+    const answered = new Promise<void>((resolve) => this.waiting.push(resolve));
+    await this.ask();
+    await Promise.race([answered, sleep(LONGEST_WAIT_MS, undefined, { ref: false })]);
+    return this.matches;
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+    this.answer();
+    this.started
+      .then(() => this.connection.request("fuzzyFileSearch/sessionStop", { sessionId: this.sessionId }))
+      // An index ends with its link anyway.
+      .catch(() => undefined);
+  }
+
+  private ask(): Promise<unknown> {
+    return this.connection.request("fuzzyFileSearch/sessionUpdate", {
+      sessionId: this.sessionId,
+      query: this.asked,
+    });
+  }
+
+  private observe({ method, params }: Notification): void {
+    if (!("sessionId" in params) || params.sessionId !== this.sessionId) return;
+    if (method === "fuzzyFileSearch/sessionUpdated" && params.query === this.asked) {
+      this.matches = params.files;
+      if (this.walked) this.answer();
+    } else if (method === "fuzzyFileSearch/sessionCompleted" && !this.walked) {
+      // Unfinished matches can still arrive after this. A space, which the search ignores, tells ours from them.
+      [this.walked, this.asked] = [true, ` ${this.query}`];
+      this.ask().catch(() => this.answer());
+    }
+  }
+
+  private answer(): void {
+    for (const resolve of this.waiting.splice(0)) resolve();
+  }
+}
+
+/** Codex's fuzzy search for files. The folders are walked once for a word, not for each letter. */
+export class FileSearch {
+  private index: Index | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly server: CodexServer) {}
+
+  /** An empty query finds nothing, and starts the walk. */
+  async find(roots: string[], query: string): Promise<Matches> {
+    const { connection } = await this.server.connect();
+    if (!this.index?.continues(connection, roots, query)) this.drop();
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.drop(), INDEX_LIFE_MS).unref();
+    return (this.index ??= new Index(connection, roots)).find(query);
+  }
+
+  private drop(): void {
+    this.index?.dispose();
+    this.index = undefined;
+  }
+}

@@ -1,0 +1,90 @@
+import type { Item } from "../../protocol/items";
+import type { Connection } from "../../server/connection";
+import { withoutCitations } from "../../threads/transcript/itemRows";
+import type { Phrase } from "./phrase";
+
+/** Keeps one huge thread from holding up the search of all the others. */
+const MAX_PAGES = 20;
+
+/** The entries of a paged list, read only as far as they are wanted. */
+async function* paged<Entry>(
+  read: (cursor: string | undefined) => Promise<{ data: Entry[]; nextCursor?: string | null }>,
+): AsyncGenerator<Entry> {
+  let cursor: string | undefined;
+  for (let pages = 0; pages < MAX_PAGES; pages++) {
+    const { data, nextCursor } = await read(cursor);
+    yield* data;
+    if (!nextCursor) return;
+    cursor = nextCursor;
+  }
+}
+
+async function readMessageItem(
+  connection: Connection,
+  turn: { threadId: string; turnId: string },
+  itemId: string,
+): Promise<Item | undefined> {
+  // A message mostly opens or closes its turn, which saves reading the commands' output in between.
+  for (const sortDirection of ["asc", "desc"] as const) {
+    const [entry] = (await connection.request("thread/items/list", { ...turn, limit: 1, sortDirection }))
+      .data;
+    if (entry?.item.id === itemId) return entry.item;
+  }
+  const entries = paged((cursor) =>
+    connection.request("thread/items/list", { ...turn, cursor, limit: 50, sortDirection: "asc" }),
+  );
+  for await (const { item } of entries) if (item.id === itemId) return item;
+  return undefined;
+}
+
+/**
+ * Asks Codex's index of a thread, which has the user's messages and the answers, and of a fork exactly
+ * those that it inherited too. It counts attachments as part of a message, so each hit is checked.
+ */
+export async function findInIndex(
+  connection: Connection,
+  threadId: string,
+  phrase: Phrase,
+): Promise<string | undefined> {
+  const occurrences = paged((cursor) =>
+    connection.request("thread/searchOccurrences", { threadId, searchTerm: phrase.text, cursor, limit: 100 }),
+  );
+  let checked: string | undefined;
+  for await (const { turnId, itemId, snippet } of occurrences) {
+    if (itemId === checked) continue;
+    checked = itemId;
+    const item = await readMessageItem(connection, { threadId, turnId }, itemId);
+    // The index has an answer without its Markdown, as the user reads it.
+    const asRead =
+      item?.type === "agentMessage" && !hasCitation(item.text) ? phrase.snippet(snippet) : undefined;
+    const found = asRead ?? (item && phrase.snippetOf(item));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+const hasCitation = (text: string) => withoutCitations(text) !== text;
+
+/** Reads the thread itself, latest turn first. That is slow, but has what the index leaves out. */
+export async function findByReading(
+  connection: Connection,
+  threadId: string,
+  phrase: Phrase,
+): Promise<string | undefined> {
+  const turns = paged((cursor) =>
+    connection.request("thread/turns/list", {
+      threadId,
+      cursor,
+      limit: 10,
+      sortDirection: "desc",
+      itemsView: "full",
+    }),
+  );
+  for await (const { items } of turns) {
+    for (const item of items) {
+      const found = phrase.snippetOf(item);
+      if (found) return found;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,44 @@
+import { MAX_ROWS } from "../../messages/limits";
+import type { Row } from "../../messages/rows";
+import type { Transcript } from "./transcript";
+
+/** How many rows a panel starts with, and gains by scrolling. */
+export const ROWS_PER_STEP = 40;
+
+/** The part of a transcript that one panel shows: the newest rows, until the user scrolls up. */
+export class Viewport {
+  private firstId: string | undefined;
+  private tailRows = ROWS_PER_STEP;
+
+  read(transcript: Transcript): { rows: Row[]; start: number; hasLater: boolean } {
+    const start = this.start(transcript);
+    const rows = transcript.rows.slice(start, start + MAX_ROWS);
+    return { rows, start, hasLater: start + rows.length < transcript.rows.length };
+  }
+
+  /** A viewport that has just run past its limit keeps its size: its rows may fold to very little. */
+  followEnd(transcript: Transcript): void {
+    const overran = transcript.rows.length - this.start(transcript) > MAX_ROWS;
+    if (overran) this.tailRows = MAX_ROWS;
+    this.firstId = undefined;
+  }
+
+  /** With no distance, this holds the viewport where it is. */
+  move(transcript: Transcript, distance: number): void {
+    this.startAt(transcript, this.start(transcript) + distance);
+  }
+
+  reveal(transcript: Transcript, id: string): void {
+    const index = transcript.indexOf(id);
+    if (index !== undefined) this.startAt(transcript, index - ROWS_PER_STEP);
+  }
+
+  private startAt(transcript: Transcript, index: number): void {
+    this.firstId = transcript.rows[Math.max(0, index)]?.id;
+  }
+
+  private start(transcript: Transcript): number {
+    const held = this.firstId === undefined ? undefined : transcript.indexOf(this.firstId);
+    return held ?? Math.max(0, transcript.rows.length - this.tailRows);
+  }
+}

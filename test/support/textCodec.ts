@@ -1,0 +1,2 @@
+/** Stands in for the editor's reading of text. */
+export const textCodec = () => ({ decode: async (bytes) => new TextDecoder().decode(bytes) });
