@@ -7,12 +7,12 @@ export interface Period {
 
 export interface Claim {
   turnId: string;
-  /** `guess`: the change came shortly before a command showed itself, and may as well be the user's. */
+  /** `guess` means that the change came shortly before Codex announced a command, so it may be the user's. */
   by: "patch" | "command" | "guess";
 }
 
 interface Window extends Period, Claim {
-  /** The only files that it can write. */
+  /** Set for a patch, which can write only these files and the folders above them. */
   paths?: Set<string>;
 }
 
@@ -27,14 +27,14 @@ export interface Writer {
 
 /**
  * Codex announces a command only once it has ended or has run for 150 ms, and not at all if the sandbox
- * stopped it within that time. So writes can come this long before the notification that gives them away.
+ * stopped it within that time. So a command's writes can come this long before we hear of it.
  */
 const LEAD_MS = 300;
-/** On a loaded machine it can be longer. */
+/** On a busy machine the announcement can be this late. A change in the extra time is only a `guess`. */
 const LONGEST_LEAD_MS = 800;
 
 const LONGEST_SAVE_MS = 10_000;
-/** For this long after its turn, a command may still be finishing what it was started for. */
+/** A command's writes count as its turn's for this long after the turn ends. Later ones are in doubt. */
 const AFTERMATH_MS = 30_000;
 /** How long a command in the user's terminal may have run when the editor reports it. */
 const TERMINAL_LAG_MS = 1000;
@@ -44,16 +44,18 @@ const lead = (turnId: string, by: Claim["by"], earliest: number, to: number): Wi
   { turnId, by, from: Math.max(earliest, to - LEAD_MS), to },
 ];
 
-/** File times have fractions of a millisecond, which the clock drops. */
+/**
+ * File times have fractions of a millisecond and `Date.now()` has none, so the start times are rounded down.
+ */
 const overlap = (a: Period, b: Period) => Math.floor(a.from) <= b.to && Math.floor(b.from) <= a.to;
 
 /** When the commands and patches of one thread could write, and when the user did. */
 export class Activity {
-  /** By item id. A writer that waits for an approval has no open window. */
+  /** The running patches and tool calls, by item id. One that waits for an approval has no `period`. */
   readonly writers = new Map<string, Writer & { window?: Window }>();
   private windows: Window[] = [];
   private readonly userWindows = new Set<Period & { paths: Set<string> }>();
-  /** Tools run after the model's output and one after another, so no unseen one began before this. */
+  /** Tools run one by one after the model's output, so no unannounced command began before this time. */
   private quietUntil = 0;
   private readonly turnEnds = new Map<string, number>();
   private terminalWindows: Period[] = [];
@@ -85,18 +87,21 @@ export class Activity {
     this.writers.delete(itemId);
   }
 
-  /** Nothing that we have not heard of has run so far. */
+  /** Notes that no unannounced command can have run up to now. */
   quiet(): void {
     this.quietUntil = Date.now();
   }
 
-  /** A command may have just run without our hearing of it. */
+  /** Notes that a command may have just run without Codex announcing it. */
   unseenCommand(turnId: string, by: "command" | "guess"): void {
-    // First in the list, so that a command that is known to run has the better claim.
+    // Put first, because `claim` prefers later entries and an announced command should win.
     this.windows.unshift(...lead(turnId, by, this.quietUntil, Date.now()));
   }
 
-  /** Changes to these paths are the user's until the result is called, which for a failed save is never. */
+  /**
+   * Counts changes to these paths as the user's until the returned function is called. A failed save never
+   * calls it, so the period also has a time limit.
+   */
   holdForUser(paths: string[], from: number): () => void {
     const window = { paths: new Set(paths), from, to: Date.now() + LONGEST_SAVE_MS };
     this.userWindows.add(window);
@@ -113,7 +118,7 @@ export class Activity {
     this.turnEnds.set(turnId, Date.now());
   }
 
-  /** A command runs in the user's own terminal until the result is called. */
+  /** Notes that a command has started in the user's terminal. Call the returned function when it ends. */
   userRuns(): () => void {
     const window = { from: Date.now() - TERMINAL_LAG_MS, to: Infinity };
     this.terminalWindows.push(window);
@@ -127,7 +132,7 @@ export class Activity {
     return period.to > (this.turnEnds.get(turnId) ?? Infinity) + AFTERMATH_MS ? "late" : undefined;
   }
 
-  /** The surest account of a change. Among equals, the latest turn has it. */
+  /** Which turn made a change. A patch wins over a command and a command over a guess; then the latest wins. */
   claim(file: string, period: Period): Claim | undefined {
     const open = this.windows.filter(
       (window) => overlap(window, period) && (window.paths?.has(file) ?? true),
@@ -136,7 +141,7 @@ export class Activity {
     return latest("patch") ?? latest("command") ?? latest("guess");
   }
 
-  /** Drops what can no longer account for a change. */
+  /** Drops the periods that ended before this time. */
   forget(before: number): void {
     this.windows = this.windows.filter(({ to }) => to >= before);
     this.terminalWindows = this.terminalWindows.filter(({ to }) => to >= before);

@@ -10,10 +10,10 @@ import { loadTree, objectsOf, saveTree, type Tree } from "./tree";
 const HOUR_MS = 60 * 60 * 1000;
 
 export const defaultLimits = {
-  /** Of one root's checkpoint. */
+  /** The most that the checkpoint of one root may hold. */
   files: 50_000,
   bytes: 512 * 1024 * 1024,
-  /** Of the older copies, which Undo needs. */
+  /** How long, and up to what size, older copies are kept for Undo. */
   historyMs: 30 * 24 * HOUR_MS,
   historyBytes: 1024 * 1024 * 1024,
   pruneEveryMs: HOUR_MS,
@@ -21,10 +21,10 @@ export const defaultLimits = {
 export type Limits = typeof defaultLimits;
 
 const index = z.object({
-  /** The latest tree of each root, which spares a new window from copying everything again. */
+  /** The id of each root's latest tree, so that a new VS Code window need not copy every file again. */
   trees: z.record(z.string(), z.string()),
   prunedAt: z.number(),
-  /** Turns recorded up to this time may have lost copies. */
+  /** Pruning may have deleted copies that turns recorded up to this time need. */
   expiredUpTo: z.number(),
 });
 
@@ -52,7 +52,7 @@ export class Checkpoints {
     this.expiredUpTo = (await this.index.read()).expiredUpTo;
   }
 
-  /** Always begins after the call, so that it holds every write made before it. */
+  /** Always starts a new scan, so that the snapshot holds every write made before the call. */
   snapshot(root: string): Promise<Snapshot> {
     return this.inOrder(async () => {
       const options = { objects: this.objects, storage: path.dirname(this.store.dir), limits: this.limits };
@@ -62,7 +62,7 @@ export class Checkpoints {
     });
   }
 
-  /** Stores snapshots so that they outlast this window, and returns the id of each root's tree. */
+  /** Writes snapshots to disk, and returns the id of each root's tree. */
   async save(snapshots: Map<string, Snapshot>): Promise<Record<string, string>> {
     const trees: Record<string, string> = {};
     for (const [root, { tree }] of snapshots) trees[root] = await saveTree(this.objects, tree);
@@ -82,7 +82,7 @@ export class Checkpoints {
     for (const tree of [...stored, ...this.latest.values()]) {
       for (const hash of tree ? objectsOf(tree) : []) {
         await pace();
-        // Touched too, because a running turn may need a copy just after a later scan has replaced it.
+        // Also mark it as used: a later scan may replace this copy while a running turn still needs it.
         if (!keep.has(hash)) this.objects.touch(hash);
         keep.add(hash);
       }

@@ -10,7 +10,7 @@ import { hashOf, isFolder, isLink, makeVersion, modeOf, type Version } from "./v
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 
-/** False also for what cannot be looked at. */
+/** False if the file is missing or cannot be inspected. */
 export function isTooLargeToCopy(file: string): boolean {
   try {
     return fs.statSync(file).size > MAX_FILE_BYTES;

@@ -12,18 +12,18 @@ import { lagOf, type Snapshot } from "./scan";
 import { type Difference, differences, type Entry, entryAt, type LeftOut } from "./tree";
 import { contentOf, isFolder, makeVersion, type Step, type Version } from "./version";
 
-/** A change on disk, by whomever, with the period in which it happened. */
+/** A change on disk and the period in which it happened. Who made it is decided later. */
 export interface Change extends Step, Period {
   path: string;
   leftOut?: LeftOut;
 }
 
-/** What has changed in some folders since the last time of asking. */
+/** Finds what has changed under some root folders since the previous call of `next`. */
 export class ChangeFeed {
   readonly patches = new PatchQueue();
-  /** Files that patches name are followed one by one, and so even where the scan leaves them out. */
+  /** The last known version of each file that a patch names. These are read even if scans leave them out. */
   private readonly pinned = new Map<string, Version>();
-  /** Ignored files that came into being on our watch, so that nothing is lost with them. */
+  /** Ignored files created since the first snapshot. They have no old content to lose, so are not reported. */
   private readonly newcomers = new Set<string>();
   /** When the latest change that we have seen of each file was made. */
   private readonly changedAt = new Map<string, number>();
@@ -44,7 +44,7 @@ export class ChangeFeed {
       .sort((a, b) => b.length - a.length)[0];
   }
 
-  /** The changes of one file come in order. */
+  /** Scans again and returns the changes. Those of one file come oldest first. */
   async next(): Promise<Change[]> {
     const scans = [];
     for (const [root, old] of this.snapshots) {
@@ -63,7 +63,7 @@ export class ChangeFeed {
       this.snapshots.set(root, now);
     }
     for (const { path: file, after, from } of changes) {
-      // An empty file may be in mid-write, and still show the time of the write before.
+      // An empty file may be half written and still have the previous write's timestamp, so use the clock.
       this.changedAt.set(file, contentOf(after) === EMPTY_HASH ? Date.now() : from);
     }
     for (const [file, version] of this.pinned) if (this.scanned(file) === version) this.pinned.delete(file);
@@ -84,7 +84,8 @@ export class ChangeFeed {
       const { path: file, content, ctime, landed, at } = original;
       if (!this.rootOf(file)) continue;
       if (landed) landedAt.set(file, at);
-      // We can see a patch land before we hear of it. Going back from there would pass for the user's edit.
+      // A scan can see a patch's result before Codex announces the patch. Recording the old content after
+      // that would look as if the user had reverted the file.
       if (this.known(file) !== undefined && this.hasChangedSince(file, at)) continue;
       const version = content && (await this.versionFound(original, content));
       if (version !== undefined) {
@@ -131,7 +132,7 @@ export class ChangeFeed {
     return changedAt !== undefined && changedAt >= at - lagOf(changedAt);
   }
 
-  /** Undefined where the file is left out. */
+  /** The last known version of a file. Undefined if scans leave it out and it is not pinned. */
   private known(file: string): Version | undefined {
     return this.pinned.has(file) ? this.pinned.get(file) : this.scanned(file);
   }
@@ -148,7 +149,7 @@ export class ChangeFeed {
   }
 }
 
-/** A file's own change time is exact. A deletion, or a move of its folder, leaves only bounds. */
+/** When a change happened. A file's ctime is exact, but a deletion or a moved folder gives only a range. */
 function periodOf(
   { after, ctime, leftOut }: Pick<Difference, "after" | "ctime" | "leftOut">,
   since: number,

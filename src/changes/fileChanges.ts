@@ -17,7 +17,7 @@ export function labelOf(folder: string, roots: string[], file: string): string {
   return displayPath(root ? path.dirname(root) : folder, file);
 }
 
-/** Several steps as one, with the user's edits between them on both sides, so that only Codex's show. */
+/** Combines steps into one. The user's edits between them go on both sides, so a diff shows only Codex's. */
 export async function netStep(objects: Objects, steps: Step[]): Promise<Step> {
   const after = steps.at(-1)?.after ?? null;
   let before = after;
@@ -47,7 +47,7 @@ export async function countLines(objects: Objects, steps: Step[]): Promise<FileR
 export interface FileChange {
   path: string;
   steps: Step[];
-  /** Undefined where several turns add up to counts that are not stored. */
+  /** Undefined if the change spans several turns or a move, so that the lines have yet to be counted. */
   lines: FileRecord["lines"] | undefined;
   movedFrom?: string;
 }
@@ -57,7 +57,7 @@ const last = ({ steps }: Pick<FileChange, "steps">) => contentOf(steps.at(-1)?.a
 export const isListed = (file: Pick<FileChange, "steps">): boolean =>
   (first(file) ?? last(file)) !== undefined;
 
-/** From each new path to the old: a patch said so, or the same bytes went from one name to another. */
+/** Maps each moved file's new path to its old one. A move is named by a patch, or found by equal content. */
 export function movesOf(files: Pick<FileChange, "path" | "steps">[], patched: Record<string, string>) {
   const gone = new Map(
     files.filter((file) => first(file) && !last(file)).map((file) => [file.path, first(file)]),
@@ -77,7 +77,7 @@ export function stateOf(turns: TurnRecord[]): ChangeSummary["state"] {
   return files.every(({ undone }) => undone) ? "undone" : "partlyUndone";
 }
 
-/** The files to show for some turns. A turn that is undone counts only if all of them are. */
+/** The files to show for some turns. Undone turns are left out, unless all of the turns are undone. */
 export function fileChanges(turns: TurnRecord[]): FileChange[] {
   const standing = turns.filter((turn) => stateOf([turn]) !== "undone" && turn.files.some(isListed));
   const shown = standing.length > 0 ? standing : turns;

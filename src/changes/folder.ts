@@ -36,7 +36,7 @@ export class FolderChanges {
     return thread;
   }
 
-  /** One side of a `Comparison`. */
+  /** Reads the content of one side of a `Comparison`. */
   read(hash: string): Promise<Buffer> {
     return this.services.checkpoints.objects.get(hash);
   }

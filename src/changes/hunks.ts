@@ -6,20 +6,20 @@ export interface Hunk {
   /** Its lines in the document. Empty where Codex only removed lines. */
   lines: Range;
   oldLines: string[];
-  /** Where those began in the old file. */
+  /** Where `oldLines` began in the old file. */
   oldStart: number;
-  /** Its lines in the file as Codex left it, by which `Marks` knows it. */
+  /** Its lines in the file as Codex left it. `Marks` identifies the hunk by this range. */
   key: Range;
 }
 
-/** A marked file as Codex left it and as it was, with the edits that lead back from one to the other. */
+/** A marked file before and after Codex changed it, with the edits that turn `after` into `before`. */
 export interface MarkedText {
   after: string;
   before: string;
   edits: Edit[];
 }
 
-/** The user's own edits are never hunks. One that the user has taken back by hand is gone. */
+/** Finds Codex's changes in the document. The user's own edits, and changes reverted by hand, are left out. */
 export function locateHunks({ after, before, edits }: MarkedText, document: string): Hunk[] {
   const [old, now] = [splitLines(before), splitLines(document)];
   return regions(userEdits(splitLines(after), now), edits)
@@ -33,7 +33,7 @@ export function locateHunks({ after, before, edits }: MarkedText, document: stri
     .filter(({ lines, oldLines }) => !sameLines(now.slice(...lines), oldLines));
 }
 
-/** Turns `after` into `before`, but only by the edits that are `chosen`. */
+/** Applies to `after` only the `chosen` ones of the edits that turn it into `before`. */
 export function applyEdits(
   after: string[],
   before: string[],

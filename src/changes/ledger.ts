@@ -15,11 +15,11 @@ const fileRecord = z.object({
   lines: z.tuple([z.number(), z.number()]).nullable(),
   /** What Undo did, which is what Redo takes back. */
   undone: step.extend({ at: z.number() }).optional(),
-  /** What Undo in the editor did to single changes, oldest first, while others of the turn stayed. */
+  /** The hunks that the user undid in the editor, oldest first, while the turn's other changes stayed. */
   undoneInPart: z.array(step.extend({ id: z.string(), at: z.number() })).optional(),
-  /** The model believes that the change, or a part of it, is not there. */
+  /** Whether the model believes that this change, or a part of it, is undone. */
   toldUndone: z.union([z.boolean(), z.literal("inPart")]).optional(),
-  /** It was undone when its turn left the conversation, and can be redone only until the next turn. */
+  /** Set if the change was already undone when its turn was rewound. Redo works only until the next turn. */
   dropped: z.boolean().optional(),
 });
 export type FileRecord = z.infer<typeof fileRecord>;
@@ -28,7 +28,7 @@ const turnRecord = z.object({
   id: z.string(),
   at: z.number(),
   roots: z.array(z.string()),
-  /** Where each repository stood before the turn, by its folder. */
+  /** The Git HEAD of each repository before the turn, by its folder. */
   heads: z.record(z.string(), head),
   files: z.array(fileRecord),
   /** Moves that patches made, from the new path to the old. */
@@ -40,14 +40,14 @@ export type TurnRecord = z.infer<typeof turnRecord>;
 
 const ledger = z.object({
   turns: z.array(turnRecord),
-  /** Set while Codex can write: how far the recording got, should the window not live to finish it. */
+  /** Set while Codex can write. It lets another VS Code window finish the recording if this one closes. */
   open: z
     .object({
       pid: z.number(),
       turnId: z.string(),
       trees: z.record(z.string(), z.string()),
       at: z.number(),
-      /** Nothing that changes later than this is the turn's. */
+      /** Changes made after this time do not count as the turn's. */
       until: z.number(),
     })
     .optional(),
@@ -57,12 +57,12 @@ export type LedgerData = z.infer<typeof ledger>;
 const KEPT_TURNS = 500;
 const KEPT_FILES = 20_000;
 
-/** What each turn of one thread changed. */
+/** The stored record of what each turn of one thread changed. */
 export class Ledger {
   data: LedgerData = { turns: [] };
   private readonly document: StoredDocument<LedgerData>;
   private readonly inOrder = pLimit(1);
-  /** Edits that the disk refused. They hold in this window, and are tried again with the next. */
+  /** Edits that could not be written. They apply in memory, and are retried with the next edit. */
   private unsaved: ((data: LedgerData) => void)[] = [];
 
   constructor(
@@ -85,7 +85,7 @@ export class Ledger {
     return first < 0 ? turns.filter(({ id }) => id > scope.from) : turns.slice(first);
   }
 
-  /** Takes in what another window may have written. */
+  /** Reads the file again, since another VS Code window may have written it. */
   load(): Promise<void> {
     return this.inOrder(async () => {
       if (this.unsaved.length === 0) this.data = await this.document.read();
@@ -133,7 +133,7 @@ function trim(data: LedgerData): LedgerData {
 
 const LISTED_REASONS = 6;
 
-/** Adds to a turn's gaps or doubts, which stay few. */
+/** Adds a reason to a turn's gaps or doubts. Past the limit, one general sentence stands for the rest. */
 export function addReason(reasons: string[], reason: string): void {
   const next = reasons.length < LISTED_REASONS ? reason : "There is more that Undo does not cover.";
   if (!reasons.includes(reason) && !reasons.includes(next)) reasons.push(next);

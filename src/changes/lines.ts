@@ -6,14 +6,14 @@ export const splitLines = (text: string): string[] => text.match(/[^\r\n]*(?:\r\
 export const endingOf = (line: string): string => /\r?\n$|\r$/.exec(line.slice(-2))?.[0] ?? "";
 export const withoutEnding = (line: string): string => line.slice(0, line.length - endingOf(line).length);
 
-/** The lines from `start` up to `end` give way to `length` others. */
+/** Replaces the lines from `start` up to `end` with `length` new lines. */
 export interface Edit {
   start: number;
   end: number;
   length: number;
 }
 
-/** Beyond this many moved lines, an exact diff would stall the host, and the stretch counts as rewritten. */
+/** Beyond this many moved lines an exact diff would block the host, so the range counts as rewritten. */
 const MAX_EDIT_LENGTH = 800;
 
 export function diffLines(from: string[], to: string[]): Edit[] {
@@ -35,7 +35,7 @@ export function diffLines(from: string[], to: string[]): Edit[] {
   return edits;
 }
 
-/** Pairs of positions. A line that only one side has cannot match, and dropping it first makes rewrites cheap. */
+/** The positions of matching lines. Lines that only one side has are dropped first, to make rewrites cheap. */
 function* commonLines(old: string[], now: string[]): Generator<readonly [number, number]> {
   const shared = (lines: string[], other: Set<string>) =>
     lines.flatMap((line, at) => (other.has(line) ? [{ line, at }] : []));

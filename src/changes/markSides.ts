@@ -4,7 +4,10 @@ import { diffLines, isWide, toBytes, toRawText } from "./lines";
 import type { Objects } from "./objects";
 import { contentOf, makeVersion, modeOf, type Step, type Version } from "./version";
 
-/** Both sides of a mark as lines, with the edits that lead back. Undefined for a file that has no lines to mark. */
+/**
+ * A mark's two versions as lines, with the edits from `after` to `before`. Undefined if they cannot be
+ * compared by line: one is binary or too large, or only one is UTF-16.
+ */
 export async function sidesOf(objects: Objects, { before: old, after: now }: Step) {
   const read = async (of: Version) => {
     const hash = contentOf(of);

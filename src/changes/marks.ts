@@ -21,13 +21,13 @@ import { revertStep } from "./revert";
 import type { UndoOptions, UndoOutcome } from "./types";
 import { isFile, type Step, step, type Version } from "./version";
 
-/** What is unreviewed in a file is the way from `before` to `after`. */
+/** A file with unreviewed changes: `before` is the reviewed version, and `after` the latest. */
 const mark = step.extend({
   path: z.string(),
-  /** Where `before` was, if Codex moved the file. */
+  /** The file's old path, if Codex moved it. */
   movedFrom: z.string().optional(),
   thread: z.string(),
-  /** The threads that wrote to the file before this one did. */
+  /** The threads that wrote to the file before `thread` did. */
   earlierThreads: z.array(z.string()).optional(),
   at: z.number(),
   gitDir: z.string().optional(),
@@ -35,12 +35,12 @@ const mark = step.extend({
 });
 export type Mark = z.infer<typeof mark>;
 
-/** Changes that the user undid in the editor, until the thread's model has heard of it. */
+/** A change that the user undid in the editor. It is kept until the thread's model has been told. */
 const rejection = z.object({
   id: z.string(),
   thread: z.string(),
   path: z.string(),
-  /** What Undo did, until the thread has booked it on its turns. */
+  /** What Undo did. It is cleared once the thread has recorded it in its ledger. */
   step: step.optional(),
 });
 export type Rejection = z.infer<typeof rejection>;
@@ -75,7 +75,7 @@ export class Marks {
     return this.data.files;
   }
 
-  /** Reads the stored marks, and drops those that a commit, a branch switch or pruning has overtaken. */
+  /** Reads the stored marks, and drops those made obsolete by a commit, a branch switch or pruning. */
   load(): Promise<void> {
     return this.change(async (files) => {
       if (files.size > 0) await this.checkpoints.refresh();
@@ -111,7 +111,7 @@ export class Marks {
     });
   }
 
-  /** Makes one mark of a deletion and a creation, so that neither is undone without the other. */
+  /** Joins a move's deletion and creation into one mark, so that neither is undone without the other. */
   async codexMoved(moves: Map<string, string>): Promise<void> {
     if (moves.size === 0) return;
     await this.change((files) => {
@@ -146,7 +146,7 @@ export class Marks {
     });
   }
 
-  /** Undefined for a file that has no lines to mark. */
+  /** Undefined for a file that cannot be compared by line, such as a binary or very large one. */
   async text(of: Mark, decode: (bytes: Buffer) => PromiseLike<string>): Promise<MarkedText | undefined> {
     const sides = await sidesOf(this.checkpoints.objects, of);
     if (!sides) return undefined;
@@ -154,7 +154,9 @@ export class Marks {
     return { before, after, edits: sides.edits };
   }
 
-  /** With a hunk, `marks` is its file alone. */
+  /**
+   * Accepts the changes in these files. With a `hunk`, accepts only that, and `marks` must be just its file.
+   */
   keep(marks: readonly Mark[], hunk?: Hunk): Promise<void> {
     return this.change(async (files) => {
       for (const each of marks.filter((shown) => files.get(shown.path)?.after === shown.after)) {
@@ -215,7 +217,7 @@ export class Marks {
     });
   }
 
-  /** The reviewed side, with what the user has since made of the file. Lines that the user rewrote count as seen. */
+  /** Applies the user's later edits to the reviewed version. Lines that the user rewrote count as reviewed. */
   private async rebase(old: Mark, now: Version): Promise<Version> {
     return revertStep(this.checkpoints.objects, old, now, keepMine).then(
       ({ version }) => version,
@@ -223,7 +225,7 @@ export class Marks {
     );
   }
 
-  /** Stores only the entries that `edit` changed, so that those of another window are kept. Never rejects. */
+  /** Stores only the entries that `edit` changed, to keep those of other VS Code windows. Never rejects. */
   private change(
     edit: (files: Map<string, Mark>, rejections: Rejection[]) => Promise<void> | void,
   ): Promise<void> {
@@ -254,7 +256,7 @@ export class Marks {
   }
 }
 
-/** What changed from one list to another, as a function that does the same to a third. */
+/** Returns a function that applies the changes from `old` to `now` to another list. Undefined if none. */
 function difference<T>(old: T[], now: T[], keyOf: (entry: T) => string): ((list: T[]) => T[]) | undefined {
   const [before, after] = [new Set(old), new Set(now)];
   const added = now.filter((entry) => !before.has(entry));

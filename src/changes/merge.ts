@@ -11,7 +11,7 @@ import {
 
 export type Range = [start: number, end: number];
 
-/** A stretch of the base that one side changed, or both, and where it lies in each. */
+/** A range of the base that one side or both changed, with the matching range in each side. */
 export interface Region {
   base: Range;
   mine: Range;
@@ -19,7 +19,7 @@ export interface Region {
   changedBy: Set<"mine" | "theirs">;
 }
 
-/** Groups two sets of edits to one base. Edits that merely touch stay apart, as they do not in Git. */
+/** Groups two sets of edits to one base into regions. Unlike in Git, adjacent edits do not conflict. */
 export function regions(mine: Edit[], theirs: Edit[]): Region[] {
   const edits = [
     ...mine.map((edit) => ({ ...edit, side: "mine" as const })),
@@ -49,7 +49,7 @@ export function regions(mine: Edit[], theirs: Edit[]): Region[] {
   return found;
 }
 
-/** An editor makes line endings uniform when it saves, which is not an edit of every line. */
+/** Ignores line endings, since an editor makes them uniform on save and that is not an edit of every line. */
 export const userEdits = (base: string[], mine: string[]): Edit[] =>
   diffLines(base.map(withoutEnding), mine.map(withoutEnding));
 
@@ -70,7 +70,7 @@ export const markBoth =
 
 interface Merged<T> {
   merged: T;
-  /** False if `resolve` had to decide. */
+  /** False if there was a conflict, which `resolve` settled. */
   clean: boolean;
 }
 
@@ -111,7 +111,7 @@ export function mergeText(base: string, mine: string, theirs: string, resolve: R
   return { merged: merged.join(""), clean };
 }
 
-/** The first of the texts from which the fewest lines lead to `target`. */
+/** The text that differs from `target` in the fewest lines. The first one wins a tie. */
 export function closestText(texts: string[], target: string): string | undefined {
   if (texts.includes(target)) return target;
   const lines = splitLines(target);
@@ -121,7 +121,7 @@ export function closestText(texts: string[], target: string): string | undefined
   return texts[distances.indexOf(Math.min(...distances))];
 }
 
-/** Undefined where lines cannot be compared: a file is binary, or only some are UTF-16. */
+/** Undefined if the versions cannot be merged by line: one is binary, or only some are UTF-16. */
 export function mergeBytes(
   base: Buffer,
   mine: Buffer,

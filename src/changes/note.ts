@@ -6,7 +6,7 @@ import type { ModelNote } from "./types";
 
 const LISTED_FILES = 50;
 
-/** What the model has yet to hear about changes that were undone, or brought back. */
+/** The note that tells the model which changes were undone or restored since it was last told. */
 export function modelNote(
   { folder, marks }: Services,
   ledger: Ledger,

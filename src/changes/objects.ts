@@ -11,20 +11,20 @@ export const SMALL_FILE_BYTES = 256 * 1024;
 export const EMPTY_HASH = createHash("sha256").digest("hex");
 
 export interface Retention {
-  /** Objects last used before this time go. */
+  /** Objects last used before this time are deleted. */
   since: number;
-  /** So do the oldest of the rest, until they fit. */
+  /** The oldest of the remaining objects are deleted until the rest fit in this size. */
   maxBytes: number;
 }
 
-/** Contents by their SHA-256. A file's modification time says when it was last needed. */
+/** Stores file contents by their SHA-256. An object's modification time says when it was last used. */
 export class Objects {
   constructor(private readonly dir: string) {}
 
   async put(bytes: Buffer): Promise<string> {
     const hash = await digest(bytes);
     const file = this.fileOf(hash);
-    // The size gives away a copy that a power cut left empty.
+    // Compare the size too, because a power cut can leave a stored copy empty.
     if (fs.statSync(file, { throwIfNoEntry: false })?.size === bytes.length && this.touch(hash)) return hash;
     const partial = `${file}.${randomUUID()}`;
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
@@ -56,7 +56,7 @@ export class Objects {
     }
   }
 
-  /** Deletes old objects but for those in `keep`, and returns when the newest of them was last needed. */
+  /** Deletes old objects, except those in `keep`. Returns when the newest deleted one was last used. */
   async prune(keep: Set<string>, { since, maxBytes }: Retention): Promise<number> {
     const spare: { file: string; size: number; usedAt: number }[] = [];
     for (const prefix of await readdir(this.dir).catch(() => [])) {
@@ -73,7 +73,7 @@ export class Objects {
       bytes += size;
       if (usedAt >= since && bytes <= maxBytes) continue;
       await pace();
-      // A turn, here or in another window, may have needed it in the meantime.
+      // A turn in this or another VS Code window may have used the object since it was listed.
       if (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs !== usedAt) continue;
       fs.rmSync(file, { force: true });
       newest = Math.max(newest, usedAt);

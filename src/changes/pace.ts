@@ -4,8 +4,9 @@ const SLICE_MS = 12;
 let sliceEnd = 0;
 
 /**
- * Small files are read with synchronous calls, which are several times faster than the thread pool.
- * A loop of them awaits this at each step, so that the host never stalls.
+ * Lets the event loop run if a time slice has passed. Small files are read with synchronous calls, which are
+ * several times faster than the thread pool, so such loops await this at each step to keep the host
+ * responsive.
  */
 export async function pace(): Promise<void> {
   if (performance.now() < sliceEnd) return;

@@ -4,10 +4,10 @@ import type { FileUpdate } from "../protocol/items";
 import { type Content, type Original, patchedPaths, readOriginals, unapply } from "./patches";
 import { lagOf } from "./scan";
 
-/** How long after a patch has landed we may hear of it. */
+/** How long after writing a patch Codex may announce it. */
 const ANNOUNCEMENT_LAG_MS = 250;
 
-/** The patches that have been announced and not yet accounted for, oldest first. */
+/** The patches that Codex has announced and whose changes are not yet recorded, oldest first. */
 export class PatchQueue {
   private readonly waiting: { update: FileUpdate; at: number; originals: Promise<Original[]> }[] = [];
 
@@ -22,8 +22,8 @@ export class PatchQueue {
   }
 
   /**
-   * Patches can follow each other faster than we read, so what was worked out from a file may hold later ones.
-   * Undefined if one of those was cut, and so cannot be taken out.
+   * Removes later patches from content that was reconstructed from a file, since Codex can apply the next
+   * patch before we read the file. Undefined if a later patch's diff was truncated and so cannot be reversed.
    */
   async withoutLater(
     file: string,

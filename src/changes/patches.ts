@@ -17,19 +17,19 @@ export interface Content {
   mode: number;
 }
 
-/** A file as a patch found it. */
+/** A file as it was just before a patch. */
 export interface Original {
   path: string;
-  /** Null if it did not exist, undefined if that cannot be told any more. */
+  /** Null if the file did not exist, undefined if its old content can no longer be known. */
   content: Content | null | undefined;
-  /** When it last changed. Unknown if it was absent, or if the patch had already landed. */
+  /** When the file last changed. Undefined if it was absent, or if the patch had already been applied. */
   ctime?: number | undefined;
   landed: boolean;
-  /** When the file that the content was worked out from was written. */
+  /** If `content` was reconstructed from the patched file: when that file was written. */
   writtenAt?: number | undefined;
 }
 
-/** A patch writes through a link, but deletes the link itself. */
+/** The paths that a patch touches. It writes to a link's target, but deletes or moves the link itself. */
 export function patchedPaths({ path: file, kind }: FileUpdate): string[] {
   const itself = realLocation(file);
   if (kind.move_path) return [itself, realPath(kind.move_path)];
@@ -37,13 +37,14 @@ export function patchedPaths({ path: file, kind }: FileUpdate): string[] {
 }
 
 /**
- * Reads the files of a patch that has just been announced. Codex does not wait for us, so where the
- * patch has landed or is landing, the original is worked out from its diff, if that is whole. Never rejects.
+ * Reads the old contents of the files of a patch that was just announced. Codex does not wait for us, so if
+ * the patch is already applied, the old content is reconstructed from its diff, unless that was truncated.
+ * Never rejects.
  */
 export async function readOriginals(update: FileUpdate, announcedAt: number): Promise<Original[]> {
   const [source = "", destination] = patchedPaths(update);
   const isNew = (time: number) => time >= announcedAt - 10;
-  // A file that is being emptied for a write shows its new size before its new time.
+  // A file truncated for a write shows size 0 before its timestamp changes, so an empty file may be new.
   const isOld = ({ stats }: Found) => stats.size > 0 && !isNew(stats.ctimeMs);
   const untouched = (file: string, found?: Found): Original => ({
     path: file,
@@ -80,7 +81,7 @@ export async function readOriginals(update: FileUpdate, announcedAt: number): Pr
 
 type Found = Content & { stats: Stats };
 
-/** The bytes and the times are of the same moment. */
+/** Reads a file, and retries if it changes meanwhile, so that the bytes and the timestamps match. */
 function read(file: string): Found | undefined {
   for (let reads = 0; reads < MAX_READS; reads++) {
     const stats = statOf(file);
@@ -94,7 +95,7 @@ function read(file: string): Found | undefined {
   throw new Error(`${file} cannot be copied`);
 }
 
-/** Waits for the rest of a write. One that is under way has filled whole pages, or none yet. */
+/** Waits for a write in progress to finish. A half-written file's size is a multiple of the page size. */
 async function written(file: string, found: Found): Promise<Found> {
   const deadline = Date.now() + LONGEST_WRITE_MS;
   while (found.bytes.length % PAGE_BYTES === 0 && Date.now() < deadline) {

@@ -23,12 +23,12 @@ type Stay = z.infer<typeof stay>;
 
 const KEPT_STAYS = 50;
 
-// Shared by the whole process, as the disk is: a thread of one workspace folder can write in the others.
+// Shared by the whole process, because a thread of one workspace folder can write in the others.
 const workers = new Set<Worker>();
-/** Each with its thread's key. */
+/** The work periods of this process, each with its thread's key. */
 const localStays = new Map<Stay, string>();
 
-/** Keeps our own writes, such as an undo, from being taken for those of a turn that runs meanwhile. */
+/** Runs a write of our own, such as an undo, so that running turns count it as the user's and not Codex's. */
 export async function writingAsUser<T>(paths: string[], write: () => Promise<T>): Promise<T> {
   const finishers = await Promise.all([...workers].map((worker) => worker.userWrites(paths)));
   try {
@@ -46,7 +46,7 @@ export function isOtherLiveProcess(pid: number): boolean {
   }
 }
 
-/** Which threads were at work where and when, in this window and in others on the same folder. */
+/** Tracks which threads were running where and when, in this VS Code window and others on the same folder. */
 export class Presence {
   private readonly stays: StoredDocument<Stay[]>;
 
@@ -54,7 +54,7 @@ export class Presence {
     this.stays = store.document("presence", { version: 1, schema: z.array(stay), empty: () => [] });
   }
 
-  /** Returns the way to leave. */
+  /** Notes that a thread has started to work in these roots. Call the returned function when it stops. */
   enter(worker: Worker, roots: string[]): () => Promise<void> {
     const own: Stay = { id: randomUUID(), pid: process.pid, roots, from: Date.now() };
     workers.add(worker);
@@ -69,7 +69,7 @@ export class Presence {
     };
   }
 
-  /** Whether a patch of another thread in this window accounts for a change. */
+  /** Whether a patch of another thread in this VS Code window explains a change. */
   patchedByOther(worker: Worker, file: string, period: Period): boolean {
     return [...workers].some(
       (other) => other !== worker && other.activity.claim(file, period)?.by === "patch",
@@ -90,12 +90,12 @@ export class Presence {
       );
   }
 
-  /** All comings and goings so far are stored. */
+  /** Resolves once all pending writes are done. */
   async settled(): Promise<void> {
     await this.stays.read().catch(() => undefined);
   }
 
-  /** Where nothing can be stored, the turn says so already. */
+  /** Failures are ignored: if the store cannot be written, the turn already warns about its checkpoint. */
   private async publish(own: Stay): Promise<void> {
     await this.stays
       .update((all) => [...all.filter(({ id }) => id !== own.id), own].slice(-KEPT_STAYS))

@@ -4,11 +4,11 @@ import type { Permissions, ServerRequest, ServerRequestAnswer } from "../protoco
 
 const pathEntry = z.object({ path: z.string() });
 
-/** What the user has allowed Codex to write beyond the checkpoint, where we cannot see it. */
+/** Tracks whether Codex was allowed to write outside the checkpointed folders, which Undo cannot restore. */
 export class Reach {
   fullAccess = false;
   private granted: "turn" | "session" | undefined;
-  /** By item id, and by command line where the approval lasts. */
+  /** The item ids of approved commands, and the command lines of those approved for more than one run. */
   private readonly approved = new Set<string>();
 
   constructor(private readonly covers: (file: string) => boolean) {}
@@ -37,7 +37,7 @@ export class Reach {
     if (this.granted === "turn") this.granted = undefined;
   }
 
-  /** Why a command may have written where Undo does not reach. */
+  /** The warning to show if a command may have written outside the checkpointed folders. */
   gapOf(itemId: string, command: string): string | undefined {
     const rest = "Undo does not cover what it changed outside the workspace.";
     if (this.fullAccess) return `A command ran with full access. ${rest}`;

@@ -17,10 +17,10 @@ import type { ThreadCommands } from "./types";
 const UNPREPARED = "This turn was already under way when its checkpoint was taken.";
 const UNHEARD = "Undo may not cover what Codex changed while this window was not connected.";
 
-/** How long after its turn a patch may take to land, or a command to show among those that run. */
+/** How long after a turn ends a patch may take to finish, or a command to be listed as running. */
 const LONGEST_STRAGGLE_MS = 3000;
 
-/** Turns what Codex reports about a thread into the start, the course and the end of recordings. */
+/** Starts, updates and ends a thread's recordings as Codex's notifications arrive. */
 export class Recorder {
   private phase: "idle" | "prepared" | "running" = "idle";
   private recording: Recording | undefined;
@@ -28,7 +28,7 @@ export class Recorder {
   private endedTurnId: string | undefined;
   /** Codex is at work already, and the checkpoint is still being taken. */
   private catchingUp = false;
-  /** Those at work, which they can be after the turn that started them. */
+  /** The thread ids of running sub-agents, which can outlive the turn that started them. */
   private readonly subAgents = new Set<string>();
   private readonly inOrder = pLimit(1);
   private readonly patches = new Map<string, FileUpdate[]>();
@@ -58,7 +58,7 @@ export class Recorder {
     });
   }
 
-  /** Takes up a turn that went on while we were not connected. */
+  /** Resumes recording a turn that went on while we were disconnected. */
   rejoin(threadId: string, { id, items }: Turn, roots: string[], fullAccess: boolean): void {
     if (id === this.endedTurnId) return;
     [this.roots, this.reach.fullAccess] = [roots, fullAccess];
@@ -79,7 +79,8 @@ export class Recorder {
     else if (method === "turn/started" && this.phase !== "running") this.turnStarted(params.turn.id);
     else if (method === "turn/completed") this.turnEnded(params.threadId, params.turn, fromSubAgent);
     else if (method === "item/started") {
-      // Items know best: a review starts under another id, and a turn can outlast a lost connection.
+      // Trust the item's turn id: a review's `turn/started` has another id, and a turn can outlast a lost
+      // connection.
       if (!fromSubAgent && params.turnId !== this.endedTurnId) this.turnStarted(params.turnId);
       this.itemStarted(params.item, params.threadId, params.startedAtMs ?? Date.now());
     } else if (method === "item/completed") this.itemCompleted(params.item);
@@ -87,7 +88,7 @@ export class Recorder {
       this.reach.autoApproved(params.action.type, params.targetItemId ?? undefined);
       if (params.targetItemId) this.noteReach(params.targetItemId);
     } else if (method === "thread/tokenUsage/updated" && this.recording?.turnId) {
-      // It comes once the tools of a reply have run, and is the only trace that some commands leave.
+      // This comes after a reply's tools have run, and is the only sign of a command that was not announced.
       this.recording.activity.unseenCommand(this.recording.turnId, "command");
       this.recording.activity.quiet();
     }
@@ -101,7 +102,7 @@ export class Recorder {
     this.reach.answered(request, answer);
     if (!("itemId" in request.params)) return;
     const { itemId } = request.params;
-    // The user has had time to edit. This once Codex waits for us, so all up to now is seen before it writes.
+    // The user may have edited while deciding. Codex is waiting for the answer, so scan before it can write.
     await this.recording?.capture();
     const at = Date.now() + 1;
     this.recording?.feed.patches.add(this.patches.get(itemId) ?? [], at);
@@ -142,7 +143,7 @@ export class Recorder {
     this.queue(() => this.endIfIdle());
   }
 
-  /** With `catchUp`, it first looks for what running commands have written. */
+  /** Waits for pending recording work. With `catchUp`, it first scans for what running commands wrote. */
   async settled(catchUp = false): Promise<void> {
     await this.inOrder(() => (catchUp ? this.recording?.capture() : this.recording?.settled()));
     await this.scribe.settled();
@@ -196,7 +197,10 @@ export class Recorder {
     });
   }
 
-  /** A turn can end in the very moment in which one of its writers is let go. An interrupt keeps commands from starting. */
+  /**
+   * Lists the commands that still run after a turn. A patch or command can start just as the turn ends, so
+   * this waits briefly for those, though not for commands after an interrupt, which never start.
+   */
   private async runningAfterTurn(
     { activity }: Recording,
     itemIds: Set<string>,

@@ -10,12 +10,12 @@ import type { Worker } from "./presence";
 import type { Claimed, Scribe } from "./scribe";
 import type { Services } from "./services";
 
-/** How long a change waits for a late notification to claim it. A huge one takes many seconds. */
+/** How long a change is kept in case a late notification claims it. A huge one takes many seconds to arrive. */
 const PATIENCE_MS = 60_000;
 const SETTLE_MS = 250;
 /** VS Code drops a listener that holds up saves for longer than 1.5 s. */
 const LONGEST_HOLD_UP_MS = 1000;
-/** For how long Codex may go on writing after a window has closed, or has died without notice. */
+/** How long Codex may go on writing after the VS Code window has closed or crashed. */
 const graceMs = { closed: 10_000, died: 10 * 60_000 };
 
 const doubts = {
@@ -49,7 +49,7 @@ export class Recording implements Worker {
     this.feed = new ChangeFeed(services.checkpoints);
   }
 
-  /** Never rejects: a root that cannot be copied becomes a gap. */
+  /** Never rejects. A root that cannot be copied is reported in `gaps`. */
   checkpoint(roots: string[]): Promise<void> {
     return this.inOrder(async () => {
       await this.collect();
@@ -86,7 +86,7 @@ export class Recording implements Worker {
     };
   }
 
-  /** Records all that has changed up to now. Calls that come before it begins share one scan. */
+  /** Records all changes up to now. Calls made before the scan begins share that scan. */
   capture(): Promise<void> {
     return (this.nextCapture ??= this.inOrder(() => {
       this.nextCapture = undefined;
@@ -94,7 +94,7 @@ export class Recording implements Worker {
     }));
   }
 
-  /** The sooner a change is seen, the less it can blend with the next one to the same file. */
+  /** Scans soon, so that two changes to one file by different authors are less likely to be seen as one. */
   diskChanged(): void {
     this.timer ??= setTimeout(() => {
       void this.capture().then(() => (this.timer = undefined));
@@ -106,7 +106,7 @@ export class Recording implements Worker {
   }
 
   async userWrites(paths: string[], since?: number): Promise<() => Promise<void>> {
-    // What Codex has written so far must be seen, and merged into the editor, before the user writes over it.
+    // Record Codex's writes and merge them into the editor first, or the user's save would overwrite them.
     if (since === undefined) {
       const merged = this.capture().then(() => this.scribe.settled());
       await Promise.race([merged, sleep(LONGEST_HOLD_UP_MS, undefined, { ref: false })]);
@@ -119,7 +119,7 @@ export class Recording implements Worker {
     return this.inOrder(() => undefined);
   }
 
-  /** With `unfinished`, the next window to open the thread looks for what Codex wrote after this. */
+  /** With `unfinished`, the next VS Code window to open the thread looks for what Codex wrote after this. */
   async end(unfinished = false): Promise<void> {
     const { turnId, stopWatching } = this;
     [this.turnId, this.stopWatching] = [undefined, undefined];
@@ -155,7 +155,7 @@ export class Recording implements Worker {
       const { path } = change;
       const claim = this.activity.claim(path, change);
       if (this.activity.isUsers(path, change)) {
-        // Codex may have written it in the middle of the user's save, and the editor must still get that.
+        // Codex may have written the file during the user's save, so still merge it into the editor.
         if (claim) buffers.follow([path]);
         continue;
       }
@@ -165,10 +165,11 @@ export class Recording implements Worker {
         }
         continue;
       }
-      // A file's steps must stay in order, so whatever came before this one is the user's for good.
+      // A file's steps must stay in order, so its earlier unclaimed changes now count as the user's.
       unclaimed.delete(path);
       if (claim.by === "patch") {
-        // The scan can be first to see a patch to an ignored file, which the feed then follows in full.
+        // A scan can see a patch to an ignored file first. Skip that: the detector reports it again with
+        // content.
         if (change.leftOut !== "ignored") claimed.push({ ...change, turnId: claim.turnId });
       } else if (!presence.patchedByOther(this, path, change)) {
         const doubt = couldBeOthers(path, change) ? "shared" : this.activity.doubtAbout(claim, change);

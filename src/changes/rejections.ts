@@ -13,7 +13,7 @@ interface Standing {
   steps: Step[];
 }
 
-/** Books what the user undid in the editor on the turns that it came from, so that Redo has it. Returns their ids. */
+/** Records the user's undos in the editor on the turns that made the changes, for Redo. Returns their ids. */
 export async function bookRejections(
   objects: Objects,
   ledger: Ledger,
@@ -33,7 +33,7 @@ export async function bookRejections(
     for (const { id, step } of rejections.filter((each) => each.path === path)) {
       for (const [turnId, share] of step ? await sharesOf(objects, standing, step) : []) {
         book(turnId, (file) => {
-          // Two windows that show the thread can both book it.
+          // Replace an entry with the same id, since two VS Code windows can both record this rejection.
           const others = file.undoneInPart?.filter((each) => each.id !== id) ?? [];
           file.undoneInPart = [...others, { ...share, id, at }];
         });
@@ -52,7 +52,7 @@ export async function bookRejections(
   return [...turnIds];
 }
 
-/** The latest turns, as many as have nothing left in the file. */
+/** The longest run of latest turns whose changes are all gone from the file. */
 async function leavingNothing(objects: Objects, standing: Standing[], now: Version): Promise<Standing[]> {
   for (const first of standing.keys()) {
     const turns = standing.slice(first);
@@ -66,14 +66,14 @@ async function leavingNothing(objects: Objects, standing: Standing[], now: Versi
   return [];
 }
 
-/** Splits a rejection among the turns, by their ids. What is left at the end is another thread's. */
+/** Splits a rejection among the turns whose changes it undid, by turn id. Any remainder is another thread's. */
 async function sharesOf(objects: Objects, standing: Standing[], { before, after }: Step) {
   const takeBack = async (step: Step, from: Version) =>
     (await revertStep(objects, step, from, keepMine)).version;
   const shares = new Map<string, Step>();
   for (const { turnId, steps } of standing.toReversed()) {
     const turn = await netStep(objects, steps);
-    // The difference that the rejection would make without this turn is for the earlier ones to share.
+    // What the rejection would still change without this turn belongs to the earlier turns.
     const rest = await takeBack(
       { before: await takeBack(turn, before), after: await takeBack(turn, after) },
       after,

@@ -11,18 +11,18 @@ import { revertStep } from "./revert";
 import type { Comparison, Conflict, FileProblem, UndoOptions, UndoOutcome } from "./types";
 import { contentOf, isFile, isFolder, modeOf, type Step, type Version } from "./version";
 
-/** Steps to take back out of one file, oldest first. */
+/** The steps to undo in one file, oldest first. */
 export interface Reversal {
   path: string;
   steps: Step[];
-  /** The file is removed only if this one, its other name, could be put back. */
+  /** For a moved file, its other path. This file is removed only if that one could be restored. */
   needs?: string | undefined;
 }
 
-/** One file's way from what it is to what it will be. */
+/** A planned write, from a file's current version to its restored one. */
 interface Write<R> extends Step {
   path: string;
-  /** The part that each reversal has in it. */
+  /** The step that each reversal contributes to this write. */
   parts: [R, Step][];
 }
 
@@ -41,7 +41,7 @@ const isListed = ({ before, after }: Step) => (contentOf(before) ?? contentOf(af
 
 const MAX_OPEN_FILES = 16;
 
-/** Each file waits for the disk to have it, so plain files that are all edited, created or removed go together. */
+/** Each write waits for a disk sync, so neighbouring writes of one kind to plain files run in parallel. */
 function inBatches<Each extends Step>(writes: Each[]): Each[][] {
   const alike = (a: Version, b: Version) => (a === null ? b === null : isFile(a) && isFile(b));
   const batches: Each[][] = [];
@@ -54,9 +54,9 @@ function inBatches<Each extends Step>(writes: Each[]): Each[][] {
   return batches;
 }
 
-/** Works out an undo in full before it writes anything. Every version that it replaces stays in the store. */
+/** Plans a whole undo before it writes anything. Every version that it replaces stays in the store. */
 export class Restore<R extends Reversal> {
-  /** What was done for each reversal that went through. */
+  /** The step taken for each reversal that succeeded. */
   readonly applied: [R, Step][] = [];
   private readonly writes: Write<R>[] = [];
   private readonly conflicts: Conflict[] = [];
@@ -158,18 +158,19 @@ export class Restore<R extends Reversal> {
       await writeVersion(this.objects, write.path, write.after);
       return undefined;
     } catch (error) {
-      // A folder that holds other files by now simply stays.
+      // It is no error if a folder cannot be removed, since it may hold other files by now.
       return isListed(write) || write.after !== null ? explain(error) : undefined;
     }
   }
 
-  /** Files are put back before others are removed, unless those are in their way. */
+  /** Restores files before it removes others, except for removals that must make room for a restored file. */
   private inSafeOrder(): Write<R>[] {
     const sorted = this.writes.toSorted((a, b) => a.path.length - b.path.length);
     const puts = sorted.filter(({ after }) => after !== null);
     const removals = sorted.filter(({ after }) => after === null).reverse();
     const replacedFolders = puts.filter(({ before, after }) => isFolder(before) && !isFolder(after));
-    // Where case is ignored, a file that was renamed only in case is in its own way.
+    // On a case-insensitive disk, a file renamed only in case must be removed before its old name is
+    // restored.
     const putNames = new Set(puts.map((put) => put.path.toLowerCase()));
     const inTheWay = (removal: Write<R>) =>
       putNames.has(removal.path.toLowerCase()) ||

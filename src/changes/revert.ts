@@ -4,11 +4,11 @@ import { hashOf, isFile, isFolder, makeVersion, modeOf, type Step, type Version 
 
 export interface Reverted {
   version: Version;
-  /** Why the step cannot be taken back cleanly. `version` is then the closest that there is. */
+  /** Why the step cannot be undone cleanly. `version` is then the best result available. */
   conflict?: string;
 }
 
-/** Takes one step back out of a file that may have moved on since. */
+/** Undoes one step in a file that may have been edited since. */
 export async function revertStep(
   objects: Objects,
   { before, after }: Step,
@@ -42,7 +42,7 @@ export async function revertStep(
   return result.clean ? { version } : { version, conflict: "the same lines have been edited since" };
 }
 
-/** Joins steps of which each starts where the last one ended, and drops those that come to nothing. */
+/** Joins each step to the previous one if it starts where that ended, and drops steps that change nothing. */
 export function joinSteps(steps: Step[]): Step[] {
   const joined: Step[] = [];
   for (const { before, after } of steps) {

@@ -9,7 +9,7 @@ const DEFAULT_RULES = "node_modules/\n.venv/\n__pycache__/\n";
 
 /** The ignore rules in force in one folder: its own, then those of the folders above. */
 export class Rules {
-  /** Equal for rules that give the same verdicts. */
+  /** Two `Rules` with the same signature ignore the same files. */
   readonly signature: string;
   private matcher: Ignore | undefined;
 
@@ -23,8 +23,8 @@ export class Rules {
   }
 
   /**
-   * What holds before a root's own rules. A repository around it says which folders are build output, and no
-   * more: it may be one of dotfiles, which ignores all else in the user's home.
+   * The rules that a root inherits. An enclosing repository's rules apply to folders only: they name build
+   * output, but a dotfiles repository in the user's home would otherwise ignore every file.
    */
   static above(root: string): Rules {
     const defaults = new Rules(root, DEFAULT_RULES);

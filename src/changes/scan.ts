@@ -20,14 +20,14 @@ export interface Snapshot {
 
 export interface ScanOptions {
   objects: Objects;
-  /** Our own storage, should it lie inside the root. */
+  /** Our own storage folder, which is skipped if it lies inside the root. */
   storage: string;
   limits: { files: number; bytes: number };
 }
 
 /**
- * How far a file's timestamp may lag behind the clock. One without a fraction comes from a file system
- * that counts in whole seconds, or in twos.
+ * How far a file's timestamp may lag behind the clock. A timestamp in whole seconds suggests a file system
+ * with a resolution of one or two seconds.
  */
 export const lagOf = (timestamp: number): number => (timestamp % 1000 === 0 ? 2000 : 20);
 
@@ -66,7 +66,7 @@ class Walk {
     for (const name of names) {
       await pace();
       const known = old?.entries.get(name);
-      // On Windows even looking at a file can fail, while it is being deleted for one.
+      // On Windows even `stat` can fail, for example while the file is being deleted.
       const entry = await this.entry(prefix + name, known, rules, sameRules).catch(() => ({
         ...(known ?? unseen),
         recheck: true,
@@ -82,12 +82,12 @@ class Walk {
     if (!stats || !(stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())) return undefined;
     const isFolder = stats.isDirectory();
     const vouched = old !== undefined && !old.recheck && matches(old, stats);
-    // Matching costs more than all the rest, so a verdict stands for as long as the rules do.
+    // Matching ignore rules is the slowest part of a scan, so reuse the result if nothing has changed.
     const ignored =
       vouched && sameRules
         ? old.leftOut === "ignored"
         : file === this.options.storage || rules.ignores(file, isFolder);
-    // What has just become ignored is copied one last time, so that the same turn's edit to it is kept.
+    // A file that has just become ignored is copied one last time, so that this turn's edit can be undone.
     const leaving = ignored && !sameRules && old?.version != null;
 
     const leftOut = ignored && !leaving ? "ignored" : this.admit(stats);
@@ -101,7 +101,7 @@ class Walk {
         return describe(stats, { version: makeVersion(stats.mode), tree, recheck: leaving });
       }
       if (vouched && !leaving && !old.leftOut) return old;
-      // A second write within the same tick of the file system's clock would leave the numbers as they are.
+      // A second write within one tick of the file system's clock would not change the timestamps.
       const recheck = leaving || Math.abs(Date.now() - stats.ctimeMs) <= lagOf(stats.ctimeMs);
       return describe(stats, { version: await copyVersion(this.options.objects, file, stats), recheck });
     } catch {

@@ -13,7 +13,7 @@ import type { Services } from "./services";
 import { type LeftOut, loadTree } from "./tree";
 import { contentOf } from "./version";
 
-/** A change that is a turn's. */
+/** A change that has been attributed to a turn. */
 export interface Claimed extends Change {
   turnId: string;
   /** Why it may be someone else's after all. */
@@ -27,7 +27,7 @@ const whyLeftOut: Record<LeftOut, string> = {
   overLimit: "the folder is too large to copy in full",
 };
 
-/** Why the turn's files may hold more than Codex's work by now, or may belong to another branch. */
+/** A warning if Git's HEAD has moved since the turn began, since the files may then hold others' changes. */
 export function headDoubt({ heads }: TurnRecord, paths: string[]): string | undefined {
   const moved = Object.entries(heads).some(
     ([folder, head]) => paths.some((file) => isInside(folder, file)) && hasMoved(head),
@@ -37,7 +37,7 @@ export function headDoubt({ heads }: TurnRecord, paths: string[]): string | unde
     : undefined;
 }
 
-/** Writes what was seen into a thread's ledger, in order, and without holding up the next checkpoint. */
+/** Writes recorded changes to a thread's ledger, in order and without holding up the next checkpoint. */
 export class Scribe {
   private readonly inOrder = pLimit(1);
   private openElsewhere = false;
@@ -87,7 +87,10 @@ export class Scribe {
     }
   }
 
-  /** Notes how far the recording has got, and for how long from now Codex may go on without us. */
+  /**
+   * Stores the latest snapshots, so that another VS Code window can finish the recording if this one closes.
+   * Changes within `graceMs` from now will then count as the turn's.
+   */
   reached(turnId: string, snapshots: Map<string, Snapshot>, graceMs: number): void {
     const [copy, at] = [new Map(snapshots), Date.now()];
     this.queue(async () => {
@@ -103,14 +106,16 @@ export class Scribe {
     this.queue(() => this.services.checkpoints.save(copy));
   }
 
-  /** Finishes a recording that a closed window left open, unless that window lives and may still. */
+  /**
+   * Finishes a recording that a closed VS Code window left open. One whose process still runs is left alone.
+   */
   async recover(): Promise<void> {
     const { open } = this.ledger.data;
     if (open && isOtherLiveProcess(open.pid)) this.openElsewhere = true;
     else if (open) await this.finish(open);
   }
 
-  /** Only one window can run a thread, so once this one does, the other will not finish its recording. */
+  /** Finishes another VS Code window's recording: only one can run a thread, and now this one does. */
   async takeOver(): Promise<void> {
     if (!this.openElsewhere) return;
     this.openElsewhere = false;
@@ -175,7 +180,7 @@ export class Scribe {
       for (const gap of gaps) addReason(record.gaps, gap);
       for (const doubt of doubts) addReason(record.doubts, doubt);
     });
-    // A mark says that Codex wrote the lines, so what is in doubt gets none.
+    // A review mark says that Codex wrote the lines, so changes whose author is in doubt get none.
     if (moved) return;
     await marks.codexChanged(
       this.threadKey,

@@ -11,7 +11,7 @@ const THREAD = "";
 /** What the panel shows of each turn of a thread, and of them all. */
 export class Summaries {
   private readonly byTurn = new Map<string, ChangeSummary | undefined>();
-  /** The line counts that several turns add up to. */
+  /** Caches the line counts of changes that span several turns. */
   private readonly counts = new Map<string, FileRecord["lines"]>();
   private readonly inOrder = pLimit(1);
 

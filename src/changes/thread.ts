@@ -30,9 +30,9 @@ import { contentOf } from "./version";
 
 const PREPARE_EVERY_MS = 10_000;
 
-/** What one thread has changed: records it, sums it up, and takes it back. */
+/** Records, summarises and undoes the file changes of one thread. */
 export class ThreadChanges {
-  /** The stored summaries are loaded. Never rejects. */
+  /** Resolves once the stored summaries are loaded. Never rejects. */
   readonly ready: Promise<void>;
   private readonly key: string;
   private readonly ledger: Ledger;
@@ -68,7 +68,7 @@ export class ThreadChanges {
     followMarks();
   }
 
-  /** Copies what has changed while the user types, so that Send finds little to do. */
+  /** Copies changed files while the user types, so that the checkpoint at Send is quick. */
   prepare(roots: string[]): void {
     if (this.recorder.turnIsRunning || Date.now() - this.preparedAt < PREPARE_EVERY_MS) return;
     this.preparedAt = Date.now();
@@ -77,7 +77,7 @@ export class ThreadChanges {
     });
   }
 
-  /** Takes the checkpoint. Never rejects: what it cannot cover is said on the turn. */
+  /** Takes the checkpoint. Never rejects: whatever it cannot cover becomes a warning on the turn. */
   async beforeTurn(roots: string[], { fullAccess = false } = {}): Promise<void> {
     await this.ready;
     await this.undoing(async () => {
@@ -111,24 +111,24 @@ export class ThreadChanges {
     return this.logFailure(() => this.recorder.answered(request, answer));
   }
 
-  /** An attached server lives on, and may carry on with the turn. */
+  /** `livesOn` is for a server that we attached to, which keeps running and may carry on with the turn. */
   serverLost(livesOn = false): void {
     this.recorder.serverLost(livesOn);
   }
 
-  /** All that has been observed is recorded. */
+  /** Resolves once everything observed so far is recorded. */
   async settled(): Promise<void> {
     await this.ready;
     await this.recorder.settled();
     await this.undoing(() => undefined);
   }
 
-  /** Of one turn, or of the whole thread. */
+  /** The summary of one turn, or of the whole thread if no id is given. */
   summary(turnId?: string): ChangeSummary | undefined {
     return this.summaries.get(turnId);
   }
 
-  /** False for a turn that ran in the CLI, say. */
+  /** False for a turn that was not recorded here, such as one that ran in the CLI. */
   hasCheckpoint(turnId: string): boolean {
     return this.ledger.turn(turnId) !== undefined;
   }
@@ -138,7 +138,7 @@ export class ThreadChanges {
     return this.services.marks.files.filter((mark) => threadsOf(mark).includes(this.key));
   }
 
-  /** For a fork, up to and with `lastTurnId`. */
+  /** Copies the recorded turns to a fork's store, up to and including `lastTurnId`. */
   async copyTo(store: Store, lastTurnId?: string): Promise<void> {
     await this.settled();
     const turns = structuredClone(this.ledger.data.turns.filter(({ id }) => !lastTurnId || id <= lastTurnId));
@@ -169,7 +169,7 @@ export class ThreadChanges {
     return this.undoing(() => modelNote(this.services, this.ledger, this.key));
   }
 
-  /** The conversation has been cut before this turn, and the model has forgotten all it heard since. */
+  /** Notes that this turn and all later ones were removed from the conversation, so the model forgot them. */
   async rewound(turnId: string): Promise<void> {
     await this.settled();
     const forgotten = new Set(this.ledger.turns({ from: turnId }).map(({ id }) => id));
@@ -184,7 +184,7 @@ export class ThreadChanges {
     this.didChange.dispose();
     await this.ready;
     await this.undoing(() => this.recorder.dispose());
-    // The window may exit after this, and a write that is cut off leaves its lock behind.
+    // Wait for pending writes: the process may exit next, and an interrupted write leaves its lock behind.
     await this.pruning(() => this.services.presence.settled());
     this.disposed();
   }
@@ -218,7 +218,7 @@ export class ThreadChanges {
     });
   }
 
-  /** Or a Redo of the thread would mix abandoned work into what took its place. */
+  /** Forgets the undone changes of rewound turns. Otherwise Redo would mix them into the turns that follow. */
   private async forgetDropped(): Promise<void> {
     const affected = this.ledger.data.turns.filter(({ files }) => files.some(({ dropped }) => dropped));
     if (affected.length === 0) return;

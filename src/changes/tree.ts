@@ -13,7 +13,7 @@ const storedEntry = z.object({
   mtime: z.number(),
   ctime: z.number(),
   inode: z.number(),
-  /** The numbers above do not vouch for this entry, so the next scan looks at it afresh. */
+  /** Set if the size and times cannot prove the file unchanged, so that the next scan reads it again. */
   recheck: z.boolean().optional(),
 });
 const storedTree = z.array(z.tuple([z.string(), storedEntry, z.string().nullable()]));
@@ -24,7 +24,7 @@ export type LeftOut = NonNullable<Entry["leftOut"]>;
 /** One folder at one moment. It never changes, and scans share every subtree that is the same. */
 export interface Tree {
   entries: Map<string, Entry>;
-  /** The signature of the ignore rules in force, where this process has read them. */
+  /** The signature of the ignore rules in force. Unset for a tree loaded from disk. */
   rules?: string;
   /** Its hash, once it is stored. */
   id?: string;
@@ -34,9 +34,9 @@ export interface Difference extends Step {
   path: string;
   /** Set where one side was not copied, so that there is no step to record. */
   leftOut?: LeftOut;
-  /** Such as build output, which is not worth a warning. */
+  /** A new file that is ignored, such as build output. It is not worth a warning. */
   isNewlyIgnored?: boolean;
-  /** The last time that the file, or for a deleted one its folder, changed. */
+  /** The file's ctime, or for a deleted file that of its folder. */
   ctime: number;
 }
 
@@ -79,7 +79,7 @@ export function* differences(
   }
 }
 
-/** A mere change of the rules is no loss. */
+/** Whether a left-out file really changed or vanished, rather than only the ignore rules changing. */
 function isLoss(old: Entry, now: Entry | undefined): boolean {
   if (!now || (old.tree && now.leftOut === "unreadable")) return true;
   const isFolder = old.size < 0;

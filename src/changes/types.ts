@@ -13,7 +13,7 @@ export interface ChangedFile {
 
 /** What a turn or a whole thread changed, as plain JSON. */
 export interface ChangeSummary {
-  /** The first hundred of `fileCount`. */
+  /** The first hundred changed files. `fileCount` counts them all. */
   files: ChangedFile[];
   fileCount: number;
   added: number;
@@ -57,7 +57,9 @@ export interface Comparison {
   right: string | undefined;
 }
 
-/** On the left the file as it is. On the right both sides between conflict markers, or else the other side. */
+/**
+ * `left` is the current file. `right` has conflict markers if `markable`, or else is the version to restore.
+ */
 export type Conflict = FileProblem & Comparison & { markable: boolean };
 
 /** Only `done` and `partial` have written anything. */
