@@ -11,7 +11,8 @@ export interface Claim {
   by: "patch" | "command" | "guess";
 }
 
-interface Window extends Period, Claim {
+/** A period in which a patch or a command of some turn could write. */
+interface WritePeriod extends Period, Claim {
   /** Set for a patch, which can write only these files and the folders above them. */
   paths?: Set<string>;
 }
@@ -39,7 +40,7 @@ const AFTERMATH_MS = 30_000;
 /** How long a command in the user's terminal may have run when the editor reports it. */
 const TERMINAL_LAG_MS = 1000;
 
-const lead = (turnId: string, by: Claim["by"], earliest: number, to: number): Window[] => [
+const lead = (turnId: string, by: Claim["by"], earliest: number, to: number): WritePeriod[] => [
   { turnId, by: "guess", from: Math.max(earliest, to - LONGEST_LEAD_MS), to },
   { turnId, by, from: Math.max(earliest, to - LEAD_MS), to },
 ];
@@ -52,34 +53,34 @@ const overlap = (a: Period, b: Period) => Math.floor(a.from) <= b.to && Math.flo
 /** When the commands and patches of one thread could write, and when the user did. */
 export class Activity {
   /** The running patches and tool calls, by item id. One that waits for an approval has no `period`. */
-  readonly writers = new Map<string, Writer & { window?: Window }>();
-  private windows: Window[] = [];
-  private readonly userWindows = new Set<Period & { paths: Set<string> }>();
+  readonly writers = new Map<string, Writer & { period?: WritePeriod }>();
+  private periods: WritePeriod[] = [];
+  private readonly userPeriods = new Set<Period & { paths: Set<string> }>();
   /** Tools run one by one after the model's output, so no unannounced command began before this time. */
   private quietUntil = 0;
   private readonly turnEnds = new Map<string, number>();
-  private terminalWindows: Period[] = [];
+  private terminalPeriods: Period[] = [];
 
   started(itemId: string, writer: Writer, at: number): void {
-    if (writer.command !== undefined) this.windows.push(...lead(writer.turnId, "command", 0, at));
+    if (writer.command !== undefined) this.periods.push(...lead(writer.turnId, "command", 0, at));
     this.writers.set(itemId, writer);
     this.resume(itemId, at);
   }
 
   pause(itemId: string): void {
     const writer = this.writers.get(itemId);
-    if (writer?.window) writer.window.to = Date.now();
-    delete writer?.window;
+    if (writer?.period) writer.period.to = Date.now();
+    delete writer?.period;
   }
 
   resume(itemId: string, from: number): void {
     const writer = this.writers.get(itemId);
-    if (!writer || writer.window) return;
+    if (!writer || writer.period) return;
     const { turnId, paths } = writer;
-    writer.window = paths
+    writer.period = paths
       ? { turnId, by: "patch", from, to: Infinity, paths: new Set(paths.flatMap(ancestry)) }
       : { turnId, by: "command", from, to: Infinity };
-    this.windows.push(writer.window);
+    this.periods.push(writer.period);
   }
 
   ended(itemId: string): void {
@@ -95,7 +96,7 @@ export class Activity {
   /** Notes that a command may have just run without Codex announcing it. */
   unseenCommand(turnId: string, by: "command" | "guess"): void {
     // Put first, because `claim` prefers later entries and an announced command should win.
-    this.windows.unshift(...lead(turnId, by, this.quietUntil, Date.now()));
+    this.periods.unshift(...lead(turnId, by, this.quietUntil, Date.now()));
   }
 
   /**
@@ -103,14 +104,14 @@ export class Activity {
    * calls it, so the period also has a time limit.
    */
   holdForUser(paths: string[], from: number): () => void {
-    const window = { paths: new Set(paths), from, to: Date.now() + LONGEST_SAVE_MS };
-    this.userWindows.add(window);
-    return () => this.userWindows.delete(window);
+    const period = { paths: new Set(paths), from, to: Date.now() + LONGEST_SAVE_MS };
+    this.userPeriods.add(period);
+    return () => this.userPeriods.delete(period);
   }
 
   isUsers(file: string, period: Period): boolean {
-    return [...this.userWindows].some(
-      (window) => overlap(window, period) && ancestry(file).some((each) => window.paths.has(each)),
+    return [...this.userPeriods].some(
+      (each) => overlap(each, period) && ancestry(file).some((path) => each.paths.has(path)),
     );
   }
 
@@ -120,30 +121,28 @@ export class Activity {
 
   /** Notes that a command has started in the user's terminal. Call the returned function when it ends. */
   userRuns(): () => void {
-    const window = { from: Date.now() - TERMINAL_LAG_MS, to: Infinity };
-    this.terminalWindows.push(window);
-    return () => (window.to = Date.now());
+    const period = { from: Date.now() - TERMINAL_LAG_MS, to: Infinity };
+    this.terminalPeriods.push(period);
+    return () => (period.to = Date.now());
   }
 
   /** Why a change that a command could have made may be the user's after all. */
   doubtAbout({ by, turnId }: Claim, period: Period): "guess" | "terminal" | "late" | undefined {
     if (by === "guess") return "guess";
-    if (this.terminalWindows.some((window) => overlap(window, period))) return "terminal";
+    if (this.terminalPeriods.some((each) => overlap(each, period))) return "terminal";
     return period.to > (this.turnEnds.get(turnId) ?? Infinity) + AFTERMATH_MS ? "late" : undefined;
   }
 
   /** Which turn made a change. A patch wins over a command and a command over a guess; then the latest wins. */
   claim(file: string, period: Period): Claim | undefined {
-    const open = this.windows.filter(
-      (window) => overlap(window, period) && (window.paths?.has(file) ?? true),
-    );
-    const latest = (by: Claim["by"]) => open.findLast((window) => window.by === by);
+    const open = this.periods.filter((each) => overlap(each, period) && (each.paths?.has(file) ?? true));
+    const latest = (by: Claim["by"]) => open.findLast((each) => each.by === by);
     return latest("patch") ?? latest("command") ?? latest("guess");
   }
 
   /** Drops the periods that ended before this time. */
   forget(before: number): void {
-    this.windows = this.windows.filter(({ to }) => to >= before);
-    this.terminalWindows = this.terminalWindows.filter(({ to }) => to >= before);
+    this.periods = this.periods.filter(({ to }) => to >= before);
+    this.terminalPeriods = this.terminalPeriods.filter(({ to }) => to >= before);
   }
 }

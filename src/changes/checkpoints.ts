@@ -3,9 +3,9 @@ import pLimit from "p-limit";
 import * as z from "zod";
 import type { Store, StoredDocument } from "../base/store";
 import { Objects } from "./objects";
-import { pace } from "./pace";
 import { scan, type Snapshot } from "./scan";
 import { loadTree, objectsOf, saveTree, type Tree } from "./tree";
+import { yieldIfDue } from "./yieldIfDue";
 
 const HOUR_MS = 60 * 60 * 1000;
 
@@ -81,7 +81,7 @@ export class Checkpoints {
     const keep = new Set<string>();
     for (const tree of [...stored, ...this.latest.values()]) {
       for (const hash of tree ? objectsOf(tree) : []) {
-        await pace();
+        await yieldIfDue();
         // Also mark it as used: a later scan may replace this copy while a running turn still needs it.
         if (!keep.has(hash)) this.objects.touch(hash);
         keep.add(hash);

@@ -4,10 +4,10 @@ import type { FileRecord, TurnRecord } from "./ledger";
 import { diffLines, toRawText } from "./lines";
 import { keepMine } from "./merge";
 import type { Objects } from "./objects";
-import { pace } from "./pace";
 import { joinSteps, revertStep } from "./revert";
 import type { ChangedFile, ChangeSummary } from "./types";
 import { contentOf, type Step } from "./version";
+import { yieldIfDue } from "./yieldIfDue";
 
 /** Larger files are shown without line counts or marks, like binary ones. */
 export const MAX_DIFF_BYTES = 1024 * 1024;
@@ -35,7 +35,7 @@ export async function countLines(objects: Objects, steps: Step[]): Promise<FileR
   };
   const { before, after } = await netStep(objects, steps);
   const [old, now] = await Promise.all([linesOf(contentOf(before)), linesOf(contentOf(after))]);
-  await pace();
+  await yieldIfDue();
   if (!old || !now) return null;
   return diffLines(old, now).reduce<[number, number]>(
     ([added, removed], { start, end, length }) => [added + length, removed + end - start],

@@ -1,9 +1,9 @@
 import type { Log } from "../base/log";
 import type { Store } from "../base/store";
+import { ActiveThreads } from "./activeThreads";
 import { type Buffers, noBuffers } from "./buffers";
 import { Checkpoints, defaultLimits, type Limits } from "./checkpoints";
 import { Marks } from "./marks";
-import { Presence } from "./presence";
 import type { Services } from "./services";
 import { ThreadChanges } from "./thread";
 import type { ThreadCommands } from "./types";
@@ -27,7 +27,14 @@ export class FolderChanges {
     const own = store.child("changes");
     const checkpoints = new Checkpoints(own, { ...defaultLimits, ...limits });
     this.marks = new Marks(own, checkpoints, buffers, log);
-    this.services = { folder, checkpoints, marks: this.marks, presence: new Presence(own), buffers, log };
+    this.services = {
+      folder,
+      checkpoints,
+      marks: this.marks,
+      activeThreads: new ActiveThreads(own),
+      buffers,
+      log,
+    };
   }
 
   thread(store: Store, commands: ThreadCommands): ThreadChanges {

@@ -15,11 +15,11 @@ import { type Hunk, type MarkedText } from "./hunks";
 import { toBytes } from "./lines";
 import { sidesOf, takenBack } from "./markSides";
 import { keepMine } from "./merge";
-import { pace } from "./pace";
 import { Restore, type Reversal } from "./restore";
 import { revertStep } from "./revert";
 import type { UndoOptions, UndoOutcome } from "./types";
 import { isFile, type Step, step, type Version } from "./version";
+import { yieldIfDue } from "./yieldIfDue";
 
 /** A file with unreviewed changes: `before` is the reviewed version, and `after` the latest. */
 const mark = step.extend({
@@ -90,7 +90,7 @@ export class Marks {
     return this.change(async (files) => {
       const [gitDirs, commits] = [memoize(gitDirOf), memoize(commitOf)];
       for (const { path: file, before, after } of steps.slice(-MAX_MARKS)) {
-        await pace();
+        await yieldIfDue();
         if (![before, after].every((each) => each === null || isFile(each))) continue;
         const gitDir = gitDirs(path.dirname(file));
         const commit = gitDir && commits(gitDir);

@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { whenFree } from "../base/whenFree";
-import { pace } from "./pace";
+import { yieldIfDue } from "./yieldIfDue";
 
 /** Up to this size, synchronous work on a file takes about a millisecond. */
 export const SMALL_FILE_BYTES = 256 * 1024;
@@ -61,7 +61,7 @@ export class Objects {
     const spare: { file: string; size: number; usedAt: number }[] = [];
     for (const prefix of await readdir(this.dir).catch(() => [])) {
       for (const name of await readdir(path.join(this.dir, prefix)).catch(() => [])) {
-        await pace();
+        await yieldIfDue();
         const file = path.join(this.dir, prefix, name);
         const stats = keep.has(name) ? undefined : fs.statSync(file, { throwIfNoEntry: false });
         if (stats) spare.push({ file, size: stats.size, usedAt: stats.mtimeMs });
@@ -72,7 +72,7 @@ export class Objects {
     for (const { file, size, usedAt } of spare.sort((a, b) => b.usedAt - a.usedAt)) {
       bytes += size;
       if (usedAt >= since && bytes <= maxBytes) continue;
-      await pace();
+      await yieldIfDue();
       // A turn in this or another VS Code window may have used the object since it was listed.
       if (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs !== usedAt) continue;
       fs.rmSync(file, { force: true });

@@ -7,10 +7,10 @@ import type { Notification } from "../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
 import type { Turn } from "../protocol/threads";
 import type { Writer } from "./activity";
+import type { LedgerWriter } from "./ledgerWriter";
+import { OutsideWrites } from "./outsideWrites";
 import { patchedPaths } from "./patches";
-import { Reach } from "./reach";
 import { Recording } from "./recording";
-import type { Scribe } from "./scribe";
 import type { Services } from "./services";
 import type { ThreadCommands } from "./types";
 
@@ -32,11 +32,11 @@ export class Recorder {
   private readonly subAgents = new Set<string>();
   private readonly inOrder = pLimit(1);
   private readonly patches = new Map<string, FileUpdate[]>();
-  private readonly reach = new Reach((file) => this.covers(file));
+  private readonly outsideWrites = new OutsideWrites((file) => this.covers(file));
 
   constructor(
     private readonly services: Services,
-    private readonly scribe: Scribe,
+    private readonly ledgerWriter: LedgerWriter,
     private readonly commands: ThreadCommands,
   ) {
     this.roots = [services.folder];
@@ -52,8 +52,8 @@ export class Recorder {
 
   beforeTurn(roots: string[], fullAccess: boolean): Promise<void> {
     return this.inOrder(async () => {
-      [this.phase, this.roots, this.reach.fullAccess] = ["prepared", roots, fullAccess];
-      if (!this.recording?.turnId) this.recording = new Recording(this.services, this.scribe);
+      [this.phase, this.roots, this.outsideWrites.fullAccess] = ["prepared", roots, fullAccess];
+      if (!this.recording?.turnId) this.recording = new Recording(this.services, this.ledgerWriter);
       await this.recording.checkpoint(roots);
     });
   }
@@ -61,9 +61,9 @@ export class Recorder {
   /** Resumes recording a turn that went on while we were disconnected. */
   rejoin(threadId: string, { id, items }: Turn, roots: string[], fullAccess: boolean): void {
     if (id === this.endedTurnId) return;
-    [this.roots, this.reach.fullAccess] = [roots, fullAccess];
+    [this.roots, this.outsideWrites.fullAccess] = [roots, fullAccess];
     this.turnStarted(id);
-    this.scribe.gap(id, UNHEARD);
+    this.ledgerWriter.gap(id, UNHEARD);
     for (const item of items) {
       if ("status" in item && item.status === "inProgress") this.itemStarted(item, threadId, Date.now());
     }
@@ -85,8 +85,8 @@ export class Recorder {
       this.itemStarted(params.item, params.threadId, params.startedAtMs ?? Date.now());
     } else if (method === "item/completed") this.itemCompleted(params.item);
     else if (method === "item/autoApprovalReview/completed" && params.review.status === "approved") {
-      this.reach.autoApproved(params.action.type, params.targetItemId ?? undefined);
-      if (params.targetItemId) this.noteReach(params.targetItemId);
+      this.outsideWrites.autoApproved(params.action.type, params.targetItemId ?? undefined);
+      if (params.targetItemId) this.noteOutsideWrites(params.targetItemId);
     } else if (method === "thread/tokenUsage/updated" && this.recording?.turnId) {
       // This comes after a reply's tools have run, and is the only sign of a command that was not announced.
       this.recording.activity.unseenCommand(this.recording.turnId, "command");
@@ -99,20 +99,20 @@ export class Recorder {
   }
 
   async answered(request: ServerRequest, answer: ServerRequestAnswer): Promise<void> {
-    this.reach.answered(request, answer);
+    this.outsideWrites.answered(request, answer);
     if (!("itemId" in request.params)) return;
     const { itemId } = request.params;
     // The user may have edited while deciding. Codex is waiting for the answer, so scan before it can write.
     await this.recording?.capture();
     const at = Date.now() + 1;
-    this.recording?.feed.patches.add(this.patches.get(itemId) ?? [], at);
+    this.recording?.detector.patches.add(this.patches.get(itemId) ?? [], at);
     this.recording?.activity.resume(itemId, at);
-    this.noteReach(itemId);
+    this.noteOutsideWrites(itemId);
   }
 
   serverLost(livesOn: boolean): void {
     const { recording } = this;
-    if (recording?.turnId && livesOn) this.scribe.gap(recording.turnId, UNHEARD);
+    if (recording?.turnId && livesOn) this.ledgerWriter.gap(recording.turnId, UNHEARD);
     if (recording?.turnId && this.phase === "running") {
       recording.activity.unseenCommand(recording.turnId, "guess");
     }
@@ -146,20 +146,20 @@ export class Recorder {
   /** Waits for pending recording work. With `catchUp`, it first scans for what running commands wrote. */
   async settled(catchUp = false): Promise<void> {
     await this.inOrder(() => (catchUp ? this.recording?.capture() : this.recording?.settled()));
-    await this.scribe.settled();
+    await this.ledgerWriter.settled();
   }
 
   async dispose(): Promise<void> {
     await this.settled(true);
     await this.recording?.end(true);
     this.recording = undefined;
-    await this.scribe.settled();
+    await this.ledgerWriter.settled();
   }
 
   private turnStarted(turnId: string): void {
     if (this.phase === "running" && this.recording?.turnId === turnId) return;
     const late = this.phase === "idle" && !this.recording?.turnId;
-    const recording = (this.recording ??= new Recording(this.services, this.scribe));
+    const recording = (this.recording ??= new Recording(this.services, this.ledgerWriter));
     this.phase = "running";
     if (late) {
       this.catchingUp = true;
@@ -173,7 +173,7 @@ export class Recorder {
     this.subAgents.delete(threadId);
     if (!ofSubAgent) {
       [this.phase, this.endedTurnId] = ["idle", id];
-      this.reach.turnEnded();
+      this.outsideWrites.turnEnded();
     }
     const turnId = recording?.turnId;
     if (!recording || !turnId) return;
@@ -209,8 +209,8 @@ export class Recorder {
     for (const deadline = Date.now() + LONGEST_STRAGGLE_MS; ; await sleep(25)) {
       const running = await this.commands.running().catch((): string[] => []);
       const straggling = [...activity.writers].some(
-        ([id, { window, paths }]) =>
-          itemIds.has(id) && window && (paths ?? completed) && !running.includes(id),
+        ([id, { period, paths }]) =>
+          itemIds.has(id) && period && (paths ?? completed) && !running.includes(id),
       );
       if (!straggling || Date.now() > deadline) return running;
     }
@@ -219,17 +219,17 @@ export class Recorder {
   private itemStarted(item: Item, threadId: string, at: number): void {
     const turnId = this.recording?.turnId;
     if (!this.recording || !turnId) return;
-    const { activity, feed, gaps } = this.recording;
+    const { activity, detector, gaps } = this.recording;
     if (item.type === "fileChange") {
       this.patches.set(item.id, item.changes);
-      feed.patches.add(item.changes, at);
+      detector.patches.add(item.changes, at);
       activity.started(item.id, { threadId, turnId, paths: item.changes.flatMap(patchedPaths) }, at);
     } else if (item.type === "commandExecution") {
       activity.started(item.id, { threadId, turnId, command: item.command }, at);
-      this.noteReach(item.id);
+      this.noteOutsideWrites(item.id);
     } else if (item.type === "mcpToolCall") activity.started(item.id, { threadId, turnId }, at);
     else return;
-    for (const gap of this.catchingUp ? [UNPREPARED] : gaps) this.scribe.gap(turnId, gap);
+    for (const gap of this.catchingUp ? [UNPREPARED] : gaps) this.ledgerWriter.gap(turnId, gap);
   }
 
   private itemCompleted(item: Item): void {
@@ -248,16 +248,16 @@ export class Recorder {
   private notePatched(turnId: string, updates: FileUpdate[]): void {
     const paths = updates.map(patchedPaths);
     const moves = paths.flatMap(([from, to]) => (from && to ? [[to, from] as const] : []));
-    if (moves.length > 0) this.scribe.moved(turnId, Object.fromEntries(moves));
+    if (moves.length > 0) this.ledgerWriter.moved(turnId, Object.fromEntries(moves));
     for (const file of paths.flat().filter((each) => !this.covers(each))) {
-      this.scribe.gap(turnId, `${file} is not covered, because it is outside the workspace.`);
+      this.ledgerWriter.gap(turnId, `${file} is not covered, because it is outside the workspace.`);
     }
   }
 
-  private noteReach(itemId: string): void {
+  private noteOutsideWrites(itemId: string): void {
     const writer = this.recording?.activity.writers.get(itemId);
-    const gap = writer?.command === undefined ? undefined : this.reach.gapOf(itemId, writer.command);
-    if (writer && gap) this.scribe.gap(writer.turnId, gap);
+    const gap = writer?.command === undefined ? undefined : this.outsideWrites.gapOf(itemId, writer.command);
+    if (writer && gap) this.ledgerWriter.gap(writer.turnId, gap);
   }
 
   private covers(file: string): boolean {

@@ -3,15 +3,15 @@ import pLimit from "p-limit";
 import { errorMessage } from "../base/errors";
 import { realPath } from "../base/paths";
 import { gitDirOf, type Head, readHead } from "../git/head";
+import type { ActiveThread } from "./activeThreads";
 import { Activity } from "./activity";
-import { type Change, ChangeFeed } from "./feed";
-import { pace } from "./pace";
-import type { Worker } from "./presence";
-import type { Claimed, Scribe } from "./scribe";
+import { type Change, ChangeDetector } from "./changeDetector";
+import type { Claimed, LedgerWriter } from "./ledgerWriter";
 import type { Services } from "./services";
+import { yieldIfDue } from "./yieldIfDue";
 
 /** How long a change is kept in case a late notification claims it. A huge one takes many seconds to arrive. */
-const PATIENCE_MS = 60_000;
+const CLAIM_WAIT_MS = 60_000;
 const SETTLE_MS = 250;
 /** VS Code drops a listener that holds up saves for longer than 1.5 s. */
 const LONGEST_HOLD_UP_MS = 1000;
@@ -26,9 +26,9 @@ const doubts = {
 };
 
 /** Watches a thread's folders for as long as Codex can write there: one turn, or more while commands outlive it. */
-export class Recording implements Worker {
+export class Recording implements ActiveThread {
   readonly activity = new Activity();
-  readonly feed: ChangeFeed;
+  readonly detector: ChangeDetector;
   readonly threadKey: string;
   /** Why the checkpoint of the coming turn is incomplete. */
   gaps: string[] = [];
@@ -43,10 +43,10 @@ export class Recording implements Worker {
 
   constructor(
     private readonly services: Services,
-    private readonly scribe: Scribe,
+    private readonly ledgerWriter: LedgerWriter,
   ) {
-    this.threadKey = scribe.threadKey;
-    this.feed = new ChangeFeed(services.checkpoints);
+    this.threadKey = ledgerWriter.threadKey;
+    this.detector = new ChangeDetector(services.checkpoints);
   }
 
   /** Never rejects. A root that cannot be copied is reported in `gaps`. */
@@ -55,11 +55,11 @@ export class Recording implements Worker {
       await this.collect();
       [this.unclaimed, this.gaps, this.heads] = [[], [], {}];
       for (const root of roots.map(realPath)) {
-        await this.feed.add(root).catch((error: unknown) => {
+        await this.detector.add(root).catch((error: unknown) => {
           this.gaps.push(`No checkpoint of ${root} could be taken: ${errorMessage(error)}`);
         });
       }
-      for (const [root, { overLimit, repositories }] of this.feed.snapshots) {
+      for (const [root, { overLimit, repositories }] of this.detector.snapshots) {
         if (overLimit) {
           this.gaps.push(`${root} is too large to copy in full. Ignore more of it in .gitignore.`);
         }
@@ -75,14 +75,14 @@ export class Recording implements Worker {
     this.turnId = turnId;
     this.activity.quiet();
     const real = roots.map(realPath);
-    this.scribe.begin({ id: turnId, roots: real, heads: this.heads });
-    this.scribe.reached(turnId, this.feed.snapshots, graceMs.died);
+    this.ledgerWriter.begin({ id: turnId, roots: real, heads: this.heads });
+    this.ledgerWriter.saveProgress(turnId, this.detector.snapshots, graceMs.died);
     if (this.stopWatching) return;
-    const leave = this.services.presence.enter(this, real);
+    const unregister = this.services.activeThreads.register(this, real);
     const unwatch = this.services.buffers.watch(this);
     this.stopWatching = () => {
       unwatch();
-      return leave();
+      return unregister();
     };
   }
 
@@ -108,7 +108,7 @@ export class Recording implements Worker {
   async userWrites(paths: string[], since?: number): Promise<() => Promise<void>> {
     // Record Codex's writes and merge them into the editor first, or the user's save would overwrite them.
     if (since === undefined) {
-      const merged = this.capture().then(() => this.scribe.settled());
+      const merged = this.capture().then(() => this.ledgerWriter.settled());
       await Promise.race([merged, sleep(LONGEST_HOLD_UP_MS, undefined, { ref: false })]);
     }
     const release = this.activity.holdForUser(paths, since ?? Date.now());
@@ -125,8 +125,8 @@ export class Recording implements Worker {
     [this.turnId, this.stopWatching] = [undefined, undefined];
     clearTimeout(this.timer);
     if (!turnId) return;
-    if (unfinished) this.scribe.reached(turnId, this.feed.snapshots, graceMs.closed);
-    else this.scribe.close(this.feed.snapshots);
+    if (unfinished) this.ledgerWriter.saveProgress(turnId, this.detector.snapshots, graceMs.closed);
+    else this.ledgerWriter.close(this.detector.snapshots);
     await stopWatching?.();
   }
 
@@ -135,23 +135,24 @@ export class Recording implements Worker {
     if (!turnId) return;
     const begunAt = Date.now();
     try {
-      const fresh = await this.feed.next();
-      this.scribe.record(await this.claim([...this.unclaimed, ...fresh]));
-      if (fresh.length > 0 && this.turnId) this.scribe.reached(turnId, this.feed.snapshots, graceMs.died);
-      this.activity.forget(begunAt - PATIENCE_MS);
+      const fresh = await this.detector.next();
+      this.ledgerWriter.record(await this.claim([...this.unclaimed, ...fresh]));
+      if (fresh.length > 0 && this.turnId)
+        this.ledgerWriter.saveProgress(turnId, this.detector.snapshots, graceMs.died);
+      this.activity.forget(begunAt - CLAIM_WAIT_MS);
     } catch (error) {
-      this.scribe.gap(turnId, `Not all changes could be recorded: ${errorMessage(error)}`);
+      this.ledgerWriter.gap(turnId, `Not all changes could be recorded: ${errorMessage(error)}`);
     }
   }
 
   private async claim(changes: Change[]): Promise<Claimed[]> {
     if (changes.length === 0) return [];
-    const { presence, buffers } = this.services;
-    const couldBeOthers = await presence.others(this);
+    const { activeThreads, buffers } = this.services;
+    const couldBeOthers = await activeThreads.others(this);
     const claimed: Claimed[] = [];
     const unclaimed = new Map<string, Change[]>();
     for (const change of changes) {
-      await pace();
+      await yieldIfDue();
       const { path } = change;
       const claim = this.activity.claim(path, change);
       if (this.activity.isUsers(path, change)) {
@@ -160,7 +161,7 @@ export class Recording implements Worker {
         continue;
       }
       if (!claim) {
-        if (change.to > Date.now() - PATIENCE_MS) {
+        if (change.to > Date.now() - CLAIM_WAIT_MS) {
           unclaimed.set(path, [...(unclaimed.get(path) ?? []), change]);
         }
         continue;
@@ -171,7 +172,7 @@ export class Recording implements Worker {
         // A scan can see a patch to an ignored file first. Skip that: the detector reports it again with
         // content.
         if (change.leftOut !== "ignored") claimed.push({ ...change, turnId: claim.turnId });
-      } else if (!presence.patchedByOther(this, path, change)) {
+      } else if (!activeThreads.patchedByOther(this, path, change)) {
         const doubt = couldBeOthers(path, change) ? "shared" : this.activity.doubtAbout(claim, change);
         claimed.push({ ...change, turnId: claim.turnId, doubt: doubt && doubts[doubt] });
       }

@@ -1,15 +1,15 @@
 import path from "node:path";
 import { errorCode, errorMessage } from "../base/errors";
 import { isInside } from "../base/paths";
+import { writingAsUser } from "./activeThreads";
 import type { Buffers } from "./buffers";
 import { readVersion, writeVersion } from "./disk";
 import { markBoth } from "./merge";
 import type { Objects } from "./objects";
-import { pace } from "./pace";
-import { writingAsUser } from "./presence";
 import { revertStep } from "./revert";
 import type { Comparison, Conflict, FileProblem, UndoOptions, UndoOutcome } from "./types";
 import { contentOf, isFile, isFolder, modeOf, type Step, type Version } from "./version";
+import { yieldIfDue } from "./yieldIfDue";
 
 /** The steps to undo in one file, oldest first. */
 export interface Reversal {
@@ -72,7 +72,7 @@ export class Restore<R extends Reversal> {
     const byFile = new Map<string, R[]>();
     for (const each of reversals) byFile.set(each.path, [...(byFile.get(each.path) ?? []), each]);
     for (const [file, ofFile] of byFile) {
-      await pace();
+      await yieldIfDue();
       await this.plan(file, ofFile, options).catch((error: unknown) =>
         this.failed.push({ path: file, reason: explain(error) }),
       );
@@ -139,7 +139,7 @@ export class Restore<R extends Reversal> {
   private async write(): Promise<string[]> {
     const restored: string[] = [];
     for (const batch of inBatches(this.inSafeOrder())) {
-      await pace();
+      await yieldIfDue();
       const attempts = batch.map(async (write) => ({ write, problem: await this.attempt(write) }));
       for (const { write, problem } of await Promise.all(attempts)) {
         if (problem) this.failed.push({ path: write.path, reason: problem });

@@ -4,10 +4,10 @@ import { statOf } from "../base/files";
 import { isRepository } from "../git/head";
 import { copyVersion, MAX_FILE_BYTES } from "./disk";
 import type { Objects } from "./objects";
-import { pace } from "./pace";
 import { Rules } from "./rules";
 import type { Entry, LeftOut, Tree } from "./tree";
 import { makeVersion } from "./version";
+import { yieldIfDue } from "./yieldIfDue";
 
 export interface Snapshot {
   tree: Tree;
@@ -64,7 +64,7 @@ class Walk {
     const entries = new Map<string, Entry>();
     let same = sameRules;
     for (const name of names) {
-      await pace();
+      await yieldIfDue();
       const known = old?.entries.get(name);
       // On Windows even `stat` can fail, for example while the file is being deleted.
       const entry = await this.entry(prefix + name, known, rules, sameRules).catch(() => ({

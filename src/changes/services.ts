@@ -1,15 +1,15 @@
 import type { Log } from "../base/log";
+import type { ActiveThreads } from "./activeThreads";
 import type { Buffers } from "./buffers";
 import type { Checkpoints } from "./checkpoints";
 import type { Marks } from "./marks";
-import type { Presence } from "./presence";
 
 /** What the threads of one folder share. */
 export interface Services {
   folder: string;
   checkpoints: Checkpoints;
   marks: Marks;
-  presence: Presence;
+  activeThreads: ActiveThreads;
   buffers: Buffers;
   log: Log;
 }

@@ -9,11 +9,11 @@ import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverReque
 import type { Turn } from "../protocol/threads";
 import { fileChanges, netStep } from "./fileChanges";
 import { Ledger } from "./ledger";
+import { LedgerWriter } from "./ledgerWriter";
 import { type Mark, threadsOf } from "./marks";
 import { modelNote } from "./note";
 import { Recorder } from "./recorder";
 import { bookRejections } from "./rejections";
-import { Scribe } from "./scribe";
 import type { Services } from "./services";
 import { Summaries } from "./summaries";
 import type {
@@ -36,7 +36,7 @@ export class ThreadChanges {
   readonly ready: Promise<void>;
   private readonly key: string;
   private readonly ledger: Ledger;
-  private readonly scribe: Scribe;
+  private readonly ledgerWriter: LedgerWriter;
   private readonly recorder: Recorder;
   private readonly summaries: Summaries;
   private readonly didChange = new Emitter<void>();
@@ -55,12 +55,14 @@ export class ThreadChanges {
   ) {
     this.key = path.basename(store.dir);
     this.ledger = new Ledger(store, services.log);
-    this.scribe = new Scribe(services, this.ledger, this.key, (turnIds) => this.summaries.update(turnIds));
-    this.recorder = new Recorder(services, this.scribe, commands);
+    this.ledgerWriter = new LedgerWriter(services, this.ledger, this.key, (turnIds) =>
+      this.summaries.update(turnIds),
+    );
+    this.recorder = new Recorder(services, this.ledgerWriter, commands);
     this.summaries = new Summaries(services, this.ledger, () => void this.didChange.fire());
     this.ready = this.logFailure(async () => {
       await Promise.all([this.ledger.load(), services.checkpoints.refresh(), services.marks.load()]);
-      if (!this.recorder.isRecording) await this.scribe.recover();
+      if (!this.recorder.isRecording) await this.ledgerWriter.recover();
       await this.summaries.update(this.ledger.data.turns.map(({ id }) => id));
     });
     const followMarks = () => void this.logFailure(() => this.followMarks());
@@ -81,7 +83,7 @@ export class ThreadChanges {
   async beforeTurn(roots: string[], { fullAccess = false } = {}): Promise<void> {
     await this.ready;
     await this.undoing(async () => {
-      await this.logFailure(() => this.scribe.takeOver());
+      await this.logFailure(() => this.ledgerWriter.takeOver());
       await this.logFailure(() => this.forgetDropped());
       await this.recorder.beforeTurn(roots, fullAccess);
     });
@@ -185,7 +187,7 @@ export class ThreadChanges {
     await this.ready;
     await this.undoing(() => this.recorder.dispose());
     // Wait for pending writes: the process may exit next, and an interrupted write leaves its lock behind.
-    await this.pruning(() => this.services.presence.settled());
+    await this.pruning(() => this.services.activeThreads.settled());
     this.disposed();
   }
 

@@ -1,8 +1,8 @@
 import path from "node:path";
 import * as z from "zod";
 import type { Objects } from "./objects";
-import { pace } from "./pace";
 import { contentOf, type Step, version } from "./version";
+import { yieldIfDue } from "./yieldIfDue";
 
 const storedEntry = z.object({
   /** Null for what is left out. */
@@ -90,7 +90,7 @@ export async function saveTree(objects: Objects, tree: Tree): Promise<string> {
   if (tree.id) return tree.id;
   const rows: string[] = [];
   for (const [name, { tree: child, ...entry }] of tree.entries) {
-    await pace();
+    await yieldIfDue();
     rows.push(JSON.stringify([name, entry, child ? await saveTree(objects, child) : null]));
   }
   return (tree.id = await objects.put(Buffer.from(`[${rows.join(",")}]`)));

@@ -1,7 +1,7 @@
 import { movesOf } from "./fileChanges";
 import type { Ledger, TurnRecord } from "./ledger";
+import { headDoubt } from "./ledgerWriter";
 import { Restore, type Reversal } from "./restore";
-import { headDoubt } from "./scribe";
 import type { Services } from "./services";
 import type { UndoOptions, UndoOutcome } from "./types";
 

@@ -2,16 +2,16 @@ import pLimit from "p-limit";
 import { errorMessage } from "../base/errors";
 import { isInside } from "../base/paths";
 import { hasMoved } from "../git/head";
-import { type Change, ChangeFeed } from "./feed";
+import { isOtherLiveProcess } from "./activeThreads";
+import { type Change, ChangeDetector } from "./changeDetector";
 import { countLines, labelOf, movesOf } from "./fileChanges";
 import { addReason, type FileRecord, type Ledger, type LedgerData, type TurnRecord } from "./ledger";
-import { pace } from "./pace";
-import { isOtherLiveProcess } from "./presence";
 import { joinSteps } from "./revert";
 import type { Snapshot } from "./scan";
 import type { Services } from "./services";
 import { type LeftOut, loadTree } from "./tree";
 import { contentOf } from "./version";
+import { yieldIfDue } from "./yieldIfDue";
 
 /** A change that has been attributed to a turn. */
 export interface Claimed extends Change {
@@ -38,7 +38,7 @@ export function headDoubt({ heads }: TurnRecord, paths: string[]): string | unde
 }
 
 /** Writes recorded changes to a thread's ledger, in order and without holding up the next checkpoint. */
-export class Scribe {
+export class LedgerWriter {
   private readonly inOrder = pLimit(1);
   private openElsewhere = false;
 
@@ -91,7 +91,7 @@ export class Scribe {
    * Stores the latest snapshots, so that another VS Code window can finish the recording if this one closes.
    * Changes within `graceMs` from now will then count as the turn's.
    */
-  reached(turnId: string, snapshots: Map<string, Snapshot>, graceMs: number): void {
+  saveProgress(turnId: string, snapshots: Map<string, Snapshot>, graceMs: number): void {
     const [copy, at] = [new Map(snapshots), Date.now()];
     this.queue(async () => {
       const trees = await this.services.checkpoints.save(copy);
@@ -125,19 +125,19 @@ export class Scribe {
 
   private async finish(open: NonNullable<LedgerData["open"]>): Promise<void> {
     const { checkpoints } = this.services;
-    const feed = new ChangeFeed(checkpoints);
+    const detector = new ChangeDetector(checkpoints);
     try {
       for (const [root, id] of Object.entries(open.trees)) {
         const tree = await loadTree(checkpoints.objects, id);
-        feed.snapshots.set(root, { tree, at: open.at, repositories: [], overLimit: false });
+        detector.snapshots.set(root, { tree, at: open.at, repositories: [], overLimit: false });
       }
       const doubt = "The window closed while Codex was at work, so some of these changes may be yours.";
-      const changes = (await feed.next()).filter(({ from }) => from <= open.until);
+      const changes = (await detector.next()).filter(({ from }) => from <= open.until);
       this.record(changes.map((change) => ({ ...change, turnId: open.turnId, doubt })));
     } catch (error) {
       this.gap(open.turnId, `The end of this turn was not recorded: ${errorMessage(error)}`);
     }
-    this.close(feed.snapshots);
+    this.close(detector.snapshots);
     await this.settled();
   }
 
@@ -150,7 +150,7 @@ export class Scribe {
     const gaps: string[] = [];
     const steps: Claimed[] = [];
     for (const change of claimed) {
-      await pace();
+      await yieldIfDue();
       const { path, before, after } = change;
       const kept = [before, after].map(contentOf).every((hash) => !hash || checkpoints.objects.touch(hash));
       const leftOut = change.leftOut ?? (kept ? undefined : "unreadable");

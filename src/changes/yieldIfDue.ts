@@ -8,7 +8,7 @@ let sliceEnd = 0;
  * several times faster than the thread pool, so such loops await this at each step to keep the host
  * responsive.
  */
-export async function pace(): Promise<void> {
+export async function yieldIfDue(): Promise<void> {
   if (performance.now() < sliceEnd) return;
   await setImmediate();
   sliceEnd = performance.now() + SLICE_MS;

@@ -5,7 +5,7 @@ import type { Permissions, ServerRequest, ServerRequestAnswer } from "../protoco
 const pathEntry = z.object({ path: z.string() });
 
 /** Tracks whether Codex was allowed to write outside the checkpointed folders, which Undo cannot restore. */
-export class Reach {
+export class OutsideWrites {
   fullAccess = false;
   private granted: "turn" | "session" | undefined;
   /** The item ids of approved commands, and the command lines of those approved for more than one run. */

@@ -7,30 +7,30 @@ import type { Activity, Period } from "./activity";
 import type { EditorListener } from "./buffers";
 
 /** A thread whose turn or commands are running. */
-export interface Worker extends EditorListener {
+export interface ActiveThread extends EditorListener {
   threadKey: string;
   activity: Activity;
 }
 
-const stay = z.object({
+const workPeriod = z.object({
   id: z.string(),
   pid: z.number(),
   roots: z.array(z.string()),
   from: z.number(),
   to: z.number().optional(),
 });
-type Stay = z.infer<typeof stay>;
+type WorkPeriod = z.infer<typeof workPeriod>;
 
-const KEPT_STAYS = 50;
+const KEPT_PERIODS = 50;
 
 // Shared by the whole process, because a thread of one workspace folder can write in the others.
-const workers = new Set<Worker>();
+const running = new Set<ActiveThread>();
 /** The work periods of this process, each with its thread's key. */
-const localStays = new Map<Stay, string>();
+const localPeriods = new Map<WorkPeriod, string>();
 
 /** Runs a write of our own, such as an undo, so that running turns count it as the user's and not Codex's. */
 export async function writingAsUser<T>(paths: string[], write: () => Promise<T>): Promise<T> {
-  const finishers = await Promise.all([...workers].map((worker) => worker.userWrites(paths)));
+  const finishers = await Promise.all([...running].map((thread) => thread.userWrites(paths)));
   try {
     return await write();
   } finally {
@@ -47,41 +47,42 @@ export function isOtherLiveProcess(pid: number): boolean {
 }
 
 /** Tracks which threads were running where and when, in this VS Code window and others on the same folder. */
-export class Presence {
-  private readonly stays: StoredDocument<Stay[]>;
+export class ActiveThreads {
+  private readonly periods: StoredDocument<WorkPeriod[]>;
 
   constructor(store: Store) {
-    this.stays = store.document("presence", { version: 1, schema: z.array(stay), empty: () => [] });
+    // The file keeps the name that earlier versions gave it.
+    this.periods = store.document("presence", { version: 1, schema: z.array(workPeriod), empty: () => [] });
   }
 
   /** Notes that a thread has started to work in these roots. Call the returned function when it stops. */
-  enter(worker: Worker, roots: string[]): () => Promise<void> {
-    const own: Stay = { id: randomUUID(), pid: process.pid, roots, from: Date.now() };
-    workers.add(worker);
-    localStays.set(own, worker.threadKey);
+  register(thread: ActiveThread, roots: string[]): () => Promise<void> {
+    const own: WorkPeriod = { id: randomUUID(), pid: process.pid, roots, from: Date.now() };
+    running.add(thread);
+    localPeriods.set(own, thread.threadKey);
     void this.publish(own);
     return () => {
       own.to = Date.now();
-      workers.delete(worker);
-      const ended = [...localStays.keys()].filter(({ to }) => to !== undefined);
-      for (const old of ended.slice(0, -KEPT_STAYS)) localStays.delete(old);
+      running.delete(thread);
+      const ended = [...localPeriods.keys()].filter(({ to }) => to !== undefined);
+      for (const old of ended.slice(0, -KEPT_PERIODS)) localPeriods.delete(old);
       return this.publish(own);
     };
   }
 
   /** Whether a patch of another thread in this VS Code window explains a change. */
-  patchedByOther(worker: Worker, file: string, period: Period): boolean {
-    return [...workers].some(
-      (other) => other !== worker && other.activity.claim(file, period)?.by === "patch",
+  patchedByOther(thread: ActiveThread, file: string, period: Period): boolean {
+    return [...running].some(
+      (other) => other !== thread && other.activity.claim(file, period)?.by === "patch",
     );
   }
 
   /** Returns a test of whether any other thread could have made a change. */
-  async others(worker: Worker): Promise<(file: string, period: Period) => boolean> {
-    const elsewhere = (await this.stays.read().catch(() => [])).filter(({ pid, to }) =>
+  async others(thread: ActiveThread): Promise<(file: string, period: Period) => boolean> {
+    const elsewhere = (await this.periods.read().catch(() => [])).filter(({ pid, to }) =>
       to === undefined ? isOtherLiveProcess(pid) : pid !== process.pid,
     );
-    const here = [...localStays].filter(([, owner]) => owner !== worker.threadKey).map(([each]) => each);
+    const here = [...localPeriods].filter(([, owner]) => owner !== thread.threadKey).map(([each]) => each);
     const all = [...elsewhere, ...here];
     return (file, period) =>
       all.some(
@@ -92,13 +93,13 @@ export class Presence {
 
   /** Resolves once all pending writes are done. */
   async settled(): Promise<void> {
-    await this.stays.read().catch(() => undefined);
+    await this.periods.read().catch(() => undefined);
   }
 
   /** Failures are ignored: if the store cannot be written, the turn already warns about its checkpoint. */
-  private async publish(own: Stay): Promise<void> {
-    await this.stays
-      .update((all) => [...all.filter(({ id }) => id !== own.id), own].slice(-KEPT_STAYS))
+  private async publish(own: WorkPeriod): Promise<void> {
+    await this.periods
+      .update((all) => [...all.filter(({ id }) => id !== own.id), own].slice(-KEPT_PERIODS))
       .catch(() => undefined);
   }
 }

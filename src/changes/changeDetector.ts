@@ -5,12 +5,12 @@ import type { Period } from "./activity";
 import type { Checkpoints } from "./checkpoints";
 import { readVersion } from "./disk";
 import { EMPTY_HASH } from "./objects";
-import { pace } from "./pace";
 import type { Content, Original } from "./patches";
 import { PatchQueue } from "./patchQueue";
 import { lagOf, type Snapshot } from "./scan";
 import { type Difference, differences, type Entry, entryAt, type LeftOut } from "./tree";
 import { contentOf, isFolder, makeVersion, type Step, type Version } from "./version";
+import { yieldIfDue } from "./yieldIfDue";
 
 /** A change on disk and the period in which it happened. Who made it is decided later. */
 export interface Change extends Step, Period {
@@ -19,7 +19,7 @@ export interface Change extends Step, Period {
 }
 
 /** Finds what has changed under some root folders since the previous call of `next`. */
-export class ChangeFeed {
+export class ChangeDetector {
   readonly patches = new PatchQueue();
   /** The last known version of each file that a patch names. These are read even if scans leave them out. */
   private readonly pinned = new Map<string, Version>();
@@ -54,7 +54,7 @@ export class ChangeFeed {
     const changes = await this.pinnedChanges(since);
     for (const { root, old, now } of scans) {
       for (const difference of differences(root, old.tree, now.tree, statOf(root)?.ctimeMs)) {
-        await pace();
+        await yieldIfDue();
         const elsewhere = this.pinned.has(difference.path) || this.rootOf(difference.path) !== root;
         if (elsewhere || (difference.leftOut && this.newcomers.has(difference.path))) continue;
         if (difference.isNewlyIgnored) this.newcomers.add(difference.path);
@@ -104,7 +104,7 @@ export class ChangeFeed {
       }
     }
     for (const file of this.pinned.keys()) {
-      await pace();
+      await yieldIfDue();
       const after = await readVersion(objects, file).catch(() => undefined);
       const ctime = after === undefined ? Infinity : (statOf(file)?.ctimeMs ?? Infinity);
       const { from, to } = periodOf({ after: after ?? null, ctime }, since);
