@@ -1,19 +1,8 @@
 import * as z from "zod";
+import type { Field } from "./field";
 import type { FileDiff } from "./rows";
 
-export interface Field {
-  id: string;
-  label: string;
-  description?: string;
-  type: "text" | "secret" | "number" | "integer" | "boolean" | "one" | "many";
-  options?: { value: string; label: string; description?: string }[];
-  /** A choice that also takes an answer in the user's own words. */
-  open?: boolean;
-  required: boolean;
-  initial?: string[];
-  /** What shape the answer must have. */
-  hint?: string;
-}
+export type { Field };
 
 /** By field id. */
 export type FieldProblems = Record<string, string>;

@@ -1,4 +1,4 @@
-import type { Field } from "./requests";
+import type { Field } from "./field";
 
 export type Progress = "running" | "done" | "failed" | "declined" | "stopped";
 

@@ -1,4 +1,9 @@
-import type { ServerStatus } from "./types";
+/** Why the server could not be started or kept running. It stays in such a state until `restart` is called. */
+export type StartFailure =
+  | { state: "missing"; reason: string }
+  | { state: "tooOld"; version: string; reason: string }
+  /** `stderr` is the redacted end of what the Codex process wrote there. */
+  | { state: "failed"; reason: string; stderr: string };
 
 /** The request was turned down, so Codex did not act on it. */
 export class RequestRefused extends Error {
@@ -15,7 +20,7 @@ export class NoAnswer extends Error {}
 
 /** Trying again would not help: the user has to act first. */
 export class CannotStart extends Error {
-  constructor(readonly status: Extract<ServerStatus, { state: "missing" | "tooOld" | "failed" }>) {
+  constructor(readonly status: StartFailure) {
     super(status.reason);
   }
 

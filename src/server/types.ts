@@ -1,5 +1,6 @@
 import type { Log } from "../base/log";
 import type { AnswerRequest, Connection } from "./connection";
+import type { StartFailure } from "./errors";
 
 export interface ServerSettings {
   codexPath: string;
@@ -26,11 +27,7 @@ export type ServerStatus =
   | { state: "ready" }
   /** The server died or the link dropped, and another try is on its way. */
   | { state: "recovering"; reason: string }
-  // Only `restart` leaves the next three.
-  | { state: "missing"; reason: string }
-  | { state: "tooOld"; version: string; reason: string }
-  /** `stderr` is the redacted end of the child's. */
-  | { state: "failed"; reason: string; stderr: string };
+  | StartFailure;
 
 /** A server that has answered `initialize`. */
 export interface Link {
