@@ -6,7 +6,7 @@ const MAX_SPOKEN_CHARS = 1000;
 
 const lastEnd = () => rows.peek().findLast((row) => row.kind === "turn");
 
-/** `endBefore` is the last turn's end as it was when the work began. */
+/** What to announce when Codex stops working. `endBefore` is the id of the last turn row before it began. */
 function outcome(endBefore: string | undefined): string {
   if (view.hasLater.peek()) return "The turn has ended.";
   const end = lastEnd();
@@ -21,7 +21,7 @@ function outcome(endBefore: string | undefined): string {
       (whyHeld ?? "Codex finished.");
 }
 
-/** The transcript itself is silent. A screen reader hears each reply and each request here, once. */
+/** Announces each reply and request to screen readers, once. The transcript itself is not a live region. */
 export function Announcer() {
   const message = useSignal({ text: "", number: 0 });
   const endBefore = useRef<string | undefined>(undefined);
@@ -32,7 +32,7 @@ export function Announcer() {
     const [key, running, requests] = [view.key.value, view.turn.value !== null, view.requests.value];
     const fresh = requests.filter(({ id }) => !seen.current.requests.has(id));
     if (fresh.length) say(fresh.map(({ title, command }) => [title, command].join(" ").trim()).join(" "));
-    // A lost link ends no turn, and has a banner that speaks for it.
+    // A lost connection does not end the turn, and its banner is announced already.
     else if (!running && seen.current.runningIn === key && view.screen.peek().kind === "chat") {
       say(outcome(endBefore.current));
     }

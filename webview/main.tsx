@@ -10,7 +10,7 @@ render(<App />, document.body);
 connect();
 keepChordsOutOfText();
 actOncePerDoubleClick();
-// On the document, so that VS Code does not hear it too and open the editor's own Find.
+// Handled on the document, so that VS Code does not also get the key and open the editor's own Find.
 document.addEventListener(
   "keydown",
   onKeys({ f: (event) => isShortcut(event) && view.started.value && show("find") }),

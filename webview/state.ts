@@ -20,10 +20,10 @@ export function show(name: Pane): void {
   pane.value = { name };
 }
 
-/** Brings a row into the page, and gives the element to scroll to. */
+/** Loads a row into the page, and returns the element to scroll to. */
 export type Seek = () => Promise<Element | null>;
 
-/** Sends the transcript to its end, or to an element in it. */
+/** Set this to scroll the transcript to its end, or to an element in it. */
 export const scrollTarget = signal<{ to: "end" | Seek }>();
 
 const failures = signal<Partial<Record<string, string>>>({});

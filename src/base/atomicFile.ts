@@ -3,7 +3,7 @@ import { rename, rm, stat, writeFile } from "node:fs/promises";
 import { lock } from "proper-lockfile";
 import { whenFree } from "./whenFree";
 
-/** A lock is held for milliseconds, so one of this age belongs to a window that was killed. */
+/** A lock is held for milliseconds, so one this old was left by a VS Code window that was killed. */
 const STALE_LOCK_MS = 3000;
 
 /** Replaces a file with all of the text, or throws and leaves it as it was. */
@@ -18,7 +18,7 @@ export async function replaceFile(file: string, text: string): Promise<void> {
   }
 }
 
-/** Runs `task` while no other window may change the file. */
+/** Runs `task` while no other VS Code window may change the file. */
 export async function whileLocked<T>(file: string, task: () => Promise<T>): Promise<T> {
   const lockfilePath = `${file}.lock`;
   // After the clock is set back, a lock that was left behind would never look old enough to take over.

@@ -12,7 +12,7 @@ export function displayPath(root: string, file: string): string {
   return isInside(root, file) ? path.relative(root, file).split(path.sep).join("/") || "." : file;
 }
 
-/** Resolves the links in a path, of which the end need not exist. */
+/** Resolves the links in a path, even if its last parts do not exist. */
 export function realPath(file: string): string {
   try {
     return realpathSync.native(file);
@@ -21,7 +21,7 @@ export function realPath(file: string): string {
   }
 }
 
-/** Resolves the links above a path. If it is a link itself, it stays one. */
+/** Resolves the links in a path's folders, but not the last part if that is a link. */
 export const realLocation = (file: string): string =>
   path.join(realPath(path.dirname(file)), path.basename(file));
 
@@ -36,6 +36,6 @@ export function ancestry(file: string): string[] {
   return parent === file ? [file] : [...ancestry(parent), file];
 }
 
-/** As the system compares them: on Windows in any case, and with or without `\\?\`. */
+/** Compares paths as the system does. On Windows that ignores case and the `\\?\` prefix. */
 export const isSamePath = (a: string, b: string): boolean =>
   path.relative(path.toNamespacedPath(a), path.toNamespacedPath(b)) === "";

@@ -1,2 +1,2 @@
-/** A name or other short foreign text in a prompt, unable to start a line or a tag of its own. */
+/** Quotes untrusted text, such as a file name, for a prompt, so that it cannot start a new line or a tag. */
 export const quote = (text: string): string => JSON.stringify(text).replaceAll("<", "\\u003c");

@@ -3,7 +3,7 @@ import { errorCode } from "./errors";
 
 const inUse = new Set(["EPERM", "EACCES", "EBUSY"]);
 
-/** On Windows a rename fails for as long as a virus scanner or another window has the file open. */
+/** Retries a rename on Windows, where it fails while a virus scanner or another program has the file open. */
 export async function whenFree(rename: () => Promise<void> | void, patienceMs = 1000): Promise<void> {
   const deadline = Date.now() + patienceMs;
   for (;;) {

@@ -3,12 +3,12 @@ import path from "node:path";
 import * as z from "zod";
 import { statOf, textOf } from "../base/files";
 
-// Git's own files are read as text, so that Git need not be installed and nothing of a repository runs.
+// Git's files are read as text, so that Git need not be installed and no hook or config of a repository runs.
 
 export const head = z.object({ gitDir: z.string(), commit: z.string(), reflogLength: z.number() });
 export type Head = z.infer<typeof head>;
 
-/** Codex's sandbox puts an empty `.git` in a workspace that has none, for as long as a command runs. */
+/** Requires a `HEAD`, because Codex's sandbox creates an empty `.git` in the workspace while a command runs. */
 function ownGitDir(folder: string): string | undefined {
   const dotGit = path.join(folder, ".git");
   const gitDir = path.resolve(folder, /^gitdir: (.+)/.exec(textOf(dotGit))?.[1]?.trim() ?? dotGit);
@@ -38,12 +38,12 @@ export function commitOf(gitDir: string): string {
       .split("\n")
       .find((line) => line.endsWith(` ${ref}`))
       ?.split(" ")[0];
-  // With reftables, the list of tables stands in: it changes whenever a ref does.
+  // A reftable repository has no ref files. Its list of tables changes whenever a ref does, so use that.
   const tables = () => textOf(path.join(gitDir, "reftable", "tables.list"));
   return textOf(path.join(common, ref)).trim() || (packed() ?? tables());
 }
 
-/** Whether HEAD has since moved in a way that rewrites files, which a commit does not. */
+/** Whether HEAD has since moved by anything but commits, such as a checkout or a pull, which rewrite files. */
 export function hasMoved({ gitDir, commit, reflogLength }: Head): boolean {
   const moves = Buffer.from(textOf(reflogOf(gitDir)))
     .toString("utf8", reflogLength)

@@ -3,7 +3,7 @@ export type Access = (typeof accessModes)[number];
 
 export interface AccessChoice {
   access: Access;
-  /** One of Codex's permission profiles, in place of the one that its config selects. */
+  /** A Codex permission profile to use instead of the one that Codex's config selects. */
   permissions?: string;
 }
 

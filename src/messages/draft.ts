@@ -1,22 +1,22 @@
-/** Text that the host puts before what is in a composer. */
+/** Text that the extension host inserts at the start of a composer. */
 export interface Insertion {
   text: string;
-  /** What parts it from the text behind it, if there is any. */
+  /** The separator between this text and the composer's, used only if the composer is not empty. */
   gap: string;
 }
 
 /**
- * A composer's text, which the panel and the host change at the same time. Neither sends the other a
- * whole text for an insertion, which would overwrite what is still on its way: each adds it to its own.
+ * A composer's text, which the panel and the host can change at the same time. Insertions are sent separately
+ * and applied on both sides, because sending the whole text would overwrite typing that is still in transit.
  */
 export interface DraftView {
   /** The text as of the last time that something other than this panel replaced it. */
   text: string;
-  /** Changes with each such replacement. */
+  /** Changes each time `text` is replaced. */
   revision: number;
-  /** How many insertions that text includes. */
+  /** How many insertions `text` already includes. */
   seen: number;
-  /** Those that came after, oldest first. */
+  /** The insertions made after `text`, oldest first. */
   insertions: Insertion[];
 }
 

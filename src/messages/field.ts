@@ -5,7 +5,7 @@ export interface Field {
   description?: string;
   type: "text" | "secret" | "number" | "integer" | "boolean" | "one" | "many";
   options?: { value: string; label: string; description?: string }[];
-  /** A choice that also takes an answer in the user's own words. */
+  /** The user may type an answer instead of picking one of the options. */
   open?: boolean;
   required: boolean;
   initial?: string[];

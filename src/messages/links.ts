@@ -1,6 +1,6 @@
 export type LinkTarget =
   | { kind: "external"; url: string }
-  /** A name may really hold `%20` or end in `:12`, so the host opens the first reading that exists. */
+  /** A file name may really contain `%20` or end in `:12`, so the host opens the first of these that exists. */
   | { kind: "file"; readings: FilePlace[] };
 
 export interface FilePlace {
@@ -19,7 +19,7 @@ function decoded(text: string): string {
   }
 }
 
-/** Undefined for a link that leads nowhere safe, such as `command:` or `javascript:`. */
+/** Undefined for an unsafe link, such as `command:` or `javascript:`. */
 export function parseLink(href: string): LinkTarget | undefined {
   if (/^(https?:\/\/|mailto:)/i.test(href)) return { kind: "external", url: href };
 

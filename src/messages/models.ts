@@ -1,6 +1,6 @@
 import type { Model } from "./view";
 
-/** Codex lists only OpenAI's models, so one that the config or the user names may be missing. */
+/** Adds the model `id` to the list if it is missing. Codex lists only OpenAI's models, not custom ones. */
 export function withConfigured(models: Model[], id: string | null | undefined): Model[] {
   if (!id || models.some((model) => model.id === id)) return models;
   return [{ id, label: id, isDefault: false, defaultEffort: "", efforts: [] }, ...models];

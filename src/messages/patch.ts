@@ -53,7 +53,7 @@ export function diffState(before: PanelState, after: PanelState): Patch | undefi
   return Object.keys(patch).length ? patch : undefined;
 }
 
-/** What did not change keeps its identity, so that it is not drawn again. */
+/** Unchanged objects keep their identity, so that the panel does not draw them again. */
 export function applyPatch(state: PanelState, patch: Patch): PanelState {
   const view = patch.view ? { ...state.view, ...patch.view } : state.view;
   if (!patch.order && !patch.rows && !patch.appended) return { view, rows: state.rows };

@@ -4,12 +4,12 @@ import type { FileDiff } from "./rows";
 
 export type { Field };
 
-/** By field id. */
+/** What is wrong with each answer, by field id. */
 export type FieldProblems = Record<string, string>;
 
 export interface Choice {
   label: string;
-  /** `approve` and `decline` are what the palette and the keys answer. */
+  /** The Approve and Decline commands and their keys pick the choice with that role. */
   role: "approve" | "decline" | "other";
   /** Spells out what the choice allows. */
   consequence?: string;
@@ -19,12 +19,12 @@ export interface Choice {
 export interface RequestCard {
   id: string;
   title: string;
-  /** The sub-agent that asks. */
+  /** The name of the sub-agent that is asking, if it is one. */
   agent?: string;
   reason?: string;
   command?: string;
   facts: string[];
-  /** What a glance at the command or diff would miss. */
+  /** Risks that the user could miss in a quick look at the command or diff. */
   warnings: string[];
   files: FileDiff[];
   url?: string;

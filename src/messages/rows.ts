@@ -14,7 +14,7 @@ export interface FileDiff {
   diff: string;
   /** The diff is too long for the panel, and only its start is here. */
   clipped: boolean;
-  /** Too large even to read from Codex. Then `diff` only says so, and no lines are counted. */
+  /** The diff was too large to read from Codex. `diff` then holds only a notice, and no lines are counted. */
   tooLarge?: boolean;
 }
 
@@ -32,7 +32,7 @@ export type AttachmentKind = (typeof attachmentKinds)[number];
 export interface Chip {
   kind: AttachmentKind;
   label: string;
-  /** A file link that leads to it. */
+  /** A file link that opens the attachment. */
   link?: string;
 }
 
@@ -61,12 +61,12 @@ export interface ChangeSummary {
     added: number;
     removed: number;
   }[];
-  /** Counts the files that are left off the list too. */
+  /** The number of all changed files, including those that `files` leaves out. */
   fileCount: number;
   added: number;
   removed: number;
   state: "applied" | "undone" | "partlyUndone" | "expired";
-  /** Why not all of it can be undone. */
+  /** Sentences that say which changes Undo does not cover. */
   gaps: string[];
 }
 
@@ -118,7 +118,7 @@ export type RowBody =
       /** Marks the start of work that Codex does outside the thread's own context. */
       starts?: "review" | "agent";
       caveat?: string;
-      /** The thread of the sub-agent that it speaks of. */
+      /** The thread id of the sub-agent that the note is about. */
       agentId?: string;
     }
   | { kind: "turn"; status: Progress; problem?: Problem; stats?: TurnStats; changes?: ChangeSummary };

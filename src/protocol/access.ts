@@ -14,7 +14,7 @@ export const approvalPolicy = z.union([
 ]);
 export type ApprovalPolicy = z.infer<typeof approvalPolicy>;
 
-/** One `[permissions.NAME]` table. A path has an access, or a table of the paths below it. */
+/** One `[permissions.NAME]` table. `filesystem` maps a path to an access level, or to a table of subpaths. */
 export const permissionTable = z.object({
   extends: z.string().nullish(),
   filesystem: z
@@ -60,7 +60,7 @@ export type SandboxPolicy =
     };
 
 export interface AccessParams {
-  /** A permission profile. The older `sandbox` would drop the deny rules of the user's own. */
+  /** A permission profile. The older `sandbox` parameter would drop the deny rules of the user's profile. */
   permissions: string;
   approvalPolicy: ApprovalPolicy;
   /** With `auto_review`, a model answers the approvals and we are never asked. */

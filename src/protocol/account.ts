@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-const usageWindow = z.object({
+const usageLimitWindow = z.object({
   usedPercent: z.number(),
   windowDurationMins: z.number().nullish(),
   resetsAt: z.number().nullish(),
@@ -9,8 +9,8 @@ const usageWindow = z.object({
 export const rateLimits = z.object({
   limitId: z.string().nullish(),
   limitName: z.string().nullish(),
-  primary: usageWindow.nullish(),
-  secondary: usageWindow.nullish(),
+  primary: usageLimitWindow.nullish(),
+  secondary: usageLimitWindow.nullish(),
 });
 export type RateLimits = z.infer<typeof rateLimits>;
 
@@ -25,5 +25,5 @@ export const model = z.object({
 export type LoginParams =
   { type: "apiKey"; apiKey: string } | { type: "chatgpt" } | { type: "chatgptDeviceCode" };
 
-/** Codex has no code for a login that it cannot renew, but each of its messages about one ends alike. */
+/** Codex has no error code for an expired login, but all its messages about one say "sign in again". */
 export const saysSignInAgain = (message: string): boolean => /\bsign in again\b/i.test(message);

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { permissionTable } from "./access";
 
-/** The user's effective `config.toml`, as far as we act on it. */
+/** The fields that we use of the user's effective `config.toml`. */
 export const codexConfig = z.object({
   config: z.object({
     model: z.string().nullish(),
@@ -21,7 +21,7 @@ export const codexConfig = z.object({
       .nullish()
       .catch(undefined),
   }),
-  /** The files that it is made of, the one that wins first. */
+  /** The sources that the config is merged from, highest priority first. */
   layers: z
     .array(
       z.object({

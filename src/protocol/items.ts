@@ -61,7 +61,7 @@ const knownItem = z.discriminatedUnion("type", [
   kind("contextCompaction", {}),
 ]);
 
-/** An item of a kind or shape that we do not know still has its place in the thread. */
+/** An item of an unknown type or shape is kept as a placeholder, so that the thread stays readable. */
 const unknownItem = z
   .object({ type: z.string(), id: z.string() })
   .transform(({ type, id }) => ({ type: "unknown" as const, id, kind: type }));

@@ -38,7 +38,7 @@ interface Message extends OfThread {
   additionalContext?: AdditionalContext;
 }
 
-/** Every request that we send. `test/codex/contract.test.ts` holds these to Codex's own types. */
+/** Every request that we send. `test/codex/contract.test.ts` checks these against Codex's own types. */
 export interface RequestParams {
   initialize: {
     clientInfo: { name: string; title: string; version: string };

@@ -4,7 +4,7 @@ import type { Json } from "./threads";
 const text = z.string().nullish();
 const ofItem = z.object({ threadId: z.string(), turnId: z.string(), itemId: z.string() });
 
-// Loose, because granting means sending the same object back.
+// Unknown fields are kept, because granting the permissions means sending the same object back.
 const permissions = z.looseObject({
   network: z.looseObject({ enabled: z.boolean().nullish() }).nullish(),
   fileSystem: z

@@ -58,11 +58,11 @@ export interface DynamicTool {
   inputSchema: Json;
 }
 
-/** What Codex forgets when it unloads a thread, and so is told on every start, resume and fork. */
+/** Codex forgets these settings when it unloads a thread, so they are sent on every start, resume and fork. */
 export interface LoadParams extends Partial<AccessParams> {
   cwd?: string;
   runtimeWorkspaceRoots?: string[];
-  /** In place of `permissions`. Only this heeds the config's `[sandbox_workspace_write]`. */
+  /** Sent instead of `permissions` when the config has `[sandbox_workspace_write]`, which only this obeys. */
   sandbox?: "workspace-write";
   config?: Record<string, Json>;
 }

@@ -15,7 +15,7 @@ import type { Link, ServerOptions, ServerSettings } from "./types";
 
 const START_TIMEOUT_MS = 60_000;
 
-/** One try at a link, from finding Codex to the end of all that was started for it. */
+/** One attempt to find, start and connect to Codex. Disposing it ends everything that it started. */
 export class Attempt {
   private readonly settings: ServerSettings;
   readonly attached: boolean;

@@ -29,13 +29,13 @@ const timeoutSeconds: Partial<Record<Method, number>> = {
   "thread/resume": 300,
   "thread/fork": 300,
   "mcpServerStatus/list": 300,
-  // Someone is waiting to be offered a restart.
+  // Short, because the user is waiting and should soon be offered a restart.
   "turn/interrupt": 15,
 };
 
 const OVERLOADED = -32001;
 const OVERLOAD_WAITS_MS = [100, 200, 400, 800, 1600, 3200];
-/** Room for what surrounds the params in a message. */
+/** Room for the JSON-RPC fields around the params. */
 const ENVELOPE_BYTES = 256;
 
 const isKeyOf = <Table extends object>(table: Table, key: PropertyKey): key is keyof Table =>
@@ -146,7 +146,7 @@ export class Connection {
     }
   }
 
-  /** vscode-jsonrpc answers with an error if this throws, so no request goes unanswered. */
+  /** If this throws, vscode-jsonrpc sends an error response, so no request goes unanswered. */
   private serve(id: ServerRequest["id"], method: string, params: unknown): Promise<ServerRequestAnswer> {
     if (!isKeyOf(serverRequests, method)) {
       this.log.warn(`Turned down ${method}, which Codex Threads does not offer.`);

@@ -29,7 +29,7 @@ export class CannotStart extends Error {
   }
 }
 
-/** For `catch`, where a refusal is an ordinary answer. */
+/** A `catch` handler that turns a refused request into `fallback`, and rethrows any other error. */
 export const ifRefused =
   <T>(fallback: T) =>
   (error: unknown): T => {

@@ -3,7 +3,7 @@ import { isSupported, tooOld, versionIn } from "./codex/version";
 import type { Connection } from "./connection";
 import type { Link } from "./types";
 
-/** Large or frequent, and so switched off at the source unless `notifications` lists them. */
+/** These are large or frequent, so Codex is asked not to send them unless `notifications` lists them. */
 export const heavyNotifications = [
   "app/list/updated",
   "item/fileChange/outputDelta",

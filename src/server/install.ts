@@ -12,7 +12,7 @@ import { CODEX_VERSION } from "./codex/version";
 
 interface InstallOptions {
   installDir: string;
-  /** From 0 to 1, at most once for each hundredth. */
+  /** Called with a fraction from 0 to 1, at most once for each percent. */
   onProgress?: (fraction: number) => void;
   signal?: AbortSignal;
   env?: NodeJS.ProcessEnv;
@@ -20,16 +20,16 @@ interface InstallOptions {
 
 /** The part of the progress that goes to the download. Unpacking gets the rest. */
 const DOWNLOAD_SHARE = 0.9;
-/** Stands in for the size where a registry does not state it. */
+/** The download's assumed size if the registry does not state it. */
 const USUAL_BYTES = 160_000_000;
-/** Each step blocks the extension host while it is inflated. */
+/** Kept small, because decompressing each chunk blocks the extension host. */
 const UNPACK_STEP_BYTES = 512 * 1024;
 const VIRUS_SCAN_MS = 60_000;
 const LEFTOVER_AGE_MS = 24 * 60 * 60_000;
 
 /**
- * Puts the tested version of Codex into `installDir`, whole or not at all, and returns its executable.
- * Rejects with a message that is fit to show, or with the signal's reason.
+ * Installs the tested version of Codex into `installDir` atomically, and returns its executable. Rejects with
+ * a message for the user, or with the signal's reason.
  */
 export async function installCodex(options: InstallOptions): Promise<string> {
   const { installDir, onProgress, signal, env = process.env } = options;
@@ -97,7 +97,7 @@ async function download(
   if (hash.digest("base64") !== tarball.sha512) throw new Error("The download does not match its checksum.");
 }
 
-/** A copy that is there already is damaged or comes from another window, and gives way either way. */
+/** Replaces any existing copy, which is either damaged or was just installed by another VS Code window. */
 async function moveIntoPlace(unpacked: string, target: string, aside: string): Promise<void> {
   await rename(target, aside).catch(() => undefined);
   try {
@@ -107,7 +107,7 @@ async function moveIntoPlace(unpacked: string, target: string, aside: string): P
   }
 }
 
-/** Other versions and abandoned downloads. Recent ones may still be in use by another window. */
+/** Removes other versions and abandoned downloads, except recent ones that another VS Code window may use. */
 async function removeLeftovers(installDir: string): Promise<void> {
   for (const name of await readdir(installDir)) {
     if (name === CODEX_VERSION || !/^(partial-|\d+\.\d+\.\d+)/.test(name)) continue;

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 const HIDDEN = "[redacted]";
 const SECRET_NAME = "(?:key|token|secret|password|passwd|credential|authorization|cookie)s?";
 
-/** Each keeps its first group, if it has one, and hides the rest of the match. */
+/** Each pattern's first group is kept, and the rest of its match is hidden. */
 const patterns = [
   /\b((?:bearer|basic) )[\w.~+/=-]{8,}/gi,
   new RegExp(`(${SECRET_NAME}\\\\?["']?\\s?[:=]\\s?(?:\\\\?["'])?)(?!bearer |basic )[^\\s"'&,;\\\\]+`, "gi"),
@@ -20,7 +20,9 @@ export function secretsIn(env: NodeJS.ProcessEnv): string[] {
   );
 }
 
-/** Makes a program's output fit for a log: no colours, none of `secrets`, and nothing that looks like one. */
+/**
+ * Prepares a program's output for the log: removes colours, `secrets`, and anything that looks like a secret.
+ */
 export function redact(text: string, secrets: string[]): string {
   let safe = stripVTControlCharacters(text);
   for (const secret of secrets) safe = safe.replaceAll(secret, HIDDEN);

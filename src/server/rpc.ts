@@ -9,7 +9,7 @@ import type { Log } from "../base/log";
 import { encodeMessage } from "./framing";
 import type { Transport } from "./transports/transport";
 
-/** Follows the last message through vscode-jsonrpc's queue, which would be dropped if we disposed at once. */
+/** Queued behind the last message, so that we dispose of vscode-jsonrpc only after its queue is empty. */
 export class EndOfMessages implements Message {
   readonly jsonrpc = "2.0";
 

@@ -18,12 +18,12 @@ class PromisedLink {
   readonly promise = new Promise<Link>((resolve, reject) => Object.assign(this, { resolve, reject }));
 
   constructor() {
-    // Nobody need be waiting when a recovery fails.
+    // Avoids an unhandled rejection if reconnecting fails while nobody is waiting.
     this.promise.catch(() => undefined);
   }
 }
 
-/** The time from a first `connect` until `stop`, or until we give up. It may see many links. */
+/** Lasts from the first `connect` until `stop`, or until we give up. It spans any reconnections. */
 interface Run {
   stopper: AbortController;
   link: PromisedLink;
@@ -35,7 +35,7 @@ export class CodexServer {
   private readonly statusChanged = new Emitter<ServerStatus>();
   readonly onStatus = this.statusChanged.event;
   private readonly notified = new Emitter<Notification>();
-  /** Notifications of every link, from before `initialize` is answered. */
+  /** The notifications of every connection, including those sent before `initialize` is answered. */
   readonly onNotification = this.notified.event;
   private readonly linked = new Emitter<Link>();
   /** Fires for each new link, before any `connect` resolves with it. */
@@ -44,23 +44,23 @@ export class CodexServer {
   /** Fires when a link has ended for any reason, after its last notification. */
   readonly onUnlink = this.unlinked.event;
   private readonly stopping = new Emitter<{ forGood: boolean }>();
-  /** Fires just before we end a child of ours that is linked. */
+  /** Fires just before we end a connected Codex process that we started. */
   readonly onStop = this.stopping.event;
   private run: Run | undefined;
   private lastRunEnded = Promise.resolve();
   private attempt: Attempt | undefined;
-  /** Why we gave up. It stands until `restart`. */
+  /** Why we gave up. `connect` rejects with it until `restart` is called. */
   private obstacle: CannotStart | undefined;
   private disposed = false;
 
   constructor(private readonly options: ServerOptions) {}
 
-  /** Our child's, while there is one. */
+  /** The id of the Codex process that we started, if there is one. */
   get pid(): number | undefined {
     return this.attempt?.codex?.pid;
   }
 
-  /** Starts the server if need be. Rejects with a message fit to show when it cannot be had. */
+  /** Starts the server if needed. Rejects with a message for the user if that fails. */
   connect(): Promise<Link> {
     if (this.run) return this.run.link.promise;
     return this.obstacle ? Promise.reject(this.obstacle) : this.begin();
@@ -72,7 +72,10 @@ export class CodexServer {
     return this.begin();
   }
 
-  /** Ends our child and all of its own, or leaves an attached server. A later `connect` starts anew. */
+  /**
+   * Ends our Codex process and its descendants, or disconnects from an attached server. `connect` starts
+   * anew.
+   */
   stop(): Promise<void> {
     const { run } = this;
     if (run && this.status.state === "ready" && !this.attempt?.attached) {
@@ -94,7 +97,7 @@ export class CodexServer {
     this.obstacle = undefined;
     const run = { stopper: new AbortController(), link: new PromisedLink() };
     this.run = run;
-    // Never two servers at once: the old one holds the threads' locks until it has gone.
+    // Wait for the old server to end, because it holds the threads' locks until then.
     this.lastRunEnded = this.lastRunEnded.then(async () => {
       const outcome = await this.keepLinked(run);
       if (this.run === run) {
@@ -108,7 +111,7 @@ export class CodexServer {
     return run.link.promise;
   }
 
-  /** Returns when it is stopped, or with the reason to give up. */
+  /** Connects, and reconnects after each failure. Returns when stopped, or with the reason for giving up. */
   private async keepLinked(run: Run): Promise<CannotStart | undefined> {
     const { signal } = run.stopper;
     const recovery = new Recovery();
@@ -139,7 +142,7 @@ export class CodexServer {
     return undefined;
   }
 
-  /** Makes one link and waits for its end. */
+  /** Connects once, and waits until that connection ends. */
   private async holdLink(attempt: Attempt, run: Run): Promise<{ wasLinked: boolean; error: unknown }> {
     this.attempt = attempt;
     try {

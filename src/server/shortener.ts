@@ -4,9 +4,9 @@ import { CUT_ENDING } from "../protocol/cut";
 export interface Budget {
   /** A message up to this size is left as it is. Of a larger one, about twice as much is kept at most. */
   messageBytes: number;
-  /** A string up to this size is never cut, which spares keys and ids. */
+  /** A string up to this size is never cut, so that keys and ids stay whole. */
   shortBytes: number;
-  /** The most that a string keeps beyond that. */
+  /** The most that a string keeps beyond its first `shortBytes`. */
   tailBytes: number;
 }
 
@@ -14,22 +14,22 @@ const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [
   0x22, 0x5c, 0x5b, 0x5d, 0x7b, 0x7d,
 ];
 const LONGEST_ESCAPE = "\\u0000".length;
-/** Anything nested deeper is left out only together with what holds it. */
+/** A list or object nested deeper than this can be left out only together with an outer one. */
 const MAX_DEPTH = 64;
 const STAND_IN = JSON.stringify(CUT_ENDING);
 
-/** What a long string has beyond its first `shortBytes`. */
+/** The part of a long string after its first `shortBytes`. */
 interface Tail {
-  /** Where it belongs in the outline. */
+  /** Its position in `Shortener.outline`. */
   at: number;
   bytes: Buffer;
   cut: boolean;
 }
 
 /**
- * Reads one JSON message of any size in bounded memory, and gives back valid JSON of the same shape. The
- * longest strings are cut first, so one huge item costs its neighbours nothing. Where that is not enough,
- * the list or object that takes up most of the room is left out.
+ * Reads one JSON message of any size in bounded memory, and returns valid JSON of the same shape. The longest
+ * strings are cut first, so that one huge item does not shorten the others. If that is not enough, the list
+ * or object that takes up most of the room is left out.
  */
 export class Shortener {
   /** The message without the tails of its strings. */
@@ -88,7 +88,7 @@ export class Shortener {
     this.fitOutline();
   }
 
-  /** Returns the index at which to go on. */
+  /** Returns the index in `chunk` at which to continue reading. */
   private readString(string: { parts: Buffer[]; length: number }, chunk: Buffer, start: number): number {
     let end = this.escaped ? start + 1 : start;
     while (end < chunk.length && chunk[end] !== QUOTE) end += chunk[end] === BACKSLASH ? 2 : 1;
@@ -135,7 +135,7 @@ export class Shortener {
     const { messageBytes } = this.budget;
     if (this.length <= messageBytes) return;
     const open = this.starts.slice(0, this.depth);
-    // With none that is large enough this is no JSON of Codex's, and -1 skips all the rest of it.
+    // If no open list or object is large enough, the input is not Codex's JSON, and -1 skips the rest of it.
     const index = open.findLastIndex((start) => this.length - start > messageBytes / 2);
     const start = open[index] ?? 0;
     const standIn = this.outline[start] === OPEN_LIST ? `[${STAND_IN}]` : STAND_IN;
@@ -150,7 +150,7 @@ export class Shortener {
   }
 }
 
-/** Decodes JSON that stops inside a string, without the escape or character that it may stop in. */
+/** Decodes JSON that was cut inside a string, and drops any incomplete escape or character at its end. */
 function wholeCharacters(bytes: Buffer): string {
   let end = bytes.lastIndexOf(BACKSLASH);
   if (bytes.length - end >= LONGEST_ESCAPE) return new StringDecoder().write(bytes);

@@ -25,11 +25,11 @@ export type ServerStatus =
   | { state: "stopped" }
   | { state: "starting" }
   | { state: "ready" }
-  /** The server died or the link dropped, and another try is on its way. */
+  /** The server died or the connection dropped, and we are about to retry. */
   | { state: "recovering"; reason: string }
   | StartFailure;
 
-/** A server that has answered `initialize`. */
+/** A connection to a server that has answered `initialize`. */
 export interface Link {
   connection: Connection;
   version: string;

@@ -24,14 +24,14 @@ function Input({ running }: { running: boolean }) {
   const suggestions = useSuggestions(caret, (to) => {
     setCaret(to);
     if (!input.current) return;
-    // At once, since the next key may come before the next render.
+    // Update the element now, since the next key may come before the next render.
     input.current.value = draft.value;
     input.current.setSelectionRange(to, to);
   });
 
   const asked = pane.value;
   useLayoutEffect(() => {
-    // Focusing an element would pull the focus out of the editor, so the panel must have it already.
+    // Only if the panel has the focus already, since this would otherwise take it from the editor.
     if (asked.name === "composer" && document.hasFocus()) input.current?.focus();
   }, [asked]);
   useLayoutEffect(() => {

@@ -33,7 +33,7 @@ function Background({ id, kind, label }: ThreadView["background"][number]) {
   );
 }
 
-/** What is going on beside the turn, just above the composer. */
+/** Status lines just above the composer: limits, changes, background work, the goal and queued messages. */
 export function Shelf() {
   const changes = view.changes.value;
   return (

@@ -11,7 +11,7 @@ import { act, run } from "../host";
 import { show, view } from "../state";
 import { draft, submit } from "./draft";
 
-/** No model has a space in its id. */
+/** Cannot clash with a model's id, which never has a space. */
 const OTHER_MODEL = "other model";
 
 function ModelPicker() {

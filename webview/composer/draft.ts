@@ -26,7 +26,7 @@ effect(() => {
 
 draft.subscribe(() => (doubt.value = undefined));
 
-/** For a text that has grown at its start, perhaps while the user is typing in it. */
+/** Sets a text that has grown at its start, and shifts the caret to match, since the user may be typing. */
 function replaceKeepingCaret(text: string): void {
   const input = composerInput.current;
   const grown = text.length - draft.peek().length;
@@ -45,7 +45,7 @@ export function setDraft(text: string): void {
 
 const attaching = new Set<Promise<{ failed: boolean }>>();
 
-/** A message waits for its attachments, which take a moment to reach the host. */
+/** Makes `submit` wait for an attachment that is still on its way to the host. */
 export function whileAttaching(work: Promise<{ failed: boolean }>): void {
   attaching.add(work);
   void work.finally(() => attaching.delete(work));

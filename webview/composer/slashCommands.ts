@@ -42,7 +42,9 @@ export interface UnknownCommand {
   closest?: string;
 }
 
-/** A text that has the shape of a command and is none. A path such as `/etc/hosts` does not have it. */
+/**
+ * Detects a text that looks like a slash command but is not one. A path such as `/etc/hosts` does not count.
+ */
 export function unknownCommand(text: string): UnknownCommand | undefined {
   const name = COMMAND.exec(text.trim())?.[1];
   if (!name || slashCommands.some((each) => each.name === name)) return undefined;

@@ -24,7 +24,7 @@ async function upload(file: File): Promise<{ failed: boolean }> {
 const attachImage = (file: File) => whileAttaching(upload(file));
 
 export function onPaste(event: ClipboardEvent): void {
-  // Cells copied from a spreadsheet come with a picture of themselves, and the text is what is meant.
+  // Prefer text to images: cells copied from a spreadsheet come with a picture of themselves.
   if (!event.clipboardData?.files.length || event.clipboardData.getData("text/plain")) return;
   event.preventDefault();
   [...event.clipboardData.files].forEach(attachImage);

@@ -11,7 +11,7 @@ interface Entry {
   icon?: string;
   label: string;
   detail: string;
-  /** Takes the place of the word being typed. */
+  /** The text that replaces the word being typed. */
   text: string;
   then?: () => void;
   /** Enter sends it at once. Tab only completes it. */
@@ -28,7 +28,7 @@ function toEntry({ kind, label, detail, value }: Suggestion): Entry {
     icon: attachmentIcons[kind],
     label,
     detail,
-    // The name stays, or "move it from @a to @b" would lose its sense.
+    // Keep the name in the text, or "move it from @a to @b" would lose its meaning.
     text: `@${"path" in attach && detail ? `${detail}/${label}` : label} `,
     then: () => whileAttaching(attempt("attach", attach)),
   };
@@ -79,7 +79,7 @@ export function useSuggestions(caret: number, moveCaret: (to: number) => void) {
     entry.then?.();
     if (send && entry.sends) void submit(false);
   };
-  // The list on screen may lag the typing. Taking from it then would pick what the user did not mean.
+  // The list on screen may be for earlier typing. In that case, look up the current word before picking.
   const accept = (send: boolean) => () =>
     found?.word === word
       ? pick(entries[active], send)
@@ -90,7 +90,7 @@ export function useSuggestions(caret: number, moveCaret: (to: number) => void) {
 
   const Escape = () => setDismissed(word);
 
-  // Escape is meant for the search even when that found nothing, and must not stop the turn.
+  // Escape dismisses the suggestions even if there are none, so that it does not stop the turn.
   if (!entries.length) return word && word !== dismissed ? { keys: { Escape } } : undefined;
   return {
     keys: {

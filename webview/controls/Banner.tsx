@@ -5,7 +5,7 @@ import { Button } from "./toolkit";
 export interface BannerProps {
   tone: "info" | "warning" | "error";
   title?: string;
-  /** The first is the one next step. */
+  /** The first action is shown as the primary button. */
   actions?: [label: string, run: () => void][];
   onDismiss?: () => void;
   children?: ComponentChildren;

@@ -4,13 +4,13 @@ import { Icon } from "./Icon";
 
 interface Props {
   summary: ComponentChildren;
-  /** Holds until the user opens or closes it. */
+  /** Whether it is open, until the user opens or closes it. */
   open?: boolean;
   /** Called only while open, so that closed rows cost nothing. */
   children: () => ComponentChildren;
 }
 
-/** One quiet line that opens. */
+/** A summary line that expands to show its details. */
 export function Disclosure({ summary, open: initial = false, children }: Props) {
   const [chosen, setOpen] = useState<boolean>();
   const open = chosen ?? initial;

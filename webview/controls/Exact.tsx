@@ -1,7 +1,9 @@
 // Controls, format and bidirectional characters, fillers, and every space but the plain one.
 const UNSEEN = /((?![\n\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
 
-/** Text that the user must be able to trust: what would be invisible is spelled out. */
+/**
+ * Shows invisible characters as code points, for text that the user must be able to trust, such as a command.
+ */
 export function Exact({ text }: { text: string }) {
   return (
     <>

@@ -1,6 +1,6 @@
 import { Exact } from "./Exact";
 
-/** Short of room, it loses its start and keeps the file's name. */
+/** A path that is truncated at its start when space is short, so that the file's name stays visible. */
 export function Path({ path, title = path }: { path: string; title?: string }) {
   return (
     <span class="clip" dir="rtl" title={title}>

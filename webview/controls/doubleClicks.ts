@@ -1,10 +1,10 @@
-/** Where a quick second click means a second step, or selects a word. */
+/** Elements where a double click is meant: it steps twice, or selects a word. */
 const REPEATABLE = "[data-repeatable], textarea, input:not([type=radio])";
 const PRESSABLE = "button, vscode-button";
 
 /**
- * The second click of a double click would act again, or on whatever has taken the control's place,
- * such as Redo where Undo was. A key that is held down on a button would do the same.
+ * Ignores the second click of a double click, and the repeats of a key held on a button. They would act
+ * again, or on the control that has taken the first one's place, such as Redo where Undo was.
  */
 export function actOncePerDoubleClick(): void {
   const drop = (event: Event) => {

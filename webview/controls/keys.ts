@@ -13,7 +13,9 @@ export function onKeys(handlers: KeyHandlers): (event: KeyboardEvent) => void {
   };
 }
 
-/** Moves the focus among the matching elements of the one that got the key. */
+/**
+ * Returns a key handler that moves the focus to the next or previous match of `selector` inside its element.
+ */
 export function roveFocus(selector: string, step: 1 | -1): (event: KeyboardEvent) => void {
   return ({ currentTarget }) => {
     const items = [...(currentTarget as HTMLElement).querySelectorAll<HTMLElement>(selector)];
@@ -31,7 +33,9 @@ export const isShortcut = ({ ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent
 /** How long VS Code waits for the second key of a chord. */
 const CHORD_MS = 5000;
 
-/** VS Code hears a webview's keys but cannot keep them from it, so `Ctrl+' y` would approve and type a "y". */
+/**
+ * Swallows the second key of a chord. VS Code cannot do that in a webview, so `Ctrl+' y` would also type "y".
+ */
 export function keepChordsOutOfText(): void {
   let begunAt = -Infinity;
   const watch = (event: KeyboardEvent) => {

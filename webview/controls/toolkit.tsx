@@ -47,7 +47,7 @@ interface DropdownProps<Value extends string> {
 export function Dropdown<Value extends string>({ label, value, options, ...props }: DropdownProps<Value>) {
   const onchange = ({ target }: { target: DropdownElement }) => {
     const chosen = target.value as Value;
-    // The host decides, and may refuse: until it answers, the old value stands.
+    // The host may refuse the change, so show the old value until it answers.
     target.value = value;
     if (chosen !== value) props.onChange(chosen);
   };

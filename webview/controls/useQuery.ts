@@ -1,6 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 
-/** The result of the latest `query`, run once its inputs have rested. A slow, outdated one is dropped. */
+/**
+ * The latest result of `query`, run once `inputs` have not changed for `restMs`. Outdated results are
+ * dropped.
+ */
 export function useQuery<T>(
   query: () => Promise<T | undefined>,
   inputs: unknown[],

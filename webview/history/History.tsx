@@ -97,7 +97,7 @@ export function History() {
   const cursor = pages.at(-1)?.cursor;
   // What is listed may still be the answer to earlier typing.
   const current = first?.query === query && first.archived === archived;
-  // Asked afresh, since the list may lag the typing.
+  // Search again, since the list on screen may be for earlier typing.
   const openFirst = async () => {
     let page = await ask("history", { query, archived });
     while (page?.cursor && !page.entries.length) {

@@ -4,7 +4,7 @@ import { act } from "../host";
 import { chunks } from "./chunks";
 import { highlight, isCompiled } from "./highlight";
 
-/** Unless it is cheap, highlighting waits until the code is in view and at rest, and has a task of its own. */
+/** Part of a code block. Unless `eager`, it is highlighted only once it is visible and the browser is idle. */
 function Chunk({ code, language, eager }: { code: string; language: string; eager: boolean }) {
   const element = useRef<HTMLElement>(null);
   const [seen, setSeen] = useState<string>();

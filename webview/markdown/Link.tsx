@@ -3,7 +3,7 @@ import { parseLink } from "../../src/messages/links";
 import { onKeys } from "../controls/keys";
 import { act } from "../host";
 
-/** It has no `href`, so that neither the browser nor VS Code can follow it: only the host does. */
+/** A link without an `href` attribute, so that only the host opens it, and not the browser or VS Code. */
 export function Link({ href, children }: { href: string; children: ComponentChildren }) {
   if (!parseLink(href)) return <>{children}</>;
   const open = () => act("openLink", { href });
@@ -21,7 +21,7 @@ export function Link({ href, children }: { href: string; children: ComponentChil
   );
 }
 
-/** Ends before the punctuation of the sentence around it. */
+/** Matches a URL without the punctuation that may follow it in a sentence. */
 const WEB_ADDRESS = /(https:\/\/[^\s<>"()]*[\w/])/;
 
 /** Plain text, in which web addresses can be followed. */

@@ -12,7 +12,7 @@ import { useKeptSelection } from "./useKeptSelection";
 
 const entityReader = document.createElement("textarea");
 
-/** The pattern lets nothing but one character reference reach the parser. */
+/** Using `innerHTML` is safe here, because the pattern passes it only one character reference at a time. */
 function decodeEntities(text: string): string {
   return text.replace(/&#?\w{1,32};/g, (entity) => {
     entityReader.innerHTML = entity;
@@ -81,7 +81,7 @@ function node(token: MarkedToken): ComponentChildren {
     case "link":
       return <Link href={linkTarget(token)}>{nodes(token.tokens)}</Link>;
     case "image":
-      // Loading it would tell its server what the model put in the address.
+      // Never load an image: the model could leak data to a server through its URL.
       return <Link href={token.href}>Image: {token.text || token.href}</Link>;
     case "html":
       return token.block ? <p class="verbatim">{token.raw.trimEnd()}</p> : token.raw;
@@ -97,7 +97,7 @@ function node(token: MarkedToken): ComponentChildren {
 
 const nodes = (tokens: Token[]) => tokens.map((token) => node(token as MarkedToken));
 
-/** Preact skips a node that it has drawn before, so a settled block costs nothing. */
+/** Caches each block's node. Preact skips a node that it has drawn before, so unchanged blocks cost nothing. */
 const drawn = new WeakMap<Token, ComponentChildren>();
 
 function block(token: Token): ComponentChildren {

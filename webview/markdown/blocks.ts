@@ -30,7 +30,7 @@ class BoundedLexer extends Lexer {
   }
 }
 
-/** A footnote looks like a link's definition, as which its text would vanish. */
+/** Keeps footnotes as text. They would otherwise be parsed as link definitions, and vanish. */
 class FootnotesAsText extends Tokenizer {
   override def(source: string) {
     return /^ {0,3}\[\^/.test(source) ? undefined : super.def(source);
@@ -39,7 +39,9 @@ class FootnotesAsText extends Tokenizer {
 
 const lex = (text: string) => new BoundedLexer({ gfm: true, tokenizer: new FootnotesAsText() }).lex(text);
 
-/** Parses a text that grows at its end. Blocks that are settled keep their identity and are not parsed again. */
+/**
+ * Parses streaming Markdown. Blocks that can no longer change are settled: they are reused, not parsed again.
+ */
 export class BlockParser {
   private settledText = "";
   private settled: Token[] = [];
@@ -50,7 +52,7 @@ export class BlockParser {
 
     const rest = text.slice(this.settledText.length);
     const fresh = lex(rest);
-    // A link definition changes blocks that came before it, so with one nothing more is settled.
+    // A link definition can change earlier blocks, so no more blocks are settled once there is one.
     if (Object.keys(fresh.links).length) return this.settled.length ? lex(text) : fresh;
     const blocks = [...this.settled, ...fresh];
 

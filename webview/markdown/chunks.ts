@@ -9,10 +9,10 @@ export function chunks(text: string): string[] {
   const parts: string[] = [];
   let start = 0;
   while (text.length - start > MAX_CHUNK_CHARS) {
-    const reach = text.slice(start + MIN_CHUNK_CHARS, start + MAX_CHUNK_CHARS);
-    const seam = ["\n\n", "\n", " "].find((each) => reach.includes(each));
-    const splitsPair = /[\ud800-\udbff]$/.test(reach);
-    const length = seam ? reach.lastIndexOf(seam) + seam.length : reach.length - Number(splitsPair);
+    const cutRange = text.slice(start + MIN_CHUNK_CHARS, start + MAX_CHUNK_CHARS);
+    const seam = ["\n\n", "\n", " "].find((each) => cutRange.includes(each));
+    const splitsPair = /[\ud800-\udbff]$/.test(cutRange);
+    const length = seam ? cutRange.lastIndexOf(seam) + seam.length : cutRange.length - Number(splitsPair);
     parts.push(text.slice(start, (start += MIN_CHUNK_CHARS + length)));
   }
   return [...parts, text.slice(start)];

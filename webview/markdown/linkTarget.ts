@@ -1,5 +1,5 @@
 import type { Tokens } from "marked";
 
-/** Markdown takes the backslash of `C:\repo\.github` for an escape, so such a path is read as it was written. */
+/** A link's target. A Windows path is taken from the source, since Markdown reads `\.` as an escape. */
 export const linkTarget = ({ raw, href }: Pick<Tokens.Link, "raw" | "href">): string =>
   /\]\(<?([a-z]:\\[^"<>]*)>?\)$/i.exec(raw)?.[1] ?? href;

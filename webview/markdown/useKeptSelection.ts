@@ -2,7 +2,7 @@ import { useLayoutEffect } from "preact/hooks";
 
 const lengthOf = (node: Node) => (node instanceof Text ? node.length : node.childNodes.length);
 
-/** Giving a text node more text drops the part of a selection that lies in it, so that is put back. */
+/** Restores the user's selection after a render, since updating a text node drops the selection inside it. */
 export function useKeptSelection(): void {
   const selection = getSelection();
   const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;

@@ -48,7 +48,7 @@ function Card({ card }: { card: RequestCard }) {
   const [reason, setReason] = useRemembered<string | undefined>(`${card.id} reason`, () => undefined);
   const reasonInput = useRef<HTMLInputElement>(null);
   const [askedForReason, askForReason] = useState(0);
-  // Only on the click: a card that comes back with its reason must not take the focus.
+  // Focus only after a click, so that a card redrawn with its remembered reason does not take the focus.
   useLayoutEffect(() => {
     if (askedForReason) reasonInput.current?.focus();
   }, [askedForReason]);

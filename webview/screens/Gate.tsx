@@ -49,7 +49,10 @@ function SignInSteps({ signIn }: { signIn: SignIn }) {
   );
 }
 
-/** What has to happen before there can be a chat. */
+/**
+ * The screen shown instead of the chat until Codex is ready: no folder, no trust, not installed or signed
+ * out.
+ */
 export function Gate({ screen }: { screen: Exclude<Screen, { kind: "chat" | "offline" | "crashed" }> }) {
   switch (screen.kind) {
     case "noFolder":

@@ -41,7 +41,7 @@ export function Changes({ changes, scope, onAction, children }: Props) {
   const [open, setOpen] = useState(false);
   const { files, fileCount } = changes;
   const { actions } = states[changes.state];
-  // A thread lists only the turns that still stand.
+  // The thread's summary leaves out undone turns, so it is not labelled as partly undone.
   const remark = scope === "thread" && changes.state === "partlyUndone" ? "" : states[changes.state].remark;
   return (
     <div>

@@ -82,7 +82,7 @@ export function UserRow({ row }: { row: RowOf<"user"> }) {
   );
 }
 
-/** Questions that block nothing. The answers go back as an ordinary message. */
+/** Questions that Codex asks without waiting for the answers, which are sent as an ordinary message. */
 function Questions({ rowId, fields }: { rowId: string; fields: Field[] }) {
   const [values, setValues] = useValues(rowId, fields);
   const [sent, setSent] = useState(false);

@@ -6,7 +6,7 @@ import { rows, view } from "../state";
 
 const IGNORED_STOP_MS = 5000;
 
-/** Messages on their way, shown where they will stand. */
+/** Messages that are being sent, shown where they will appear in the transcript. */
 export function Sending() {
   return (
     <>

@@ -1,12 +1,12 @@
 import type { Row, RowOf } from "../../src/messages/rows";
 
-/** Commands that only read, search and list, with the thoughts between them. */
+/** A run of commands that only read, search or list, with the reasoning between them. */
 export type Looks = [RowOf<"command">, ...RowOf<"command" | "reasoning">[]];
 
 const isBlank = (row: Row) =>
   (row.kind === "reasoning" || (row.kind === "agent" && !row.questions)) && !row.text;
 
-/** The rows as they are drawn: without the blank ones, and each run of looks as one. */
+/** Prepares rows for drawing: drops blank ones, and groups each run of read-only commands into one entry. */
 export function fold(rows: Row[]): (Row | Looks)[] {
   const folded: (Row | Looks)[] = [];
   for (const row of rows.filter((each) => !isBlank(each))) {

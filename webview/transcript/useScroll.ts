@@ -11,7 +11,7 @@ const rowElements = (box: HTMLElement) => [...box.querySelectorAll<HTMLElement>(
 
 class Scroller {
   following = true;
-  private moves = 0;
+  private rowChanges = 0;
   private lastTop = 0;
   private width = 0;
   /** The topmost row in view, which stays put as rows come and go around it. */
@@ -24,16 +24,16 @@ class Scroller {
 
   scrolled(): void {
     const { scrollTop, scrollHeight, clientHeight, clientWidth } = this.box;
-    // At a new width it is the browser that has scrolled, and `settle` puts that right.
+    // After a change of width the browser scrolled, not the user. `settle` corrects the position.
     if (!clientWidth || clientWidth !== this.width) return;
     const atEnd = scrollHeight - scrollTop - clientHeight < AT_END_PX;
-    if (atEnd && !this.moves && !view.hasLater.peek() && !this.selecting()) this.follow(true);
+    if (atEnd && !this.rowChanges && !view.hasLater.peek() && !this.selecting()) this.follow(true);
     else if (!atEnd && scrollTop < this.lastTop) this.follow(false);
     this.mark();
     void this.page();
   }
 
-  /** After the content or the panel has changed size. */
+  /** Restores the scroll position after the content or the panel has changed size. */
   settle(): void {
     const resized = this.width !== this.box.clientWidth;
     this.width = this.box.clientWidth;
@@ -53,7 +53,7 @@ class Scroller {
   async goTo(target: "end" | Seek): Promise<void> {
     this.follow(target === "end");
     if (target === "end") this.box.scrollTop = this.box.scrollHeight;
-    else this.centre(await this.moveWindow(target));
+    else this.centre(await this.changeRows(target));
     this.mark();
   }
 
@@ -64,10 +64,10 @@ class Scroller {
     this.box.scrollTop += inner.top - outer.top - Math.max(0, outer.height - inner.height) / 2;
   }
 
-  /** While the host changes the rows, where the scroll bar stands says nothing of what the user wants. */
-  private async moveWindow<T>(move: () => Promise<T>): Promise<T> {
-    this.moves++;
-    return move().finally(() => this.moves--);
+  /** Waits while the host changes the loaded rows. Meanwhile, being at the end does not turn on following. */
+  private async changeRows<T>(move: () => Promise<T>): Promise<T> {
+    this.rowChanges++;
+    return move().finally(() => this.rowChanges--);
   }
 
   private follow(following: boolean): void {
@@ -94,19 +94,19 @@ class Scroller {
 
   private async page(): Promise<void> {
     const { scrollTop, scrollHeight, clientHeight } = this.box;
-    if (this.moves || !clientHeight) return;
+    if (this.rowChanges || !clientHeight) return;
     if (this.following && view.hasLater.peek()) {
-      await this.moveWindow(() => ask("scroll", { to: "end" }));
+      await this.changeRows(() => ask("scroll", { to: "end" }));
       return;
     }
     const nearTop = scrollTop < NEAR_EDGE_PX;
     const nearEnd = scrollHeight - scrollTop - clientHeight < NEAR_EDGE_PX;
-    // A full window that is near both edges would otherwise swing between them.
+    // If all rows that fit are near both edges, load no more, or paging would swing between the two.
     const to =
       view.hasLater.peek() && nearEnd
         ? !nearTop && "later"
         : view.hasEarlier.peek() && nearTop && !(nearEnd && rows.peek().length >= MAX_ROWS) && "earlier";
-    if (to) await this.moveWindow(() => ask("scroll", { to }));
+    if (to) await this.changeRows(() => ask("scroll", { to }));
   }
 }
 

@@ -5,7 +5,7 @@ import { uriOf } from "../shared/paths";
 
 const SCHEME = "codex-threads-checkpoint";
 
-/** A stored copy of a file. The address holds all that is needed, so an open diff survives a reload. */
+/** The URI of a stored copy of a file. It includes the content's hash, so an open diff survives a reload. */
 export const copyUri = (file: string, hash: string | undefined): vscode.Uri =>
   uriOf(file).with({ scheme: SCHEME, query: hash ?? "" });
 

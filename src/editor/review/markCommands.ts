@@ -24,7 +24,10 @@ const once =
   };
 
 export function registerMarkCommands(files: MarkedFiles): vscode.Disposable {
-  /** A CodeLens names its hunk, by its lines in one version of the file. The palette and the keys mean the one at the cursor. */
+  /**
+   * A CodeLens passes its hunk's lines and the file's version. The palette and keys use the hunk at the
+   * cursor.
+   */
   const onHunk =
     (act: (target: Target) => Promise<unknown>) =>
     async (uri?: unknown, key?: unknown, version?: unknown) => {
@@ -86,7 +89,7 @@ async function keep(chosen: MarkedFile[]): Promise<void> {
 }
 
 async function undo(chosen: MarkedFile[]): Promise<void> {
-  // The editor's own Undo brings back what one open file held, but not a deleted file or many.
+  // Confirm first, unless VS Code's own Undo could reverse this, which it can only for edits to one file.
   const needsAsking = chosen.length > 1 || chosen.some(({ mark }) => fateOf(mark));
   if (needsAsking && !(await confirmUndo(chosen))) return;
   for (const [marks, ofFolder] of byFolder(chosen)) {
@@ -115,7 +118,7 @@ async function showOldLines({ document, mark, hunk }: Target): Promise<void> {
   await vscode.commands.executeCommand("editor.action.peekLocations", document.uri, end, [location], "peek");
 }
 
-/** Goes on through the other files, and round to the start. */
+/** Goes to the next or previous hunk, continuing through the other files and wrapping around. */
 async function goToHunk(files: MarkedFiles, direction: 1 | -1): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const here = (editor && pathOf(editor.document)) ?? "";

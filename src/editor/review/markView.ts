@@ -14,7 +14,7 @@ const lineStyle = (ruler: string, style: vscode.DecorationRenderOptions) =>
     ...style,
   });
 
-/** Where a hunk shows. Removed lines show on the line after them, or at the end on the last. */
+/** The range that displays a hunk. A pure removal is shown on the next line, or on the file's last line. */
 export function rangeOf(document: vscode.TextDocument, { lines: [start, end] }: Hunk): vscode.Range {
   const line = (at: number) => document.lineAt(Math.min(at, document.lineCount - 1)).range;
   return line(start).union(line(Math.max(start, end - 1)));

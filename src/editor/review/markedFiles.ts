@@ -75,7 +75,10 @@ export class MarkedFiles implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  /** Every commit locks HEAD, directly in the Git directory, wherever its ref is kept. */
+  /**
+   * Watches each Git directory itself, since every commit creates `HEAD.lock` there, wherever its ref is
+   * kept.
+   */
   private watchForCommits(gitDirs: Set<string>): void {
     for (const [dir, watcher] of this.gitWatchers) {
       if (gitDirs.delete(dir)) continue;

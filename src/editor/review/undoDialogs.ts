@@ -11,7 +11,7 @@ type Outcome<Status> = Extract<UndoOutcome, { status: Status }>;
 
 const describe = ({ path, reason }: FileProblem) => `${nameOf(path)}: ${reason}`;
 
-/** Runs an undo or a redo, and asks the user whatever stands in its way. True if it went through in full. */
+/** Runs an undo or a redo, and asks the user about each obstacle. True if it completed in full. */
 export async function carryOut(
   verb: Verb,
   act: (options: UndoOptions) => Promise<UndoOutcome>,
@@ -32,7 +32,7 @@ export async function carryOut(
   }
 }
 
-/** Returns what the user has allowed, if it is worth another try. */
+/** Tells the user the outcome. Returns the options to retry with if the user chooses to go on. */
 async function respond(verb: Verb, outcome: UndoOutcome): Promise<UndoOptions | undefined> {
   switch (outcome.status) {
     case "commandRunning":

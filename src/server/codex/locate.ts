@@ -46,10 +46,10 @@ async function* candidates(setting: string, surroundings: Surroundings): AsyncGe
   }
 }
 
-/** Leaves out what a repository could have put there: relative entries, and those inside the folder. */
+/** Searches PATH, skipping relative entries and those inside the folder, which a repository could control. */
 async function* onPath(name: string, { folder, env }: Surroundings): AsyncGenerator<string> {
   const workspace = realPath(folder);
-  // Someone who opens their home folder has not made their own programs a repository's.
+  // If the open folder contains the home folder, the programs in it are the user's and not a repository's.
   const holdsHome = isInside(workspace, realPath(homeOf(env)));
   const inWorkspace = (file: string) => !holdsHome && isInside(workspace, realPath(file));
 

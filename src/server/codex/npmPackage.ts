@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import path from "node:path";
 
 export const CODEX_PACKAGE = "@openai/codex";
-/** npm has one build of Codex for each of these. */
+/** npm has a separate build of Codex for each platform and architecture. */
 export const PLATFORM = `${process.platform}-${process.arch}`;
 
 const EXECUTABLE = process.platform === "win32" ? "codex.exe" : "codex";
@@ -20,7 +20,8 @@ export async function isFile(file: string): Promise<boolean> {
 export async function executableIn(packageDir: string): Promise<string | undefined> {
   const vendor = path.join(packageDir, "vendor");
   for (const target of await readdir(vendor).catch(() => [])) {
-    // Older versions have it in `codex`, and should be found to be too old, not missing.
+    // Older versions keep it in `codex`. Look there too, so that they are reported as too old and not
+    // missing.
     for (const folder of ["bin", "codex"]) {
       const file = path.join(vendor, target, folder, EXECUTABLE);
       if (await isFile(file)) return file;
@@ -30,8 +31,8 @@ export async function executableIn(packageDir: string): Promise<string | undefin
 }
 
 /**
- * The native executable that a package manager's link or shim leads to, or else the file itself.
- * A shim needs Node on PATH, and on Windows a shell as well.
+ * The native executable behind a package manager's link or shim, or else the file itself. We avoid running
+ * the shim, because it needs Node on PATH, and on Windows a shell as well.
  */
 export async function behindShim(file: string): Promise<string> {
   const real = await realpath(file);

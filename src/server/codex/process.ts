@@ -13,12 +13,12 @@ const STDERR_LINE_BYTES = 16_384;
 const STDERR_TAIL_CHARACTERS = 4000;
 const DRAIN_MS = 1000;
 
-/** A `codex app-server` of ours. Whatever it starts ends with it, and it ends with us. */
+/** A `codex app-server` process that we started. It ends when we exit, and its descendants end with it. */
 export class CodexProcess {
   readonly pid: number | undefined;
   readonly stdin: Writable;
   readonly stdout: Readable;
-  /** Resolves once all of its output is read and its descendants are gone, with a reason that is fit to show. */
+  /** Resolves once all output is read and all descendants have ended, with a reason to show the user. */
   readonly ended: Promise<string>;
   /** The redacted end of stderr. */
   stderr = "";
@@ -36,9 +36,9 @@ export class CodexProcess {
     const since = Date.now();
     const child = spawn(executable, ["app-server", ...args], {
       cwd: folder,
-      // The extension host sets the first for itself. It would break any Electron app that Codex runs.
+      // The extension host sets ELECTRON_RUN_AS_NODE, which would break any Electron app that Codex runs.
       env: { ...env, ELECTRON_RUN_AS_NODE: undefined, [mark.name]: mark.value },
-      // A session of its own marks its descendants. On Windows it would make their consoles pop up.
+      // A separate session identifies Codex's descendants. On Windows it would make their consoles pop up.
       detached: process.platform !== "win32",
       windowsHide: true,
     });
@@ -50,7 +50,7 @@ export class CodexProcess {
       child.kill("SIGKILL");
     };
 
-    // A write to a dead child fails, and its exit says more.
+    // Writing to a dead child fails. Ignore that, since the exit event gives a better reason.
     child.stdin.on("error", () => undefined);
     const secrets = secretsIn(env);
     const line = (text: string) => {
@@ -74,7 +74,7 @@ export class CodexProcess {
     });
     this.ended = exited.then(async (reason) => {
       await this.endFamily();
-      // A descendant that got away could hold the pipes open for ever.
+      // Wait only briefly: a descendant that escaped being killed could hold the pipes open for ever.
       await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);
       child.stdout.destroy();
       child.stderr.destroy();

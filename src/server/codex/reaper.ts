@@ -1,22 +1,24 @@
 import { spawn } from "node:child_process";
 import path from "node:path";
 
-/** What tells the processes of one Codex from all others. */
+/** Identifies one Codex process and all of its descendants. */
 export interface Family {
   rootPid: number;
-  /** An environment variable that only its descendants have. */
+  /** An environment variable that only this Codex and its descendants have. */
   mark: { name: string; value: string };
-  /** No later than the start of the root, in milliseconds since 1970. */
+  /** A time at or just before the start of the root process, in epoch milliseconds. */
   since: number;
 }
 
 /**
- * Posts a process that ends the whole family when its stdin closes, which happens when we call the
- * returned function and also when we are killed. The promise resolves once the family has gone.
+ * Starts a watchdog process that kills Codex and its descendants when the watchdog's stdin closes. That
+ * happens when we call the returned function, and also when we are killed. The promise resolves once they
+ * have all ended.
  */
 export function postReaper(family: Family): () => Promise<void> {
   const node = ["-e", `(${reap.toString()})(require, ${JSON.stringify(family)})`];
-  // A shell waits in a fortieth of the memory that Node takes. It also steps in if the editor's files are gone.
+  // Wait in a shell, which takes a fortieth of Node's memory. If Node then fails to run, say because the
+  // editor's files are gone, the shell kills the process group itself.
   const inShell = [
     "-c",
     `read _; "$0" "$@" || kill -s KILL -- -${family.rootPid}`,
@@ -39,19 +41,21 @@ export function postReaper(family: Family): () => Promise<void> {
   };
 }
 
-/** The reaper's whole program. It travels as text, so it may use nothing from outside its own body. */
+/**
+ * The watchdog's whole program. It is passed to Node as source text, so it may use nothing outside its body.
+ */
 function reap(load: NodeJS.Require, { rootPid, mark, since }: Family): void {
   const fs = load("node:fs") as typeof import("node:fs");
   const { execFileSync } = load("node:child_process") as typeof import("node:child_process");
   const marked = `${mark.name}=${mark.value}`;
 
-  /** `ours` is for a process that is known to belong even after its parent has died. */
+  /** `ours` marks a process that is known to belong to this Codex even if its parent has died. */
   type Row = { pid: number; parent: number; ours: boolean };
 
   const linesOf = (program: string, args: string[]) =>
     execFileSync(program, args, { encoding: "utf8", maxBuffer: Infinity, windowsHide: true }).split("\n");
 
-  // Commands leave Codex's session but keep its environment. MCP servers do the opposite.
+  // Check both: commands keep Codex's environment but leave its session, and MCP servers do the opposite.
   const linuxTable = () => {
     const read = (pid: string, name: string) => {
       try {
@@ -77,7 +81,7 @@ function reap(load: NodeJS.Require, { rootPid, mark, since }: Family): void {
       return [{ pid: Number(pid), parent: Number(parent), ours }];
     });
 
-  // Windows remembers a dead parent's id and hands ids out again, so older processes are left out.
+  // Windows keeps a dead parent's id and reuses ids, so processes older than Codex are left out.
   const windowsTable = () =>
     linesOf(`${process.env.SystemRoot ?? "C:\\Windows"}\\System32\\WindowsPowerShell\\v1.0\\powershell.exe`, [
       "-NoProfile",
@@ -111,7 +115,7 @@ function reap(load: NodeJS.Require, { rootPid, mark, since }: Family): void {
         try {
           process.kill(pid, signal);
         } catch {
-          // It has ended since the survey.
+          // The process has ended since it was listed.
         }
       }
       await new Promise((resolve) => setTimeout(resolve, 40));

@@ -16,7 +16,7 @@ export interface Tarball {
 const versionList = z.object({ versions: z.record(z.string(), z.unknown()) });
 const release = z.object({ dist: z.object({ tarball: z.url(), integrity: z.string().default("") }) });
 
-/** The registry that npm would use outside a project. A workspace's `.npmrc` has no say. */
+/** The registry that npm would use outside a project. A workspace's `.npmrc` is ignored. */
 export async function registryUrl(env: NodeJS.ProcessEnv): Promise<URL> {
   const fromEnv = (key: string) => env[`npm_config_${key}`] ?? env[`NPM_CONFIG_${key.toUpperCase()}`];
   const npmrc = fromEnv("userconfig") ?? path.join(homeOf(env), ".npmrc");
@@ -41,7 +41,7 @@ export async function findTarball(registry: URL, version: string, signal?: Abort
   const { tarball, integrity } = found.data.dist;
   const sha512 = /\bsha512-([\w+/=]+)/.exec(integrity)?.[1];
   if (!sha512) throw new Error(`${registry.host} gives no checksum for the package.`);
-  // Mirrors often pass on the public address, which their users may be unable to reach.
+  // Mirrors often return the public registry's URL, which their users may be unable to reach.
   const url = tarball.startsWith(publicRegistry) ? tarball.slice(publicRegistry.length) : tarball;
   return { url: new URL(url, registry), sha512 };
 }

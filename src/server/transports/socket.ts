@@ -12,10 +12,10 @@ export type SocketAddress = { url: string } | { socketPath: string };
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 const KEEP_ALIVE_MS = 15_000;
-/** Codex drops the link at a frame of more than 16 MiB, but takes a longer message in fragments. */
+/** Codex disconnects on a frame of more than 16 MiB, but accepts a longer message in fragments. */
 const FRAGMENT_BYTES = 8 * 1024 * 1024;
 
-/** One message a WebSocket message. Closing it leaves the server as it is. */
+/** Opens a transport with one JSON message in each WebSocket message. Closing it leaves the server running. */
 export async function openSocket(
   address: SocketAddress,
   token: string | undefined,
@@ -26,7 +26,7 @@ export async function openSocket(
     handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
     perMessageDeflate: false,
   };
-  // A path cannot go into the URL itself: ws does not decode it.
+  // A socket path cannot go into the URL, because the ws library does not decode it.
   const socket =
     "url" in address
       ? new WebSocket(address.url, options)
@@ -35,7 +35,7 @@ export async function openSocket(
   const received = new Emitter<string>();
   socket.on("error", () => socket.terminate());
   socket.once("upgrade", ({ socket: wire }) => {
-    // The system notices a peer that vanished without a word, so we need no heartbeat of our own.
+    // TCP keep-alive detects a peer that vanished silently, so we need no heartbeat of our own.
     wire.setKeepAlive(true, KEEP_ALIVE_MS);
     const messages = gatherMessages((text) => void received.fire(text));
     socket.once("open", () => divertMessages(wire, messages));
@@ -73,8 +73,8 @@ export async function openSocket(
 }
 
 /**
- * Codex sends a message of any size as one frame, and ws can only hold a frame whole or drop the link. So we
- * take its place as the reader of the wire, and leave it the frames that are not messages.
+ * Streams data frames from the TCP socket to `messages`, and passes only the other frames to the ws library.
+ * Codex sends a message of any size as one frame, which ws could only buffer whole or disconnect on.
  */
 function divertMessages(wire: Socket, messages: MessageSink): void {
   const readers = wire.listeners("data");

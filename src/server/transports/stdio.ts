@@ -2,7 +2,7 @@ import type { CodexProcess } from "../codex/process";
 import { gatherMessages, splitAtNewlines } from "../framing";
 import type { Transport } from "./transport";
 
-/** One message a line, over the pipes of our own child. */
+/** A transport with one JSON message on each line, over the pipes of a Codex process that we started. */
 export function stdioTransport(codex: CodexProcess): Transport {
   return {
     send: (message) => void codex.stdin.write(`${message}\n`),

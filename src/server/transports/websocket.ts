@@ -3,7 +3,7 @@ import type { CodexProcess } from "../codex/process";
 import { openSocket } from "./socket";
 import type { Transport } from "./transport";
 
-/** Our own child on a free loopback port. It is told only the token's hash. */
+/** Starts Codex on a free loopback port and connects to it. Its command line has only the token's hash. */
 export async function websocketTransport(
   start: (args: string[]) => CodexProcess,
   signal: AbortSignal,
@@ -25,7 +25,7 @@ export async function websocketTransport(
   });
   const socket = await openSocket({ url }, token, signal);
 
-  // Each is of no use without the other.
+  // When either the socket or the process ends, end the other too.
   void socket.closed.then((reason) => codex.end(reason));
   void codex.ended.then(() => socket.close());
   return { ...socket, closed: socket.closed.then(() => codex.ended), close: () => codex.end() };

@@ -6,12 +6,14 @@ import type { CodexServer } from "../../server/server";
 
 type Matches = NotificationParams<"fuzzyFileSearch/sessionUpdated">["files"];
 
-/** An index does not learn of new files, so one is kept only while a word is being typed. */
+/** An index does not pick up new files, so it is kept only while a word is being typed. */
 const INDEX_LIFE_MS = 5000;
-/** On a slow disk, what has been found by then has to do. */
+/** On a slow disk, the matches found by this time are returned. */
 const LONGEST_WAIT_MS = 3000;
 
-/** One walk of Codex's through some folders, against which it matches query after query. */
+/**
+ * One of Codex's file search sessions. It lists the folders once, and matches many queries against the list.
+ */
 class Index {
   private readonly sessionId = randomUUID();
   private readonly started: Promise<unknown>;
@@ -36,7 +38,7 @@ class Index {
     return sameWord && connection === this.connection && roots.join() === this.roots.join();
   }
 
-  /** A query that another overtakes gets that one's matches. */
+  /** If a newer query arrives before the answer, both get the newer one's matches. */
   async find(query: string): Promise<Matches> {
     [this.query, this.asked, this.matches] = [query, query, []];
     await this.started;
@@ -52,7 +54,7 @@ class Index {
     this.answer();
     this.started
       .then(() => this.connection.request("fuzzyFileSearch/sessionStop", { sessionId: this.sessionId }))
-      // An index ends with its link anyway.
+      // A failure does not matter: Codex drops the session when the connection ends.
       .catch(() => undefined);
   }
 
@@ -69,7 +71,8 @@ class Index {
       this.matches = params.files;
       if (this.walked) this.answer();
     } else if (method === "fuzzyFileSearch/sessionCompleted" && !this.walked) {
-      // Unfinished matches can still arrive after this. A space, which the search ignores, tells ours from them.
+      // Partial results can still arrive after this. Ask again with a leading space, which the search
+      // ignores, so that the complete results can be recognised by their query.
       [this.walked, this.asked] = [true, ` ${this.query}`];
       this.ask().catch(() => this.answer());
     }
@@ -87,7 +90,7 @@ export class FileSearch {
 
   constructor(private readonly server: CodexServer) {}
 
-  /** An empty query finds nothing, and starts the walk. */
+  /** An empty query returns nothing, but has Codex start listing the folders. */
   async find(roots: string[], query: string): Promise<Matches> {
     const { connection } = await this.server.connect();
     if (!this.index?.continues(connection, roots, query)) this.drop();

@@ -6,7 +6,7 @@ import type { Phrase } from "./phrase";
 /** Keeps one huge thread from holding up the search of all the others. */
 const MAX_PAGES = 20;
 
-/** The entries of a paged list, read only as far as they are wanted. */
+/** The entries of a paged list. A page is fetched only when the caller gets to it. */
 async function* paged<Entry>(
   read: (cursor: string | undefined) => Promise<{ data: Entry[]; nextCursor?: string | null }>,
 ): AsyncGenerator<Entry> {
@@ -24,7 +24,7 @@ async function readMessageItem(
   turn: { threadId: string; turnId: string },
   itemId: string,
 ): Promise<Item | undefined> {
-  // A message mostly opens or closes its turn, which saves reading the commands' output in between.
+  // A message is usually its turn's first or last item. Try those, to avoid reading the commands' output.
   for (const sortDirection of ["asc", "desc"] as const) {
     const [entry] = (await connection.request("thread/items/list", { ...turn, limit: 1, sortDirection }))
       .data;
@@ -38,8 +38,8 @@ async function readMessageItem(
 }
 
 /**
- * Asks Codex's index of a thread, which has the user's messages and the answers, and of a fork exactly
- * those that it inherited too. It counts attachments as part of a message, so each hit is checked.
+ * Searches Codex's index of a thread, which covers the user's messages and the answers, including those that
+ * a fork inherited. The index also matches attachments, so each hit is checked against the message itself.
  */
 export async function findInIndex(
   connection: Connection,
@@ -54,7 +54,7 @@ export async function findInIndex(
     if (itemId === checked) continue;
     checked = itemId;
     const item = await readMessageItem(connection, { threadId, turnId }, itemId);
-    // The index has an answer without its Markdown, as the user reads it.
+    // The index holds answers without their Markdown, as the user reads them, so prefer its snippet.
     const asRead =
       item?.type === "agentMessage" && !hasCitation(item.text) ? phrase.snippet(snippet) : undefined;
     const found = asRead ?? (item && phrase.snippetOf(item));
@@ -65,7 +65,7 @@ export async function findInIndex(
 
 const hasCitation = (text: string) => withoutCitations(text) !== text;
 
-/** Reads the thread itself, latest turn first. That is slow, but has what the index leaves out. */
+/** Searches by reading the thread, latest turn first. This is slow, but finds what Codex's index leaves out. */
 export async function findByReading(
   connection: Connection,
   threadId: string,

@@ -6,9 +6,9 @@ import type { Connection } from "../../server/connection";
 const MAX_PAGES = 5;
 
 /**
- * Tells which threads are worth reading for a match that their index lacks: Codex's remarks between its
- * steps are not indexed, and a legacy thread has no index. `thread/search` sees both, but it is only a
- * lead, since it also matches all that the model was told, such as AGENTS.md and the paths of images.
+ * Returns a test for the threads that are worth reading in full. Codex does not index its commentary between
+ * steps, or legacy threads. `thread/search` covers both, but its hits are only candidates, since it also
+ * matches everything that the model was told, such as AGENTS.md and the paths of images.
  */
 export async function findLeads(
   connection: Connection,
@@ -27,8 +27,8 @@ export async function findLeads(
   const unsearchedUpTo = (cursor ? hits.at(-1)?.thread.updatedAt : undefined) ?? 0;
   const copies = new Map<string, number>();
   for (const { snippet } of hits) copies.set(snippet, (copies.get(snippet) ?? 0) + 1);
-  // The same snippet in several threads is what they were all told. And Codex does not search what a fork
-  // inherited, but a fork has its source's preview.
+  // A snippet found in several threads is probably shared context, so skip it. Match threads by preview,
+  // because Codex does not search what a fork inherited, and a fork has the same preview as its source.
   const previews = new Set(
     hits
       .filter(({ snippet }) => copies.get(snippet) === 1)

@@ -16,10 +16,10 @@ export function loadParams(policy: Policy): LoadParams {
   };
 }
 
-/** Given to a thread that is already loaded, this keeps the paths that its profile denies. */
+/** The sandbox for a level. Sent to a thread that is already loaded, it keeps the profile's denied paths. */
 export function sandboxPolicy(level: Level, folders: string[]): SandboxPolicy {
   if (level === "read") return { type: "readOnly", networkAccess: false };
-  // Having no sandbox would deny nothing, so full access is one that can write the whole disk.
+  // Without a sandbox no path could be denied, so full access is a sandbox that can write the whole disk.
   const everywhere = folders.flatMap((folder) => [path.parse(folder).root, path.join(folder, ".git")]);
   return {
     type: "workspaceWrite",
@@ -35,13 +35,13 @@ const levelOfSandbox = new Map<string, Level>([
   ["workspaceWrite", "workspace"],
 ]);
 
-/** What Codex has granted beyond the policy, in words. It does that without a warning. */
+/** Describes any access that Codex granted beyond the policy, which it can do without a warning. */
 export function excessOf(grant: Grant, policy: Policy): string | undefined {
   const profile = grant.activePermissionProfile?.id;
   const given = levelOfSandbox.get(grant.sandbox.type) ?? "full";
   const asked = policy.level ?? levelOf(policy.permissions);
   const narrower = asked && levels.indexOf(given) <= levels.indexOf(asked);
-  // What another custom profile allows cannot be told from its sandbox's type.
+  // A different custom profile never passes, because its sandbox type does not show what it allows.
   const within =
     profile === policy.permissions || asked === "full" || (narrower && (!profile || levelOf(profile)));
   if (!within) return `the permission profile “${profile ?? builtIn[given]}”`;

@@ -19,7 +19,7 @@ const usualProfile = new Map<Access, string>([
 export function accessOptions(rules: AccessRules | undefined): AccessOption[] {
   const allowed = (choice: AccessChoice) => !rules || policyFor(choice, rules);
   const modes = accessModes.filter((access) => allowed({ access }));
-  // One of Codex's own profiles is listed only where its mode is not to be had, and it drops no rule.
+  // Hide a built-in profile if a mode already offers it, or if choosing it would drop the user's own rules.
   const hidden =
     rules && hasOwnProfile(rules) ? Object.values(builtIn) : modes.map((access) => usualProfile.get(access));
   return [

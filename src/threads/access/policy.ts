@@ -6,14 +6,14 @@ import { builtIn, describeProfile, type Level, levelOf } from "./profiles";
 
 interface Sandbox {
   permissions: string;
-  /** Takes the place of what that profile may write. Its deny rules stay. */
+  /** Overrides what the `permissions` profile may write. The profile's deny rules still apply. */
   level?: Level;
-  /** Only the older `sandbox` parameter heeds the config's `[sandbox_workspace_write]`. */
+  /** Send the older `sandbox` parameter, since only that obeys the config's `[sandbox_workspace_write]`. */
   older?: boolean;
   writesAnywhere: boolean;
 }
 
-/** What a choice of access comes to. All of it is said, so that a resumed thread keeps nothing wider. */
+/** The settings for a choice of access. All are explicit, so that a resumed thread keeps no wider one. */
 export type Policy = Sandbox & AccessParams;
 
 const levelOfMode = new Map<string | undefined, Level>([
@@ -24,16 +24,19 @@ const levelOfMode = new Map<string | undefined, Level>([
 const isAllowed = (profile: string, { profiles }: AccessRules) =>
   profiles.some(({ id, allowed }) => id === profile && allowed);
 
-/** Under an organisation's list of profiles, Codex takes no other, and ignores the older settings. */
+/**
+ * If an organisation lists the allowed profiles, Codex accepts no others and ignores the older sandbox
+ * settings.
+ */
 const onlyListed = ({ requirements }: AccessRules) => !!requirements.allowedPermissionProfiles;
 
-/** The profiles whose rules hold unless the user names another, the one that wins first. */
+/** The profiles that apply unless the user picks another, highest priority first. */
 function inForce(rules: AccessRules): string[] {
   const own = rules.selected.filter((profile) => !onlyListed(rules) || isAllowed(profile, rules));
   return own.length ? own : [rules.requirements.defaultPermissions ?? []].flat();
 }
 
-/** Choosing one of Codex's own profiles by name would drop the rules of the user's. */
+/** Whether a custom profile of the user's applies. Choosing a built-in one by name would drop its rules. */
 export const hasOwnProfile = (rules: AccessRules) =>
   !onlyListed(rules) && inForce(rules).some((profile) => !levelOf(profile));
 
@@ -45,7 +48,9 @@ function named(profile: string | undefined, rules: AccessRules): Sandbox | undef
   return { permissions: profile, writesAnywhere: traitsOf(profile, rules).writesAnywhere };
 }
 
-/** Undefined if the level is not allowed, or could be had only by dropping a rule. */
+/**
+ * The sandbox for a level. Undefined if the level is not allowed, or would drop a rule of the custom profile.
+ */
 function sandboxAt(level: Level, rules: AccessRules): Sandbox | undefined {
   const plain = named(builtIn[level], rules);
   const own = inForce(rules).find((profile) => !levelOf(profile));
@@ -54,14 +59,14 @@ function sandboxAt(level: Level, rules: AccessRules): Sandbox | undefined {
     return plain && { ...plain, older };
   }
   const { deniesPaths, deniesDomains, limitsReading, protectsPaths } = traitsOf(own, rules);
-  // Codex keeps a profile's denied paths under another level, and none of these.
+  // When the level is overridden, Codex keeps a profile's denied paths but drops these other restrictions.
   const wouldDrop = { read: limitsReading, workspace: limitsReading || protectsPaths, full: deniesDomains };
   if (wouldDrop[level]) return undefined;
   if (!deniesPaths) return plain;
   return level === "full" && onlyListed(rules) ? undefined : { ...plain, permissions: own, level };
 }
 
-/** What the config selects. Where it selects nothing, that is Workspace. */
+/** The sandbox that the config selects, or the Workspace level if it selects none. */
 function usualSandbox(rules: AccessRules): Sandbox | undefined {
   const mode = onlyListed(rules) ? undefined : rules.sandboxMode;
   const [profile] = mode ? [] : inForce(rules);
@@ -69,7 +74,7 @@ function usualSandbox(rules: AccessRules): Sandbox | undefined {
   return wanted ?? sandboxAt("read", rules) ?? named(rules.requirements.defaultPermissions ?? "", rules);
 }
 
-/** The first of the wanted ones that is allowed. */
+/** The first of the `wanted` approval policies that the organisation allows. */
 function approvalAmong(wanted: ApprovalPolicy[], { requirements }: AccessRules): ApprovalPolicy | undefined {
   const allowed = requirements.allowedApprovalPolicies;
   return wanted.find((policy) => allowed?.some((each) => isDeepStrictEqual(each, policy)) ?? true);
@@ -80,14 +85,14 @@ const allowsReviewer = (reviewer: string, { requirements }: AccessRules) =>
 
 const asking = ({ untrusted }: AccessRules): ApprovalPolicy => (untrusted ? "untrusted" : "on-request");
 
-/** Approvals as the config has them, or else as an organisation requires. */
+/** Adds the config's approval settings to a sandbox, or the organisation's if those are not allowed. */
 function asConfigured(sandbox: Sandbox | undefined, rules: AccessRules, wanted?: ApprovalPolicy) {
   const { approval_policy: configured, approvals_reviewer: reviewer } = rules.config;
   const candidates = [
     wanted ?? configured ?? asking(rules),
     ...(rules.requirements.allowedApprovalPolicies ?? []),
   ];
-  // One that this version does not know counts as the strictest.
+  // An approval policy that this version does not know counts as the strictest.
   const approval = approvalAmong(
     candidates.map((each) => approvalPolicy.catch("untrusted").parse(each)),
     rules,
@@ -99,7 +104,7 @@ function asConfigured(sandbox: Sandbox | undefined, rules: AccessRules, wanted?:
   );
 }
 
-/** Left unsaid, some accounts get a model as their reviewer. */
+/** Names the user as the reviewer of approvals, because some accounts default to a model. */
 function askingTheUser(sandbox: Sandbox | undefined, rules: AccessRules, wanted = asking(rules)) {
   const approval = allowsReviewer("user", rules) ? approvalAmong([wanted, "untrusted"], rules) : undefined;
   return (
@@ -111,7 +116,7 @@ function askingTheUser(sandbox: Sandbox | undefined, rules: AccessRules, wanted 
 
 const modes: Record<Access, (rules: AccessRules) => Policy | undefined> = {
   auto: (rules) => asConfigured(usualSandbox(rules), rules),
-  // Where no read-only sandbox can keep the rules, `untrusted` asks before every write within them.
+  // If a read-only sandbox would drop rules, keep the usual one: `untrusted` still asks before every write.
   ask: (rules) =>
     askingTheUser(sandboxAt("read", rules), rules) ?? askingTheUser(usualSandbox(rules), rules, "untrusted"),
   workspace: (rules) => askingTheUser(sandboxAt("workspace", rules), rules),

@@ -13,10 +13,10 @@ export const levelOf = (profile: string) => levels.find((level) => builtIn[level
 
 type Tables = Record<string, PermissionTable>;
 
-/** A profile's table after those that it extends. */
+/** The tables of a profile and of those that it extends, base first. */
 function chainOf(profile: string | null | undefined, tables: Tables): PermissionTable[] {
   if (!profile) return [];
-  // Taken out of the rest, so that profiles which extend each other end.
+  // Remove the profile from the tables, so that profiles which extend each other cannot recurse for ever.
   const { [profile]: table, ...rest } = tables;
   return table ? [...chainOf(table.extends, rest), table] : [];
 }
@@ -35,16 +35,16 @@ function pathRules(chain: PermissionTable[]): [string, unknown][] {
 /** Such as `:root` or `:workspace_roots`, with no path below it. */
 const isWholePlace = (path: string) => /^:\w+$/.test(path);
 
-/** What a permission profile rules out, as far as the choice of a mode depends on it. */
+/** The restrictions of a permission profile that decide which access modes can be offered. */
 export function describeProfile(profile: string, tables: Tables) {
   const chain = chainOf(profile, tables);
   const rules = pathRules(chain);
   const ofRoot = new Map(rules).get(":root");
   return {
-    // Codex does not show what is in an organisation's profile.
+    // Codex does not show the tables of an organisation's profile, so assume that it denies paths.
     deniesPaths: !chain.length || rules.some(([, access]) => access === "deny"),
     deniesDomains: chain.some(({ network }) => Object.values(network?.domains ?? {}).includes("deny")),
-    // One that extends none of Codex's own can read only what it lists.
+    // A profile that extends no built-in one can read only the paths that it lists.
     limitsReading: chain.length > 0 && (ofRoot ? ofRoot === "deny" : !chain[0]?.extends),
     protectsPaths: rules.some(([path, access]) => access === "read" && !isWholePlace(path)),
     writesAnywhere: profile === builtIn.full || ofRoot === "write",

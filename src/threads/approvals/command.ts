@@ -31,7 +31,7 @@ const plainDecisions = new Map<unknown, Wording>([
   ["cancel", { label: "End turn", role: "other" }],
 ]);
 
-/** Undefined for a decision of a newer Codex: what we cannot spell out, we do not offer. */
+/** The button's wording for a decision. Undefined for one from a newer Codex, which is then not offered. */
 function word(decision: unknown): Wording | undefined {
   const words = commandRule.safeParse(decision).data?.acceptWithExecpolicyAmendment.execpolicy_amendment;
   if (words) {
@@ -52,7 +52,7 @@ function word(decision: unknown): Wording | undefined {
   };
 }
 
-/** More than this may not fit in the card. */
+/** A longer command may not fit in the card, so the user is warned to read all of it. */
 const GLANCE = { lines: 6, chars: 200 };
 
 type Params = ServerRequestParams<"item/commandExecution/requestApproval">;

@@ -11,7 +11,7 @@ export function fileChangePrompt(
 ): Prompt {
   const changes = context.changesOf(itemId);
   const files = fileDiffs(changes, context.folder);
-  // Codex reports these as a new file or a move, with no word of what is there.
+  // Codex reports these as a new file or a move, without saying that an existing file is overwritten.
   const overwritten = changes
     .flatMap(({ path, kind }) => (kind.type === "add" ? path : (kind.move_path ?? [])))
     .filter((file) => existsSync(file))

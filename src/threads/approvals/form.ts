@@ -40,7 +40,7 @@ function optionsOf(source: z.infer<typeof choices>): Field["options"] {
   );
 }
 
-/** A condition that an answer must meet, with the words for it. */
+/** A condition that an answer must meet, with its description for the user. */
 type Rule = [wording: string, holds: (given: string[]) => boolean];
 
 const formats = new Map<string, [wording: string, schema: z.ZodType]>([
@@ -121,11 +121,11 @@ function toValue({ type }: Field, given: string[]): Json | undefined {
   return type === "many" ? given : type === "number" || type === "integer" ? Number(given[0]) : given[0];
 }
 
-/** An MCP server's form. Undefined if it asks for something that fields cannot give. */
+/** Parses an MCP server's form. Undefined if its schema needs more than our fields support. */
 export function readForm(requestedSchema: unknown) {
   const parsed = form.safeParse(requestedSchema).data;
   if (!parsed) return undefined;
-  // Codex sorts the fields by name, so the server's own order is lost.
+  // Codex sorts the fields by name, which loses the server's order, so put the required ones first.
   const entries = Object.entries(parsed.properties)
     .map(([id, schema]) => ({ schema, field: toField(id, schema, parsed.required?.includes(id) ?? false) }))
     .sort((a, b) => Number(b.field.required) - Number(a.field.required));

@@ -3,7 +3,7 @@ import type { FileUpdate } from "../../protocol/items";
 import type { ServerRequestAnswer } from "../../protocol/serverRequests";
 
 export interface Option extends Choice {
-  /** Throws `UnfitAnswer` when the values will not do. */
+  /** Builds the answer for Codex. Throws `UnfitAnswer` if the values are invalid. */
   answer: (values: Answer["values"]) => ServerRequestAnswer;
 }
 

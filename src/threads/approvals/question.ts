@@ -27,7 +27,7 @@ export function questionPrompt({ questions }: ServerRequestParams<"item/tool/req
   };
 }
 
-/** For the transcript, where Codex puts nothing of a question or its answer. */
+/** The questions and answers as text for the transcript, since Codex stores no item for them. */
 export function answersIn(
   { method, params }: ServerRequest,
   answer: ServerRequestAnswer,

@@ -27,7 +27,7 @@ const lastingChoices = [
   },
 ];
 
-/** More than this may not fit in the card. */
+/** Longer text may not fit in the card. */
 const GLANCE = { lines: 6, chars: 200 };
 
 function lengthWarnings(shown: string): string[] {
@@ -62,7 +62,7 @@ export function toolApproval({
   const offered = [call.persist].flat();
   return {
     title: `Run ${tool} of the MCP server “${serverName}”?`,
-    // Codex's stock question says no more than the title.
+    // Codex's default question only repeats the title.
     reason: message?.startsWith(`Allow the ${serverName} MCP server to run`)
       ? undefined
       : (message ?? undefined),

@@ -12,7 +12,7 @@ const hookOutcomes = new Map([
   ["stopped", "stopped the turn"],
 ]);
 
-/** Undefined for a hook that ran well and had nothing to tell the user. Context is for the model. */
+/** Undefined if the hook succeeded with no message for the user. Its `context` entries are for the model. */
 export function describeHookRun({ eventName, status, sourcePath, entries }: HookRun): string | undefined {
   const said = entries.flatMap(({ kind, text }) => (kind === "context" ? [] : text.trim())).join("\n");
   const outcome = hookOutcomes.get(status) ?? (said && "says");
@@ -20,7 +20,7 @@ export function describeHookRun({ eventName, status, sourcePath, entries }: Hook
   return `A ${capitalize(eventName)} hook ${outcome}${said ? `: ${said}` : ""} (${sourcePath})`;
 }
 
-/** What a notification has to tell the user beside the turn's items. */
+/** The warning to show in the transcript for a notification that has no item. */
 export function asideOf({ method, params }: Notification): Note | undefined {
   switch (method) {
     case "model/rerouted":

@@ -4,8 +4,8 @@ const POWERSHELL =
   /^"C:\\\\(?:Windows\\\\System32\\\\WindowsPowerShell\\\\v1\.0\\\\powershell|Program Files\\\\PowerShell\\\\7\\\\pwsh)\.exe" (?:-NoProfile )?-Command (.+)$/is;
 
 /**
- * The script inside Codex's `bash -lc '…'` wrapper. Anything less plain than one of the system's shells
- * with one fully quoted word is shown whole, so that the wrapper can hide nothing.
+ * The script inside Codex's `bash -lc '…'` wrapper. Only a system shell with one fully quoted argument is
+ * unwrapped. Any other command is returned whole, so that no part of it is hidden from the user.
  */
 export function unwrapCommand(command: string): string {
   const word = (POSIX_SHELL.exec(command) ?? POWERSHELL.exec(command))?.[1];

@@ -15,7 +15,7 @@ const titles: Record<CutOff, string> = {
 };
 export const CUT_OFF = "This turn was cut off";
 
-/** Codex calls every turn "interrupted" that did not finish. Only a Stop has an end that somebody saw. */
+/** Codex marks every unfinished turn "interrupted". It was the user's Stop only if Codex reported its end. */
 function cutOffTitle(turn: TurnState, seen: Pick<Journal, "end"> | undefined): string | undefined {
   if (turn.status !== "interrupted" || seen?.end === "reported") return undefined;
   if (seen?.end) return titles[seen.end];
@@ -23,7 +23,7 @@ function cutOffTitle(turn: TurnState, seen: Pick<Journal, "end"> | undefined): s
   return seen || neverEnded ? CUT_OFF : undefined;
 }
 
-/** The last row of a turn. `seen` is missing for one that ran elsewhere. */
+/** The last row of a turn. `seen` is its journal, which is missing if the turn ran in another client. */
 export function footer(turn: TurnState, seen: Pick<Journal, "end"> | undefined): RowBody {
   const title = cutOffTitle(turn, seen);
   const cutOff: Problem | undefined = title

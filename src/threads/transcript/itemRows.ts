@@ -15,7 +15,10 @@ interface Place {
 
 const note = (icon: string, text: string, link?: string): RowBody => ({ kind: "note", icon, text, link });
 
-/** After a web search, models write markers such as `\ue200cite\ue202turn0search0\ue201`, which lead nowhere here. */
+/**
+ * Removes the citation markers that models write after a web search, such as
+ * `\ue200cite\ue202turn0search0\ue201`.
+ */
 export const withoutCitations = (text: string) => text.replace(/\ue200[^\ue200\ue201\n]*(?:\ue201|$)/g, "");
 
 export const agentName = (agentPath: string) => agentPath.slice(agentPath.lastIndexOf("/") + 1);
@@ -82,7 +85,7 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
   }),
   mcpToolCall: toolRow,
   dynamicToolCall: toolRow,
-  // Synced context comes back as these, and has its own line under the message.
+  // Codex echoes synced context as these items. The line under the user's message already reports it.
   functionCallOutput: () => undefined,
   hookPrompt: (item) => note("zap", `A hook added: ${item.fragments.map(({ text }) => text).join(" ")}`),
   collabAgentToolCall: ({ tool, prompt }, { status }) => ({

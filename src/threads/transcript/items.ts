@@ -8,7 +8,7 @@ export interface Unfinished {
   item: Item;
   /** False once we know that its end will not be reported. */
   running: boolean;
-  /** Some of its text streamed while we were away, so the rest would not fit on. */
+  /** We missed some of its streamed text while disconnected, so later deltas cannot be appended. */
   hasGap?: boolean;
 }
 
@@ -23,7 +23,7 @@ export function streamedInto(row: Row): Streamed | undefined {
   return "status" in row && "text" in row ? { text: row.text } : undefined;
 }
 
-/** How far each of a thread's items has got, and how that reads as a row. */
+/** Tracks which of a thread's items are unfinished or completed, and turns them into rows. */
 export class Items {
   readonly unfinished = new Map<string, Unfinished>();
   readonly completed = new Set<string>();
@@ -49,18 +49,18 @@ export class Items {
     return itemRow(item, { folder: this.folder, status: "done" });
   }
 
-  /** A review's prompt and its verdict each come a second time, as ordinary messages. */
+  /** Whether a row repeats a review's prompt or verdict, which Codex sends again as ordinary messages. */
   repeatsReview(turnId: string, body: RowBody): boolean {
     if (!this.reviews.has(turnId)) return false;
     if (body.kind === "user") return !body.clientId;
     return body.kind === "agent" && body.text === this.reviews.get(turnId);
   }
 
-  /** As much of a row as Codex cannot give back. */
+  /** The journal entry for a row. It holds only what cannot be read back from Codex. */
   entryOf(row: Row): JournalEntry {
     const { id } = row;
     const item = this.unfinished.get(id)?.item;
-    // Until Codex has stored a message, it is in the outbox.
+    // A user's message needs no copy here, because the outbox keeps it until Codex has stored it.
     if (item) return item.type === "userMessage" ? { id } : { id, item, streamed: streamedInto(row) };
     if (this.completed.has(id)) return { id };
     if (row.kind === "note") return { id, row: { kind: "note", icon: row.icon, text: row.text } };

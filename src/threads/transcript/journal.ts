@@ -15,7 +15,7 @@ export type Streamed = z.infer<typeof streamed>;
 /** An entry with only an id stands for an item that Codex has stored. */
 const entry = z.object({
   id: z.string(),
-  /** Codex stores an item only when it ends. This is one as it began, with what had streamed in. */
+  /** An unfinished item, which Codex has not stored. `streamed` is the text that had arrived for it. */
   item: item.optional(),
   streamed: streamed.optional(),
   /** A row that Codex has no item for. */
@@ -24,7 +24,7 @@ const entry = z.object({
 export type JournalEntry = z.infer<typeof entry>;
 
 const cutOffs = ["window", "restart", "crash"] as const;
-/** What took Codex away in mid-turn. */
+/** Why Codex stopped in mid-turn: the VS Code window closed or reloaded, or Codex was restarted, or crashed. */
 export type CutOff = (typeof cutOffs)[number];
 
 /** A turn's rows in the order in which they appeared. Codex stores them in the order in which they ended. */
@@ -41,7 +41,7 @@ export function extendJournal(old: Journal | undefined, change: Journal): Journa
   return { entries: [...entries.values()], end: change.end ?? old?.end };
 }
 
-/** Sorts rows by a journal. One that it does not know stays just before the row that follows it. */
+/** Sorts rows in the journal's order. A row that is not in the journal stays just before the next row. */
 export function inJournalOrder<Row extends { id: string }>(rows: Row[], { entries }: Journal): Row[] {
   const places = new Map(entries.map(({ id }, place) => [id, place]));
   let place = entries.length;

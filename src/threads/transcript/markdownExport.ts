@@ -14,7 +14,7 @@ const outcomes: Record<Progress, string> = {
   stopped: "Stopped before it finished.",
 };
 
-/** Says of a row's work that it was not done as it reads. */
+/** A remark for a row whose work did not complete, such as a failed or declined command. */
 function outcome(row: Row): string {
   if (!("status" in row)) return "";
   if (row.kind === "turn") return row.status === "stopped" && !row.problem ? "Interrupted." : "";

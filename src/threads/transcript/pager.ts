@@ -23,13 +23,13 @@ export class Pager {
   done = false;
   /** The turns met so far, newest first. */
   readonly turns: TurnState[] = [];
-  /** Each turn's index in `turns`. A reviewer's own turn has that of the review. */
+  /** Each turn's index in `turns`. A review runs a nested turn, which shares the review's index. */
   private readonly ranks = new Map<string, number>();
-  /** Turns without an end, by the id of a root that has not been listed. */
+  /** Unfinished turns whose root turn Codex has not listed, by the root's id. The root is a running review. */
   private readonly rootless = new Map<string, TurnState>();
-  /** The rank of the oldest turn that a page has had. */
+  /** The index of the oldest turn that a page has included so far. */
   private reached = 0;
-  /** Items of turns that have not been reached, newest first. */
+  /** Items that were read early and belong to turns older than `reached`, newest first. */
   private ahead: StoredItem[] = [];
   private itemCursor: string | undefined;
   private turnCursor: string | undefined;
@@ -62,7 +62,7 @@ export class Pager {
     };
   }
 
-  /** Newest first, in the order in which they ended. */
+  /** The next batch of items, latest to end first. */
   async nextItems(connection: Connection, limit: number): Promise<StoredItem[]> {
     if (isLegacy(this.thread)) {
       const turns = await this.nextTurns(connection, "full", LEGACY_TURNS_PER_PAGE);
@@ -78,11 +78,11 @@ export class Pager {
       }),
       this.ranks.size ? undefined : this.nextTurns(connection, "notLoaded", limit),
     ]);
-    // The very first turns may have no items.
+    // After the last page of items, read all remaining turns, since the oldest ones may have no items.
     const lacksTurns = () =>
       !nextCursor || this.rootless.size > 0 || data.some(({ turnId }) => !this.ranks.has(turnId));
     while (!this.turnsDone && lacksTurns()) await this.nextTurns(connection, "notLoaded", limit);
-    // Codex lists a review only once it has ended. Until then its reviewer's turn stands in for it.
+    // Codex lists a review only once it has ended. Until then its nested turn stands in for it.
     for (const [review, turn] of this.rootless) {
       this.ranks.set(review, this.turns.indexOf(turn));
       turn.id = review;
@@ -90,7 +90,7 @@ export class Pager {
     this.rootless.clear();
     this.itemCursor = nextCursor ?? undefined;
     this.done = !nextCursor;
-    // A turn that has begun since the turns were read.
+    // An item of an unknown turn means that the turn began after the turns were listed.
     for (const { turnId } of data.toReversed()) {
       if (!this.ranks.has(turnId)) this.addNewest({ id: turnId, status: "inProgress" });
     }
@@ -116,7 +116,7 @@ export class Pager {
       itemsView,
     });
     for (const { id, rootTurnId, status, error, startedAt, completedAt } of data) {
-      // Only a reviewer's turn has a root that is listed as newer than itself.
+      // Only a review's nested turn has a root that is listed as newer than itself.
       const review = this.ranks.get(rootTurnId ?? "");
       this.ranks.set(id, review ?? this.turns.length);
       if (review !== undefined) continue;

@@ -21,7 +21,7 @@ const atCapacity = named("The model is at capacity", "continue", "model");
 const rejected = named("The provider rejected the request", "model", "continueFresh");
 const unexplained = named("The turn failed", "continue", "showLog");
 
-/** Codes that say what happened. */
+/** Error codes that are specific enough to explain the failure. */
 const byCode = new Map(
   Object.entries({
     unauthorized: signInExpired,
@@ -47,7 +47,7 @@ const byCode = new Map(
   }),
 );
 
-/** Causes that Codex files under a wider code, and that only the message tells apart. */
+/** Causes that Codex reports under a general code, and that only the message tells apart. */
 const byMessage: [RegExp, Diagnosis][] = [
   [/spend cap/, spendLimit("Your workspace")],
   [/out of credits|^Quota exceeded/, noCredit],
@@ -86,7 +86,7 @@ const byWideCode = new Map(
 );
 
 const UNREACHABLE = /error sending request|stream disconnected|discovery (failed|timed out)/;
-/** Of a 400, Codex passes on the body and nothing else. */
+/** For an HTTP 400, Codex's message is just the response's JSON body. */
 const RAW_BODY = /^\s*\{\s*"/;
 
 const withStatus = z.object({ httpStatusCode: z.number() });
@@ -109,10 +109,10 @@ export function describeError(error: TurnError): Problem {
   return { ...diagnose(error), detail };
 }
 
-/** A proxy's whole error page can be the cause. */
+/** The cause is shortened, because it can be a proxy's whole error page. */
 const CAUSE_CHARS = 300;
 
-/** One line for an error that Codex will retry. Its message only counts the attempts. */
+/** One line for an error that Codex will retry. The cause is added, since the message only counts attempts. */
 export function describeRetry({ message, additionalDetails }: TurnError): string {
   const cause = additionalDetails?.replace(/\s+/g, " ").trim();
   if (!cause) return message;

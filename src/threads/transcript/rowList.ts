@@ -1,7 +1,7 @@
 import type { Row } from "../../messages/rows";
 import { footerId } from "./footer";
 
-/** Rows in their order, each found by its id in one step. */
+/** An ordered list of rows, with constant-time lookup by id. */
 export class RowList {
   private list: Row[] = [];
   private positions = new Map<string, number>();
@@ -30,7 +30,7 @@ export class RowList {
     this.list.slice(at).forEach(({ id }, offset) => this.positions.set(id, at + offset));
   }
 
-  /** Puts these turns first, each with the rows that `rowsOf` makes of those it has. */
+  /** Moves these turns to the front, and replaces each one's rows with what `rowsOf` returns for them. */
   protected arrange(turnIds: string[], rowsOf: (turnId: string, present: Row[]) => Row[]): void {
     const turns = new Map<string, Row[]>(turnIds.map((id) => [id, []]));
     const later: Row[] = [];

@@ -4,16 +4,16 @@ import type { TurnState } from "./footer";
 import { isDeclined, type Items } from "./items";
 import { inJournalOrder, type Journal } from "./journal";
 
-/** What one page has of a turn. */
+/** The part of a turn that one page of stored items holds. */
 export interface StoredTurn {
   turn: TurnState;
   /** Oldest first. */
   items: Item[];
-  /** No later page has more of it. */
+  /** True if this page reaches the turn's start, so that no older page has more of it. */
   whole: boolean;
 }
 
-/** Joins a page's share of a turn, its journal, and the rows that are `present` from newer pages and events. */
+/** Merges a turn's stored items, its journal, and the rows already `present` from newer pages and events. */
 export function rowsOfStoredTurn(
   { turn, items: stored, whole }: StoredTurn,
   journal: Journal = { entries: [] },
@@ -22,7 +22,8 @@ export function rowsOfStoredTurn(
 ): Row[] {
   const turnId = turn.id;
   const begun = new Set(journal.entries.flatMap(({ id, item }) => (item ? id : [])));
-  // Codex also stores "declined" for an approval that was cut off, and then we saw no end of its item.
+  // Codex also stores "declined" for an approval that was cut off. The journal then has the item as
+  // unfinished, and its version is shown instead.
   const fresh = stored.filter(
     (item) => !items.completed.has(item.id) && !(isDeclined(item) && begun.has(item.id)),
   );
@@ -39,7 +40,7 @@ export function rowsOfStoredTurn(
 
   const added = [...fromJournal, ...fromCodex].flatMap(([id, body]) => (body ? { ...body, id, turnId } : []));
   const rows = inJournalOrder([...added, ...present.filter(({ id }) => !fromCodex.has(id))], journal);
-  // What the journal has from before the oldest item so far belongs to the next page.
+  // Journal rows from before the oldest item read so far belong to the next page.
   const start = whole ? 0 : rows.findIndex(({ id }) => items.completed.has(id) || shown.has(id));
   return rows.slice(Math.max(start, 0)).filter((row) => !items.repeatsReview(turnId, row));
 }

@@ -6,7 +6,7 @@ import type { ItemOf } from "../../protocol/items";
 import { unwrapCommand } from "./commandLine";
 import { TOO_LARGE } from "./fileDiffs";
 
-/** How much of an output a row holds. The whole opens in an editor. */
+/** How much output a row holds. The user can open the full output in an editor. */
 export const MAX_OUTPUT_CHARS = 12_000;
 const SIGKILL_EXIT_CODE = 137;
 
@@ -36,9 +36,9 @@ export function commandRow(item: ItemOf<"commandExecution">, folder: string): Ro
     const verb = verbs.get(type);
     return verb ? { verb, target: query ?? name ?? path ?? "." } : [];
   });
-  // A search that finds nothing fails without a word. Any other failure must not be folded away.
+  // A search with no match fails without output. Any other failure must get a row of its own.
   const plain = item.status !== "declined" && !(item.exitCode && item.aggregatedOutput);
-  // Codex reports a command that it ends in either way, whichever it notices first.
+  // When Codex ends a command, it reports exit code -1 or SIGKILL's, whichever it notices first.
   const abandoned = item.exitCode === -1 && !!item.durationMs;
   const killed = item.exitCode === SIGKILL_EXIT_CODE;
   return {

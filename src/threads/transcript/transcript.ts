@@ -14,8 +14,8 @@ const retryId = (turnId: string) => `retry:${turnId}`;
 const retryNote = (text: string): Note => ({ kind: "note", icon: "debug-restart", text });
 
 /**
- * Reduces a thread's items and events to rows. It does no I/O, and takes events in any order.
- * Stored pages give the same rows as the events did, with the help of the journals that it leaves.
+ * Reduces a thread's items and events to rows. It does no I/O, and takes events in any order. It also
+ * produces a journal for each turn, with which stored pages later give the same rows as the live events did.
  */
 export class Transcript extends RowList {
   private readonly items: Items;
@@ -76,7 +76,7 @@ export class Transcript extends RowList {
     return [...this.items.unfinished].flatMap(([id, { turnId, running }]) => (running ? { id, turnId } : []));
   }
 
-  /** Says of items that have begun whether they still run. */
+  /** Marks unfinished items as running or stopped. */
   setRunning(items: Iterable<{ id: string }>, running: boolean): void {
     for (const { id } of items) {
       const [open, row] = [this.items.unfinished.get(id), this.get(id)];
@@ -98,7 +98,7 @@ export class Transcript extends RowList {
     return journals;
   }
 
-  /** Puts older items before the rows that are here. */
+  /** Adds a page of older items before the existing rows. */
   prepend(page: TranscriptPage, journalOf?: (turnId: string) => Journal | undefined): void {
     this.arrange(page.order, (turnId, present) => {
       const stored = page.turns.get(turnId);
@@ -129,7 +129,7 @@ export class Transcript extends RowList {
     if (body && !items.repeatsReview(turnId, body)) this.put(item.id, turnId, body);
   }
 
-  /** A delta for an item whose start we missed is dropped: the whole text comes with its end. */
+  /** A delta for an item whose start we missed is dropped, since `item/completed` brings the whole text. */
   private append(itemId: string, delta: string): void {
     const [open, row] = [this.items.unfinished.get(itemId), this.get(itemId)];
     if (!open?.running || !row) return;

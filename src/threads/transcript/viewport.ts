@@ -16,14 +16,17 @@ export class Viewport {
     return { rows, start, hasLater: start + rows.length < transcript.rows.length };
   }
 
-  /** A viewport that has just run past its limit keeps its size: its rows may fold to very little. */
+  /**
+   * Returns to the newest rows. A viewport that was full stays at `MAX_ROWS`, since rows may fold to few
+   * lines.
+   */
   followEnd(transcript: Transcript): void {
     const overran = transcript.rows.length - this.start(transcript) > MAX_ROWS;
     if (overran) this.tailRows = MAX_ROWS;
     this.firstId = undefined;
   }
 
-  /** With no distance, this holds the viewport where it is. */
+  /** Moves by `distance` rows. A distance of 0 pins the viewport, so that it stops following new rows. */
   move(transcript: Transcript, distance: number): void {
     this.startAt(transcript, this.start(transcript) + distance);
   }
