@@ -137,8 +137,9 @@ export class Recording implements ActiveThread {
     try {
       const fresh = await this.detector.next();
       this.ledgerWriter.record(await this.claim([...this.unclaimed, ...fresh]));
-      if (fresh.length > 0 && this.turnId)
+      if (fresh.length > 0 && this.turnId) {
         this.ledgerWriter.saveProgress(turnId, this.detector.snapshots, graceMs.died);
+      }
       this.activity.forget(begunAt - CLAIM_WAIT_MS);
     } catch (error) {
       this.ledgerWriter.gap(turnId, `Not all changes could be recorded: ${errorMessage(error)}`);

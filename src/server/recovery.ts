@@ -26,8 +26,9 @@ export class Recovery {
    */
   unreachable(now: number): Verdict {
     this.outage ??= { since: now, tries: 0 };
-    if (now - this.outage.since >= RETRY_PERIOD_MS)
+    if (now - this.outage.since >= RETRY_PERIOD_MS) {
       return { giveUp: "It has not come back in three minutes." };
+    }
     return { waitMs: Math.min(FIRST_WAIT_MS * 2 ** this.outage.tries++, LONGEST_WAIT_MS) };
   }
 }
