@@ -1,22 +1,12 @@
 import type * as vscode from "vscode";
-import { App } from "./editor/app";
-import { registerCommands } from "./editor/commands";
-import { offerFixes } from "./editor/context/fixes";
-import { publishContextKeys } from "./editor/contextKeys";
-import { Attention } from "./editor/threads/attention";
+import { startApp } from "./editor/app";
 
-let app: App | undefined;
+let shutDown: (() => Promise<unknown>) | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  app = new App(context);
-  context.subscriptions.push(
-    ...registerCommands(app),
-    new Attention(app),
-    publishContextKeys(app),
-    offerFixes(),
-  );
+  shutDown = startApp(context);
 }
 
 export async function deactivate(): Promise<void> {
-  await app?.dispose();
+  await shutDown?.();
 }

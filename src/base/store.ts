@@ -15,6 +15,12 @@ export interface Format<T> {
   migrations?: Record<number, (data: unknown) => unknown>;
 }
 
+export const firstFormat = <T>(schema: z.ZodType<T>): Format<T> => ({
+  version: 1,
+  schema,
+  empty: () => schema.parse({}),
+});
+
 /** Tells the user. A problem that `recurs` is worth telling again after they have dismissed it. */
 type Report = (problem: string, recurs?: boolean) => void;
 
@@ -76,7 +82,7 @@ function safeName(name: string): string {
 /** One versioned JSON file, written atomically and safe to share between windows. */
 export class StoredDocument<T> {
   private readonly inOrder = pLimit(1);
-  /** Stands in for a file of a newer format, which must stay as it is. */
+  /** The data, kept in memory only, when the file is of a newer format and so must not be written. */
   private shadow: { data: T } | undefined;
   /** The file as it was last read or written, which mends it if it is damaged meanwhile. */
   private lastGood: string | undefined;

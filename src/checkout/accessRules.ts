@@ -13,7 +13,7 @@ export interface AccessRules {
   profiles: PermissionProfile[];
   /** The profile that each config file selects, the one that wins first. */
   selected: string[];
-  /** Set when it wins over those profiles. */
+  /** The config's older `sandbox_mode`, if it takes precedence over the selected profiles. */
   sandboxMode: string | undefined;
   /** The folder's own config, which anyone may have written, selects or defines the access. */
   setByProject: boolean;
@@ -25,7 +25,7 @@ const selection = z
   .partial()
   .catch({});
 
-/** Codex goes by the folder's own entry, or else by that of its repository's main checkout. */
+/** Whether the config marks the folder as untrusted. Codex goes by the folder's own entry, or else by that of its repository's main checkout. */
 async function isUntrusted(folder: string, { projects }: CodexConfig): Promise<boolean> {
   const entries = Object.entries(projects ?? {});
   if (!entries.some(([, project]) => project.trust_level === "untrusted")) return false;
@@ -56,7 +56,7 @@ export async function readRules(connection: Connection, folder: string): Promise
     connection.request("configRequirements/read", undefined),
     connection.request("permissionProfile/list", { cwd: folder }),
   ] as const;
-  // If all of them fail, the first names the cause best.
+  // All three are awaited first, so that the error thrown is that of `config/read`, which names the cause best.
   await Promise.allSettled(reads);
   const [reply, { requirements }, { data: profiles }] = await Promise.all(reads);
   const { config } = reply;

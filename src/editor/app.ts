@@ -1,50 +1,88 @@
+import path from "node:path";
 import * as vscode from "vscode";
 import { Store } from "../base/store";
-import { Proposals } from "./approvals/proposals";
+import type { PanelCommand } from "../messages/actions";
+import { approvalsFeature } from "./approvals";
+import { chatFeature } from "./chat";
 import { Chats } from "./chat/chats";
-import { Documents } from "./chat/documents";
-import { SkillDiagnostics } from "./context";
-import { ChangeReview } from "./review/changeReview";
+import { contextFeature } from "./context";
+import { publishContextKeys } from "./contextKeys";
+import { type Handlers, perform, registerCommands } from "./dispatch";
+import { createHost } from "./host";
+import { reviewFeature } from "./review";
+import { EditorBuffers } from "./review/unsaved/buffers";
+import { setupFeature } from "./setup";
 import { Installer } from "./setup/installer";
 import { Sessions } from "./shared/sessions";
+import { threadsFeature } from "./threads";
 
-/** The parts of the extension that last as long as the window. */
-export class App {
-  private readonly didChange = new vscode.EventEmitter<void>();
-  /** Something has changed that is not one thread's own business. */
-  readonly onChange = this.didChange.event;
-  readonly log = vscode.window.createOutputChannel("Codex Threads", { log: true });
-  readonly skillDiagnostics = new SkillDiagnostics();
-  readonly documents = new Documents();
-  readonly review: ChangeReview;
-  readonly installer: Installer;
-  readonly sessions: Sessions;
-  readonly chats: Chats;
-  readonly proposals: Proposals;
+/** Builds the features, each from what it needs. Returns the shutdown, which has to be waited for. */
+export function startApp(context: vscode.ExtensionContext): () => Promise<unknown> {
+  const { extensionUri, storageUri, globalStorageUri, workspaceState, globalState, secrets } = context;
+  const log = vscode.window.createOutputChannel("Codex Threads", { log: true });
+  const installDir = path.join(globalStorageUri.fsPath, "codex");
+  // VS Code keeps unsaved edits for each workspace, so what we know of them is kept in the same way.
+  const buffers = new EditorBuffers(
+    storageUri && new Store(storageUri.fsPath, (problem) => log.warn(problem)),
+    log,
+  );
+  const sessions = new Sessions(createHost(context, { installDir, buffers, log }));
+  const installer = new Installer(installDir, sessions);
+  const chats: Chats = new Chats({
+    sessions,
+    installer,
+    extensionUri,
+    workspaceState,
+    log,
+    perform: (chat, place, message) => perform(handlers, chat, place, message),
+  });
 
-  constructor(readonly context: vscode.ExtensionContext) {
-    // VS Code keeps unsaved edits for each workspace, so what we know of them is kept in the same way.
-    const store =
-      context.storageUri && new Store(context.storageUri.fsPath, (problem) => this.log.warn(problem));
-    this.review = new ChangeReview(store, this.log);
-    this.installer = new Installer(this);
-    this.sessions = new Sessions(this);
-    this.chats = new Chats(this);
-    this.proposals = new Proposals(this);
-    context.subscriptions.push(
-      this.chats,
-      this.proposals,
-      this.review,
-      this.skillDiagnostics,
-      this.documents,
-    );
-  }
+  const features = [
+    chatFeature({ chats }),
+    threadsFeature({ sessions, chats, globalState }),
+    approvalsFeature({ sessions, chats }),
+    contextFeature({ sessions, chats }),
+    reviewFeature({ sessions }),
+    setupFeature({ sessions, installer, secrets, log }),
+  ] as const;
+  const [chat, threads, approvals, sources, review, setup] = features;
+  const threadCommands = {
+    ...threads.threadCommands,
+    ...sources.threadCommands,
+    ...review.threadCommands,
+    ...setup.threadCommands,
+  };
+  const globalCommands = {
+    ...chat.globalCommands,
+    ...threads.globalCommands,
+    ...approvals.globalCommands,
+    ...sources.globalCommands,
+    ...setup.globalCommands,
+  };
+  // The types fail here if the panel can ask for an action or a command that no feature has.
+  const handlers: Handlers = {
+    actions: {
+      ...chat.actions,
+      ...threads.actions,
+      ...approvals.actions,
+      ...sources.actions,
+      ...review.actions,
+      ...setup.actions,
+    },
+    threadCommands: threadCommands satisfies Record<
+      Exclude<PanelCommand, keyof typeof globalCommands>,
+      unknown
+    >,
+    globalCommands,
+  };
 
-  changed(): void {
-    this.didChange.fire();
-  }
-
-  async dispose(): Promise<void> {
-    await Promise.all([this.review.buffers.flush(), this.sessions.dispose()]);
-  }
+  context.subscriptions.push(
+    buffers,
+    sessions,
+    chats,
+    ...features.flatMap(({ subscriptions }) => subscriptions),
+    ...registerCommands(handlers, chats),
+    publishContextKeys(sessions, chats),
+  );
+  return () => Promise.all([buffers.flush(), sessions.closeAll()]);
 }

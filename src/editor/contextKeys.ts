@@ -1,33 +1,34 @@
 import * as vscode from "vscode";
-import type { App } from "./app";
-import { openRequests } from "./approvals/answering";
+import { openRequests } from "./approvals/openRequests";
+import type { Chats } from "./chat/chats";
+import type { Sessions } from "./shared/sessions";
 
-function read(app: App): Record<string, boolean> {
-  const { thread } = app.chats.current;
-  const requests = openRequests(app);
+function read(sessions: Sessions, chats: Chats): Record<string, boolean> {
+  const { thread } = chats.current;
+  const requests = openRequests(sessions);
   const changes = thread?.changes.summary();
   return {
-    hasFolder: app.sessions.all.length > 0,
-    threadStarted: thread?.record.value.started ?? false,
-    threadArchived: thread?.unavailable?.cause === "archived",
-    threadClosed: !!thread?.unavailable,
-    turnRunning: !!thread?.turns.view,
-    hasBackground: !!thread?.turns.leftRunning.length,
+    hasFolder: sessions.all.length > 0,
+    threadStarted: thread?.status.started ?? false,
+    threadArchived: thread?.status.unavailable?.cause === "archived",
+    threadClosed: !!thread?.status.unavailable,
+    turnRunning: !!thread?.status.turn,
+    hasBackground: !!thread?.status.background.length,
     hasChanges: !!changes?.fileCount,
     hasUndone: changes?.state === "undone" || changes?.state === "partlyUndone",
     hasRequest: requests.length > 0,
     hasProposal: requests.some(({ card }) => card.files.length),
     proposesSeveralFiles: requests.some(({ card }) => card.files.length > 1),
-    hasActivity: app.sessions.all.some(({ threads }) => Object.keys(threads.activity).length),
-    signedIn: app.sessions.all.some(({ account }) => account.label),
+    hasActivity: sessions.all.some(({ threads }) => Object.keys(threads.activity).length),
+    signedIn: sessions.all.some(({ account }) => account.label),
   };
 }
 
 /** The manifest enables each command by these. */
-export function publishContextKeys(app: App): vscode.Disposable {
+export function publishContextKeys(sessions: Sessions, chats: Chats): vscode.Disposable {
   const published = new Map<string, boolean>();
-  return app.onChange(() => {
-    for (const [key, value] of Object.entries(read(app))) {
+  return chats.onChange(() => {
+    for (const [key, value] of Object.entries(read(sessions, chats))) {
       if (value === (published.get(key) ?? false)) continue;
       published.set(key, value);
       void vscode.commands.executeCommand("setContext", `codexThreads.${key}`, value);

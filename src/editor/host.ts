@@ -2,11 +2,15 @@ import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
+import { systemClock } from "../base/clock";
+import type { Log } from "../base/log";
 import { Store } from "../base/store";
+import type { Buffers } from "../changes";
 import type { LinkQuestion } from "../context";
 import type { Host } from "../session/host";
-import type { App } from "./app";
-import { editorQueries, readContextSettings } from "./context";
+import { editorQueries } from "./context/queries";
+import { readContextSettings } from "./context/settings";
+import { Saving } from "./review/saving";
 import { showWarning } from "./shared/dialogs";
 import { unsavedDocuments, uriOf } from "./shared/paths";
 import { setting, tokenSecret } from "./shared/settings";
@@ -22,9 +26,12 @@ async function allowLink({ label, target }: LinkQuestion): Promise<boolean | und
   return answer && answer === "Send It";
 }
 
-export function createHost(app: App): Host {
-  const { globalStorageUri, extension, secrets } = app.context;
+export function createHost(
+  { globalStorageUri, extension, secrets }: vscode.ExtensionContext,
+  { installDir, buffers, log }: { installDir: string; buffers: Buffers; log: Log },
+): Omit<Host, "workspaceFolders"> {
   const reported = new Set<string>();
+  const saving = new Saving();
   return {
     store: new Store(path.normalize(globalStorageUri.fsPath), (problem, recurs) => {
       if (reported.has(problem)) return;
@@ -33,7 +40,7 @@ export function createHost(app: App): Host {
     }),
     home: homedir(),
     server: {
-      installDir: app.installer.dir,
+      installDir,
       clientVersion: z.object({ version: z.string() }).parse(extension.packageJSON).version,
       env: process.env,
       settings: () => ({
@@ -42,7 +49,7 @@ export function createHost(app: App): Host {
         serverUrl: setting("serverUrl"),
       }),
       attachToken: async () => secrets.get(tokenSecret()),
-      log: app.log,
+      log,
     },
     settings: (folder) => ({
       access: setting("access"),
@@ -52,12 +59,10 @@ export function createHost(app: App): Host {
     unsavedTexts: () =>
       new Map([...unsavedDocuments()].map(([file, document]) => [file, document.getText()])),
     textCodec: editorCodec,
-    editedBuffers: app.review.buffers,
+    editedBuffers: buffers,
     queries: editorQueries,
-
-    workspaceFolders: () => app.sessions.all.map(({ folder }) => folder),
-    saveBeforeTurn: (folders) => app.review.saveBeforeTurn(folders),
-    allowLink,
-    idleMs: { thread: 20_000, server: 5 * 60_000 },
+    saveBeforeTurn: (folders) => saving.save(folders),
+    dialogs: { askAboutSaving: (folders) => saving.ask(folders), allowLink },
+    clock: systemClock,
   };
 }

@@ -100,11 +100,13 @@ export const actions = {
   openAgent: z.object({ id }),
   copy: z.object({ text: z.string() }),
   insert: z.object({ text: z.string() }),
-  turn: z.object({
+  turnChanges: z.object({
     turnId: id,
-    action: z.enum(["review", "undo", "redo", "fork", "edit"]),
+    action: z.enum(["review", "undo", "redo"]),
     path: z.string().optional(),
   }),
+  fork: z.object({ turnId: id }),
+  rewind: z.object({ turnId: id }),
 
   history: z.object({ query: z.string(), archived: z.boolean(), cursor: z.string().optional() }),
   openThread: nothing,

@@ -16,3 +16,6 @@ export function imageTooLarge(name: string, bytes: number): string | undefined {
   if (bytes <= MAX_IMAGE_BYTES) return undefined;
   return `${name} is larger than ${MAX_IMAGE_BYTES / 1024 / 1024} MB. Scale it down and attach it again.`;
 }
+
+/** How many rows a panel starts with, and gains by scrolling. */
+export const ROWS_PER_STEP = 40;

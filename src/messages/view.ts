@@ -74,7 +74,8 @@ export interface OutboxEntry {
   id: string;
   text: string;
   chips: (Chip & { id: string })[];
-  state: "queued" | "sending" | "held";
+  /** `paused`: it was queued when the thread was closed, and waits until the user carries on. */
+  state: "queued" | "paused" | "sending" | "held";
   steer: boolean;
   /** Why it is held. */
   problem?: string;

@@ -1,12 +1,14 @@
+import type { Clock } from "../base/clock";
 import type { Store } from "../base/store";
 import type { Buffers } from "../changes";
-import type { ContextSettings, EditorQueries, LinkQuestion, TextCodec, UnsavedTexts } from "../context";
+import type { ContextSettings, TextCodec, UnsavedTexts } from "../context";
 import type { Access } from "../messages/access";
 import type { Profile } from "../messages/view";
 import type { ServerOptions } from "../server/server";
+import type { Editor } from "../threads";
 
 /** All that a session needs from the editor around it. */
-export interface Host {
+export interface Host extends Editor {
   store: Store;
   home: string;
   server: Omit<ServerOptions, "folder" | "answer">;
@@ -15,12 +17,5 @@ export interface Host {
   unsavedTexts: UnsavedTexts;
   textCodec: TextCodec;
   editedBuffers?: Buffers;
-  queries: EditorQueries;
-  /** The real paths of the window's folders. */
-  workspaceFolders(): string[];
-  saveBeforeTurn(folders: string[]): Promise<void>;
-  /** Undefined leaves the question open. */
-  allowLink(question: LinkQuestion): Promise<boolean | undefined>;
-  /** How long a thread, and then the server, stays loaded while nobody needs it. */
-  idleMs: { thread: number; server: number };
+  clock: Clock;
 }

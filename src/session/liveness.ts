@@ -1,33 +1,42 @@
+import type { Clock } from "../base/clock";
+import type { Disposable } from "../base/emitter";
 import type { Connection } from "../server/connection";
 import { ifRefused } from "../server/errors";
 
-const CHECK_INTERVAL_MS = 10_000;
+export const CHECK_INTERVAL_MS = 10_000;
 
 /** Tells a hung Codex from a silent one, which sends nothing while the model thinks or writes a long patch. */
 export class Liveness {
   /** A request that costs Codex nothing has had no answer from one check to the next. */
   unanswered = false;
   private asked = false;
-  private connection: Connection | undefined;
 
-  constructor(private readonly owner: { turnRuns(): boolean; changed(): void }) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly turnRuns: () => boolean,
+    private readonly changed: () => void,
+  ) {}
 
   watch(connection: Connection): void {
-    this.connection = connection;
-    const timer = setInterval(() => void this.check(), CHECK_INTERVAL_MS).unref();
+    let timer: Disposable;
+    const checkLater = () => {
+      timer = this.clock.after(CHECK_INTERVAL_MS, () => {
+        checkLater();
+        if (this.turnRuns()) this.check(connection);
+      });
+    };
+    checkLater();
     connection.onClose(() => {
-      clearInterval(timer);
-      this.connection = undefined;
+      timer.dispose();
       this.answered();
     });
   }
 
-  async check(): Promise<void> {
-    if (!this.connection || !this.owner.turnRuns()) return;
+  private check(connection: Connection): void {
     if (this.asked) this.report(true);
     this.asked = true;
-    // One that times out is no answer, and the next check asks again.
-    await this.connection
+    // A refusal is an answer too. A timeout is not, and the next check asks again.
+    connection
       .request("thread/loaded/list", { limit: 1 })
       .catch(ifRefused(undefined))
       .then(
@@ -44,6 +53,6 @@ export class Liveness {
   private report(unanswered: boolean): void {
     if (unanswered === this.unanswered) return;
     this.unanswered = unanswered;
-    this.owner.changed();
+    this.changed();
   }
 }

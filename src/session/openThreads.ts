@@ -1,53 +1,58 @@
-import { randomUUID } from "node:crypto";
-import { Emitter } from "vscode-jsonrpc/node";
-import { including, without } from "../base/lists";
+import type { Clock } from "../base/clock";
+import { type Disposable, Emitter } from "../base/emitter";
+import type { Tasks } from "../base/tasks";
 import type { Activity } from "../messages/view";
-import { readDraft } from "../threads/composer/draft";
-import { readOutbox } from "../threads/composer/outbox";
-import { isOwnKey, OWN_KEY } from "../threads/records";
-import { Thread } from "../threads/thread";
-import type { Session } from "./session";
+import type { CodexServer } from "../server/server";
+import type { Thread, ThreadEvent, ThreadStore } from "../threads";
+import { type Alert, newsOf } from "./alerts";
+import type { FolderRecord } from "./folderRecord";
 
+/** How long a thread, and then the server, stays loaded while nobody needs it. */
+export const IDLE_MS = { thread: 20_000, server: 5 * 60_000 };
 /** Out of sight and idle, this many stay loaded for a quick way back. */
 const MAX_IDLE_THREADS = 3;
 
-export const newThreadKey = () => OWN_KEY + randomUUID();
+interface Needs {
+  open: (key: string) => Promise<Thread>;
+  server: Pick<CodexServer, "stop">;
+  record: FolderRecord;
+  store: ThreadStore;
+  clock: Clock;
+  tasks: Tasks;
+  changed: () => void;
+}
 
-/** What of a thread shows beyond its own panel: in badges, editors and the commands that are enabled. */
-function outline({ activity, requests, record, unavailable, turns, changes }: Thread): string {
-  const cards = requests.cards.map(({ id }) => id);
+/** Changes when something does that shows beyond the thread's own panel: in badges, editors and enabled commands. */
+function outline({ status, changes }: Thread): string {
+  const { activity, turn, requests, started, unavailable, background } = status;
+  const cards = requests.map(({ id }) => id);
   return [
     activity,
-    !!turns.view,
+    !!turn,
     cards,
-    record.value.started,
+    started,
     unavailable?.cause,
-    turns.leftRunning.length,
+    background.length,
     changes.summary()?.state,
   ].join();
 }
 
-type Ending = "finished" | "failed" | "cutOff" | "goalHalted";
-
-export interface Call {
-  thread: Thread;
-  about: "request" | Ending;
-}
-
-/** The threads of a folder that are in memory. One leaves when nobody has needed it for a while. */
+/** The threads of a folder that are in memory. One is closed when nobody has needed it for a while. */
 export class OpenThreads {
   private readonly open = new Map<string, Thread>();
   private readonly opening = new Map<string, Promise<Thread>>();
   private readonly closing = new Map<string, Promise<void>>();
   private readonly uses = new Map<string, number>();
-  /** The threads that wait to be closed, longest idle first. */
-  private readonly idle = new Map<Thread, NodeJS.Timeout>();
-  private serverTimer: NodeJS.Timeout | undefined;
-  private readonly called = new Emitter<Call>();
-  /** A thread that is out of sight wants the user. */
-  readonly onCall = this.called.event;
+  /** The timers of the threads that wait to be closed, longest idle first. */
+  private readonly idle = new Map<Thread, Disposable>();
+  private serverTimer: Disposable | undefined;
+  private readonly alerted;
+  readonly onAlert;
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly needs: Needs) {
+    this.alerted = new Emitter<Alert>(needs.tasks);
+    this.onAlert = this.alerted.event;
+  }
 
   get all(): Thread[] {
     return [...this.open.values()];
@@ -55,18 +60,10 @@ export class OpenThreads {
 
   get activity(): Record<string, Activity> {
     const activity: Record<string, Activity> = {};
-    const { unread, unfinished } = this.session.record.value;
+    const { unread, unfinished } = this.needs.record.value;
     for (const key of unread) activity[key] = unfinished.includes(key) ? "unfinished" : "unread";
-    for (const thread of this.open.values()) if (thread.activity) activity[thread.key] = thread.activity;
+    for (const { key, status } of this.open.values()) if (status.activity) activity[key] = status.activity;
     return activity;
-  }
-
-  /** The thread with this Codex id, or the one whose sub-agent it is. */
-  owning(threadId: string): Thread | undefined {
-    for (const thread of this.open.values()) {
-      if (thread.id === threadId || thread.agents.has(threadId)) return thread;
-    }
-    return undefined;
   }
 
   /** The thread stays open while `work` runs. With the thread already open, `work` starts at once. */
@@ -80,33 +77,8 @@ export class OpenThreads {
       if (left) this.uses.set(key, left);
       else this.uses.delete(key);
       const thread = this.open.get(key);
-      if (thread) this.review(thread);
+      if (thread) this.closeWhenIdle(thread);
     }
-  }
-
-  ended(thread: Thread, about: Ending): void {
-    const { key, watchers, courier } = thread;
-    const finished = about === "finished";
-    if (watchers || (finished && courier.outbox.messages.some(({ state }) => state === "queued"))) return;
-    const marked = this.session.remember(({ unread, unfinished }) => ({
-      unread: including(unread, key),
-      unfinished: (finished ? without : including)(unfinished, key),
-    }));
-    this.session.inBackground(marked);
-    this.called.fire({ thread, about });
-  }
-
-  asked(thread: Thread): void {
-    if (!thread.watchers) this.called.fire({ thread, about: "request" });
-  }
-
-  markRead(key: string): void {
-    if (!this.session.record.value.unread.includes(key)) return;
-    const marked = this.session.remember(({ unread, unfinished }) => ({
-      unread: without(unread, key),
-      unfinished: without(unfinished, key),
-    }));
-    this.session.inBackground(marked);
   }
 
   /** Unloads a thread, which frees it for other windows and the CLI. */
@@ -115,13 +87,34 @@ export class OpenThreads {
     if (this.open.get(key) !== thread) return Promise.resolve();
     this.open.delete(key);
     this.keep(thread);
-    const closed = this.unload(thread).finally(() => this.closing.delete(key));
+    const closed = thread.close().finally(() => this.closing.delete(key));
     this.closing.set(
       key,
       closed.catch(() => undefined),
     );
-    this.watchServer();
+    this.stopServerWhenIdle();
     return closed;
+  }
+
+  async archive(thread: Thread): Promise<void> {
+    await thread.archive();
+    this.markRead(thread.key);
+  }
+
+  /** Deletes Codex's thread and all that we keep for it. `leave` moves panels off it, once Codex has agreed. */
+  async delete(thread: Thread, leave?: () => Promise<void>): Promise<void> {
+    const { store, record } = this.needs;
+    await thread.deleteInCodex();
+    await leave?.();
+    await this.close(thread);
+    this.markRead(thread.key);
+    await Promise.all([store.thread(thread.key).delete(), record.listAsDraft(thread.key, false)]);
+  }
+
+  stopServerWhenIdle(): void {
+    const { server, clock, tasks } = this.needs;
+    this.serverTimer?.dispose();
+    if (!this.open.size) this.serverTimer = clock.after(IDLE_MS.server, () => tasks.add(server.stop()));
   }
 
   async dispose(): Promise<void> {
@@ -129,16 +122,8 @@ export class OpenThreads {
     const threads = this.all;
     this.open.clear();
     for (const thread of threads) this.keep(thread);
-    clearTimeout(this.serverTimer);
+    this.serverTimer?.dispose();
     await Promise.all(threads.map((thread) => thread.dispose()));
-  }
-
-  /** Stops the server once no thread has been open for a while. */
-  watchServer(): void {
-    clearTimeout(this.serverTimer);
-    if (this.open.size) return;
-    const { server, host } = this.session;
-    this.serverTimer = setTimeout(() => this.session.inBackground(server.stop()), host.idleMs.server).unref();
   }
 
   private load(key: string): Promise<Thread> {
@@ -149,57 +134,51 @@ export class OpenThreads {
 
   private async create(key: string): Promise<Thread> {
     await this.closing.get(key);
-    const record = await this.session.store.threadRecord(key);
-    if (!record.value.threadId && !isOwnKey(key)) {
-      await record.update(() => ({ threadId: key, started: true }));
-    }
-    const thread = new Thread(this.session, key, record);
-    await Promise.all([thread.draft.load(), thread.courier.outbox.load()]);
-
+    const thread = await this.needs.open(key);
     let last = "";
+    thread.onEvent((event) => this.alert(thread, event));
     thread.onChange(() => {
-      this.review(thread);
+      if (thread.status.shown) this.markRead(key);
+      this.closeWhenIdle(thread);
       const now = outline(thread);
-      if (now !== last) this.session.changed();
+      if (now !== last) this.needs.changed();
       last = now;
     });
     this.open.set(key, thread);
-    this.watchServer();
+    this.stopServerWhenIdle();
     return thread;
   }
 
-  private review(thread: Thread): void {
-    if (thread.watchers) this.markRead(thread.key);
-    const sending = thread.courier.outbox.messages.some(({ state }) => state !== "held");
-    const inUse = thread.watchers || this.uses.has(thread.key) || thread.turns.busy || thread.activity;
-    // Closing would drop text of which there is no other copy.
-    if (inUse || sending || thread.unstored) return this.keep(thread);
-    if (this.idle.has(thread) || this.open.get(thread.key) !== thread) return;
-    const close = (idle: Thread) => this.session.inBackground(this.close(idle));
-    this.idle.set(thread, setTimeout(close, this.session.host.idleMs.thread, thread).unref());
+  private alert(thread: Thread, event: ThreadEvent): void {
+    const { record, tasks } = this.needs;
+    const about = !thread.status.shown && newsOf(event, thread.status.hasPendingMessages);
+    if (!about) return;
+    if (about !== "request") tasks.add(record.markUnread(thread.key, about === "finished"));
+    this.alerted.fire({ thread, about });
+  }
+
+  private markRead(key: string): void {
+    const { record, tasks } = this.needs;
+    if (record.value.unread.includes(key)) tasks.add(record.markRead(key));
+  }
+
+  private closeWhenIdle(thread: Thread): void {
+    const { key, status } = thread;
+    const inUse = status.shown || this.uses.has(key) || status.busy || status.activity;
+    // Closing a thread with unstored text would drop its only copy.
+    if (inUse || status.hasPendingMessages || status.unstored) return this.keep(thread);
+    if (this.idle.has(thread) || this.open.get(key) !== thread) return;
+    const { clock, tasks } = this.needs;
+    this.idle.set(
+      thread,
+      clock.after(IDLE_MS.thread, () => tasks.add(this.close(thread))),
+    );
     const [longestIdle] = this.idle.keys();
-    if (longestIdle && this.idle.size > MAX_IDLE_THREADS) close(longestIdle);
+    if (longestIdle && this.idle.size > MAX_IDLE_THREADS) tasks.add(this.close(longestIdle));
   }
 
   private keep(thread: Thread): void {
-    clearTimeout(this.idle.get(thread));
+    this.idle.get(thread)?.dispose();
     this.idle.delete(thread);
-  }
-
-  private async unload(thread: Thread): Promise<void> {
-    await thread.dispose();
-    await thread.courier.exclusively(async () => {
-      const connection = thread.loader.current?.link.connection;
-      for (const threadId of thread.agents.keys()) {
-        await connection?.request("thread/unsubscribe", { threadId });
-      }
-      await thread.loader.unload();
-    });
-
-    // Asked of the disk, since another window may be using the same new thread.
-    const { store, record, key } = thread;
-    if ((await record.stored()).threadId) return;
-    const [draft, outbox] = await Promise.all([readDraft(store), readOutbox(store)]);
-    if (!draft.ids.length && !outbox.length) await this.session.listAsDraft(key, false);
   }
 }

@@ -1,64 +1,58 @@
+import type { Checkout } from "../checkout/checkout";
+import type { EditorQueries } from "../context";
 import type { Notification } from "../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
-import { redact, secretsIn } from "../server/redact";
-import { promptFor } from "../threads/approvals/approvals";
-import type { Thread } from "../threads/thread";
-import { observe } from "../threads/threadEvents";
-import type { Session } from "./session";
+import type { CodexServer } from "../server/server";
+import { promptFor, type Thread } from "../threads";
 
-export function routeNotification(session: Session, notification: Notification): void {
-  const { method, params } = notification;
-  const threadId = "threadId" in params ? params.threadId : undefined;
-  if (threadId) {
-    const thread = session.threads.owning(threadId);
-    if (thread) observe(thread, notification, thread.id === threadId);
-  } else if (method === "thread/started") {
-    const { id, parentThreadId, agentNickname } = params.thread;
-    if (parentThreadId) session.threads.owning(parentThreadId)?.agents.set(id, agentNickname ?? "helper");
-  } else if (method === "configWarning") {
-    session.log.warn(params.summary);
-    session.notices.warn(params.summary, params.details);
-  } else if (method === "warning") {
-    session.notices.warn(params.message);
-  } else if (method === "mcpServer/startupStatus/updated") {
-    if (params.status !== "failed") return;
-    const details = redact(params.error ?? "", secretsIn(session.host.server.env));
-    session.notices.warn(`The MCP server “${params.name}” is not available.`, details);
-  } else if (method === "skills/changed") {
-    session.contextChanged();
-  } else {
-    session.inBackground(session.account.observe(notification));
-  }
+const UNNAMED_AGENT = "helper";
+
+interface Needs {
+  threads: { readonly all: Thread[] };
+  server: Pick<CodexServer, "connect">;
+  /** For a request of a thread that is not open here. */
+  checkout: Checkout;
+  queries: EditorQueries;
 }
 
-/** A sub-agent can ask before anything has named it, and Codex then knows whose it is. */
-async function adopt(session: Session, threadId: string): Promise<Thread | undefined> {
-  const { connection } = await session.server.connect();
-  const { parentThreadId, agentNickname } = (await connection.request("thread/read", { threadId })).thread;
-  const owner = parentThreadId
-    ? (session.threads.owning(parentThreadId) ?? (await adopt(session, parentThreadId)))
-    : undefined;
-  owner?.agents.set(threadId, agentNickname ?? "helper");
-  return owner;
-}
+/** Takes what Codex says about a thread, or about one of its sub-agents, to that thread's inbox. */
+export class Router {
+  constructor(private readonly needs: Needs) {}
 
-export async function routeRequest(session: Session, request: ServerRequest): Promise<ServerRequestAnswer> {
-  const { threadId } = request.params;
-  const thread = session.threads.owning(threadId) ?? (await adopt(session, threadId).catch(() => undefined));
-  if (request.method === "item/tool/call") {
-    return session.checkout.context.runEditorTool(
-      request.params,
-      session.host.queries,
-      thread?.folders.slice(1),
-    );
+  /** Returns false for a notification that is about no thread. */
+  deliver(notification: Notification): boolean {
+    const { method, params } = notification;
+    if (method === "thread/started") {
+      const { id, parentThreadId, agentNickname } = params.thread;
+      if (parentThreadId) this.ownerOf(parentThreadId)?.inbox.agentFound(id, agentNickname ?? UNNAMED_AGENT);
+      return true;
+    }
+    const threadId = "threadId" in params && params.threadId;
+    if (threadId) this.ownerOf(threadId)?.inbox.notify(notification);
+    return !!threadId;
   }
-  if (!thread) return promptFor(request, { folder: session.folder, changesOf: () => [] }).dismissal;
 
-  thread.changes.asked(request);
-  if (thread.id === threadId && request.params.turnId) thread.meter?.paused(performance.now());
-  const answer = thread.requests.ask(request, thread.agents.get(threadId));
-  // If the window is killed now, only the journal can tell this question from one that was declined.
-  void thread.timeline.save();
-  session.threads.asked(thread);
-  return answer;
+  async answer(request: ServerRequest): Promise<ServerRequestAnswer> {
+    const { threadId } = request.params;
+    const thread = this.ownerOf(threadId) ?? (await this.findOwner(threadId).catch(() => undefined));
+    const { context, root } = thread?.checkout ?? this.needs.checkout;
+    if (request.method === "item/tool/call") {
+      return context.runEditorTool(request.params, this.needs.queries, thread?.status.folders.slice(1));
+    }
+    return thread?.inbox.ask(request) ?? promptFor(request, { folder: root, changesOf: () => [] }).dismissal;
+  }
+
+  private ownerOf(threadId: string): Thread | undefined {
+    return this.needs.threads.all.find(({ inbox }) => inbox.accepts(threadId));
+  }
+
+  /** A sub-agent can make a request before any notification has named it. Codex knows its parent. */
+  private async findOwner(threadId: string): Promise<Thread | undefined> {
+    const { connection } = await this.needs.server.connect();
+    const { parentThreadId, agentNickname } = (await connection.request("thread/read", { threadId })).thread;
+    if (!parentThreadId) return undefined;
+    const owner = this.ownerOf(parentThreadId) ?? (await this.findOwner(parentThreadId));
+    owner?.inbox.agentFound(threadId, agentNickname ?? UNNAMED_AGENT);
+    return owner;
+  }
 }

@@ -1,150 +1,198 @@
-import { Emitter } from "vscode-jsonrpc/node";
-import { including, without } from "../base/lists";
-import type { Log } from "../base/log";
+import path from "node:path";
+import { Emitter } from "../base/emitter";
+import type { Store } from "../base/store";
 import { Tasks } from "../base/tasks";
+import type { AccessRules } from "../checkout/accessRules";
 import { Checkout } from "../checkout/checkout";
+import type { Notification } from "../protocol/notifications";
+import { redact, secretsIn } from "../server/redact";
 import { CodexServer, type Link } from "../server/server";
-import { Consent } from "../threads/access/consent";
-import { type Cached, type FolderRecord, FolderStore } from "../threads/records";
-import { cutOff, loseLink } from "../threads/threadEvents";
+import { Thread, type ThreadServices, ThreadStore } from "../threads";
 import { Account } from "./account/account";
+import { FolderRecord, readFolderValues } from "./folderRecord";
+import { History } from "./history";
 import { UntrustedHooks } from "./hooks";
 import type { Host } from "./host";
 import { Liveness } from "./liveness";
+import { McpServers } from "./mcpServers";
 import { Notices } from "./notices";
 import { OpenThreads } from "./openThreads";
-import { routeNotification, routeRequest } from "./routing";
+import { Router } from "./routing";
 import { FileSearch } from "./search/fileSearch";
 import { WindowsSandbox } from "./windowsSandbox";
 
 /** All that belongs to one workspace folder. Opening it starts nothing: the server waits for its first use. */
 export class Session {
   readonly server: CodexServer;
+  /** The workspace folder itself as a place for threads to work in. */
   readonly checkout: Checkout;
-  readonly tasks: Tasks;
+  readonly record: FolderRecord;
   readonly account: Account;
+  readonly threads: OpenThreads;
+  readonly history: History;
   readonly fileSearch: FileSearch;
   readonly notices: Notices;
   readonly hooks: UntrustedHooks;
-  readonly liveness = new Liveness({
-    turnRuns: () => this.threads.all.some(({ turns }) => turns.running),
-    changed: () => this.threads.all.forEach((thread) => thread.changed()),
-  });
-  readonly consent = new Consent(this);
-  readonly threads = new OpenThreads(this);
-  readonly windowsSandbox = new WindowsSandbox(this);
-  readonly log: Log;
-  private readonly didChange = new Emitter<void>();
-  readonly onChange = this.didChange.event;
+  readonly mcpServers: McpServers;
+  readonly windowsSandbox: WindowsSandbox;
+  readonly tasks: Tasks;
+  /** Something has changed that is not one thread's own business. */
+  readonly onChange;
+  private readonly didChange: Emitter;
+  private readonly liveness: Liveness;
+  private readonly router: Router;
 
   static async open(host: Host, folder: string, openedAs = folder): Promise<Session> {
-    const store = new FolderStore(host.store.child("folders", folder));
-    return new Session(host, folder, openedAs, store, await store.record());
+    const store = host.store.child("folders", folder);
+    return new Session(host, folder, openedAs, store, await readFolderValues(store));
   }
 
   private constructor(
-    readonly host: Host,
-    /** The real path. */
+    private readonly host: Host,
+    /** The workspace folder's real path, under which its threads are stored and listed. A thread works in its checkout. */
     readonly folder: string,
     /** The path as the editor has it, which may go through a link. */
     readonly openedAs: string,
-    readonly store: FolderStore,
-    readonly record: Cached<FolderRecord>,
+    readonly store: Store,
+    values: Awaited<ReturnType<typeof readFolderValues>>,
   ) {
-    const log = (this.log = host.server.log);
+    const { clock, home, unsavedTexts, textCodec, contextSettings: settings, editedBuffers: buffers } = host;
+    const { log } = host.server;
+    const tasks = (this.tasks = new Tasks(log));
+    this.didChange = new Emitter(tasks);
+    this.onChange = this.didChange.event;
+    const changed = this.didChange.fire;
+    const threadStore = new ThreadStore(store);
+
     const server = (this.server = new CodexServer({
       ...host.server,
       folder,
-      answer: (request) => routeRequest(this, request),
+      answer: (request) => this.router.answer(request),
     }));
-    this.tasks = new Tasks(log);
-    this.checkout = new Checkout({
-      root: folder,
-      store: store.root,
-      log,
-      tasks: this.tasks,
+    const editor = { home, settings, unsavedTexts, textCodec, buffers };
+    const checkout = (this.checkout = new Checkout({ root: folder, store, server, log, tasks, ...editor }));
+    const record = (this.record = new FolderRecord(values, changed));
+    const account = (this.account = new Account(server, changed, log));
+    const hooks = (this.hooks = new UntrustedHooks(server, checkout.root, changed));
+    const turnRuns = () => this.threads.all.some(({ status }) => status.running);
+    const liveness = (this.liveness = new Liveness(clock, turnRuns, changed));
+
+    const services: ThreadServices = {
       server,
-      home: host.home,
-      settings: host.contextSettings,
-      unsavedTexts: host.unsavedTexts,
-      textCodec: host.textCodec,
-      buffers: host.editedBuffers,
+      store: threadStore,
+      folder: record,
+      editor: host,
+      account,
+      hooks,
+      liveness,
+      clock,
+      tasks,
+      defaults: () => ({ ...host.settings(folder), editorTools: settings(folder).editorTools }),
+    };
+    const open = (key: string) => Thread.open(key, checkout, services);
+    const threads = (this.threads = new OpenThreads({
+      open,
+      server,
+      record,
+      store: threadStore,
+      clock,
+      tasks,
+      changed,
+    }));
+    this.router = new Router({ threads, server, checkout, queries: host.queries });
+    this.history = new History({
+      server,
+      threads,
+      record,
+      store: threadStore,
+      log,
+      cwds: [folder, openedAs],
     });
-    this.account = new Account(server, () => this.changed(), log);
     this.fileSearch = new FileSearch(server);
-    this.notices = new Notices(this.checkout.config, () => this.changed());
-    this.hooks = new UntrustedHooks(server, folder, () => this.changed());
-
-    server.onStatus(({ state }) => {
-      if (state === "starting") {
-        this.checkout.config.forgetProblem();
-        this.notices.clear();
-      }
-      this.changed();
-    });
-    server.onNotification((notification) => {
-      // When an organisation's config cannot be fetched for a revoked login, only this warning says why.
-      if (notification.method === "configWarning") this.account.heed(notification.params.details ?? "");
-      routeNotification(this, notification);
-    });
-    // What kept the account from being read may have done the same to the config.
-    this.account.onRecover((connection) => this.inBackground(this.checkout.config.read(connection)));
-    server.onLink((link) => this.linked(link));
-    server.onStop(({ forGood }) => {
-      for (const thread of this.threads.all) cutOff(thread, forGood ? "window" : "restart");
-    });
-    server.onUnlink((link) => {
-      this.account.unlinked();
-      for (const thread of this.threads.all) loseLink(thread, link);
-    });
+    this.notices = new Notices(checkout.config, changed);
+    this.mcpServers = new McpServers(server);
+    this.windowsSandbox = new WindowsSandbox({ server, threads, checkout, changed });
+    this.followServer();
   }
 
-  get settings() {
-    return this.host.settings(this.folder);
-  }
-
-  changed(): void {
-    this.didChange.fire();
-  }
-
-  async remember(change: (record: FolderRecord) => Partial<FolderRecord>): Promise<void> {
-    const stored = this.record.update(change);
-    this.changed();
-    await stored;
-  }
-
-  async listAsDraft(key: string, listed: boolean): Promise<void> {
-    if (this.record.value.drafts.includes(key) === listed) return;
-    await this.remember(({ drafts }) => ({ drafts: (listed ? including : without)(drafts, key) }));
-  }
-
-  /** A file or setting has changed that may be context. A turn reads afresh anyway: this is for the preview. */
+  /** A file or setting that may be context has changed. */
   contextChanged(): void {
-    for (const thread of this.threads.all) thread.readiness.refreshSoon();
+    for (const thread of this.threads.all) thread.context.refresh();
   }
 
-  /** For work that nobody waits for. What the user must know of its failure shows in the session's state. */
-  inBackground(work: Promise<unknown>): void {
-    this.tasks.add(work);
+  /** Where the user's `config.toml` is. It does not start Codex, whose config may be what keeps it from starting. */
+  async codexHome(): Promise<string> {
+    if (this.server.status.state === "ready") return (await this.server.connect()).codexHome;
+    return this.host.server.env.CODEX_HOME ?? path.join(this.host.home, ".codex");
+  }
+
+  async readAccessRules(): Promise<AccessRules> {
+    return this.checkout.config.read((await this.server.connect()).connection);
   }
 
   async dispose(): Promise<void> {
-    await Promise.all([this.threads.all.map((thread) => thread.draft.flush()), this.server.dispose()].flat());
+    await Promise.all([...this.threads.all.map((thread) => thread.suspend()), this.server.dispose()]);
     await this.tasks.settled();
     await this.threads.dispose();
     await this.checkout.dispose();
     this.didChange.dispose();
   }
 
+  private followServer(): void {
+    const { server, checkout, threads, tasks } = this;
+    const forEachThread = (tell: (thread: Thread) => unknown) => {
+      for (const thread of threads.all) tasks.run(() => tell(thread));
+    };
+    server.onStatus(({ state }) => {
+      if (state === "starting") {
+        checkout.config.forgetProblem();
+        this.notices.clear();
+      }
+      this.didChange.fire();
+    });
+    server.onNotification((notification) =>
+      tasks.run(() => this.router.deliver(notification) || this.heard(notification)),
+    );
+    // What kept the account from being read may have done the same to the config.
+    this.account.onRecover((connection) => tasks.add(checkout.config.read(connection)));
+    server.onLink((link) => {
+      this.linked(link);
+      forEachThread((thread) => (thread.status.shown || link.attached) && thread.reconnect());
+    });
+    server.onStop(({ forGood }) =>
+      forEachThread(({ inbox }) => inbox.cutOff(forGood ? "window" : "restart")),
+    );
+    server.onUnlink(({ attached }) => {
+      this.account.unlinked();
+      forEachThread(({ inbox }) => inbox.linkLost(attached));
+    });
+  }
+
   private linked(link: Link): void {
-    const { connection, attached } = link;
-    this.inBackground(this.windowsSandbox.check(link));
-    this.inBackground(this.account.linked(connection));
-    this.inBackground(this.checkout.config.read(connection));
-    this.liveness.watch(connection);
-    this.threads.watchServer();
-    for (const thread of this.threads.all) {
-      if (thread.watchers || attached) this.inBackground(thread.readiness.reconnect());
+    this.tasks.add(this.windowsSandbox.check(link));
+    this.tasks.add(this.account.linked(link.connection));
+    this.tasks.add(this.checkout.config.read(link.connection));
+    this.liveness.watch(link.connection);
+    this.threads.stopServerWhenIdle();
+  }
+
+  /** For a notification that is about no thread. */
+  private async heard(notification: Notification): Promise<void> {
+    const { method, params } = notification;
+    if (method === "configWarning") {
+      // When an organisation's config cannot be fetched for a revoked login, only this warning says why.
+      this.account.noteComplaint(params.details ?? "");
+      this.host.server.log.warn(params.summary);
+      this.notices.warn(params.summary, params.details);
+    } else if (method === "warning") {
+      this.notices.warn(params.message);
+    } else if (method === "mcpServer/startupStatus/updated" && params.status === "failed") {
+      const details = redact(params.error ?? "", secretsIn(this.host.server.env));
+      this.notices.warn(`The MCP server “${params.name}” is not available.`, details);
+    } else if (method === "skills/changed") {
+      this.contextChanged();
+    } else {
+      await this.account.observe(notification);
     }
   }
 }

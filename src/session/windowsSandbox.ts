@@ -1,13 +1,21 @@
+import type { Checkout } from "../checkout/checkout";
 import type { SandboxState } from "../messages/view";
 import type { RequestParams } from "../protocol/requests";
-import type { Link } from "../server/server";
-import type { Session } from "./session";
+import type { CodexServer, Link } from "../server/server";
+import type { Thread } from "../threads";
+
+interface Needs {
+  server: CodexServer;
+  threads: { readonly all: Thread[] };
+  checkout: Pick<Checkout, "root">;
+  changed: () => void;
+}
 
 /** On Windows, Codex has no sandbox until one is set up. Till then it asks before nearly every command and patch. */
 export class WindowsSandbox {
   state: SandboxState = "ready";
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly needs: Needs) {}
 
   async check({ connection, onWindows }: Link): Promise<void> {
     const missing =
@@ -16,9 +24,9 @@ export class WindowsSandbox {
   }
 
   async setUp(mode: RequestParams["windowsSandbox/setupStart"]["mode"]): Promise<void> {
-    const { server, threads, folder } = this.session;
+    const { server, threads, checkout } = this.needs;
     if (this.state !== "missing") return;
-    if (threads.all.some(({ turns }) => turns.busy)) {
+    if (threads.all.some(({ status }) => status.busy)) {
       throw new Error("Codex restarts once its sandbox is set up. Let the running turns end first.");
     }
     const { connection } = await server.connect();
@@ -31,7 +39,7 @@ export class WindowsSandbox {
       });
     });
     try {
-      const { started } = await connection.request("windowsSandbox/setupStart", { mode, cwd: folder });
+      const { started } = await connection.request("windowsSandbox/setupStart", { mode, cwd: checkout.root });
       const problem = started ? await Promise.race([completed, connection.ended]) : "It did not begin.";
       if (problem) throw new Error(`Codex could not set up its sandbox: ${problem}`);
     } finally {
@@ -44,6 +52,6 @@ export class WindowsSandbox {
 
   private show(state: SandboxState): void {
     this.state = state;
-    this.session.changed();
+    this.needs.changed();
   }
 }

@@ -1,276 +1,241 @@
-import { type Disposable, Emitter } from "vscode-jsonrpc/node";
-import type { Store } from "../base/store";
+import type { Cached } from "../base/cached";
+import { type Disposable, Emitter, type Event } from "../base/emitter";
 import type { ThreadChanges } from "../changes";
-import type { Snapshot, ThreadContext, ThreadLoad } from "../context";
-import type { AccessChoice } from "../messages/access";
-import type { Activity, Profile, Unavailable } from "../messages/view";
-import type { RequestParams } from "../protocol/requests";
-import type { Turn } from "../protocol/threads";
-import type { Session } from "../session/session";
-import { policyFor } from "./access/policy";
-import { Requests } from "./approvals/approvals";
-import { answersIn } from "./approvals/question";
-import type { Attachment } from "./composer/attachment";
-import { Draft } from "./composer/draft";
-import { titleFrom } from "./composer/messageInput";
-import { Closed, type Loaded, Loader } from "./loading/loader";
-import { Readiness } from "./loading/preloader";
-import type { Cached, ThreadRecord } from "./records";
-import { Timeline } from "./transcript/timeline";
-import { type Preparation, Turns } from "./turns/control";
-import { Goal } from "./turns/goal";
-import { TurnMeter } from "./turns/meter";
-import { Courier } from "./turns/sender";
+import type { Checkout } from "../checkout/checkout";
+import type { Answer } from "../messages/requests";
+import type { ThreadOptions } from "../messages/view";
+import type { FileUpdate } from "../protocol/items";
+import type { ReviewTarget } from "../protocol/threads";
+import { answerRequest } from "./approvals/answers";
+import { type Draft, readDraft } from "./composer/draft";
+import { readOutbox } from "./composer/outbox";
+import type { Submission, SubmitRequest, ThreadEvent } from "./events";
+import { Inbox } from "./inbox";
+import type { RewindOptions } from "./operations/rewind";
+import type { ContextSources } from "./operations/sources";
+import { buildParts, type Parts } from "./parts";
+import type { ThreadServices } from "./services";
+import type { Command } from "./state";
+import type { ThreadStatus } from "./status";
+import type { ThreadRecord } from "./store";
+import { warningNote } from "./transcript/asides";
+import type { TranscriptReader } from "./transcript/reader";
+import { RESUME_MESSAGE } from "./turns/goal";
+import type { Queue } from "./turns/queue";
+import { connectParts } from "./wiring";
 
-/** One open thread: its parts, and the settings that they share. The work is in the parts. */
+const ACCESS_LATER = "The new access holds from the next turn. Stop this one to apply it now.";
+
+type Review = "summary" | "comparisons" | "undo" | "redo" | "hasCheckpoint" | "unreviewed" | "settled";
+
+/** The one way into a thread. Its parts are private, and none of them knows of this class. */
 export class Thread {
-  readonly store: Store;
-  readonly context: ThreadContext;
-  readonly changes: ThreadChanges;
-  readonly draft: Draft;
-  readonly courier: Courier;
-  readonly requests: Requests;
-  readonly timeline: Timeline;
-  readonly loader = new Loader(this);
-  readonly turns = new Turns(this);
-  readonly goal = new Goal(this);
-  readonly readiness = new Readiness(this);
-  /** The names of its sub-agents, by their thread ids. */
-  readonly agents = new Map<string, string>();
-  unavailable: Unavailable | null = null;
-  name: string | undefined;
-  meter: TurnMeter | undefined;
-  /** How full the model's context window is. */
-  window: ThreadRecord["window"];
-  /** How many panels show it. */
-  watchers = 0;
-  private readonly didChange = new Emitter<void>();
-  readonly onChange = this.didChange.event;
+  readonly status: ThreadStatus;
+  readonly transcript: TranscriptReader;
+  readonly context: ContextSources;
+  readonly draft: Omit<Draft, "load">;
+  /** The messages that wait in the outbox. */
+  readonly queue: Pick<Queue, "sendNow" | "edit" | "discard" | "settled">;
+  readonly changes: Pick<ThreadChanges, Review>;
+  /** For the session only. */
+  readonly inbox: Inbox;
+  /** What has happened. */
+  readonly onEvent: Event<ThreadEvent>;
+  /** What a panel shows may have changed. It fires for every piece of streamed text. */
+  readonly onChange: Event<void>;
+  readonly #parts: Parts;
+  readonly #emitters: Disposable[];
+  #viewers = 0;
 
-  constructor(
-    readonly session: Session,
+  /** Reads what we have stored. Codex is not asked until the thread is shown or used. */
+  static async open(key: string, checkout: Checkout, services: ThreadServices): Promise<Thread> {
+    const thread = new Thread(key, checkout, await services.store.threadRecord(key), services);
+    await Promise.all([thread.#parts.draft.load(), thread.#parts.outbox.load()]);
+    return thread;
+  }
+
+  private constructor(
     readonly key: string,
-    readonly record: Cached<ThreadRecord>,
+    readonly checkout: Checkout,
+    record: Cached<ThreadRecord>,
+    services: ThreadServices,
   ) {
-    this.window = record.value.window;
-    this.store = session.store.thread(key);
-    this.context = session.checkout.context.thread(this.store);
-    this.changes = session.checkout.changes.thread(this.store, {
-      running: async () => (await this.turns.terminals()).map(({ itemId }) => itemId),
-      stop: (itemIds) => this.turns.endCommands(itemIds),
+    const [events, changed] = [new Emitter<ThreadEvent>(services.tasks), new Emitter(services.tasks)];
+    [this.onEvent, this.onChange, this.#emitters] = [events.event, changed.event, [events, changed]];
+    const report = { emit: events.fire, changed: changed.fire };
+    const parts = buildParts({
+      ...services,
+      key,
+      record,
+      checkout,
+      report,
+      isShown: () => this.#viewers > 0,
     });
-    this.changes.onChange(() => this.changed());
-    this.timeline = new Timeline(this);
-    this.courier = new Courier(this);
-    this.draft = new Draft(this.store, {
-      changed: () => {
-        this.changed();
-        this.readiness.typed();
-      },
-      outboxIsStored: () =>
-        this.courier.outbox.save().then(
-          () => true,
-          () => false,
-        ),
-    });
-    this.requests = new Requests(session.folder, {
-      changed: () => this.changed(),
-      answering: async (request, answer, reason) => {
-        const said = answersIn(request, answer);
-        if (said) this.timeline.note({ kind: "note", icon: "question", text: said });
-        await this.changes.answered(request, answer);
-        // Steered in first, so that the model reads the reason together with the refusal.
-        if (reason.trim()) await this.courier.send(reason, [], true);
-      },
-      cutOff: (typed) => this.draft.restore(typed, []),
-    });
+    connectParts(parts, events.event);
+    this.#parts = parts;
+    this.inbox = new Inbox(parts);
+    this.status = parts.status;
+    this.transcript = parts.transcript;
+    this.context = parts.sources;
+    this.draft = parts.draft;
+    this.queue = parts.queue;
+    this.changes = parts.changes;
   }
 
-  get id(): string | undefined {
-    return this.loader.current?.threadId ?? this.record.value.threadId;
+  /** The message is in the outbox when this returns, and stays there until Codex confirms it or it is discarded. */
+  submit(request: SubmitRequest): Submission {
+    return this.#parts.queue.submit(request);
   }
 
-  get title(): string {
-    const { info, transcript } = this.timeline;
-    const first = transcript.rows.find((row) => row.kind === "user");
-    return (
-      this.name ??
-      info?.name ??
-      (titleFrom(info?.preview ?? first?.text ?? "") || (first?.chips[0]?.label ?? ""))
-    );
+  review(target: ReviewTarget): Promise<void> {
+    return this.#parts.standalone.review(target);
   }
 
-  /** Its own folder, then the others of the window that it takes in. */
-  get folders(): string[] {
-    const open = this.session.host.workspaceFolders();
-    return [this.session.folder, ...this.record.value.otherFolders.filter((folder) => open.includes(folder))];
+  compact(): Promise<void> {
+    return this.#parts.standalone.compact();
   }
 
-  get access(): AccessChoice {
-    const { access = this.session.settings.access, permissions } = this.record.value.options;
-    return { access, permissions };
+  /** Holds the queue, pauses the goal, interrupts the turn and its sub-agents, and ends the commands that they started. */
+  stop(): Promise<void> {
+    return this.#parts.stopper.stop();
   }
 
-  /** The next turn may write anywhere. */
-  get fullAccess(): boolean {
-    const { rules } = this.session.checkout.config;
-    return rules ? !!policyFor(this.access, rules)?.writesAnywhere : this.access.access === "full";
+  /** Without ids, all of `status.background`. */
+  stopBackground(ids = this.status.background.map(({ id }) => id)): Promise<void> {
+    return this.#parts.background.stop(ids);
   }
 
-  /** The profile and the tools are fixed at the first turn. A thread that began elsewhere has neither. */
-  get profile(): Profile {
-    const { options, threadId } = this.record.value;
-    return options.profile ?? (threadId ? "standard" : this.session.settings.profile);
+  /** The commands that Codex is running now, those of the current turn too. */
+  listCommands(): Promise<Command[]> {
+    return this.#parts.background.listCommands();
   }
 
-  get hasEditorTools(): boolean {
-    const { editorTools, threadId } = this.record.value;
-    return threadId ? !!editorTools : this.session.host.contextSettings(this.session.folder).editorTools;
+  /** Rejects, with the next step, while anything runs. */
+  requireIdle(): Promise<void> {
+    return this.#parts.background.requireIdle();
   }
 
-  /** A thread with no choice of its own starts with the last one made in the folder. */
-  get modelChoice(): { model?: string; effort?: string } {
-    const { options, threadId } = this.record.value;
-    const { model, effort } =
-      (threadId ?? options.model ?? options.effort) ? options : this.session.record.value;
-    return { model, effort };
+  /** Resolves with false if the request was already answered. */
+  answer(cardId: string, answer: Answer): Promise<boolean> {
+    const { approvals, timeline, changes, queue } = this.#parts;
+    return answerRequest({ approvals, timeline, changes, queue }, cardId, answer);
   }
 
-  get activity(): Extract<Activity, "waiting" | "running"> | undefined {
-    return this.requests.cards.length ? "waiting" : this.turns.running ? "running" : undefined;
+  /** Keeps what the user is writing on a card, in case its request is withdrawn. */
+  setTypedAnswer(cardId: string, text: string): void {
+    this.#parts.approvals.setTyped(cardId, text);
   }
 
-  /** The draft or a message exists only in memory, since storing it failed. */
-  get unstored(): boolean {
-    return this.draft.unstored || this.courier.outbox.unstored;
+  /** The whole changes behind a file approval's card. */
+  proposal(cardId: string): FileUpdate[] {
+    return this.#parts.approvals.proposal(cardId);
   }
 
-  changed(): void {
-    this.didChange.fire();
+  async resumeGoal(): Promise<void> {
+    if (await this.#parts.goal.needsResuming()) await this.#parts.queue.submitOnce(RESUME_MESSAGE);
   }
 
-  /** For work that nobody waits for. */
-  inBackground(work: Promise<unknown>): void {
-    this.session.inBackground(work);
+  clearGoal(): Promise<void> {
+    return this.#parts.goal.clear();
   }
 
-  watch(): Disposable {
-    if (this.watchers++ === 0) this.inBackground(this.readiness.show());
-    this.changed();
+  async setOptions(change: ThreadOptions): Promise<void> {
+    const { settings, timeline } = this.#parts;
+    const stored = settings.setOptions(change);
+    if (change.access && this.status.running) timeline.note(warningNote(ACCESS_LATER));
+    await this.#settingsChanged(stored, !!change.access);
+  }
+
+  /** The other folders of the window that the thread may change. */
+  setOtherFolders(folders: string[]): Promise<void> {
+    return this.#settingsChanged(this.#parts.settings.setOtherFolders(folders), true);
+  }
+
+  /** Goes back to before a turn, and puts its message in the draft. Resolves with false if nothing was rewound. */
+  rewind(turnId: string, options: RewindOptions): Promise<boolean> {
+    return this.#parts.rewinder.rewind(turnId, options);
+  }
+
+  /** Resolves with the key of a copy that ends with the given turn, or with the last. */
+  fork(lastTurnId?: string): Promise<string> {
+    return this.#parts.copies.fork(lastTurnId);
+  }
+
+  /** Resolves with the key of a new thread whose first message will carry the recent conversation. */
+  continueFresh(): Promise<string> {
+    return this.#parts.copies.continueFresh();
+  }
+
+  rename(name: string): Promise<void> {
+    return this.#parts.archive.rename(name);
+  }
+
+  archive(): Promise<void> {
+    return this.#parts.archive.archive();
+  }
+
+  async restore(): Promise<void> {
+    await this.#parts.archive.restore();
+    if (this.status.shown) await this.reconnect();
+  }
+
+  /** Deletes Codex's copy. The session's `threads.delete` does that and removes our own data too. */
+  deleteInCodex(): Promise<void> {
+    return this.#parts.archive.delete();
+  }
+
+  /** Counts as on screen until the result is disposed. Such a thread is kept loaded and up to date. */
+  show(): Disposable {
+    const { loader, catchUp, preloader, report, tasks } = this.#parts;
+    if (this.#viewers++ === 0) {
+      if (loader.loaded && !catchUp.isBehind) preloader.refreshSoon();
+      else tasks.add(this.reconnect());
+    }
+    report.changed();
     return {
       dispose: () => {
-        this.watchers--;
-        this.changed();
+        this.#viewers--;
+        report.changed();
       },
     };
   }
 
-  readContext(
-    { text, attachments }: { text: string; attachments: Attachment[] } = this.draft,
-  ): Promise<Snapshot> {
-    return this.context.read({
-      text,
-      otherFolders: this.folders.slice(1),
-      attachedPaths: attachments.flatMap(({ kind, path }) => (path && kind !== "image" ? path : [])),
-      contextWindow:
-        this.window?.size ?? this.session.checkout.config.values?.model_context_window ?? undefined,
-      withoutBundledSkills: this.profile === "lean",
-    });
+  /** Reads and loads the thread again, for example once another window has let go of it. */
+  reconnect(): Promise<void> {
+    return this.#parts.catchUp.run();
   }
 
-  async load(context: ThreadLoad): Promise<Loaded> {
-    try {
-      const loaded = await this.loader.ensure(context);
-      // Whoever had the thread meanwhile may have added to it.
-      if (this.unavailable) await this.timeline.refresh();
-      this.unavailable = null;
-      return loaded;
-    } catch (error) {
-      if (error instanceof Closed) this.unavailable = error.unavailable;
-      throw error;
-    } finally {
-      this.changed();
-    }
+  /** Comes before the server is shut down, so that the queue is stored as it is and not as the shutdown leaves it. */
+  suspend(): Promise<void> {
+    this.#parts.outbox.pause();
+    this.#parts.starter.abort();
+    return this.draft.flush();
   }
 
-  checkpoint(): Promise<void> {
-    return this.changes.beforeTurn(this.folders, { fullAccess: this.fullAccess });
-  }
-
-  /** Codex repeats the open requests of a turn that went on without us, but does not announce their items again. */
-  rejoin(threadId: string, turn: Turn): void {
-    for (const item of turn.items) this.requests.expect(item);
-    this.changes.rejoin(threadId, turn, this.folders, { fullAccess: this.fullAccess });
-  }
-
-  /** Starts a turn of any kind. */
-  async runTurn(sentAt: number, prepare: Preparation): Promise<void> {
-    this.timeline.remarks = [];
-    try {
-      await this.turns.begin(async (signal) => {
-        const request = await prepare(signal);
-        this.meter = new TurnMeter(sentAt, performance.now());
-        return request;
-      });
-    } catch (error) {
-      if (!this.turns.running) this.changes.turnNotStarted();
-      throw error;
-    }
-  }
-
-  turnSettings({
-    reply,
-  }: Loaded): Pick<RequestParams["turn/start"], "model" | "effort" | "summary" | "collaborationMode"> {
-    const { model, effort } = this.modelChoice;
-    const { options, usedPlanMode } = this.record.value;
-    const {
-      checkout: { config: configuration },
-      account,
-    } = this.session;
-    // Codex asks for none by itself. Another provider may refuse one, as OpenAI does for most API keys.
-    const welcome = reply.modelProvider === "openai" && account.type === "chatgpt";
-    const summary = welcome && !configuration.values?.model_reasoning_summary ? "auto" : undefined;
-    if (!usedPlanMode) return { model, effort, summary };
-    const settings = {
-      model: model ?? reply.model,
-      reasoning_effort: effort ?? reply.reasoningEffort ?? null,
-      developer_instructions: null,
-    };
-    return { summary, collaborationMode: { mode: options.plan ? "plan" : "default", settings } };
-  }
-
-  /** Ties this thread to Codex's, before the first turn, so that a crash cannot part them. */
-  async claim(threadId: string): Promise<void> {
-    if (this.record.value.threadId === threadId) return;
-    const { profile, hasEditorTools: editorTools, modelChoice } = this;
-    await Promise.all([
-      this.record.update(({ options }) => ({
-        threadId,
-        editorTools,
-        options: { ...options, ...modelChoice, profile },
-      })),
-      this.session.store.fileUnder(threadId, this.key),
-      this.session.record.value.used ?? this.session.remember(() => ({ used: true })),
-    ]);
-  }
-
-  async markStarted(threadId: string): Promise<void> {
-    if (this.record.value.started) return;
-    await Promise.all([
-      this.record.update(() => ({ threadId, started: true })),
-      this.session.listAsDraft(this.key, false),
-    ]);
-  }
-
+  /** Stores all that is ours. Codex keeps the thread loaded, which `close` does not. */
   async dispose(): Promise<void> {
-    this.readiness.dispose();
-    this.didChange.dispose();
-    await Promise.allSettled([
-      this.draft.flush(),
-      this.courier.outbox.save(),
-      this.timeline.save(),
-      this.record.flush(),
-      this.changes.dispose(),
-    ]);
+    const { preloader, catchUp, outbox, timeline, record, changes } = this.#parts;
+    const suspended = this.suspend();
+    for (const each of [preloader, catchUp, ...this.#emitters]) each.dispose();
+    await Promise.allSettled([suspended, outbox.save(), timeline.save(), record.flush(), changes.dispose()]);
+  }
+
+  /** Also has Codex unload the thread, which frees it for other windows and the CLI. */
+  async close(): Promise<void> {
+    const { lock, loader, identity, files, folder } = this.#parts;
+    await this.dispose();
+    await lock(() => loader.release());
+    // The disk is asked, since another window may be using the same new thread.
+    if (await identity.readThreadId()) return;
+    const [draft, messages] = await Promise.all([readDraft(files), readOutbox(files)]);
+    if (!draft.ids.length && !messages.length) await folder.listAsDraft(this.key, false);
+  }
+
+  async #settingsChanged(stored: Promise<unknown>, changesAccess: boolean): Promise<void> {
+    const { report, preloader, goal } = this.#parts;
+    report.changed();
+    preloader.refreshSoon();
+    // A goal's next turn would begin at once, with the old access.
+    await Promise.all([stored, changesAccess && goal.pause()]);
   }
 }

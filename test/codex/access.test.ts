@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { setOptions } from "../../src/threads/operations";
 import { run, runEscalated, say } from "../support/scriptedModel.mjs";
 import { startChat } from "../support/session";
 
@@ -28,11 +27,11 @@ test("less access holds at once, though a running command keeps the thread from 
   model.script(run("sleep 300", { yield_time_ms: 250 }), say("Started"), run("touch denied"));
   await chat.turn();
   await chat.until(() => chat.view.background.length);
-  await setOptions(chat.thread, { access: "ask" });
+  await chat.thread.setOptions({ access: "ask" });
   expect(chat.view.fullAccess).toBe(true);
   await chat.turn();
   expect([...exists(sandbox, "denied"), chat.view.fullAccess]).toEqual([false, false]);
-  expect(await chat.thread.turns.terminals()).toHaveLength(1);
+  expect(await chat.thread.listCommands()).toHaveLength(1);
 });
 
 const autoReview = 'approvals_reviewer = "auto_review"';

@@ -3,7 +3,7 @@ import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { MAX_IMAGE_BYTES, MAX_MESSAGE_CHARS } from "../../src/messages/limits";
 import { suggestFiles } from "../../src/session/search/suggestions";
-import { storeImage } from "../../src/threads/composer/images";
+import { readOutbox } from "../../src/threads";
 import { git } from "../support/changes";
 import { copiesOf } from "../support/scriptedModel.mjs";
 import { killCodex, openSession, startChat } from "../support/session";
@@ -12,12 +12,12 @@ const png = readFileSync(path.join(import.meta.dirname, "../../media/icon.png"))
 
 test("a draft's attachments survive a reload, reach the model as they are at Send, and read back as chips", async () => {
   const { chat, model, sandbox, close } = await startChat({ files: { "a b.ts": "old text" } });
-  const { draft, store } = chat.thread;
+  const { draft } = chat.thread;
   draft.setText("Look");
   draft.attach({ kind: "file", label: "a b.ts", path: path.join(sandbox.workspace, "a b.ts") });
   draft.attach({ kind: "selection", label: "c.ts:1-2", text: "two\nlines" });
   draft.attach({ kind: "problems", label: "Problems" });
-  draft.attach(await storeImage(store, "../shot.bin", png));
+  await draft.attachImage("../shot.bin", png);
   await close();
 
   sandbox.write({ "a b.ts": "new text" });
@@ -49,7 +49,8 @@ test("a draft's attachments survive a reload, reach the model as they are at Sen
     "Problems",
     "shot.png",
   ]);
-  expect(await again.thread.timeline.attachmentsOf(message.id)).toMatchObject([
+  await again.thread.rewind(message.turnId, { conversation: false });
+  expect(again.thread.draft.attachments).toMatchObject([
     { kind: "file", path: path.join(sandbox.workspace, "a b.ts") },
     { kind: "selection", text: "two\nlines" },
     { kind: "problems" },
@@ -91,24 +92,27 @@ test("a message that cannot go is kept whole, with the reason", async () => {
     expect.stringContaining("gone.ts cannot be attached"),
     expect.stringContaining("at most 1,048,576"),
   ]);
-  expect(chat.thread.courier.outbox.messages).toMatchObject([
+  expect(await readOutbox(chat.store)).toMatchObject([
     { text: "About it", attachments: [{ label: "gone.ts" }] },
     { text: long },
   ]);
   expect(model.requests).toEqual([]);
 
-  await expect(storeImage(chat.thread.store, "a.png", Buffer.from("text"))).rejects.toThrow("not a PNG");
-  await expect(storeImage(chat.thread.store, "a.png", Buffer.alloc(MAX_IMAGE_BYTES + 1))).rejects.toThrow(
+  await expect(chat.thread.draft.attachImage("a.png", Buffer.from("text"))).rejects.toThrow("not a PNG");
+  await expect(chat.thread.draft.attachImage("a.png", Buffer.alloc(MAX_IMAGE_BYTES + 1))).rejects.toThrow(
     "larger than 20 MB",
   );
 });
 
 test("@ finds files and folders by a few of their letters", async () => {
-  const { chat } = await startChat({ files: { "src/retry/policy.ts": "", "readme.md": "" } });
-  expect(await suggestFiles(chat.thread, "rtpol", [])).toMatchObject([
+  const { chat, session } = await startChat({ files: { "src/retry/policy.ts": "", "readme.md": "" } });
+  expect(await suggestFiles(session, chat.thread, "rtpol", [])).toMatchObject([
     { kind: "file", label: "policy.ts", detail: "src/retry" },
   ]);
-  expect((await suggestFiles(chat.thread, "retry", []))[0]).toMatchObject({ kind: "folder", label: "retry" });
+  expect((await suggestFiles(session, chat.thread, "retry", []))[0]).toMatchObject({
+    kind: "folder",
+    label: "retry",
+  });
 });
 
 test("@ walks the folder once for a word, and again for the next", async () => {
@@ -117,7 +121,7 @@ test("@ walks the folder once for a word, and again for the next", async () => {
   const calls = (step) =>
     request.mock.calls.filter(([name]) => name === `fuzzyFileSearch/session${step}`).length;
   const labels = async (query) =>
-    (await suggestFiles(chat.thread, query, [])).map(({ label }) => label).sort();
+    (await suggestFiles(session, chat.thread, query, [])).map(({ label }) => label).sort();
 
   expect(await labels("")).toEqual([]);
   expect(await labels("al")).toEqual(["alpha.ts", "alps.ts"]);

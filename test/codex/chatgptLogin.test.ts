@@ -3,15 +3,14 @@ import { chatgptLogin } from "../support/chatgptLogin";
 import { gate } from "../support/scriptedModel.mjs";
 
 const revoked = [401, { error: { code: "refresh_token_invalidated" } }];
-const failedReads = (session) =>
-  session.log.lines.filter((line) => line.includes("could not be read")).length;
+const failedReads = (log) => log.lines.filter((line) => line.includes("could not be read")).length;
 
 test("offline at the start there are models at once, and the account and limits follow by themselves", async () => {
   const { backend, open } = await chatgptLogin();
   backend.offline = true;
-  const { session } = await open();
+  const { session, log } = await open();
   const { account } = session;
-  await expect.poll(() => failedReads(session)).toBeGreaterThan(0);
+  await expect.poll(() => failedReads(log)).toBeGreaterThan(0);
   expect(account.models.length).toBeGreaterThan(1);
   expect(account).toMatchObject({ label: "", limits: [], signedOut: false, signIn: undefined });
 
@@ -24,17 +23,17 @@ test("offline at the start there are models at once, and the account and limits 
 test("the models do not wait for a slow account", async () => {
   const { backend, open } = await chatgptLogin();
   backend.answers.check = gate();
-  const { session } = await open();
+  const { session, log } = await open();
   await expect.poll(() => session.account.models.length).toBeGreaterThan(1);
-  expect([session.account.label, failedReads(session)]).toEqual(["", 0]);
+  expect([session.account.label, failedReads(log)]).toEqual(["", 0]);
   backend.answers.check.open();
 });
 
 test("limits that keep being refused are asked for again, and the token is renewed only once", async () => {
   const { backend, open } = await chatgptLogin();
   backend.answers.usage = [401];
-  const { session } = await open();
-  await expect.poll(() => failedReads(session)).toBeGreaterThan(1);
+  const { session, log } = await open();
+  await expect.poll(() => failedReads(log)).toBeGreaterThan(1);
   backend.answers = {};
   await expect.poll(() => session.account.limits).toHaveLength(1);
   expect(backend.asked.filter((name) => name === "token")).toHaveLength(1);

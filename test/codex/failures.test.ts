@@ -46,7 +46,7 @@ test("with a broken config.toml nothing is sent until it is mended", async () =>
   expect([chat.view.outbox[0].state, model.requests.length]).toEqual(["held", 0]);
 
   writeFileSync(file, sound);
-  await chat.thread.courier.sendNow(chat.view.outbox[0].id);
+  await chat.retry();
   await chat.idle();
   expect([session.notices.all, copiesOf(model.last, "Not so fast")]).toEqual([[], 1]);
 });

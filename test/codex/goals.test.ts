@@ -1,8 +1,6 @@
 import { appendFileSync, existsSync } from "node:fs";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { setOptions } from "../../src/threads/operations";
 import { RESUME_MESSAGE } from "../../src/threads/turns/goal";
 import { writeFiles } from "../support/sandbox.mjs";
 import { callTool, copiesOf, gate, httpError, run, say } from "../support/scriptedModel.mjs";
@@ -23,9 +21,16 @@ async function pursuing() {
   return { ...window, hold };
 }
 
-/** Codex starts a goal's turn within milliseconds of a resume. */
+/** Asks Codex whether a turn is running or will follow: it starts one by itself for an active goal or its own queue. */
 async function expectNoTurn(model, chat, requests = 3) {
-  await sleep(700);
+  await chat.idle();
+  const { connection } = await chat.session.server.connect();
+  const threadId = chat.thread.status.id;
+  const { goal } = await connection.request("thread/goal/get", { threadId });
+  const { data: queue } = await connection.request("thread/queue/list", { threadId, limit: 1 });
+  const { status } = (await connection.request("thread/read", { threadId })).thread;
+  expect(goal?.status).not.toBe("active");
+  expect(queue.length ? ["notLoaded"] : ["notLoaded", "idle", "systemError"]).toContain(status.type);
   expect([model.requests.length, chat.view.turn]).toEqual([requests, null]);
 }
 
@@ -33,7 +38,7 @@ test.each(["Stop", "reload", "crash"])(
   "after a %s a goal is paused, and opening its thread starts nothing",
   async (end) => {
     const { model, sandbox, chat, session, close } = await pursuing();
-    if (end === "Stop") await chat.thread.turns.stop();
+    if (end === "Stop") await chat.thread.stop();
     if (end === "crash") await killCodex(session);
     if (end !== "reload") {
       await chat.until(() => chat.view.goal?.status === "paused");
@@ -53,11 +58,11 @@ test("Resume goes on with the current context, once, and Clear ends the goal", a
   sandbox.write({ "AGENTS.md": "Never skip a test." });
   const hold = gate();
   model.script(say("Resumed."), say(["By itself", hold]));
-  await Promise.all([again.thread.goal.resume(), again.thread.goal.resume()]);
+  await Promise.all([again.thread.resumeGoal(), again.thread.resumeGoal()]);
   await again.until(() => again.rows.some(({ text }) => text === "By itself"));
   expect([RESUME_MESSAGE, "Never skip a test."].map((text) => copiesOf(model.last, text))).toEqual([1, 1]);
 
-  await again.thread.goal.clear();
+  await again.thread.clearGoal();
   hold.open();
   await again.idle();
   await expectNoTurn(model, again, 5);
@@ -68,7 +73,7 @@ test("opening a thread that another window has leaves its goal alone", async () 
   const { model, sandbox, chat, hold } = await pursuing();
   const other = await (await openSession(sandbox)).show(chat.key);
   expect(other.view.unavailable.cause).toBe("elsewhere");
-  expect(other.thread.turns.busy).toBe(false);
+  expect(other.thread.status.busy).toBe(false);
   expect(other.rowsOf("turn").at(-1).problem).toBeUndefined();
   model.script(say(["Still", gate()]));
   hold.open();
@@ -79,7 +84,7 @@ test("opening a thread that another window has leaves its goal alone", async () 
 test("a goal's next turn waits when the access changes, and its steps are not announced as finished", async () => {
   const { model, session, chat, hold } = await pursuing();
   const calls = [];
-  session.threads.onCall(({ about }) => calls.push(about));
+  session.threads.onAlert(({ about }) => calls.push(about));
   chat.hide();
   const last = gate();
   model.script(say(["Next", last]));
@@ -87,7 +92,7 @@ test("a goal's next turn waits when the access changes, and its steps are not an
   await chat.until(() => chat.rows.some(({ text }) => text === "Next"));
   expect(calls).toEqual([]);
 
-  await setOptions(chat.thread, { access: "ask" });
+  await chat.thread.setOptions({ access: "ask" });
   last.open();
   await chat.idle();
   await expectNoTurn(model, chat, 4);
@@ -96,8 +101,8 @@ test("a goal's next turn waits when the access changes, and its steps are not an
 
 test("a goal that is resumed in the turn in which its access was narrowed goes on with the new access", async () => {
   const { model, sandbox, chat, hold } = await pursuing();
-  await setOptions(chat.thread, { access: "ask" });
-  await chat.thread.goal.resume();
+  await chat.thread.setOptions({ access: "ask" });
+  await chat.thread.resumeGoal();
   model.script(say("Resumed."), run("touch made"), say(["By itself", gate()]));
   hold.open();
   await chat.until(() => chat.rows.some(({ text }) => text === "By itself"));
@@ -110,7 +115,7 @@ test("a goal that is set after the access was narrowed in its turn is paused", a
   model.script(() => narrowed.then(() => callTool("goals__create_goal", { objective })), say(["Set", last]));
   await chat.send("Set a goal");
   await expect.poll(() => model.requests).toHaveLength(1);
-  await setOptions(chat.thread, { access: "ask" });
+  await chat.thread.setOptions({ access: "ask" });
   narrowed.open();
   await chat.until(() => chat.view.goal?.status === "paused");
   last.open();
@@ -133,7 +138,7 @@ test("a new rule in the config ends a goal's run, and says so", async () => {
 
 test("a goal stays paused while a hook blocks Resume, and goes on when that is tried again", async () => {
   const { model, sandbox, session, chat } = await pursuing();
-  await chat.thread.turns.stop();
+  await chat.thread.stop();
   await chat.idle();
   const hooks = [{ type: "command", command: "[ -e allowed ] || { echo No >&2; exit 2; }" }];
   writeFiles(sandbox.codexHome, {
@@ -141,14 +146,14 @@ test("a goal stays paused while a hook blocks Resume, and goes on when that is t
   });
   await session.hooks.refresh();
   await session.hooks.trust(session.hooks.view[0].id);
-  await chat.thread.goal.resume();
+  await chat.thread.resumeGoal();
   await chat.idle();
   await expectNoTurn(model, chat);
   expect(chat.view).toMatchObject({ goal: paused, outbox: [{ state: "held" }] });
 
   sandbox.write({ allowed: "" });
   model.script(say("Resumed."), say(["By itself", gate()]));
-  await chat.thread.goal.resume();
+  await chat.thread.resumeGoal();
   await chat.until(() => chat.rows.some(({ text }) => text === "By itself"));
   expect([copiesOf(model.last, RESUME_MESSAGE), chat.view.outbox]).toEqual([1, []]);
 });
@@ -159,10 +164,12 @@ test.each([
 ])("a goal that %s out of sight is announced as %s", async (_, about, end) => {
   const { model, session, chat, hold } = await pursuing();
   const calls = [];
-  session.threads.onCall((call) => calls.push(call.about));
+  session.threads.onAlert((call) => calls.push(call.about));
   chat.hide();
   const { connection } = await session.server.connect();
-  await end(model, (change) => connection.send("thread/goal/set", { threadId: chat.thread.id, ...change }));
+  await end(model, (change) =>
+    connection.send("thread/goal/set", { threadId: chat.thread.status.id, ...change }),
+  );
   hold.open();
   await expect.poll(() => calls).toEqual([about]);
 });
@@ -182,7 +189,7 @@ test("messages that another client left in Codex's queue wait for the user's own
   await chat.until(() => chat.rowsOf("agent").length);
   const { connection } = await session.server.connect();
   await connection.send("thread/queue/add", {
-    threadId: chat.thread.id,
+    threadId: chat.thread.status.id,
     clientUserMessageId: "theirs",
     input: [{ type: "text", text: "Left behind", text_elements: [] }],
   });

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { listHistory } from "../../src/session/history";
 import { storeImage } from "../../src/threads/composer/images";
 import { attachmentInput, noteInput, textInput } from "../../src/threads/composer/messageInput";
 import { gate, run, say, waitFor } from "../support/scriptedModel.mjs";
@@ -28,7 +27,7 @@ async function history(options) {
   const { session, sandbox } = started;
   const { connection } = await session.server.connect();
   const entries = async (query, archived = false) =>
-    (await listHistory(session, { query, archived })).entries;
+    (await session.history.page({ query, archived })).entries;
   async function turn(threadId, ...input) {
     const completed = nextNotification(connection, "turn/completed");
     await connection.request("turn/start", { threadId, input });
@@ -96,7 +95,7 @@ test.each(["paginated", "legacy"])(
     const { model, session, thread, turn, snippets } = await history({
       files: { "AGENTS.md": "Mind the ferret." },
     });
-    const { path } = await storeImage(session.store.root, "shot.png", Buffer.from(PNG, "base64"));
+    const { path } = await storeImage(session.store, "shot.png", Buffer.from(PNG, "base64"));
     const along = [file("a mole ".repeat(150)), { type: "localImage", path }, noteInput("A vole")];
     model.script(say("Seen\ue200cite\ue202turn0search0\ue201 a newt"));
     const threadId = await thread([textInput("Hello\nFind the toad"), ...along], { historyMode });
@@ -129,7 +128,7 @@ test("a message steered into a turn is found, and an answer as it reads", async 
 
 test("a message with no text is titled by what it had attached", async () => {
   const { session, thread, entries } = await history();
-  const { path } = await storeImage(session.store.root, "shot.png", Buffer.from(PNG, "base64"));
+  const { path } = await storeImage(session.store, "shot.png", Buffer.from(PNG, "base64"));
   await thread([file("code"), noteInput("A note")]);
   await thread([{ type: "localImage", path }]);
   await thread([{ type: "localImage", path }, noteInput("A note")]);
@@ -150,7 +149,7 @@ test("a search pages through hundreds of threads, and has each match once", asyn
     await connection.request("thread/unsubscribe", { threadId: await fork(source) });
   }
   async function pages(query, cursor) {
-    const page = await listHistory(session, { query, archived: false, cursor });
+    const page = await session.history.page({ query, archived: false, cursor });
     return [page.entries.map(({ key }) => key), ...(page.cursor ? await pages(query, page.cursor) : [])];
   }
   expect(await pages("dodo")).toEqual([[], [oldest]]);

@@ -50,7 +50,7 @@ test("a blocked message is held with the hook's reason, with those behind it, an
   const { model, sandbox, session, chat, file, trust } = await withHook("UserPromptSubmit", command);
   await trust();
   const calls = [];
-  session.threads.onCall(({ about }) => calls.push(about));
+  session.threads.onAlert(({ about }) => calls.push(about));
   chat.hide();
   await Promise.all([chat.send("My key"), chat.send("Then this")]);
   await chat.idle();
@@ -61,7 +61,7 @@ test("a blocked message is held with the hook's reason, with those behind it, an
   expect([model.requests.length, calls]).toEqual([1, ["failed"]]);
 
   sandbox.write({ allowed: "" });
-  await chat.thread.courier.sendNow(chat.view.outbox[0].id);
+  await chat.retry();
   await chat.idle();
   expect(inputTexts(model.last, "user").slice(-2)).toEqual(["My key", "Then this"]);
   expect(copiesOf(model.last, "My key")).toBe(1);

@@ -32,7 +32,7 @@ test("500 messages sent around turns, approvals, stops, restarts and kills each 
   const follow = (next) => {
     chat = next;
     next.thread.onChange(() => {
-      for (const card of next.view.requests) setTimeout(() => void next.answer("Approve", { card }), 5);
+      for (const card of next.view.requests) setImmediate(() => void next.answer("Approve", { card }));
     });
   };
   follow(chat);
@@ -42,7 +42,7 @@ test("500 messages sent around turns, approvals, stops, restarts and kills each 
     nothing: () => undefined,
     settle: () => chat.idle(),
     approval: () => model.script([say("Asking"), runEscalated("true")]),
-    stop: () => chat.thread.turns.stop(),
+    stop: () => chat.thread.stop(),
     // A restart by the user also forgives the kills before it, which would otherwise add up to giving up.
     kill: async () => {
       await window.session.server.connect();
@@ -54,6 +54,8 @@ test("500 messages sent around turns, approvals, stops, restarts and kills each 
       await window.close();
       window = await openSession(sandbox);
       follow(await window.show(chat.key));
+      const paused = chat.view.outbox.find(({ state }) => state === "paused");
+      if (paused) await chat.thread.queue.sendNow(paused.id);
     },
   };
   let kills = 0;
@@ -63,8 +65,18 @@ test("500 messages sent around turns, approvals, stops, restarts and kills each 
     await chat.turn("Roll call");
     const held = chat.view.outbox.map(({ text }) => text);
     const arrived = received();
+    const { connection } = await window.session.server.connect();
     const stored = [];
-    for await (const { item } of chat.thread.timeline.storedItems()) stored.push(item.content?.[0].text);
+    for (let cursor; cursor !== null;) {
+      const page = await connection.request("thread/items/list", {
+        threadId: chat.thread.status.id,
+        cursor,
+        limit: 100,
+        sortDirection: "desc",
+      });
+      stored.push(...page.data.map(({ item }) => item.content?.[0].text));
+      cursor = page.nextCursor ?? null;
+    }
     const confirmed = stored.filter((text) => text?.startsWith("#"));
     expect([...confirmed, ...held].sort()).toEqual(sent.map(({ text }) => text).sort());
     // Codex may have shown the model a message that it never stored, and which is therefore still held.
@@ -82,7 +94,7 @@ test("500 messages sent around turns, approvals, stops, restarts and kills each 
     }
 
     while (chat.view.outbox.length) {
-      await chat.thread.courier.sendNow(chat.view.outbox[0].id);
+      await chat.retry();
       await chat.idle();
     }
     expect(received()).toEqual([...arrived, ...held]);

@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { readOutbox } from "../../src/threads/composer/outbox";
-import { STOPPED_UNSENT } from "../../src/threads/turns/control";
+import { STOPPED_UNSENT } from "../../src/threads/turns/starter";
 import { gate, inputTexts, runEscalated } from "../support/scriptedModel.mjs";
-import { openSession, startChat } from "../support/session";
+import { holdRequest, openSession, startChat } from "../support/session";
 
 test("a message steers or queues as chosen, and the queue can be edited", async () => {
   const { chat, model } = await startChat();
@@ -14,7 +14,7 @@ test("a message steers or queues as chosen, and the queue can be edited", async 
   for (const text of ["Queued", "Mistake"]) await chat.send(text);
   await chat.send("Steer", { steer: true });
   expect(chat.view.outbox.map(({ state }) => state)).toEqual(["queued", "queued", "sending"]);
-  await chat.thread.courier.discard(chat.view.outbox[1].id);
+  await chat.thread.queue.discard(chat.view.outbox[1].id);
   await chat.answer("Approve");
   await chat.idle();
 
@@ -24,25 +24,25 @@ test("a message steers or queues as chosen, and the queue can be edited", async 
 
 test("an edited message keeps its place and leaves the draft alone, and the queue waits for the edit", async () => {
   const { chat, model } = await startChat();
-  const { courier, draft } = chat.thread;
+  const { queue, draft } = chat.thread;
   model.script(runEscalated("true"));
   await chat.send("One");
   await chat.card();
   for (const text of ["Tow", "Three"]) await chat.send(text);
   draft.setText("Unrelated");
   const [two, three] = chat.view.outbox;
-  await courier.edit(three.id, { step: "begin" });
-  await courier.edit(three.id, { step: "type", text: "Never mind" });
-  await courier.edit(three.id, { step: "cancel" });
-  await courier.edit(two.id, { step: "begin" });
-  await courier.edit(two.id, { step: "type", text: "Tw" });
+  await queue.edit(three.id, { step: "begin" });
+  await queue.edit(three.id, { step: "type", text: "Never mind" });
+  await queue.edit(three.id, { step: "cancel" });
+  await queue.edit(two.id, { step: "begin" });
+  await queue.edit(two.id, { step: "type", text: "Tw" });
   await chat.answer("Approve");
   await chat.until(() => chat.rowsOf("turn").length);
-  await courier.pump();
+  await queue.settled();
   expect(chat.view.outbox.map(({ state }) => state)).toEqual(["queued", "queued"]);
 
-  await courier.edit(two.id, { step: "type", text: "Two" });
-  await courier.edit(two.id, { step: "done" });
+  await queue.edit(two.id, { step: "type", text: "Two" });
+  await queue.edit(two.id, { step: "done" });
   await chat.idle();
   expect(inputTexts(model.last, "user").slice(-3)).toEqual(["One", "Two", "Three"]);
   expect(draft.text).toBe("Unrelated");
@@ -52,26 +52,27 @@ test("Stop ends a message's preparation at once, and the message waits to be tri
   const saving = gate();
   const { chat, model } = await startChat({ host: { saveBeforeTurn: () => saving } });
   const sent = chat.send("Not yet");
-  await chat.until(() => chat.thread.turns.running);
-  await chat.thread.turns.stop();
+  await chat.until(() => chat.thread.status.running);
+  await chat.thread.stop();
   expect(chat.view).toMatchObject({ turn: null, outbox: [{ state: "held", problem: STOPPED_UNSENT }] });
   await sent;
   saving.open();
   await chat.idle();
   expect(model.requests).toEqual([]);
 
-  await chat.thread.courier.sendNow(chat.view.outbox[0].id);
+  await chat.retry();
   await chat.idle();
   expect(inputTexts(model.last, "user").at(-1)).toBe("Not yet");
 });
 
 test("Stop holds a message that is still waiting for its thread to load", async () => {
-  const { chat, model } = await startChat();
-  const loading = gate();
-  void chat.thread.courier.exclusively(() => loading);
+  const { chat, model, session } = await startChat();
+  const loading = await holdRequest(session, "config/read");
+  void chat.thread.reconnect();
+  await loading.reached;
   const sent = chat.send("Not yet");
   expect(chat.view.turn).not.toBeNull();
-  await chat.thread.turns.stop();
+  await chat.thread.stop();
   loading.open();
   await sent;
   expect([chat.view.outbox[0].problem, model.requests]).toEqual([STOPPED_UNSENT, []]);
@@ -84,7 +85,7 @@ test("a steer that a stopped turn never took up waits with the queue, also throu
   await chat.card();
   await chat.send("Steer", { steer: true });
   await chat.send("Queued");
-  await chat.thread.turns.stop();
+  await chat.thread.stop();
   await chat.idle();
   expect(chat.view.outbox).toMatchObject([
     { text: "Steer", state: "held" },
@@ -94,7 +95,7 @@ test("a steer that a stopped turn never took up waits with the queue, also throu
 
   const again = await (await openSession(sandbox)).show(chat.key);
   expect(model.requests).toHaveLength(1);
-  await again.thread.courier.sendNow(again.view.outbox[0].id);
+  await again.retry();
   await again.idle();
   expect(inputTexts(model.last, "user").filter((text) => !text.startsWith("<"))).toEqual([
     "One",
@@ -112,20 +113,19 @@ async function doubtful() {
   await chat.send("One");
   await chat.card();
   await chat.send("Steer", { steer: true });
-  await chat.thread.turns.stop();
+  await chat.thread.stop();
   await chat.idle();
   return { ...window, id: chat.view.outbox[0].id };
 }
 
 test("Stop is offered while a message that Codex may have is looked for", async () => {
-  const { chat, model, id } = await doubtful();
-  const [looking, found] = [gate(), gate()];
-  vi.spyOn(chat.thread.courier, "resolveDoubts").mockImplementation(() => (looking.open(), found));
-  const sent = chat.thread.courier.sendNow(id);
-  await looking;
+  const { chat, model, session, id } = await doubtful();
+  const search = await holdRequest(session, "thread/items/list");
+  const sent = chat.thread.queue.sendNow(id);
+  await search.reached;
   expect(chat.view.turn).not.toBeNull();
-  await chat.thread.turns.stop();
-  found.open();
+  await chat.thread.stop();
+  search.open();
   await sent;
   expect([chat.view.turn, chat.view.outbox[0].problem]).toEqual([null, STOPPED_UNSENT]);
   expect(model.requests).toHaveLength(1);
@@ -135,9 +135,9 @@ test("a message that Codex may have is looked for under its id, unless an edit h
   const { chat, id } = await doubtful();
   const keepsId = async (text, step) => {
     for (const edit of [{ step: "begin" }, { step: "type", text }, { step }]) {
-      await chat.thread.courier.edit(chat.view.outbox[0].id, edit);
+      await chat.thread.queue.edit(chat.view.outbox[0].id, edit);
     }
-    return (await readOutbox(chat.thread.store)).map((message) => message.id === id);
+    return (await readOutbox(chat.store)).map((message) => message.id === id);
   };
   expect(await keepsId("Other", "cancel")).toEqual([true]);
   expect(await keepsId("Steer", "done")).toEqual([true]);
@@ -150,7 +150,7 @@ test("a message discarded after a restart in mid-preparation is not sent", async
   const sent = chat.send("Second thoughts");
   await chat.until(() => chat.view.turn);
   await session.server.restart();
-  await chat.thread.courier.discard(chat.view.outbox[0].id);
+  await chat.thread.queue.discard(chat.view.outbox[0].id);
   saving.open();
   await sent;
   await chat.idle();
@@ -162,10 +162,7 @@ test("a message that Codex stored but the window never saw echoed is found, not 
   await chat.turn("Once");
   await close();
   const messages = [{ id: chat.rows[0].clientId, text: "Once", attachments: [] }];
-  writeFileSync(
-    path.join(chat.thread.store.dir, "outbox.json"),
-    JSON.stringify({ format: 1, data: { messages } }),
-  );
+  writeFileSync(path.join(chat.store.dir, "outbox.json"), JSON.stringify({ format: 1, data: { messages } }));
 
   const again = await (await openSession(sandbox)).show(chat.key);
   expect(again.view.outbox).toEqual([]);

@@ -8,6 +8,7 @@ import { toMarkdown } from "../../src/threads/transcript/markdownExport";
 import { gate, patch, say } from "../support/scriptedModel.mjs";
 import { scriptedSandbox } from "../support/server";
 import { openSession } from "../support/session";
+import { textCodec } from "../support/textCodec";
 import { completeTurn, startThread } from "../support/turns";
 import { userServer } from "../support/userServer";
 
@@ -113,8 +114,8 @@ test("a card and its diff say what is too large to show or to undo, and declinin
       "Undo cannot restore big.txt: it is larger than 10 MB.",
     ],
   });
-  const [update] = chat.thread.requests.proposal(card.id);
-  expect(await proposedSides(update)).toEqual({ before: TOO_LARGE, after: "" });
+  const [update] = chat.thread.proposal(card.id);
+  expect(await proposedSides(update, textCodec({}))).toEqual({ before: TOO_LARGE, after: "" });
   await chat.answer("Decline");
   await chat.idle();
   expect(chat.rowsOf("turn")[0].changes).toBeUndefined();
@@ -155,7 +156,7 @@ test.each(["paginated", "legacy"])(
     }
 
     const chat = await show(threadId);
-    await chat.thread.timeline.loadUntil();
+    await chat.thread.transcript.loadUntil();
 
     expect(filesOf(chat)).toMatchObject(names.map((label) => ({ label, removed: 1, clipped: true })));
   },

@@ -2,7 +2,6 @@ import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { accessOptions } from "../../src/threads/access/options";
-import { review, setOptions } from "../../src/threads/operations";
 import { git } from "../support/changes";
 import { canManageCodex, managedCodex, pinnedCodex } from "../support/sandbox.mjs";
 import { copiesOf, patch, run, runEscalated, say } from "../support/scriptedModel.mjs";
@@ -52,7 +51,7 @@ test.each(["idle", "running a command"])(
     if (state !== "idle") await startBackgroundCommand(chat, model);
     const writes = { ask: [], workspace: ["."], auto: [".", "../home"], full: [".", "../home", ".."] };
     for (const [access, wrote] of Object.entries(writes)) {
-      await setOptions(chat.thread, { access });
+      await chat.thread.setOptions({ access });
       expect({ access, ...(await reach(chat, model, sandbox)) }).toEqual({ access, read: ["PUBLIC"], wrote });
       expect(chat.view.fullAccess).toBe(access === "full");
     }
@@ -67,16 +66,19 @@ test("a thread that ran in a mode still opens in plain Codex", async () => {
   await chat.turn();
   await close();
   const { connection } = await bareServer(sandbox).connect();
-  const reply = await connection.request("thread/resume", { threadId: chat.thread.id, excludeTurns: true });
+  const reply = await connection.request("thread/resume", {
+    threadId: chat.thread.status.id,
+    excludeTurns: true,
+  });
   expect(reply.sandbox.type).toBe("workspaceWrite");
 });
 
 test("a named profile can be chosen, and a mode takes its place again", async () => {
   const { chat, model, sandbox, session } = await startChat(denying);
-  await setOptions(chat.thread, { access: "auto", permissions: "base" });
+  await chat.thread.setOptions({ access: "auto", permissions: "base" });
   expect(await reach(chat, model, sandbox)).toEqual({ read: ["PUBLIC"], wrote: ["."] });
   expect(labels(session)).toEqual(["Auto", "Ask first", "Workspace", "Full access", "base", "mine"]);
-  await setOptions(chat.thread, { access: "ask" });
+  await chat.thread.setOptions({ access: "ask" });
   expect((await reach(chat, model, sandbox)).wrote).toEqual([]);
 });
 
@@ -129,7 +131,7 @@ test("going from Full access to Auto brings a granular approval policy back", as
     "approval_policy = { granular = { sandbox_approval = true, rules = true, mcp_elicitations = true } }";
   const { chat, model } = await startChat({ config, settings: { access: "full" } });
   await chat.turn();
-  await setOptions(chat.thread, { access: "auto" });
+  await chat.thread.setOptions({ access: "auto" });
   model.script(runEscalated("touch ../home/outside"));
   await chat.send("Go");
   expect((await chat.card()).command).toContain("touch");
@@ -166,7 +168,7 @@ describe("a repository's own config, which Codex reads only once it trusts the f
     await chat.send("Go");
     expect([chat.view.outbox, chat.view.fullAccess]).toMatchObject([heldFor("gives full access"), true]);
     expect(model.requests).toEqual([]);
-    await chat.thread.courier.sendNow(chat.view.outbox[0].id);
+    await chat.retry();
     await chat.idle();
     expect(model.requests).toHaveLength(1);
   });
@@ -174,7 +176,7 @@ describe("a repository's own config, which Codex reads only once it trusts the f
   test("holds every other message and review too, in any thread, until one is tried again", async () => {
     const { chat, model, sandbox, close } = await withMode("danger-full-access");
     for (const text of ["Go", "Go on"]) await chat.send(text);
-    await expect(review(chat.thread, { type: "uncommittedChanges" })).rejects.toThrow("gives full access");
+    await expect(chat.thread.review({ type: "uncommittedChanges" })).rejects.toThrow("gives full access");
     await close();
     const reopen = () => openSession(sandbox, { settings: { access: "auto" } });
     const second = await reopen();
@@ -182,7 +184,7 @@ describe("a repository's own config, which Codex reads only once it trusts the f
     await other.send("Go");
     expect([other.view.outbox, model.requests]).toMatchObject([heldFor("gives full access"), []]);
 
-    await other.thread.courier.sendNow(other.view.outbox[0].id);
+    await other.retry();
     await other.idle();
     await second.close();
     await (await (await reopen()).show(chat.key)).turn();
@@ -200,7 +202,7 @@ test("no turn starts when Codex grants more than was asked for", async () => {
   );
   await chat.send("Go");
   expect(chat.view.outbox).toMatchObject(heldFor("“:workspace”, which is more than “Ask first” allows"));
-  await expect(review(chat.thread, { type: "uncommittedChanges" })).rejects.toThrow("more than");
+  await expect(chat.thread.review({ type: "uncommittedChanges" })).rejects.toThrow("more than");
   expect(model.requests).toEqual([]);
 });
 
@@ -237,8 +239,8 @@ filesystem.":workspace_roots" = { ".env" = "deny" }`;
     await chat.send("Go");
     expect(chat.view.outbox).toMatchObject(heldFor("“Full access” is not available"));
     expect(labels(session)).toEqual(["Auto", "Ask first"]);
-    await chat.thread.courier.discard(chat.view.outbox[0].id);
-    await setOptions(chat.thread, { access: "auto" });
+    await chat.thread.queue.discard(chat.view.outbox[0].id);
+    await chat.thread.setOptions({ access: "auto" });
     expect(await reach(chat, model, sandbox)).toEqual({ read: ["PUBLIC"], wrote: [] });
   });
 

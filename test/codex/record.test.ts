@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compact, review, setOptions } from "../../src/threads/operations";
 import { Pager } from "../../src/threads/transcript/pager";
 import { Transcript } from "../../src/threads/transcript/transcript";
-import { exportMarkdown } from "../../src/threads/view";
+import { TurnNotes } from "../../src/threads/transcript/turnNotes";
 import {
   callFunction,
   callTool,
@@ -27,7 +26,7 @@ async function startRecord() {
       await it.close();
       Object.assign(it, await openSession(it.sandbox));
       it.chat = await it.show(it.chat.key);
-      await it.chat.thread.timeline.loadUntil();
+      await it.chat.thread.transcript.loadUntil();
     },
     /** A restart forgives the kill, several of which would add up to giving up. */
     async kill() {
@@ -35,10 +34,10 @@ async function startRecord() {
       await it.session.server.restart();
     },
     restart: () => it.session.server.restart(),
-    stop: () => it.ending(() => it.chat.thread.turns.stop()),
+    stop: () => it.ending(() => it.chat.thread.stop()),
     /** Codex reports a command's end a moment after it has been ended. */
     async ending(action) {
-      const commands = async () => (await it.chat.thread.turns.terminals()).map(({ itemId }) => itemId);
+      const commands = async () => (await it.chat.thread.listCommands()).map(({ itemId }) => itemId);
       const before = await commands();
       await action(before);
       await it.chat.idle();
@@ -48,7 +47,7 @@ async function startRecord() {
     },
     /** The rows as the panel gets them. */
     read: async () => ({
-      markdown: await exportMarkdown(it.chat.thread),
+      markdown: await it.chat.thread.transcript.toMarkdown(),
       rows: JSON.parse(JSON.stringify(it.chat.rows)),
     }),
   };
@@ -104,19 +103,22 @@ test("a transcript and its export read the same after a reload, in pages of any 
     const it = await startRecord();
     for (const each of turns) await play(it, each);
     // A reload would end these, and their rows would rightly say so.
-    await it.ending((commands) => it.chat.thread.turns.endCommands(commands));
+    await it.ending((commands) => it.chat.thread.stopBackground(commands));
     const before = await it.read();
     await it.reload();
     expect(await it.read(), JSON.stringify(turns)).toEqual(before);
 
-    const { timeline } = it.chat.thread;
+    const { status, transcript } = it.chat.thread;
+    const notes = new TurnNotes(it.chat.store);
+    await notes.load(new Set(transcript.rows.map(({ turnId }) => turnId)));
     const { connection } = await it.session.server.connect();
+    const { thread: info } = await connection.request("thread/read", { threadId: status.id });
     for (const size of [1, 3]) {
-      const [pager, paged] = [new Pager(timeline.info), new Transcript(it.session.folder)];
+      const [pager, paged] = [new Pager(info), new Transcript(it.session.folder)];
       while (!pager.done) {
-        paged.prepend(await pager.next(connection, size), (id) => timeline.notes.get(id)?.journal);
+        paged.prepend(await pager.next(connection, size), (id) => notes.get(id)?.journal);
       }
-      expect(paged.rows, JSON.stringify(turns)).toEqual(timeline.transcript.rows);
+      expect(paged.rows, JSON.stringify(turns)).toEqual(transcript.rows);
     }
     await it.close();
   }
@@ -143,7 +145,7 @@ test.each([
 test("a question with its answer, the checklist and half a reply outlast a reload", async () => {
   const it = await startRecord();
   await play(it, { work: ["checklist"], stall: "reply", end: "stop" });
-  await setOptions(it.chat.thread, { plan: true });
+  await it.chat.thread.setOptions({ plan: true });
   const options = ["Red", "Blue"].map((label) => ({ label, description: label }));
   it.model.script(
     callFunction("request_user_input", {
@@ -167,10 +169,10 @@ test.each(["done", "stop", "kill"])(
     const asked = gate();
     const verdict = say(JSON.stringify({ findings: [], overall_explanation: "Sound." }));
     it.model.script(run("echo read"), () => (end === "done" ? verdict : (asked.open(), gate())));
-    await review(it.chat.thread, { type: "custom", instructions: "Look" });
+    await it.chat.thread.review({ type: "custom", instructions: "Look" });
     if (end !== "done") await asked.then(() => it[end]());
     await it.chat.idle();
-    await compact(it.chat.thread);
+    await it.chat.thread.compact();
     await it.chat.idle();
     const before = await it.read();
     await it.reload();

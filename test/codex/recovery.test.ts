@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
-import { fork } from "../../src/threads/lifecycle";
-import { setOptions } from "../../src/threads/operations";
+import { setImmediate as nextTick } from "node:timers/promises";
+import { expect, test, vi } from "vitest";
+import { CHECK_INTERVAL_MS } from "../../src/session/liveness";
+import { IDLE_MS } from "../../src/session/openThreads";
 import { copiesOf, gate, runEscalated, say } from "../support/scriptedModel.mjs";
 import { killCodex, openSession, startChat } from "../support/session";
 
@@ -25,9 +26,9 @@ test.each(["stdio", "websocket"])(
       { text: "Half", status: "stopped" },
       { kind: "turn", status: "stopped" },
     ]);
-    await chat.until(() => chat.thread.loader.current);
+    await chat.until(() => chat.thread.status.loaded);
 
-    await chat.thread.courier.send("Second", [], false);
+    chat.thread.submit({ text: "Second", origin: "user" });
     const card = await chat.card();
     await killCodex(session);
     expect(chat.view).toMatchObject({ requests: [], turn: null });
@@ -46,7 +47,7 @@ test.each(["stdio", "websocket"])(
 test("a thread out of sight calls when its message is held, or its server dies", async () => {
   const { chat, model, session } = await startChat();
   const calls = [];
-  session.threads.onCall(({ about }) => calls.push(about));
+  session.threads.onAlert(({ about }) => calls.push(about));
   chat.hide();
   chat.thread.draft.attach({ kind: "file", label: "missing", path: path.join(session.folder, "missing") });
   await chat.send("Held");
@@ -61,12 +62,12 @@ test("a thread that is written to before it is shown has its history, and a new 
   const { chat, session, show } = await startChat();
   await chat.turn("Earlier");
   const empty = await show();
-  await setOptions(empty.thread, { access: "ask" });
+  await empty.thread.setOptions({ access: "ask" });
   for (const each of [chat, empty]) {
     each.hide();
     await session.threads.close(each.thread);
   }
-  await session.threads.use(chat.key, (thread) => thread.courier.send("Later", [], false));
+  await session.threads.use(chat.key, (thread) => thread.submit({ text: "Later", origin: "user" }).started);
   const again = await show(chat.key);
   await again.idle();
   expect(again.rowsOf("user").map(({ text }) => text)).toEqual(["Earlier", "Later"]);
@@ -80,14 +81,14 @@ test("a thread that another window writes is read-only until that lets go, and b
   const second = await other.show(chat.key);
   expect(second.view.unavailable.cause).toBe("elsewhere");
   expect(second.rowsOf("user")).toMatchObject([{ text: "Mine" }]);
-  await (await other.show(await fork(second.thread))).turn("In a fork");
+  await (await other.show(await second.thread.fork())).turn("In a fork");
   await chat.turn("Still mine");
 
   chat.thread.draft.setText("Left");
   second.thread.draft.setText("Right");
   await close();
-  await second.thread.readiness.reconnect();
-  await second.thread.courier.send("Now mine", [], false);
+  await second.thread.reconnect();
+  await second.thread.submit({ text: "Now mine", origin: "user" }).finished;
   await second.idle();
   expect(second.rowsOf("user").map(({ text }) => text)).toEqual(["Mine", "Still mine", "Now mine"]);
   expect(copiesOf(model.last, "In a fork")).toBe(0);
@@ -97,12 +98,11 @@ test("a thread that another window writes is read-only until that lets go, and b
 });
 
 test("threads out of sight are unloaded, which frees them, and then so is the server", async () => {
-  const idleMs = { thread: 60_000, server: 50 };
-  const { chat, session, show, sandbox } = await startChat({ host: { idleMs } });
+  const { chat, session, show, sandbox, clock } = await startChat();
   await chat.turn();
   const { connection } = await session.server.connect();
   const keys = [];
-  for (let count = 0; count < 50; count++) keys.push(await fork(chat.thread));
+  for (let count = 0; count < 50; count++) keys.push(await chat.thread.fork());
   for (const key of keys) (await show(key)).hide();
   await expect
     .poll(async () => (await connection.rpc.sendRequest("thread/loaded/list", {})).data.length)
@@ -110,27 +110,33 @@ test("threads out of sight are unloaded, which frees them, and then so is the se
   expect(session.threads.all).toHaveLength(4);
   expect((await (await openSession(sandbox)).show(keys[0])).view.unavailable).toBeNull();
 
-  idleMs.thread = 0;
   chat.hide();
-  for (const key of keys.slice(-3)) (await show(key)).hide();
+  clock.advance(IDLE_MS.thread);
+  expect([session.threads.all, session.server.status.state]).toEqual([[], "ready"]);
+  clock.advance(IDLE_MS.server);
   await expect.poll(() => session.server.status.state).toBe("stopped");
   await (await show(chat.key)).turn();
 });
 
 test("Codex counts as hung when a cheap request goes unanswered, and never for its silence", async () => {
-  const { chat, model, session } = await startChat();
+  const { chat, model, session, clock } = await startChat();
   model.script(say(["Half", gate()]));
   await chat.send("Go");
   await chat.until(() => chat.rowsOf("agent").length);
-  for (let count = 0; count < 3; count++) await session.liveness.check();
+  const { connection } = await session.server.connect();
+  const request = vi.spyOn(connection, "request");
+  for (let count = 0; count < 3; count++) {
+    clock.advance(CHECK_INTERVAL_MS);
+    await Promise.all(request.mock.results.map(({ value }) => value));
+    await nextTick();
+  }
   expect(chat.view.turn.unanswered).toBe(false);
 
   process.kill(session.server.pid, "SIGSTOP");
-  const checks = [session.liveness.check()];
+  clock.advance(CHECK_INTERVAL_MS);
   expect(chat.view.turn.unanswered).toBe(false);
-  checks.push(session.liveness.check());
+  clock.advance(CHECK_INTERVAL_MS);
   expect(chat.view.turn.unanswered).toBe(true);
   process.kill(session.server.pid, "SIGCONT");
-  await Promise.all(checks);
-  expect(chat.view.turn.unanswered).toBe(false);
+  await expect.poll(() => chat.view.turn.unanswered).toBe(false);
 });

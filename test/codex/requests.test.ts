@@ -2,7 +2,6 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { changedLines, proposedSides } from "../../src/threads/approvals/proposal";
-import { setOptions } from "../../src/threads/operations";
 import {
   callFunction,
   callTool,
@@ -16,6 +15,7 @@ import {
   waitFor,
 } from "../support/scriptedModel.mjs";
 import { askingMcpServer, killCodex, openSession, startChat } from "../support/session";
+import { textCodec } from "../support/textCodec";
 
 const exists = (sandbox, ...names) => names.map((name) => existsSync(path.join(sandbox.workspace, name)));
 const lastOutput = (model) => inputTexts(model.last).at(-1);
@@ -43,8 +43,11 @@ test("a file approval shows its diff and lines, and nothing is written before it
     { label: "a.txt", movedTo: "b.txt", added: 1, removed: 1, diff: "@@ -2,3 +2,3 @@\n 2\n-3\n+three\n 4" },
     { label: "c.txt", change: "add", diff: "+new" },
   ]);
-  const [update] = chat.thread.requests.proposal(card.id);
-  expect(await proposedSides(update)).toEqual({ before: "1\n2\n3\n4\n", after: "1\n2\nthree\n4\n" });
+  const [update] = chat.thread.proposal(card.id);
+  expect(await proposedSides(update, textCodec({}))).toEqual({
+    before: "1\n2\n3\n4\n",
+    after: "1\n2\nthree\n4\n",
+  });
   expect(changedLines(update)).toEqual([[2, 2]]);
   expect(exists(sandbox, "b.txt")).toEqual([false]);
 
@@ -76,8 +79,8 @@ test("a sub-agent that outlives the turn can be stopped", async () => {
   await chat.turn();
   const [agent] = await chat.until(() => chat.view.background.length && chat.view.background);
   expect(agent.label).toBe("Sub-agent slow");
-  await chat.thread.turns.endCommands([agent.id]);
-  await chat.until(() => !chat.thread.turns.busy);
+  await chat.thread.stopBackground([agent.id]);
+  await chat.until(() => !chat.thread.status.busy);
 });
 
 test("Always allow spells out its rule, and the next such command does not ask", async () => {
@@ -95,7 +98,7 @@ test("Always allow spells out its rule, and the next such command does not ask",
 test("three requests across two threads, answered out of order, each get their own answer", async () => {
   const { chat, model, sandbox, show, session } = await startChat();
   const calls = [];
-  session.threads.onCall(({ about }) => calls.push(about));
+  session.threads.onAlert(({ about }) => calls.push(about));
   const other = await show();
   other.hide();
   const escalated = (cmd) =>
@@ -125,7 +128,7 @@ test("Stop clears a card, and its command never runs", async () => {
   model.script(runEscalated("touch late"));
   await chat.send("Go");
   const card = await chat.card();
-  await chat.thread.turns.stop();
+  await chat.thread.stop();
   await chat.idle();
   expect(chat.view.requests).toEqual([]);
   expect(await chat.answer("Approve", { card })).toBe(false);
@@ -133,7 +136,7 @@ test("Stop clears a card, and its command never runs", async () => {
 });
 
 test.each([
-  ["Stop", ({ chat }) => chat.thread.turns.stop().then(chat.idle), "Not that\n\nA draft"],
+  ["Stop", ({ chat }) => chat.thread.stop().then(chat.idle), "Not that\n\nA draft"],
   ["a crash", ({ session }) => killCodex(session), "Not that\n\nA draft"],
   ["a reload", () => undefined, "Not that\n\nA draft"],
   ["an answer", ({ chat }) => chat.answer("Approve").then(chat.idle), "A draft"],
@@ -142,7 +145,7 @@ test.each([
   const { chat, model, sandbox, close } = window;
   model.script(runEscalated("true"));
   await chat.send("Go");
-  chat.thread.requests.setTyped((await chat.card()).id, "Not that");
+  chat.thread.setTypedAnswer((await chat.card()).id, "Not that");
   chat.thread.draft.setText("A draft");
   await end(window);
   await close();
@@ -152,7 +155,7 @@ test.each([
 
 test("plan mode asks its question, gives a plan row, and can be left", async () => {
   const { chat, model } = await startChat();
-  await setOptions(chat.thread, { plan: true });
+  await chat.thread.setOptions({ plan: true });
   const options = ["Red", "Blue"].map((label) => ({ label, description: `${label} paint` }));
   model.script(
     callFunction("request_user_input", {
@@ -170,7 +173,7 @@ test("plan mode asks its question, gives a plan row, and can be left", async () 
   expect(chat.rowsOf("note")).toMatchObject([{ text: "Which? — Green, really" }]);
   expect(chat.rowsOf("plan")).toMatchObject([{ text: "1. Paint it\n", status: "done" }]);
 
-  await setOptions(chat.thread, { plan: false });
+  await chat.thread.setOptions({ plan: false });
   await chat.turn();
   expect(inputTexts(model.last).findLast((text) => text.includes("<collaboration_mode>"))).toMatch(
     /Mode: Default/,
@@ -266,6 +269,7 @@ test("a sub-agent's request comes to its parent's thread, also after the parent'
     "Sub-agent scout finished",
   ]);
   expect(chat.rowsOf("agent")).toHaveLength(1);
-  const work = await chat.thread.timeline.rowsOfAgent(chat.rowsOf("note")[0].agentId);
-  expect(work).toContainEqual(expect.objectContaining({ command: "touch scouted", status: "done" }));
+  const work = await chat.thread.transcript.agentMarkdown(chat.rowsOf("note")[0].agentId);
+  expect(work).toContain("$ touch scouted\n```\n\n");
+  expect(work).not.toMatch(/_(Declined|Stopped|Exit|Failed|Still)/);
 });

@@ -14,14 +14,14 @@ test("a browser sign-in gives its page, and can be cancelled", async () => {
 });
 
 test("an API key signs in, and is kept by Codex alone", async () => {
-  const { chat, session, sandbox } = await startChat({ needsSignIn: true });
+  const { chat, session, sandbox, log } = await startChat({ needsSignIn: true });
   const { account } = session;
   await expect.poll(() => account.signIn).toMatchObject({ step: "choose", optional: false });
   await account.startSignIn({ type: "apiKey", apiKey: "sk-made-up-for-a-test" });
   expect(account).toMatchObject({ signIn: undefined, label: "API key" });
   await chat.turn();
   const stored = globFiles(sandbox.storage).map((file) => readFileSync(file, "utf8"));
-  expect([...stored, ...session.log.lines].join()).not.toContain("made-up-for-a-test");
+  expect([...stored, ...log.lines].join()).not.toContain("made-up-for-a-test");
   await account.signOut();
   expect(account.signIn.step).toBe("choose");
 });

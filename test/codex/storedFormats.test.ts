@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { Store } from "../../src/base/store";
-import { inspect } from "../../src/threads/view";
+import { readOutbox, ThreadStore } from "../../src/threads";
+import { TurnNotes } from "../../src/threads/transcript/turnNotes";
 import format1 from "../fixtures/stored-format-1.json";
 import { writeFiles } from "../support/sandbox.mjs";
 import { scriptedSandbox } from "../support/server";
@@ -25,22 +26,26 @@ test.each([[1, format1]])("what was stored in format %d opens whole", async (_, 
   const { session, reports } = await openSession(sandbox);
   expect(session.record.value).toMatchObject({ used: true, effort: "high" });
   await session.threads.use(session.record.value.current, async (thread) => {
-    expect(await session.store.keyOf(thread.id)).toBe(thread.key);
-    expect(thread.record.value.options).toEqual({ effort: "high", access: "workspace", profile: "standard" });
+    const store = new ThreadStore(session.store);
+    expect(await store.keyOf(thread.status.id)).toBe(thread.key);
+    expect(thread.status.options).toEqual({ effort: "high", access: "workspace", profile: "standard" });
     expect(thread.draft).toMatchObject({
       text: "A draft",
       attachments: [{ label: "a.txt:1", text: "after" }],
     });
-    const [held] = thread.courier.outbox.messages;
+    expect(thread.status.view.outbox).toMatchObject([
+      { state: "held", problem: expect.stringContaining("not sent") },
+    ]);
+    const [held] = await readOutbox(store.thread(thread.key));
     expect(held).toMatchObject({ text: "Held", attachments: [{ label: "gone.txt" }] });
-    await thread.timeline.notes.load([held.afterTurn]);
-    expect(thread.timeline.notes.get(held.afterTurn).stats.outputTokens).toBe(80);
+    const notes = new TurnNotes(store.thread(thread.key));
+    await notes.load([held.afterTurn]);
+    expect(notes.get(held.afterTurn).stats.outputTokens).toBe(80);
 
-    const { sources } = (await inspect(thread)).view;
+    const { sources } = await thread.context.inspect();
     const current = sources.filter(({ state }) => state === "current").map(({ label }) => label);
     expect(current).toEqual(["Personal memory", "pin.txt"]);
 
-    await thread.changes.ready;
     expect(await thread.changes.undo({ turn: held.afterTurn })).toMatchObject({ status: "done" });
   });
   expect(readFileSync(path.join(sandbox.workspace, "a.txt"), "utf8")).toBe("before\n");

@@ -3,9 +3,6 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { editorTools } from "../../src/context";
-import { listHistory } from "../../src/session/history";
-import { archive, continueFresh, fork, remove, rename, restore, rewind } from "../../src/threads/lifecycle";
-import { compact, review, setOptions } from "../../src/threads/operations";
 import { toMarkdown } from "../../src/threads/transcript/markdownExport";
 import { pinnedCodex } from "../support/sandbox.mjs";
 import { code, copiesOf, gate, patch, run, say, waitFor } from "../support/scriptedModel.mjs";
@@ -14,7 +11,7 @@ import { askingMcpServer, openSession, startChat } from "../support/session";
 import { completeTurn, startThread } from "../support/turns";
 
 const titles = async (session, query = "", archived = false) =>
-  (await listHistory(session, { query, archived })).entries.map(({ title }) => title);
+  (await session.history.page({ query, archived })).entries.map(({ title }) => title);
 
 function codexExec(sandbox, cwd, ...args) {
   return new Promise((resolve, reject) => {
@@ -54,7 +51,7 @@ test("history has this folder's threads from any client or provider, through a l
 
   const { session, show } = await openSession(sandbox, { openedAs: link });
   expect((await titles(session)).sort()).toEqual(["From here", "From the CLI"]);
-  const { entries } = await listHistory(session, { query: "needle", archived: false });
+  const { entries } = await session.history.page({ query: "needle", archived: false });
   expect(entries).toMatchObject([{ title: "From the CLI", snippet: expect.stringContaining("needle") }]);
   const fromCli = await show(entries[0].key);
   expect(fromCli.rowsOf("agent")).toMatchObject([{ text: "The needle is here" }]);
@@ -63,12 +60,12 @@ test("history has this folder's threads from any client or provider, through a l
 test("history pages, lists unsent drafts, and keeps no empty thread", async () => {
   const { chat, session, show } = await startChat();
   await chat.turn("Original");
-  for (let copy = 0; copy < 31; copy++) await fork(chat.thread);
+  for (let copy = 0; copy < 31; copy++) await chat.thread.fork();
   (await show()).thread.draft.setText("Not sent yet");
-  expect((await show()).thread.loader.current).toBeDefined();
+  expect((await show()).thread.status.loaded).toBe(true);
 
-  const first = await listHistory(session, { query: "", archived: false });
-  const second = await listHistory(session, { query: "", archived: false, cursor: first.cursor });
+  const first = await session.history.page({ query: "", archived: false });
+  const second = await session.history.page({ query: "", archived: false, cursor: first.cursor });
   const entries = [...first.entries, ...second.entries];
   expect(first.entries[0]).toEqual({ key: expect.any(String), title: "Not sent yet" });
   expect([first.entries.length, new Set(entries.map(({ key }) => key)).size, second.cursor]).toEqual([
@@ -82,32 +79,32 @@ test("history pages, lists unsent drafts, and keeps no empty thread", async () =
 test("rename, archive, restore and delete", async () => {
   const { chat, session, model } = await startChat();
   await chat.turn("Some words");
-  await rename(chat.thread, "A better name");
+  await chat.thread.rename("A better name");
   expect(await titles(session, "better")).toEqual(["A better name"]);
 
-  await archive(chat.thread);
+  await chat.thread.archive();
   expect([await titles(session), await titles(session, "", true)]).toEqual([[], ["A better name"]]);
-  await restore(chat.thread);
+  await chat.thread.restore();
   await chat.turn("More words");
   expect(copiesOf(model.last, "Some words")).toBe(1);
 
   chat.hide();
-  await remove(chat.thread);
+  await session.threads.delete(chat.thread);
   expect(await titles(session)).toEqual([]);
-  expect(existsSync(chat.thread.store.dir)).toBe(false);
+  expect(existsSync(chat.store.dir)).toBe(false);
 });
 
 test("a fork ends at its turn, a rewind drops a turn, and neither disturbs the other", async () => {
   const { chat, model, show } = await startChat();
   const first = await chat.turn("Alpha");
   const second = await chat.turn("Beta");
-  const copy = await show(await fork(chat.thread, first.turnId));
+  const copy = await show(await chat.thread.fork(first.turnId));
   expect(copy.rowsOf("turn")).toMatchObject([{ stats: first.stats }]);
   await copy.turn("Gamma");
   const said = () => ["Alpha", "Beta", "Gamma"].map((text) => copiesOf(model.last, text));
   expect(said()).toEqual([1, 0, 1]);
 
-  await rewind(chat.thread, second.turnId);
+  await chat.thread.rewind(second.turnId, { conversation: true });
   expect(chat.rowsOf("user").map(({ text }) => text)).toEqual(["Alpha"]);
   await chat.turn();
   expect(said()).toEqual([1, 0, 0]);
@@ -118,7 +115,7 @@ test("a fork has a name of its own, and can undo the turns that it was made with
   model.script(patch("*** Add File: one", "+1"), say("Done"), patch("*** Add File: two", "+2"));
   const { turnId } = await chat.turn("Alpha");
   await chat.turn("Beta");
-  const copy = await show(await fork(chat.thread, turnId));
+  const copy = await show(await chat.thread.fork(turnId));
   expect(copy.view.title).toBe("Alpha (fork)");
   await copy.thread.changes.undo({ from: turnId });
   expect(readdirSync(sandbox.workspace)).toEqual(["two"]);
@@ -128,12 +125,12 @@ test("a thread of an older Codex reads, pages and carries on, and says why it ca
   const { sandbox, show, model } = await startChat();
   const texts = Array.from({ length: 12 }, (_, index) => `Old ${index}.`);
   const old = await show(await foreignThread(sandbox, { historyMode: "legacy" }, ...texts));
-  expect(old.thread.timeline.hasEarlier).toBe(true);
-  await old.thread.timeline.loadUntil();
+  expect(old.thread.transcript.hasEarlier).toBe(true);
+  await old.thread.transcript.loadUntil();
   expect(old.rowsOf("user").map(({ text }) => text)).toEqual(texts);
   await old.turn("New");
   expect(copiesOf(model.last, "Old 0.")).toBe(1);
-  await expect(rewind(old.thread, old.rows[0].turnId)).rejects.toThrow("older Codex");
+  await expect(old.thread.rewind(old.rows[0].turnId, { conversation: true })).rejects.toThrow("older Codex");
 });
 
 test("a long thread opens with one page, reads back whole, and exports", async () => {
@@ -149,9 +146,9 @@ test("a long thread opens with one page, reads back whole, and exports", async (
   expect(again.rows.length).toBeLessThan(45);
   const [command] = again.rowsOf("command");
   expect(command).toMatchObject({ clipped: true, text: expect.stringMatching(/^\d{5}\n[^]*20000\n```\n$/) });
-  expect(await again.thread.timeline.whole(command.id)).toMatch(/^1\n2\n[^]*\n20000\n/);
+  expect(await again.thread.transcript.whole(command.id)).toMatch(/^1\n2\n[^]*\n20000\n/);
 
-  const rows = await again.thread.timeline.loadUntil();
+  const rows = await again.thread.transcript.loadUntil();
   expect(rows.map(({ id }) => id)).toEqual(chat.rows.map(({ id }) => id));
   const markdown = toMarkdown(again.view.title, rows);
   expect(markdown).toMatch(/^# Long\n\n## You\n\nLong\n\n## Codex\n\nPart 0\n/);
@@ -178,7 +175,7 @@ test("a review's findings link to their lines, once, and a review can be stopped
     overall_confidence_score: 1,
   };
   model.script(say(JSON.stringify(verdict)));
-  await review(chat.thread, { type: "custom", instructions: "Check the loop" });
+  await chat.thread.review({ type: "custom", instructions: "Check the loop" });
   await chat.idle();
   const kinds = ({ rows }) => rows.filter(({ text }) => text !== "").map(({ kind }) => kind);
   expect(kinds(chat)).toEqual(["note", "review", "turn"]);
@@ -188,9 +185,9 @@ test("a review's findings link to their lines, once, and a review can be stopped
   const again = await (await openSession(sandbox)).show(chat.key);
   expect(kinds(again)).toEqual(["note", "review", "turn"]);
   model.script(waitFor(gate()));
-  await review(again.thread, { type: "uncommittedChanges" });
+  await again.thread.review({ type: "uncommittedChanges" });
   await expect.poll(() => model.requests.length).toBe(2);
-  await again.thread.turns.stop();
+  await again.thread.stop();
   await again.idle();
   expect(again.rows.at(-1)).toMatchObject({ kind: "turn", status: "stopped" });
 });
@@ -200,7 +197,7 @@ test("a message sent during a compaction waits for it", async () => {
   await chat.turn();
   const summary = gate();
   model.script([waitFor(summary), say("The gist")]);
-  await compact(chat.thread);
+  await chat.thread.compact();
   await chat.send("After it", { steer: true });
   expect(chat.view.outbox).toMatchObject([{ state: "queued" }]);
   summary.open();
@@ -214,11 +211,13 @@ test("a fresh thread gets the conversation, the pins and the draft of one that C
   await chat.thread.context.pin(path.join(sandbox.workspace, "notes.txt"));
   model.script(say("An old answer"));
   await chat.turn("An old question");
-  await (await session.server.connect()).connection.request("thread/delete", { threadId: chat.thread.id });
+  await (
+    await session.server.connect()
+  ).connection.request("thread/delete", { threadId: chat.thread.status.id });
   await chat.send("Into the void");
   expect(chat.view).toMatchObject({ unavailable: { cause: "gone" }, outbox: [{ state: "held" }] });
 
-  const fresh = await show(await continueFresh(chat.thread));
+  const fresh = await show(await chat.thread.continueFresh());
   await fresh.turn(fresh.thread.draft.text);
   const expected = ["An old answer", "Pinned fact", "Into the void"];
   expect(expected.map((text) => copiesOf(model.last, text))).toEqual([1, 1, 1]);
@@ -230,7 +229,7 @@ test("model and effort are a thread's own, and new threads start with the last",
   await expect.poll(() => session.account.models.length).toBeGreaterThan(1);
   const other = session.account.models.find(({ isDefault }) => !isDefault);
   const second = await show();
-  await setOptions(second.thread, { model: other.id, effort: "high" });
+  await second.thread.setOptions({ model: other.id, effort: "high" });
   await (await show()).turn();
   expect(model.last).toMatchObject({ model: other.id, reasoning: { effort: "high" } });
   await chat.turn();
@@ -241,12 +240,12 @@ test("a thread started ahead is replaced when its instructions or profile change
   const { chat, model, sandbox, show, settings } = await startChat({ files: { "AGENTS.md": "Old rule" } });
   await chat.turn();
   const ahead = await show();
-  const aheadId = ahead.thread.id;
+  const aheadId = ahead.thread.status.id;
   sandbox.write({ "AGENTS.md": "New rule" });
   settings.profile = "lean";
   await ahead.turn();
   expect(aheadId).toBeDefined();
-  expect(ahead.thread.id).not.toBe(aheadId);
+  expect(ahead.thread.status.id).not.toBe(aheadId);
   expect(
     ["Old rule", "New rule", "in their VS Code workspace"].map((text) => copiesOf(model.last, text)),
   ).toEqual([0, 1, 1]);
@@ -271,7 +270,7 @@ test("both profiles keep to their size, and a thread keeps its profile across re
   await (await next.show(lean.key)).turn();
   expect(size() / plain).toBeLessThanOrEqual(0.62);
   await next.close();
-  await codexExec(sandbox, sandbox.workspace, "resume", lean.thread.record.value.threadId, "From the CLI");
+  await codexExec(sandbox, sandbox.workspace, "resume", lean.thread.status.id, "From the CLI");
   expect(copiesOf(model.last, "in their VS Code workspace")).toBe(1);
 });
 
@@ -289,37 +288,37 @@ test("a lean thread still has its sandbox, context, skills, MCP servers and edit
   model.script(run(`touch '${sandbox.home}/out'`), code("text(ALL_TOOLS.map(({ name }) => name).join())"));
   await chat.turn();
   expect(existsSync(path.join(sandbox.home, "out"))).toBe(false);
-  for (const text of ["Rule", "Persona", "Ships it", "mcp__asker__ask", editorTools[0].name]) {
-    expect(copiesOf(model.last, text), text).toBeGreaterThan(0);
-  }
+  expect(["Rule", "Persona", "Ships it"].map((text) => copiesOf(model.last, text))).toEqual([1, 1, 1]);
+  const listed = JSON.stringify(model.last.input.at(-1));
+  for (const tool of ["mcp__asker__ask", editorTools[0].name]) expect(listed).toContain(tool);
 });
 
 test("a fork keeps the thread's model without a warning, and stands in the way of deleting its origin", async () => {
   const { chat, model, session, show } = await startChat();
   await chat.until(() => session.account.models.length);
   const other = session.account.models.find(({ isDefault }) => !isDefault).id;
-  await setOptions(chat.thread, { model: other });
+  await chat.thread.setOptions({ model: other });
   await chat.turn();
-  const copy = await show(await fork(chat.thread));
+  const copy = await show(await chat.thread.fork());
   await copy.turn();
   expect([model.last.model, copy.rowsOf("note"), session.notices.all]).toEqual([other, [], []]);
 
-  await expect(remove(chat.thread)).rejects.toThrow("Delete the fork first");
+  await expect(session.threads.delete(chat.thread)).rejects.toThrow("Delete the fork first");
   expect(await chat.turn()).toMatchObject({ status: "done" });
-  await remove(copy.thread);
-  await remove(chat.thread);
-  expect((await listHistory(session, { query: "", archived: false })).entries).toEqual([]);
+  await session.threads.delete(copy.thread);
+  await session.threads.delete(chat.thread);
+  expect((await session.history.page({ query: "", archived: false })).entries).toEqual([]);
 });
 
 test("a fork keeps the model of a thread that another program chose it for, and still holds", async () => {
   const { chat, model, session, sandbox } = await startChat();
   await chat.until(() => session.account.models.length);
   const other = session.account.models.find(({ isDefault }) => !isDefault).id;
-  await setOptions(chat.thread, { model: other });
+  await chat.thread.setOptions({ model: other });
   await chat.turn();
   const stranger = await openSession({ ...sandbox, storage: `${sandbox.storage}-other` });
-  const held = await stranger.show(chat.thread.id);
+  const held = await stranger.show(chat.thread.status.id);
   expect(held.view.unavailable.cause).toBe("elsewhere");
-  await (await stranger.show(await fork(held.thread))).turn();
+  await (await stranger.show(await held.thread.fork())).turn();
   expect(model.last.model).toBe(other);
 });

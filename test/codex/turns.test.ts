@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { ThreadStore } from "../../src/threads";
 import {
   copiesOf,
   gate,
@@ -75,13 +76,13 @@ test("Stop ends the turn's commands, and leaves an earlier turn's running", asyn
   model.script(run("echo begun; sleep 301", { yield_time_ms: 30_000 }));
   await chat.send("Again");
   await chat.until(() => chat.rowsOf("command").length === 2);
-  await expect.poll(async () => (await chat.thread.turns.terminals()).length).toBe(2);
-  await chat.thread.turns.stop();
+  await expect.poll(async () => (await chat.thread.listCommands()).length).toBe(2);
+  await chat.thread.stop();
   await chat.idle();
 
   expect(chat.rows.at(-1)).toMatchObject({ kind: "turn", status: "stopped" });
-  expect((await chat.thread.turns.terminals()).map(({ command }) => command)).toEqual(["sleep 300"]);
-  await chat.thread.turns.endCommands([chat.view.background[0].id]);
+  expect((await chat.thread.listCommands()).map(({ command }) => command)).toEqual(["sleep 300"]);
+  await chat.thread.stopBackground([chat.view.background[0].id]);
   expect(chat.view.background).toEqual([]);
   await expect.poll(() => chat.rowsOf("command").map(({ status }) => status)).toEqual(["stopped", "stopped"]);
 });
@@ -158,9 +159,9 @@ test("an MCP server that cannot start is named", async () => {
 });
 
 test("a thread whose file a kill left empty at its first turn starts again", async () => {
-  const { chat, model, sandbox, session } = await startChat();
+  const { chat, model, sandbox, session, close } = await startChat();
   await chat.turn("Lost");
-  await session.server.stop();
+  await close();
   const sessions = path.join(sandbox.codexHome, "sessions");
   truncateSync(
     path.join(
@@ -168,7 +169,10 @@ test("a thread whose file a kill left empty at its first turn starts again", asy
       readdirSync(sessions, { recursive: true }).find((name) => name.endsWith(".jsonl")),
     ),
   );
-  await chat.thread.record.update(() => ({ started: undefined }));
-  await chat.turn("Again");
-  expect(copiesOf(model.last, "Again")).toBeGreaterThan(0);
+  const record = await new ThreadStore(session.store).threadRecord(chat.key);
+  await record.update(() => ({ started: undefined }));
+  await (await (await openSession(sandbox)).show(chat.key)).turn("Again");
+  expect([model.requests.length, copiesOf(model.last, "Again"), copiesOf(model.last, "Lost")]).toEqual([
+    2, 1, 0,
+  ]);
 });

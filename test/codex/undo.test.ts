@@ -2,8 +2,6 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { rewind } from "../../src/threads/lifecycle";
-import { compact, review } from "../../src/threads/operations";
 import { reportingBuffers, treeOf } from "../support/changes";
 import { code, copiesOf, gate, patch, run, runEscalated, say, waitFor } from "../support/scriptedModel.mjs";
 import { killCodex, openSession, startChat } from "../support/session";
@@ -209,7 +207,7 @@ test("gives a turn the writes of a command that outlives it, and offers to stop 
     status: "done",
     restored: [t.at("late.txt")],
   });
-  expect(await t.chat.thread.turns.terminals()).toEqual([]);
+  expect(await t.chat.thread.listCommands()).toEqual([]);
   expect(existsSync(t.at("late.txt"))).toBe(false);
 });
 
@@ -218,13 +216,13 @@ test("stops counting once a background command has been ended, and is not held u
   t.model.script(run("echo x > codex.txt; sleep 600", { yield_time_ms: 250 }));
   await t.chat.turn();
   const { thread } = t.chat;
-  await thread.turns.endCommands((await thread.turns.terminals()).map(({ itemId }) => itemId));
+  await thread.stopBackground((await thread.listCommands()).map(({ itemId }) => itemId));
   await t.chat.until(() => t.chat.rowsOf("command")[0].status !== "running");
   await sleep(50);
   t.sandbox.write({ "mine.txt": "mine\n" });
   for (const operation of [
-    () => review(thread, { type: "custom", instructions: "Look." }),
-    () => compact(thread),
+    () => thread.review({ type: "custom", instructions: "Look." }),
+    () => thread.compact(),
   ]) {
     await operation();
     await t.chat.idle();
@@ -233,7 +231,7 @@ test("stops counting once a background command has been ended, and is not held u
 });
 
 test.each([
-  ["interrupted", ({ chat }) => chat.thread.turns.stop()],
+  ["interrupted", ({ chat }) => chat.thread.stop()],
   ["crashed", ({ session }) => killCodex(session)],
 ])("undoes a turn that was %s", async (_, end) => {
   const t = await start({ files: { "a.txt": "1\n" } });
@@ -311,7 +309,7 @@ test("a rewind of files and conversation leaves nothing to hear of, and nothing 
   );
   const [, second] = [await t.chat.turn(), await t.chat.turn(), await t.chat.turn()];
   expect(await t.changes.undo({ from: second.turnId })).toMatchObject({ status: "done" });
-  await rewind(t.chat.thread, second.turnId);
+  await t.chat.thread.rewind(second.turnId, { conversation: true });
   await t.chat.turn();
   expect([t.read("a.txt"), copiesOf(t.model.last, "The user undid")]).toEqual(["2\n", 0]);
   await t.changes.undo("thread");

@@ -1,6 +1,4 @@
 import path from "node:path";
-import { fork, rewind } from "../../src/threads/lifecycle";
-import { compact, review, setOtherFolders } from "../../src/threads/operations";
 import { gate, say } from "./scriptedModel.mjs";
 import { scriptedSandbox, serverOptions } from "./server";
 import { openSession } from "./session";
@@ -32,7 +30,7 @@ export async function contextThread({
     }),
     queries,
     workspaceFolders: () => [folder, ...others].map(at),
-    allowLink: async () => t.allowLink,
+    dialogs: { askAboutSaving: async () => undefined, allowLink: async () => t.allowLink },
   };
   let window = await openSession(sandbox, { settings, host, folder: at(folder) });
   const turnIds = () => t.chat.rowsOf("user").map(({ turnId }) => turnId);
@@ -60,8 +58,9 @@ export async function contextThread({
     get context() {
       return window.session.checkout.context;
     },
+    /** A second reader of the thread's stored context. */
     get thread() {
-      return t.chat.thread.context;
+      return t.context.thread(t.chat.store);
     },
     /** What the transcript says was synced with the last message. */
     get summary() {
@@ -87,11 +86,14 @@ export async function contextThread({
       await t.chat.send(text, { steer: true });
       return then(finish.open());
     },
-    compact: () => then(compact(t.chat.thread)),
-    review: () => then(review(t.chat.thread, { type: "custom", instructions: "Look it over." })),
-    revert: (turns = 1) => rewind(t.chat.thread, turnIds().at(-turns)),
+    compact: () => then(t.chat.thread.compact()),
+    review: () => then(t.chat.thread.review({ type: "custom", instructions: "Look it over." })),
+    async revert(turns = 1) {
+      await t.chat.thread.rewind(turnIds().at(-turns), { conversation: true });
+      t.chat.thread.draft.take();
+    },
     async fork(turn) {
-      t.chat = await window.show(await fork(t.chat.thread, turnIds().at(turn)));
+      t.chat = await window.show(await t.chat.thread.fork(turnIds().at(turn)));
     },
     /** Closes the window and opens it again. */
     async restart(whileClosed) {
@@ -100,16 +102,15 @@ export async function contextThread({
       window = await openSession(sandbox, { settings: window.settings, host, folder: at(folder) });
       t.chat = await window.show(t.chat.key);
     },
-    commands: () => t.chat.thread.turns.terminals(),
-    endCommands: async () =>
-      t.chat.thread.turns.endCommands((await t.commands()).map(({ itemId }) => itemId)),
+    commands: () => t.chat.thread.listCommands(),
+    endCommands: async () => t.chat.thread.stopBackground((await t.commands()).map(({ itemId }) => itemId)),
 
     linkQuestions: () => t.thread.linkQuestions(),
-    inspect: async () => t.thread.inspect(await t.chat.thread.readContext()),
+    inspect: () => t.chat.thread.context.inspect(),
     row: async (label) => (await t.inspect()).sources.find((source) => source.label === label),
-    act: async (label, action) => t.thread.act((await t.row(label)).id, action),
-    pin: (name) => t.thread.pin(at(name)),
+    act: async (label, action) => t.chat.thread.context.change((await t.row(label)).id, action),
+    pin: (name) => t.chat.thread.context.pin(at(name)),
   };
-  if (others.length > 0) await setOtherFolders(t.chat.thread, others.map(at));
+  if (others.length > 0) await t.chat.thread.setOtherFolders(others.map(at));
   return t;
 }

@@ -2,9 +2,10 @@ import path from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { Store } from "../../src/base/store";
 import { defaultContextSettings } from "../../src/context";
-import { newThreadKey } from "../../src/session/openThreads";
 import { Session } from "../../src/session/session";
-import { annotate, threadView } from "../../src/threads/view";
+import { newThreadKey } from "../../src/threads";
+import { testClock } from "./clock";
+import { gate } from "./scriptedModel.mjs";
 import { scriptedSandbox, serverOptions } from "./server";
 import { textCodec } from "./textCodec";
 
@@ -15,12 +16,14 @@ export async function openSession(
 ) {
   const reports = [];
   const unsaved = new Map();
+  const clock = testClock();
+  const options = serverOptions(sandbox, server);
   const live = { access: "workspace", profile: "standard", ...defaultContextSettings, ...settings };
   const session = await Session.open(
     {
       store: new Store(sandbox.storage, (problem) => reports.push(problem)),
       home: sandbox.home,
-      server: { ...serverOptions(sandbox, server), attachToken: async () => attachToken },
+      server: { ...options, attachToken: async () => attachToken },
       settings: () => live,
       contextSettings: () => live,
       unsavedTexts: () => unsaved,
@@ -28,8 +31,8 @@ export async function openSession(
       queries: {},
       workspaceFolders: () => [sandbox.workspace],
       saveBeforeTurn: async () => undefined,
-      allowLink: async () => undefined,
-      idleMs: { thread: 60_000, server: 60_000 },
+      dialogs: { askAboutSaving: async () => undefined, allowLink: async () => undefined },
+      clock,
       ...host,
     },
     folder ?? sandbox.workspace,
@@ -42,14 +45,18 @@ export async function openSession(
   /** Shows a thread, as a panel would. */
   const show = (key = newThreadKey()) =>
     session.threads.use(key, async (thread) => {
-      const chat = drive(thread, thread.watch());
-      await thread.courier.exclusively(async () => undefined);
+      const chat = drive(session, thread);
+      await thread.queue.settled();
       return chat;
     });
-  return { session, settings: live, unsaved, reports, show, close };
+  return { session, settings: live, unsaved, reports, clock, log: options.log, show, close };
 }
 
-function drive(thread, watching) {
+/** Works a thread through its facade, as a panel does. */
+function drive(session, thread) {
+  const watching = thread.show();
+  const events = [];
+  thread.onEvent((event) => events.push(event));
   const until = (condition) =>
     new Promise((resolve) => {
       const check = () => {
@@ -65,20 +72,28 @@ function drive(thread, watching) {
   const chat = {
     thread,
     key: thread.key,
+    session,
+    store: session.store.child("threads", thread.key),
+    events,
     until,
     hide: () => watching.dispose(),
     get view() {
-      return threadView(thread);
+      return thread.status.view;
     },
     get rows() {
-      return thread.timeline.transcript.rows.map((row) => annotate(thread, row));
+      return thread.transcript.rows.map((row) => thread.transcript.annotate(row));
     },
     rowsOf: (kind) => chat.rows.filter((row) => row.kind === kind),
     /** Sends the draft's attachments too, and does not wait for the turn. */
-    send: (text, { steer = false } = {}) => thread.courier.send(text, thread.draft.take(), steer),
+    async send(text, { steer = false } = {}) {
+      thread.submit({ text, attachments: thread.draft.take(), steer, origin: "user" });
+      await thread.queue.settled();
+    },
+    /** Sends the first message that waits in the outbox. */
+    retry: () => thread.queue.sendNow(chat.view.outbox[0].id),
     async idle() {
-      await until(() => !thread.turns.running && chat.view.outbox.every(({ state }) => state === "held"));
-      await thread.courier.exclusively(async () => undefined);
+      await until(() => !thread.status.running && !thread.status.hasPendingMessages);
+      await thread.queue.settled();
       await thread.changes.settled();
     },
     /** Sends, waits for the turn to end, and returns its last row. */
@@ -88,12 +103,12 @@ function drive(thread, watching) {
       expect(chat.view.outbox.filter((entry) => entry.text === text)).toEqual([]);
       return chat.rowsOf("turn").at(-1);
     },
-    card: () => until(() => thread.requests.cards[0]),
+    card: () => until(() => thread.status.requests[0]),
     async answer(label, { card, values = {}, reason = "" } = {}) {
       const { id, choices } = card ?? (await chat.card());
       const choice = choices.findIndex((each) => each.label === label);
       expect(choices.map((each) => each.label)).toContain(label);
-      return thread.requests.answer(id, { choice, values, reason });
+      return thread.answer(id, { choice, values, reason });
     },
   };
   return chat;
@@ -104,6 +119,18 @@ export async function startChat({ settings, server, host, ...sandboxOptions } = 
   const { model, sandbox } = await scriptedSandbox(sandboxOptions);
   const window = await openSession(sandbox, { settings, server, host });
   return { model, sandbox, ...window, chat: await window.show() };
+}
+
+/** Holds back the requests of one kind until `open` is called. `reached` resolves at the first. */
+export async function holdRequest({ server }, method) {
+  const { connection } = await server.connect();
+  const [reached, released, request] = [gate(), gate(), connection.request.bind(connection)];
+  connection.request = (name, params) => {
+    if (name !== method) return request(name, params);
+    reached.open();
+    return released.then(() => request(name, params));
+  };
+  return { reached, open: released.open };
 }
 
 /** Kills the session's Codex, and waits until the session has noticed. */

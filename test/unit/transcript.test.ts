@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Viewport } from "../../src/editor/chat/viewport";
 import { MAX_ROWS } from "../../src/messages/limits";
 import { applyPatch, diffState, emptyState } from "../../src/messages/patch";
 import { item } from "../../src/protocol/items";
 import { unwrapCommand } from "../../src/threads/transcript/commandLine";
 import { MAX_OUTPUT_CHARS } from "../../src/threads/transcript/toolRows";
 import { Transcript } from "../../src/threads/transcript/transcript";
-import { Viewport } from "../../src/threads/transcript/viewport";
 import { TurnMeter } from "../../src/threads/turns/meter";
 
 const event = (method, turnId, params) => ({ method, params: { threadId: "thread", turnId, ...params } });

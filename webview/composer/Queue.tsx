@@ -47,6 +47,11 @@ function Editor({ entry }: { entry: OutboxEntry }) {
   );
 }
 
+const sendButtons = {
+  queued: { icon: "arrow-up", label: "Steer with it now" },
+  held: { icon: "refresh", label: "Try again" },
+};
+
 function Waiting({ entry: { id, text, chips, state } }: { entry: OutboxEntry }) {
   const held = state === "held";
   const perform = (action: "send" | "remove") => () => {
@@ -59,11 +64,7 @@ function Waiting({ entry: { id, text, chips, state } }: { entry: OutboxEntry }) 
       <span class="clip" title={text}>
         {text || chips.map(({ label }) => label).join(", ")}
       </span>
-      <IconButton
-        icon={held ? "refresh" : "arrow-up"}
-        label={held ? "Try again" : "Steer with it now"}
-        onClick={perform("send")}
-      />
+      {(state === "queued" || held) && <IconButton {...sendButtons[state]} onClick={perform("send")} />}
       <IconButton
         icon="edit"
         label="Edit"
@@ -74,17 +75,39 @@ function Waiting({ entry: { id, text, chips, state } }: { entry: OutboxEntry }) 
   );
 }
 
+function Paused({ firstId }: { firstId: string }) {
+  const resume = () => {
+    act("outbox", { id: firstId, action: "send" });
+    show("composer");
+  };
+  return (
+    <div class="shelf-line">
+      <Icon name="debug-pause" />
+      <span class="clip quiet" title="It also goes after your next message.">
+        Queue paused
+      </span>
+      <button class="link" onClick={resume}>
+        Send queue
+      </button>
+    </div>
+  );
+}
+
 export function Queue() {
   const waiting = view.outbox.value.filter(({ state }) => state !== "sending");
   if (!waiting.length) return null;
+  const paused = waiting.find(({ state, editing }) => state === "paused" && !editing);
   return (
-    <ul aria-label="Queue">
-      {waiting.map((entry) => (
-        <li key={entry.id}>
-          {entry.editing ? <Editor entry={entry} /> : <Waiting entry={entry} />}
-          {entry.problem && <p class="quiet">{entry.problem}</p>}
-        </li>
-      ))}
-    </ul>
+    <>
+      <ul aria-label="Queue">
+        {waiting.map((entry) => (
+          <li key={entry.id}>
+            {entry.editing ? <Editor entry={entry} /> : <Waiting entry={entry} />}
+            {entry.problem && <p class="quiet">{entry.problem}</p>}
+          </li>
+        ))}
+      </ul>
+      {paused && <Paused firstId={paused.id} />}
+    </>
   );
 }

@@ -63,7 +63,7 @@ export function UserRow({ row }: { row: RowOf<"user"> }) {
             <IconButton
               icon="edit"
               label="Edit this message"
-              onClick={() => act("turn", { turnId: row.turnId, action: "edit" })}
+              onClick={() => act("rewind", { turnId: row.turnId })}
             />
           </div>
         )}

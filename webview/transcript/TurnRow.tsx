@@ -70,7 +70,7 @@ export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }
         <Changes
           changes={changes}
           scope="turn"
-          onAction={(action, path) => act("turn", { turnId, action, path })}
+          onAction={(action, path) => act("turnChanges", { turnId, action, path })}
         />
       )}
       <div class="turn-end">
@@ -79,11 +79,7 @@ export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }
             {statsLine(stats)}
           </button>
         )}
-        <IconButton
-          icon="repo-forked"
-          label="Fork from here"
-          onClick={() => act("turn", { turnId, action: "fork" })}
-        />
+        <IconButton icon="repo-forked" label="Fork from here" onClick={() => act("fork", { turnId })} />
       </div>
       {stats && detailed && <StatsDetails stats={stats} />}
     </>

@@ -1,39 +1,38 @@
 import * as vscode from "vscode";
 import type { Answer, RequestCard } from "../../messages/requests";
-import type { Thread } from "../../threads/thread";
-import type { App } from "../app";
+import type { Thread } from "../../threads";
+import type { Chats } from "../chat/chats";
 import { returningFocus } from "../chat/focus";
-import { openExternal } from "../chat/links";
 import { confirm, pick } from "../shared/dialogs";
 import { isSecondClick } from "../shared/doubleClicks";
+import { openExternal } from "../shared/external";
+import { folderName, type Sessions } from "../shared/sessions";
+import { type OpenRequest, openRequests } from "./openRequests";
+import type { Proposals } from "./proposals";
 
-export interface OpenRequest {
-  thread: Thread;
-  card: RequestCard;
-}
-
-export function openRequests(app: App): OpenRequest[] {
-  return app.sessions.all
-    .flatMap((session) => session.threads.all)
-    .flatMap((thread) => thread.requests.cards.map((card) => ({ thread, card })));
+/** All the places in which a request can be on screen. */
+interface Screen {
+  sessions: Sessions;
+  chats: Chats;
+  proposals: Proposals;
 }
 
 export async function answerCard(thread: Thread, id: string, answer: Answer): Promise<void> {
-  const card = thread.requests.cards.find((each) => each.id === id);
-  const first = await thread.requests.answer(id, answer);
+  const card = thread.status.requests.find((each) => each.id === id);
+  const first = await thread.answer(id, answer);
   if (first && card?.url && card.choices[answer.choice]?.role === "approve") await openExternal(card.url);
 }
 
 type Verdict = "approve" | "decline" | "declineWithReason";
 
-const showsCard = (app: App, { thread }: OpenRequest) =>
-  app.chats.all.some((chat) => chat.thread === thread && !chat.covered);
+const showsCard = (screen: Screen, { thread }: OpenRequest) =>
+  screen.chats.all.some((chat) => chat.thread === thread && !chat.covered);
 
-function requestItem(app: App, request: OpenRequest) {
+function requestItem(screen: Screen, request: OpenRequest) {
   const { thread, card } = request;
-  const folder = app.sessions.all.length > 1 ? app.sessions.nameOf(thread.session) : undefined;
+  const folder = screen.sessions.all.length > 1 ? folderName(request.session) : undefined;
   return {
-    label: thread.title || "New thread",
+    label: thread.status.title || "New thread",
     description: [folder, card.agent, card.title].filter(Boolean).join(" · "),
     detail: card.command ?? card.url ?? card.files.map(({ label }) => label).join(", "),
     request,
@@ -41,23 +40,24 @@ function requestItem(app: App, request: OpenRequest) {
 }
 
 /**
- * The request that the palette or a key means, which is never an unseen one. The focus plays no part:
- * the palette takes it and a key does not, so the two would disagree.
+ * The request that the palette or a key is meant to answer. It is always one that is on screen. The keyboard focus
+ * is not used to choose, since opening the palette moves it and pressing a key does not.
  */
-async function requestMeant(app: App, verdict: Verdict): Promise<OpenRequest | undefined> {
-  const { chats, proposals } = app;
+async function requestMeant(screen: Screen, verdict: Verdict): Promise<OpenRequest | undefined> {
+  const { chats, proposals } = screen;
   const own = ({ thread }: OpenRequest) => thread === chats.current.thread;
-  const requests = openRequests(app).sort((a, b) => Number(own(b)) - Number(own(a)));
-  const readable = (request: OpenRequest) => showsCard(app, request) || proposals.showsDiff(request.card.id);
+  const requests = openRequests(screen.sessions).sort((a, b) => Number(own(b)) - Number(own(a)));
+  const readable = (request: OpenRequest) =>
+    showsCard(screen, request) || proposals.showsDiff(request.card.id);
   const onScreen = requests.filter((request) => readable(request) || proposals.showsPrompt(request.card.id));
   const [first] = onScreen;
   if (!first) {
-    if (requests[0]) await chats.goTo(requests[0].thread, "request");
+    if (requests[0]) await chats.goTo(requests[0], "request");
     return undefined;
   }
   if (onScreen.length === 1 && readable(first) && (own(first) || !chats.current.thread)) return first;
   const picked = await pick(
-    onScreen.map((request) => requestItem(app, request)),
+    onScreen.map((request) => requestItem(screen, request)),
     { title: `${verdict === "approve" ? "Approve" : "Decline"} which request?`, matchOnDetail: true },
   );
   return picked?.request;
@@ -72,10 +72,15 @@ async function confirmPatch({ files, warnings }: RequestCard): Promise<boolean> 
   return confirm("Approve the whole patch?", [...warnings, ...list].join("\n"), "Approve");
 }
 
-async function answerWith(app: App, request: OpenRequest, verdict: Verdict, byCard: boolean): Promise<void> {
+async function answerWith(
+  screen: Screen,
+  request: OpenRequest,
+  verdict: Verdict,
+  byCard: boolean,
+): Promise<void> {
   const { thread, card } = request;
   const role = verdict === "approve" ? "approve" : "decline";
-  if (role === "approve" && card.fields.length) return app.chats.goTo(thread, "request");
+  if (role === "approve" && card.fields.length) return screen.chats.goTo(request, "request");
   if (role === "approve" && !byCard && !(await confirmPatch(card))) return;
   const reason =
     verdict === "declineWithReason"
@@ -87,15 +92,17 @@ async function answerWith(app: App, request: OpenRequest, verdict: Verdict, byCa
 }
 
 /** The buttons of a proposal's diff and of its prompt name their request in `from`. */
-export async function answerOnScreen(app: App, verdict: Verdict, from: unknown): Promise<void> {
+export async function answerOnScreen(screen: Screen, verdict: Verdict, from: unknown): Promise<void> {
   if (isSecondClick(from)) return;
   if (from instanceof vscode.Uri) {
-    const request = openRequests(app).find(({ card }) => card.id === app.proposals.cardIdOf(from));
-    if (request) await answerWith(app, request, verdict, false);
+    const request = openRequests(screen.sessions).find(
+      ({ card }) => card.id === screen.proposals.cardIdOf(from),
+    );
+    if (request) await answerWith(screen, request, verdict, false);
     return;
   }
-  await returningFocus(app.chats.current, async () => {
-    const request = await requestMeant(app, verdict);
-    if (request) await answerWith(app, request, verdict, showsCard(app, request));
+  await returningFocus(screen.chats.current, async () => {
+    const request = await requestMeant(screen, verdict);
+    if (request) await answerWith(screen, request, verdict, showsCard(screen, request));
   });
 }

@@ -2,13 +2,14 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { plural } from "../../messages/words";
 import type { FileUpdate } from "../../protocol/items";
-import { changedLines, proposedSides } from "../../threads/approvals/proposal";
-import type { Thread } from "../../threads/thread";
-import type { App } from "../app";
+import { changedLines, proposedSides, type Thread } from "../../threads";
+import type { Chats } from "../chat/chats";
 import { shortTitle } from "../chat/title";
 import { iconless } from "../shared/dialogs";
 import { uriOf } from "../shared/paths";
-import { openRequests } from "./answering";
+import type { Sessions } from "../shared/sessions";
+import { editorCodec } from "../shared/textCodec";
+import { openRequests } from "./openRequests";
 
 const SCHEME = "codex-threads-proposal";
 
@@ -33,10 +34,13 @@ export class Proposals implements vscode.Disposable {
   });
   private readonly subscriptions: vscode.Disposable;
 
-  constructor(private readonly app: App) {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly chats: Chats,
+  ) {
     this.subscriptions = vscode.Disposable.from(
       this.highlight,
-      app.onChange(() => this.follow()),
+      chats.onChange(() => this.follow()),
       vscode.window.onDidChangeVisibleTextEditors(() => this.decorate()),
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
         provideTextDocumentContent: (uri) => this.content(uri),
@@ -88,13 +92,13 @@ export class Proposals implements vscode.Disposable {
     this.closeAnswered();
   }
 
-  /** For the prompt at the lines, whose argument names the proposal. Without one, the first that waits. */
+  /** Opens the proposal that a CodeLens names in `uri`. From the palette there is none, and the first one opens. */
   async openFrom(uri: unknown): Promise<void> {
     const proposal = uri instanceof vscode.Uri ? this.at(uri) : this.current[0];
     if (proposal) await this.open(proposal.cardId, proposal.update.path);
   }
 
-  /** Goes round the files of the patch whose diff is in front. */
+  /** Opens the next file of the patch whose diff is in front, and after the last file the first. */
   async openNext(): Promise<void> {
     const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
     const shown = input instanceof vscode.TabInputTextDiff ? this.at(input.modified) : undefined;
@@ -113,12 +117,12 @@ export class Proposals implements vscode.Disposable {
 
   private follow(): void {
     const before = new Set(this.current.map(({ cardId }) => cardId));
-    const requests = openRequests(this.app).filter(({ card }) => card.files.length);
+    const requests = openRequests(this.sessions).filter(({ card }) => card.files.length);
     const fresh = requests.filter(({ card }) => !before.has(card.id));
     if (!fresh.length && requests.length === before.size) return;
 
     this.current = requests.flatMap(({ thread, card }) =>
-      thread.requests
+      thread
         .proposal(card.id)
         .map((update) => ({ thread, cardId: card.id, update, file: uriOf(update.path) })),
     );
@@ -127,7 +131,7 @@ export class Proposals implements vscode.Disposable {
     this.closeAnswered();
 
     // Only while the user is in the chat: otherwise it would replace the editor that they are typing in.
-    const { sideBar } = this.app.chats;
+    const { sideBar } = this.chats;
     const watched = sideBar.focused && fresh.find(({ thread }) => thread === sideBar.thread);
     if (watched) void this.open(watched.card.id, undefined, { preserveFocus: true });
   }
@@ -147,7 +151,7 @@ export class Proposals implements vscode.Disposable {
   private async content(uri: vscode.Uri): Promise<string> {
     const proposal = this.at(uri);
     return proposal
-      ? (await proposedSides(proposal.update))[uri.fragment === "before" ? "before" : "after"]
+      ? (await proposedSides(proposal.update, editorCodec))[uri.fragment === "before" ? "before" : "after"]
       : "";
   }
 

@@ -1,24 +1,26 @@
 import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors";
-import { type HostMessage, type Pane, panelMessage } from "../../messages/actions";
+import type { Log } from "../../base/log";
+import { type HostMessage, type Pane, type PanelMessage, panelMessage } from "../../messages/actions";
 import type { DraftView } from "../../messages/draft";
 import { emptyView, type View } from "../../messages/view";
-import { newThreadKey } from "../../session/openThreads";
 import type { Session } from "../../session/session";
-import type { Thread } from "../../threads/thread";
-import { Viewport } from "../../threads/transcript/viewport";
-import { annotate, threadView } from "../../threads/view";
-import { perform } from "../actions";
-import type { App } from "../app";
+import { newThreadKey, type Thread } from "../../threads";
 import { showFailure } from "../shared/dialogs";
+import type { Place } from "../shared/sessions";
 import { loadPage } from "./page";
 import { PatchSender } from "./patchSender";
-import { screenWithoutSession, sessionView } from "./sessionView";
+import { screenWithoutSession, sessionView, type Surroundings } from "./sessionView";
+import { Viewport } from "./viewport";
 
-export interface Place {
-  session: Session;
-  key: string;
+export type ActionMessage = Extract<PanelMessage, { type: "action" }>;
+
+export interface ChatServices extends Surroundings {
+  extensionUri: vscode.Uri;
+  log: Log;
+  /** Carries out an action. The place is undefined without a trusted folder. */
+  perform(chat: Chat, place: Place | undefined, message: ActionMessage): Promise<unknown>;
 }
 
 /** Where a chat is drawn: the side bar's view or an editor tab. */
@@ -27,12 +29,16 @@ export interface Surface {
   readonly visible: boolean;
 }
 
-interface Home {
+/** What a chat needs of the side bar or the tab that it lives in. */
+export interface Home {
   /** The thread to show while the chat has none. */
   defaultPlace(sessions: Session[]): Place | undefined;
   reveal(): unknown;
   /** The chat now shows this thread, or the thread's title may have changed. */
-  showing(thread: Thread): void;
+  showing(session: Session, thread: Thread): void;
+  /** The chat has gone to another thread, or out of sight. */
+  moved(): void;
+  focused(): void;
 }
 
 export const currentPlace = (session: Session): Place => ({
@@ -42,15 +48,15 @@ export const currentPlace = (session: Session): Place => ({
 
 /** One panel, and the thread that it shows. */
 export class Chat {
-  /** Only while the panel is visible. Out of sight a thread is left free to be unloaded. */
-  thread: Thread | undefined;
   viewport = new Viewport();
   focused = false;
   timesFocused = 0;
-  /** It lent the focus to a prompt, and the user has not gone on to something else. */
+  /** A quick pick or an input box took the focus from it, and the user has not gone elsewhere since. */
   wantsFocusBack = false;
   /** History or the inspector hides the transcript and its requests. */
   covered = false;
+  /** Only while the panel is visible. Out of sight, a thread is left free to be unloaded. */
+  private shown: { session: Session; thread: Thread } | undefined;
   private place: Place | undefined;
   private surface: Surface | undefined;
   private viewportKey: string | undefined;
@@ -66,9 +72,13 @@ export class Chat {
   );
 
   constructor(
-    readonly app: App,
+    private readonly services: ChatServices,
     private readonly home: Home,
   ) {}
+
+  get thread(): Thread | undefined {
+    return this.shown?.thread;
+  }
 
   get visible(): boolean {
     return this.surface?.visible ?? false;
@@ -76,14 +86,11 @@ export class Chat {
 
   attach(surface: Surface): vscode.Disposable {
     this.surface = surface;
-    loadPage(surface.webview, this.app.context.extensionUri);
-    const subscriptions = [
-      surface.webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
-      this.app.onChange(() => this.appChanged()),
-    ];
+    loadPage(surface.webview, this.services.extensionUri);
+    const subscription = surface.webview.onDidReceiveMessage((message: unknown) => this.receive(message));
     this.update();
     return new vscode.Disposable(() => {
-      for (const each of subscriptions) each.dispose();
+      subscription.dispose();
       this.surface = undefined;
       this.patches.stop();
       this.update();
@@ -92,7 +99,7 @@ export class Chat {
 
   /** The thread that it shows, or would show. Undefined without a trusted folder. */
   async locate(): Promise<Place | undefined> {
-    const sessions = await this.app.sessions.settled();
+    const sessions = await this.services.sessions.settled();
     if (!this.place || !sessions.includes(this.place.session)) this.place = this.home.defaultPlace(sessions);
     return this.place;
   }
@@ -107,7 +114,7 @@ export class Chat {
     await this.home.reveal();
   }
 
-  /** The same, on this pane. */
+  /** Gives the chat the focus, on this pane. */
   async reveal(pane: Pane = "composer"): Promise<void> {
     await this.focus();
     this.pendingPane = pane;
@@ -115,7 +122,7 @@ export class Chat {
     this.showPendingPane();
   }
 
-  /** The same, at the end of the transcript, where work that the user has just asked for will show. */
+  /** Reveals the end of the transcript, where work that the user has just asked for will show. */
   async revealLatest(): Promise<void> {
     await this.reveal();
     this.post({ type: "jumpToEnd" });
@@ -126,55 +133,57 @@ export class Chat {
     this.moves(() => this.follow()).catch((error: unknown) => showFailure(errorMessage(error)));
   }
 
-  private appChanged(): void {
-    if (this.thread && this.app.sessions.all.includes(this.thread.session)) this.patches.schedule();
+  /** Something has changed that is not its thread's own business. */
+  refresh(): void {
+    if (this.shown && this.services.sessions.all.includes(this.shown.session)) this.patches.schedule();
     else if (this.visible) this.update();
   }
 
   private async follow(): Promise<void> {
     const place = this.visible ? await this.locate() : undefined;
-    const shown = this.thread;
-    if (place?.session !== shown?.session || place?.key !== shown?.key) {
-      if (place) await place.session.threads.use(place.key, (thread) => this.watch(thread));
-      else this.watch(undefined);
-      this.app.changed();
+    if (place?.session !== this.shown?.session || place?.key !== this.thread?.key) {
+      if (place) {
+        await place.session.threads.use(place.key, (thread) => this.show({ session: place.session, thread }));
+      } else this.show(undefined);
+      this.home.moved();
     }
     this.patches.schedule();
   }
 
-  private watch(thread: Thread | undefined): void {
+  private show(shown: Chat["shown"]): void {
     this.watching?.dispose();
-    this.watching =
-      thread &&
-      vscode.Disposable.from(
-        thread.onChange(() => this.patches.schedule()),
-        thread.watch(),
-      );
-    this.thread = thread;
-    this.draft = undefined;
-    if (thread && thread.key !== this.viewportKey) {
-      [this.viewport, this.viewportKey] = [new Viewport(), thread.key];
-    }
-    if (thread) this.home.showing(thread);
+    [this.shown, this.watching, this.draft] = [shown, undefined, undefined];
+    if (!shown) return;
+    const { session, thread } = shown;
+    this.watching = vscode.Disposable.from(
+      thread.onChange(() => this.patches.schedule()),
+      thread.show(),
+    );
+    if (thread.key !== this.viewportKey) [this.viewport, this.viewportKey] = [new Viewport(), thread.key];
+    this.home.showing(session, thread);
   }
 
   private read() {
-    const { thread, app } = this;
+    const { sessions } = this.services;
     if (!this.visible) return undefined;
-    if (!thread) {
-      if (app.sessions.all.length || !app.sessions.known) return undefined;
+    if (!this.shown) {
+      if (sessions.all.length || !sessions.known) return undefined;
       return { state: { view: { ...emptyView, screen: screenWithoutSession() }, rows: [] }, folder: "" };
     }
-    const { rows, start, hasLater } = this.viewport.read(thread.timeline.transcript);
+    const { session, thread } = this.shown;
+    const { rows, start, hasLater } = this.viewport.read(thread.transcript);
     const view: View = {
-      ...sessionView(app, thread.session),
-      ...threadView(thread),
+      ...sessionView(this.services, session, thread.checkout),
+      ...thread.status.view,
       draft: this.draftOf(thread),
-      hasEarlier: start > 0 || thread.timeline.hasEarlier,
+      hasEarlier: start > 0 || thread.transcript.hasEarlier,
       hasLater,
     };
-    this.home.showing(thread);
-    return { state: { view, rows: rows.map((row) => annotate(thread, row)) }, folder: thread.session.folder };
+    this.home.showing(session, thread);
+    return {
+      state: { view, rows: rows.map((row) => thread.transcript.annotate(row)) },
+      folder: session.folder,
+    };
   }
 
   /** What the panel typed itself is not echoed to it: by then the user may have typed on. */
@@ -196,7 +205,9 @@ export class Chat {
 
   private async receive(raw: unknown): Promise<void> {
     const message = panelMessage.safeParse(raw).data;
-    if (!message) return this.app.log.warn("Dropped a message from the panel that does not fit its schema.");
+    if (!message) {
+      return this.services.log.warn("Dropped a message from the panel that does not fit its schema.");
+    }
     if (message.type === "ready") {
       this.draft = undefined;
       this.patches.start();
@@ -207,12 +218,14 @@ export class Chat {
       this.focused = message.focused;
       if (message.focused) {
         this.timesFocused++;
-        this.app.chats.focused(this);
+        this.home.focused();
       }
-      return this.thread?.readiness.refreshSoon();
+      return this.thread?.context.refresh();
     }
 
-    const outcome = await perform(this, this.thread?.session ?? this.place?.session, message).then(
+    const session = this.shown?.session ?? this.place?.session;
+    const place = session && message.thread ? { session, key: message.thread } : undefined;
+    const outcome = await this.services.perform(this, place, message).then(
       (value) => ({ value }),
       (error: unknown) => ({ error: errorMessage(error) }),
     );

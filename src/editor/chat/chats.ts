@@ -1,10 +1,9 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import type { Pane } from "../../messages/actions";
-import { newThreadKey } from "../../session/openThreads";
-import type { Session } from "../../session/session";
-import type { App } from "../app";
-import { Chat, currentPlace, type Place } from "./chat";
+import { newThreadKey } from "../../threads";
+import type { Place } from "../shared/sessions";
+import { Chat, type ChatServices, currentPlace, type Home } from "./chat";
 import { shortTitle } from "./title";
 
 const VIEW = "codexThreads.chat";
@@ -22,25 +21,31 @@ export class Chats implements vscode.Disposable {
   private lastFocused: Chat | undefined;
   private readonly subscriptions: vscode.Disposable;
 
-  constructor(private readonly app: App) {
-    const { workspaceState } = app.context;
+  private readonly didChange = new vscode.EventEmitter<void>();
+  /** A session has changed, or which thread a chat shows, or which chat has the focus. */
+  readonly onChange = this.didChange.event;
+
+  constructor(private readonly services: ChatServices & { workspaceState: vscode.Memento }) {
+    const { workspaceState } = services;
     let remembered: string | undefined;
-    this.sideBar = new Chat(app, {
+    this.sideBar = this.createChat({
       defaultPlace: (sessions) => {
         const last = sessions.find(({ folder }) => folder === workspaceState.get(LAST_FOLDER));
-        const session = last ?? this.editorsSession() ?? sessions[0];
+        const session = last ?? services.sessions.ofActiveEditor ?? sessions[0];
         return session && currentPlace(session);
       },
       reveal: () => vscode.commands.executeCommand(`${VIEW}.focus`),
-      showing: ({ session, key }) => {
+      showing: (session, { key }) => {
         if (key === remembered) return;
         remembered = key;
         void workspaceState.update(LAST_FOLDER, session.folder);
-        session.inBackground(session.remember(() => ({ current: key })));
+        session.tasks.add(session.record.setCurrent(key));
       },
     });
 
     this.subscriptions = vscode.Disposable.from(
+      services.sessions.onChange(() => this.changed()),
+      services.installer.onChange(() => this.changed()),
       vscode.window.registerWebviewViewProvider(
         VIEW,
         { resolveWebviewView: (view) => this.fillView(view) },
@@ -57,7 +62,7 @@ export class Chats implements vscode.Disposable {
     return [this.sideBar, ...this.tabs.keys()];
   }
 
-  /** The chat that a command from the palette or a key means. */
+  /** The chat that a command from the palette or a keybinding applies to. */
   get current(): Chat {
     const active = [...this.tabs].find(([, panel]) => panel.active)?.[0];
     const candidates = [
@@ -74,16 +79,7 @@ export class Chats implements vscode.Disposable {
     if (this.view) this.view.badge = { value, tooltip: value ? "Threads are waiting for you" : "" };
   }
 
-  focused(chat: Chat): void {
-    this.lastFocused = chat;
-    this.app.changed();
-  }
-
-  editorsSession(): Session | undefined {
-    return this.app.sessions.holding(vscode.window.activeTextEditor?.document.uri);
-  }
-
-  /** Leads to a thread: in the tab that has it, else in the side bar. */
+  /** Shows a thread: in the tab that has it, or else in the side bar. */
   async goTo(place: Place, pane: Pane): Promise<void> {
     for (const each of this.all) each.wantsFocusBack = false;
     const chat = (await this.tabWith(place)) ?? this.sideBar;
@@ -114,6 +110,23 @@ export class Chats implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
+  private createChat(home: Omit<Home, "moved" | "focused">): Chat {
+    const chat = new Chat(this.services, {
+      ...home,
+      moved: () => this.changed(),
+      focused: () => {
+        this.lastFocused = chat;
+        this.changed();
+      },
+    });
+    return chat;
+  }
+
+  private changed(): void {
+    for (const chat of this.all) chat.refresh();
+    this.didChange.fire();
+  }
+
   private async tabWith({ key }: Place): Promise<Chat | undefined> {
     for (const chat of this.tabs.keys()) if ((await chat.locate())?.key === key) return chat;
     return undefined;
@@ -130,18 +143,18 @@ export class Chats implements vscode.Disposable {
   }
 
   private fillTab(panel: vscode.WebviewPanel, state: z.infer<typeof tabState> | undefined): Chat {
-    const chat = new Chat(this.app, {
+    const chat = this.createChat({
       defaultPlace: (sessions) => {
         const own = sessions.find(({ folder }) => folder === state?.folder);
         return own && state ? { session: own, key: state.key } : sessions[0] && currentPlace(sessions[0]);
       },
       reveal: () => panel.reveal(),
-      showing: (thread) => {
+      showing: (_, thread) => {
         const short = shortTitle(thread);
         if (panel.title !== short) panel.title = short;
       },
     });
-    panel.iconPath = vscode.Uri.joinPath(this.app.context.extensionUri, "media", "icon.png");
+    panel.iconPath = vscode.Uri.joinPath(this.services.extensionUri, "media", "icon.png");
     this.tabs.set(chat, panel);
     const attached = chat.attach(panel);
     panel.onDidChangeViewState(() => chat.update());

@@ -24,7 +24,7 @@ export async function returningFocus<T>(chat: Chat, work: () => Promise<T>): Pro
   }
 }
 
-/** A late report of the earlier blur makes VS Code skip the page, so we check that the focus has arrived. */
+/** If VS Code hears late that the page lost the focus, it focuses only the outer frame. So we check, and try once more. */
 async function refocus(chat: Chat): Promise<void> {
   const wanted = () => chat.wantsFocusBack && chat.visible;
   if (!wanted() || chat.focused) return;

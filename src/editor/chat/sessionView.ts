@@ -1,17 +1,24 @@
 import * as vscode from "vscode";
+import type { Checkout } from "../../checkout/checkout";
 import { withConfigured } from "../../messages/models";
 import type { Screen, ThreadView, View } from "../../messages/view";
 import type { Session } from "../../session/session";
-import { accessOptions } from "../../threads/access/options";
-import type { App } from "../app";
+import { accessOptions } from "../../threads";
+import { folderName, type Sessions } from "../shared/sessions";
 import { setting } from "../shared/settings";
+
+/** What a panel shows of the window around its session. */
+export interface Surroundings {
+  sessions: Sessions;
+  installer: { readonly progress: { fraction?: number } | undefined; onChange: vscode.Event<void> };
+}
 
 export function screenWithoutSession(): Screen {
   if (!vscode.workspace.isTrusted) return { kind: "untrusted" };
   return { kind: "noFolder" };
 }
 
-function screen({ installer }: App, { server: { status }, account }: Session): Screen {
+function screen({ installer }: Surroundings, { server: { status }, account }: Session): Screen {
   if (installer.progress) return { kind: "installing", ...installer.progress };
   switch (status.state) {
     case "missing":
@@ -37,18 +44,19 @@ function screen({ installer }: App, { server: { status }, account }: Session): S
 }
 
 export function sessionView(
-  app: App,
+  around: Surroundings,
   session: Session,
+  { config }: Checkout,
 ): Omit<View, keyof ThreadView | "hasEarlier" | "hasLater"> {
   const { used, dismissedNotices } = session.record.value;
   return {
-    screen: screen(app, session),
-    folder: { name: app.sessions.nameOf(session), showName: app.sessions.all.length > 1, firstUse: !used },
+    screen: screen(around, session),
+    folder: { name: folderName(session), showName: around.sessions.all.length > 1, firstUse: !used },
     notices: session.notices.all.filter(({ text, blocking }) => blocking || !dismissedNotices.includes(text)),
     untrustedHooks: session.hooks.view,
     windowsSandbox: session.windowsSandbox.state,
-    models: withConfigured(session.account.models, session.checkout.config.values?.model),
-    accesses: accessOptions(session.checkout.config.rules),
+    models: withConfigured(session.account.models, config.values?.model),
+    accesses: accessOptions(config.rules),
     limits: session.account.limits,
     activity: session.threads.activity,
     followUp: setting("followUp"),

@@ -6,26 +6,19 @@ import { changeSetting, setting } from "../shared/settings";
 
 const choices = { "Always Save": "always", "Never Save": "never" } as const;
 
+const unsavedIn = (folders: string[]) =>
+  [...unsavedDocuments()].flatMap(([file, document]) =>
+    folders.some((folder) => isInside(folder, file)) ? document : [],
+  );
+
 /** Codex reads the disk, so unsaved files are saved before a turn if the user wants that. */
 export class Saving {
-  /** Holds for this window, should the setting not be writable. */
+  /** The user's answer, if it could not be written to their settings. It holds until the window closes. */
   private answer: "always" | "never" | undefined;
 
-  async beforeTurn(roots: string[]): Promise<void> {
-    const documents = [...unsavedDocuments()].flatMap(([file, document]) =>
-      roots.some((root) => isInside(root, file)) ? document : [],
-    );
+  async ask(folders: string[]): Promise<void> {
+    const documents = this.choice === "ask" ? unsavedIn(folders) : [];
     if (documents.length === 0) return;
-    const chosen = setting("saveBeforeTurn");
-    if ((chosen === "ask" ? (this.answer ?? (await this.ask(documents))) : chosen) !== "always") return;
-    for (const document of documents) {
-      if (await document.save().then(undefined, () => false)) continue;
-      const name = vscode.workspace.asRelativePath(document.uri);
-      void showWarning(`${name} could not be saved, so Codex sees it as it is on disk.`);
-    }
-  }
-
-  private async ask(documents: vscode.TextDocument[]): Promise<string> {
     const names = shortList(documents.map(({ uri }) => vscode.workspace.asRelativePath(uri)));
     const choice = await vscode.window.showInformationMessage(
       "Save unsaved files before each turn?",
@@ -37,9 +30,23 @@ export class Saving {
       "Never Save",
     );
     if (!choice) throw new Error("You cancelled the question about unsaved files.");
-
     const answer = choices[choice];
-    await changeSetting("saveBeforeTurn", answer).then(undefined, () => (this.answer = answer));
-    return answer;
+    await changeSetting("saveBeforeTurn", answer).then(undefined, () => undefined);
+    // The write may have failed, or a workspace's setting may win over it.
+    if (setting("saveBeforeTurn") === "ask") this.answer = answer;
+  }
+
+  async save(folders: string[]): Promise<void> {
+    if (this.choice !== "always") return;
+    for (const document of unsavedIn(folders)) {
+      if (await document.save().then(undefined, () => false)) continue;
+      const name = vscode.workspace.asRelativePath(document.uri);
+      void showWarning(`${name} could not be saved, so Codex sees it as it is on disk.`);
+    }
+  }
+
+  private get choice() {
+    const chosen = setting("saveBeforeTurn");
+    return chosen === "ask" ? (this.answer ?? chosen) : chosen;
   }
 }

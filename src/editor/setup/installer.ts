@@ -1,19 +1,22 @@
-import path from "node:path";
 import * as vscode from "vscode";
 import { installCodex } from "../../server/install";
-import type { App } from "../app";
 import { confirm } from "../shared/dialogs";
+import type { Sessions } from "../shared/sessions";
 import { changeSetting, setting } from "../shared/settings";
+import { restartServers } from "./restarts";
 
 /** Puts the tested Codex in the extension's storage. */
 export class Installer {
-  readonly dir: string;
   /** Set while it installs. */
   progress: { fraction?: number } | undefined;
 
-  constructor(private readonly app: App) {
-    this.dir = path.join(app.context.globalStorageUri.fsPath, "codex");
-  }
+  private readonly didChange = new vscode.EventEmitter<void>();
+  readonly onChange = this.didChange.event;
+
+  constructor(
+    private readonly dir: string,
+    private readonly sessions: Pick<Sessions, "all">,
+  ) {}
 
   async install(): Promise<void> {
     if (this.progress) return;
@@ -25,7 +28,7 @@ export class Installer {
     try {
       if (!(await this.download())) return;
       if (ownPath) await changeSetting("codexPath", undefined);
-      else await this.app.sessions.restartServers();
+      else await restartServers(this.sessions.all);
     } finally {
       this.show(undefined);
     }
@@ -59,6 +62,6 @@ export class Installer {
 
   private show(progress: Installer["progress"]): void {
     this.progress = progress;
-    this.app.changed();
+    this.didChange.fire();
   }
 }

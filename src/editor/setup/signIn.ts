@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { ActionArgs } from "../../messages/actions";
 import type { Session } from "../../session/session";
-import { openExternal } from "../chat/links";
+import { openExternal } from "../shared/external";
 
 /** Codex waits for the browser on a port of its own machine, which has to be forwarded when that is remote. */
 export async function openSignInPage(url: string): Promise<void> {

@@ -18,7 +18,7 @@ export const showWarning = (message: string, ...actions: string[]): Thenable<str
 /** Quick picks and CodeLenses draw `$(name)` as an icon, which would hide part of a command or a name. */
 export const iconless = (text: string) => text.replaceAll("$(", "$\u200b(");
 
-/** An item of a quick pick whose texts are not ours, with the item as it was. */
+/** A quick pick item that shows foreign text exactly as it is. `item` is the original. */
 export const verbatim = <Item extends vscode.QuickPickItem>(item: Item) => ({
   label: iconless(item.label),
   description: item.description && iconless(item.description),

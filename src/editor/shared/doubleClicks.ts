@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import type { Thread } from "../../threads/thread";
+import type { Thread } from "../../threads";
 
-/** The usual setting of the system. VS Code does not tell a command which click it is. */
+/** The usual system setting. VS Code does not tell a command whether its click was part of a double click. */
 const DOUBLE_CLICK_MS = 500;
 
-/** The argument of a button that has no file to name. */
+/** Marks a command as run by a click, for buttons that have no Uri to pass. */
 export const CLICK = "click";
 
 let clickedAt = -Infinity;

@@ -12,11 +12,15 @@ export function uriOf(file: string): vscode.Uri {
   return vscode.Uri.file(file);
 }
 
-/** The way back. Links below the folder stay, so that they can be checked. */
+/** The reverse of `uriOf`. Links below the folder are not resolved, so that callers can check where they lead. */
 export function underRealFolder(uri: vscode.Uri): string {
   const opened = vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath;
   return opened ? path.join(realPath(opened), path.relative(opened, uri.fsPath)) : uri.fsPath;
 }
+
+/** Compares text only: resolve links first. */
+export const isInWorkspace = (file: string): boolean =>
+  (vscode.workspace.workspaceFolders ?? []).some(({ uri }) => isInside(realPath(uri.fsPath), file));
 
 export const nameOf = (file: string): string => vscode.workspace.asRelativePath(uriOf(file));
 
@@ -38,7 +42,7 @@ const unsavedTabs = () =>
       isDirty && input instanceof vscode.TabInputText ? input.uri.toString() : [],
     );
 
-/** After a save, a document claims to have no edits even if some were typed during it. Its tab knows better. */
+/** After a save, `isDirty` is false even if the user typed during the save. The document's tab has the true state. */
 export const isUnsaved = (document: vscode.TextDocument, tabs = unsavedTabs()): boolean =>
   document.isDirty || tabs.includes(document.uri.toString());
 

@@ -2,42 +2,51 @@ import { realpath } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
 import * as vscode from "vscode";
+import type { Disposable } from "../../base/emitter";
 import { errorMessage } from "../../base/errors";
-import type { Call } from "../../session/openThreads";
+import type { Host } from "../../session/host";
 import { Session } from "../../session/session";
-import type { App } from "../app";
-import { createHost } from "../host";
-import { inert, showFailure } from "./dialogs";
-import { setting } from "./settings";
+import { showFailure } from "./dialogs";
 
-const serverSettings = ["codexPath", "transport", "serverUrl"];
+/** Names a thread, which need not be open. */
+export interface Place {
+  session: Session;
+  key: string;
+}
 
 /** A session for each folder of the window, and none while the workspace is untrusted. */
-export class Sessions {
-  private readonly open = new Map<Session, vscode.Disposable>();
-  private readonly inOrder = pLimit(1);
-  private readonly called = new vscode.EventEmitter<Call>();
-  readonly onCall = this.called.event;
-  private readonly host;
-  /** The folders have been looked at, so having no session means something. */
+export class Sessions implements vscode.Disposable {
+  /** The folders have been looked at, so having no session means that there is no trusted folder. */
   known = false;
+  private readonly open = new Map<Session, vscode.Disposable>();
+  private readonly followers: ((session: Session) => Disposable)[] = [];
+  private readonly inOrder = pLimit(1);
+  private readonly didChange = new vscode.EventEmitter<void>();
+  /** A session has come, gone or changed, or a setting of ours has. */
+  readonly onChange = this.didChange.event;
+  private readonly host: Host;
+  private readonly subscriptions: vscode.Disposable;
 
-  constructor(private readonly app: App) {
-    this.host = createHost(app);
-    const follow = () => void this.inOrder(() => this.followFolders());
-    app.context.subscriptions.push(
-      vscode.workspace.onDidChangeWorkspaceFolders(follow),
-      vscode.workspace.onDidGrantWorkspaceTrust(follow),
-      vscode.workspace.onDidChangeConfiguration((event) => this.applySettings(event)),
-      vscode.workspace.onDidSaveTextDocument(() => {
-        for (const session of this.all) session.contextChanged();
-      }),
+  constructor(host: Omit<Host, "workspaceFolders">) {
+    this.host = { ...host, workspaceFolders: () => this.all.map(({ folder }) => folder) };
+    const update = () => void this.inOrder(() => this.matchFolders());
+    this.subscriptions = vscode.Disposable.from(
+      vscode.workspace.onDidChangeWorkspaceFolders(update),
+      vscode.workspace.onDidGrantWorkspaceTrust(update),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration("codexThreads") && this.didChange.fire(),
+      ),
     );
-    follow();
+    update();
   }
 
   get all(): Session[] {
     return [...this.open.keys()];
+  }
+
+  /** Calls `follow` for each session that opens from now on, and disposes its result when that session closes. */
+  whileOpen(follow: (session: Session) => Disposable): void {
+    this.followers.push(follow);
   }
 
   /** Waits for folders that are being added or removed. */
@@ -50,21 +59,19 @@ export class Sessions {
     return this.all.find(({ openedAs }) => openedAs === folder?.uri.fsPath);
   }
 
-  nameOf({ openedAs }: Session): string {
-    return vscode.workspace.getWorkspaceFolder(vscode.Uri.file(openedAs))?.name ?? path.basename(openedAs);
+  get ofActiveEditor(): Session | undefined {
+    return this.holding(vscode.window.activeTextEditor?.document.uri);
   }
 
-  /** Restarts the servers that are in use, or that a panel is waiting for. */
-  async restartServers(of = this.all): Promise<void> {
-    const started = of.filter(({ server }) => server.status.state !== "stopped");
-    await Promise.allSettled(started.map(({ server }) => server.restart()));
-  }
-
-  async dispose(): Promise<void> {
+  async closeAll(): Promise<void> {
     await this.inOrder(() => Promise.all(this.all.map((session) => this.close(session))));
   }
 
-  private async followFolders(): Promise<void> {
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private async matchFolders(): Promise<void> {
     const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
     const paths = folders.filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath);
     await Promise.all(
@@ -76,21 +83,21 @@ export class Sessions {
       );
     }
     this.known = true;
-    this.app.changed();
+    this.didChange.fire();
   }
 
   private async add(openedAs: string): Promise<void> {
     const folder = await realpath(openedAs);
     if (this.all.some((session) => session.folder === folder)) return;
     const session = await Session.open(this.host, folder, openedAs);
-    const subscriptions = vscode.Disposable.from(
-      session.onChange(() => this.app.changed()),
-      session.threads.onCall((call) => this.called.fire(call)),
-      session.account.onSwitch(() => this.shareAccount(session)),
-      this.app.review.add(session.checkout.changes),
-      this.app.skillDiagnostics.watch(session.checkout.context),
+    const following = this.followers.map((follow) => follow(session));
+    this.open.set(
+      session,
+      vscode.Disposable.from(
+        session.onChange(() => this.didChange.fire()),
+        ...following,
+      ),
     );
-    this.open.set(session, subscriptions);
   }
 
   private async close(session: Session): Promise<void> {
@@ -98,34 +105,8 @@ export class Sessions {
     this.open.delete(session);
     await session.dispose();
   }
-
-  private applySettings(event: vscode.ConfigurationChangeEvent): void {
-    if (!event.affectsConfiguration("codexThreads")) return;
-    for (const session of this.all) {
-      session.checkout.context.refreshSkills();
-      session.contextChanged();
-    }
-    this.app.changed();
-    if (serverSettings.some((name) => event.affectsConfiguration(`codexThreads.${name}`))) {
-      this.restartFor("new setting", this.all);
-    }
-  }
-
-  /** Each server goes on with the login that it read at its start. An attached one serves all folders. */
-  private shareAccount(from: Session): void {
-    const others = this.all.filter((session) => session !== from);
-    if (setting("transport") !== "attach") this.restartFor("change of account", others);
-  }
-
-  /** At once, except where that would interrupt something. */
-  private restartFor(cause: string, sessions: Session[]): void {
-    const busy = sessions.filter(({ threads }) => threads.all.some(({ turns }) => turns.busy));
-    void this.restartServers(sessions.filter((session) => !busy.includes(session)));
-    if (busy.length === 0) return;
-    const names = busy.map((session) => this.nameOf(session)).join(", ");
-    const message = `In ${names}, the ${cause} applies once Codex restarts, which interrupts what it is doing.`;
-    void vscode.window
-      .showInformationMessage(inert(message), "Restart Now")
-      .then((now) => now && this.restartServers(busy));
-  }
 }
+
+/** As the Explorer has it. */
+export const folderName = ({ openedAs }: Session): string =>
+  vscode.workspace.getWorkspaceFolder(vscode.Uri.file(openedAs))?.name ?? path.basename(openedAs);

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import * as z from "zod";
 import { accessModes } from "../../messages/access";
 
-/** A value that the schema does not know reads as the default. For `access` that could widen it, so it asks. */
+/** An unknown value reads as the default. An unknown `access` reads as Ask first, since the default could allow more. */
 const schemas = {
   codexPath: z.string().catch(""),
   transport: z.enum(["stdio", "websocket", "attach"]).catch("stdio"),
@@ -26,5 +26,5 @@ export function setting<Name extends keyof Settings>(name: Name, scope?: vscode.
 export const changeSetting = <Name extends keyof Settings>(name: Name, value: Settings[Name] | undefined) =>
   vscode.workspace.getConfiguration("codexThreads").update(name, value, vscode.ConfigurationTarget.Global);
 
-/** By address, so that one server's token never goes to another. */
+/** The name of the token's secret. It has the server's address, so that one server's token never goes to another. */
 export const tokenSecret = () => `serverToken:${setting("serverUrl")}`;

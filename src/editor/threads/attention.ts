@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import type { Activity } from "../../messages/view";
-import type { Call } from "../../session/openThreads";
-import type { App } from "../app";
-import type { Place } from "../chat/chat";
+import type { Alert } from "../../session/alerts";
+import type { Session } from "../../session/session";
+import type { Chats } from "../chat/chats";
 import { inert } from "../shared/dialogs";
 import { CLICK } from "../shared/doubleClicks";
+import type { Place, Sessions } from "../shared/sessions";
 import { setting } from "../shared/settings";
 
 const news = {
@@ -24,14 +25,14 @@ const states: { activity: Activity; icon: string; word: string }[] = [
 ];
 
 /** The threads in the most urgent state that any is in. */
-export function mostUrgent(app: App): ((typeof states)[number] & { places: Place[] }) | undefined {
+export function mostUrgent(sessions: Sessions): ((typeof states)[number] & { places: Place[] }) | undefined {
   return states
-    .map((state) => ({ ...state, places: placesIn(app, state.activity) }))
+    .map((state) => ({ ...state, places: placesIn(sessions, state.activity) }))
     .find(({ places }) => places.length);
 }
 
-function placesIn(app: App, wanted: Activity): Place[] {
-  return app.sessions.all.flatMap((session) =>
+function placesIn(sessions: Sessions, wanted: Activity): Place[] {
+  return sessions.all.flatMap((session) =>
     Object.entries(session.threads.activity).flatMap(([key, activity]) =>
       activity === wanted ? { session, key } : [],
     ),
@@ -47,15 +48,18 @@ export class Attention implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   private shown = "";
 
-  constructor(private readonly app: App) {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly chats: Chats,
+  ) {
     this.item.name = "Codex Threads";
     this.item.command = { title: "", command: "codexThreads.showWaitingThread", arguments: [CLICK] };
     this.item.tooltip = "Go to the thread";
     this.subscriptions = vscode.Disposable.from(
       this.item,
-      app.onChange(() => this.draw()),
-      app.sessions.onCall((call) => void this.notify(call)),
+      chats.onChange(() => this.draw()),
     );
+    sessions.whileOpen((session) => session.threads.onAlert((alert) => this.notify(session, alert)));
   }
 
   dispose(): void {
@@ -64,17 +68,17 @@ export class Attention implements vscode.Disposable {
 
   private draw(): void {
     const enabled = setting("notifications");
-    const urgent = enabled ? mostUrgent(this.app) : undefined;
-    const onScreen = this.app.chats.all.map(({ thread }) => thread?.key);
+    const urgent = enabled ? mostUrgent(this.sessions) : undefined;
+    const onScreen = this.chats.all.map(({ thread }) => thread?.key);
     const calling = (["waiting", "unfinished", "unread"] as const).flatMap((each) =>
-      placesIn(this.app, each),
+      placesIn(this.sessions, each),
     );
     const value = enabled ? calling.filter(({ key }) => !onScreen.includes(key)).length : 0;
     const text = urgent ? `$(${urgent.icon}) Codex: ${urgent.places.length} ${urgent.word}` : "";
     if (this.shown === text + String(value)) return;
     this.shown = text + String(value);
 
-    this.app.chats.setBadge(value);
+    this.chats.setBadge(value);
     this.item.text = text;
     this.item.backgroundColor =
       urgent?.activity === "waiting" ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
@@ -82,11 +86,11 @@ export class Attention implements vscode.Disposable {
     else this.item.hide();
   }
 
-  private async notify({ thread, about }: Call): Promise<void> {
+  private async notify(session: Session, { thread, about }: Alert): Promise<void> {
     if (!setting("notifications")) return;
-    const message = inert(`${news[about]}: ${thread.title || "New thread"}`);
+    const message = inert(`${news[about]}: ${thread.status.title || "New thread"}`);
     if (await vscode.window.showInformationMessage(message, "Show")) {
-      await this.app.chats.goTo(thread, about === "request" ? "request" : "composer");
+      await this.chats.goTo({ session, key: thread.key }, about === "request" ? "request" : "composer");
     }
   }
 }

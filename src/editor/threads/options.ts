@@ -1,18 +1,19 @@
 import * as vscode from "vscode";
 import { withConfigured } from "../../messages/models";
 import { effortName, type Model, type ThreadOptions } from "../../messages/view";
-import { accessOptions } from "../../threads/access/options";
-import { policyFor } from "../../threads/access/policy";
-import { setOptions } from "../../threads/operations";
+import { accessOptions, policyFor, type Thread } from "../../threads";
+import type { Target } from "../chat/feature";
 import { confirm, pick, verbatim } from "../shared/dialogs";
-import type { Target } from "../target";
 
 const FULL_ACCESS_CONFIRMED = "fullAccessConfirmed";
 
 /** Full access is confirmed in a dialog of the editor's, which a panel cannot answer for the user. */
-export async function chooseOptions({ app, thread }: Target, options: ThreadOptions): Promise<void> {
-  const { globalState } = app.context;
-  const { rules } = thread.session.checkout.config;
+export async function chooseOptions(
+  thread: Thread,
+  options: ThreadOptions,
+  globalState: vscode.Memento,
+): Promise<void> {
+  const { rules } = thread.checkout.config;
   const { access, permissions } = options;
   const byProfile = permissions && rules && policyFor({ access: "auto", permissions }, rules)?.writesAnywhere;
   if ((access === "full" || byProfile) && !globalState.get(FULL_ACCESS_CONFIRMED)) {
@@ -21,18 +22,16 @@ export async function chooseOptions({ app, thread }: Target, options: ThreadOpti
     if (!(await confirm("Give Codex full access?", detail, "Give Full Access"))) return;
     await globalState.update(FULL_ACCESS_CONFIRMED, true);
   }
-  await setOptions(thread, options);
+  await thread.setOptions(options);
 }
 
-export async function pickAccess(target: Target): Promise<void> {
-  const {
-    checkout: { config: configuration },
-    server,
-  } = target.thread.session;
-  const rules = await configuration.read((await server.connect()).connection);
+export async function pickAccess({ session, thread }: Target, globalState: vscode.Memento): Promise<void> {
+  const rules = await session.readAccessRules();
   const title = "What Codex may do in this thread";
   const picked = await pick(accessOptions(rules), { title });
-  if (picked) await chooseOptions(target, { access: picked.access, permissions: picked.permissions });
+  if (picked) {
+    await chooseOptions(thread, { access: picked.access, permissions: picked.permissions }, globalState);
+  }
 }
 
 /** Whatever is typed is offered too, after the listed models that match it. */
@@ -55,17 +54,9 @@ function askForModel(listed: Model[]): Promise<Model | undefined> {
   }).finally(() => picker.dispose());
 }
 
-export async function pickModel({ thread }: Target): Promise<void> {
-  const {
-    account,
-    checkout: { config: configuration },
-    server,
-  } = thread.session;
-  if (!account.models.length) {
-    // An id can be typed without the list.
-    await account.refresh((await server.connect()).connection).catch(() => undefined);
-  }
-  const model = await askForModel(withConfigured(account.models, configuration.values?.model));
+export async function pickModel({ session: { account }, thread }: Target): Promise<void> {
+  await account.ensureModels();
+  const model = await askForModel(withConfigured(account.models, thread.checkout.config.values?.model));
   if (!model) return;
   const efforts = model.efforts.map((id) => ({
     id,
@@ -73,5 +64,5 @@ export async function pickModel({ thread }: Target): Promise<void> {
     description: id === model.defaultEffort ? "default" : "",
   }));
   const effort = efforts.length > 1 ? await pick(efforts, { title: "Reasoning effort" }) : undefined;
-  await setOptions(thread, { model: model.id, ...(effort && { effort: effort.id }) });
+  await thread.setOptions({ model: model.id, ...(effort && { effort: effort.id }) });
 }

@@ -32,7 +32,7 @@ export class Account {
   readonly onSwitch = this.didSwitch.event;
   private readonly retry = new Retry();
   private readonly didRecover = new Emitter<Connection>();
-  /** All has been read, after an attempt that failed. */
+  /** The account and the models have been read, after an earlier attempt failed. */
   readonly onRecover = this.didRecover.event;
 
   constructor(
@@ -45,9 +45,9 @@ export class Account {
     return this.usage.view;
   }
 
-  /** Tries again by itself until all is read. Rejects only when the models cannot be. */
-  async refresh(connection: Connection): Promise<void> {
-    // Apart, because a ChatGPT account is read over the network, while the models can be listed offline.
+  /** Reads the account and the models, and keeps retrying by itself. It rejects only if the models cannot be read. */
+  private async refresh(connection: Connection): Promise<void> {
+    // Settled separately, because a ChatGPT account is read over the network, while the models can be listed offline.
     const [account, models] = await Promise.allSettled([
       this.readAccount(connection),
       this.readModels(connection),
@@ -62,9 +62,15 @@ export class Account {
     if (account.status === "rejected") {
       const reason = errorMessage(account.reason);
       this.log.warn(`The account could not be read: ${reason}`);
-      this.heed(reason);
+      this.noteComplaint(reason);
     }
     if (models.status === "rejected") throw models.reason;
+  }
+
+  /** Reads the models again if an earlier attempt left none. It rejects only without a server. */
+  async ensureModels(): Promise<void> {
+    if (this.models.length) return;
+    await this.refresh((await this.server.connect()).connection).catch(() => undefined);
   }
 
   linked(connection: Connection): Promise<void> {
@@ -80,14 +86,14 @@ export class Account {
   }
 
   /** Offers sign-in if one of Codex's complaints comes down to a login that it cannot renew. */
-  heed(complaint: string): void {
+  noteComplaint(complaint: string): void {
     if (saysSignInAgain(complaint)) this.setSignedOut(true, REVOKED);
   }
 
   async observe({ method, params }: Notification): Promise<void> {
     if (method === "account/rateLimits/updated") {
       this.mergeLimits(params.rateLimits);
-      // Of the limits that a response carries, Codex passes on only one.
+      // Codex reports only one limit for each response. While that is a model's own, the main one has to be asked for.
       const mainIsStale = !isMain(params.rateLimits) && Date.now() - this.limitsReadAt > REREAD_LIMITS_MS;
       if (mainIsStale && this.type === "chatgpt") {
         await this.readLimits((await this.server.connect()).connection);
@@ -158,7 +164,7 @@ export class Account {
     this.show(undefined);
   }
 
-  /** Only a change touches the screen, so that a read in the background closes nothing the user opened. */
+  /** Does nothing unless the state changes, so that a background read cannot close a sign-in screen that the user opened. */
   private setSignedOut(signedOut: boolean, reason?: string): void {
     if (signedOut === this.signedOut) return;
     this.signedOut = signedOut;

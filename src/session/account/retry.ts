@@ -1,7 +1,7 @@
 const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 30_000;
 
-/** The one next attempt at something that keeps failing, each time after a longer wait. */
+/** Schedules one retry at a time, with exponential backoff. */
 export class Retry {
   private failures = 0;
   private timer: NodeJS.Timeout | undefined;

@@ -6,7 +6,7 @@ const MAIN = "codex";
 
 export const isMain = ({ limitId }: RateLimits): boolean => (limitId ?? MAIN) === MAIN;
 
-/** What is known of each limit. An update names one, and only the windows that a response carried. */
+/** The account's usage limits. Updates are merged, since each has one limit, and sometimes only one of its two periods. */
 export class UsageLimits {
   private readonly byId = new Map<string, RateLimits>([[MAIN, {}]]);
 

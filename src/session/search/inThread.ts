@@ -1,6 +1,6 @@
 import type { Item } from "../../protocol/items";
 import type { Connection } from "../../server/connection";
-import { withoutCitations } from "../../threads/transcript/itemRows";
+import { withoutCitations } from "../../threads";
 import type { Phrase } from "./phrase";
 
 /** Keeps one huge thread from holding up the search of all the others. */

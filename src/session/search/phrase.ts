@@ -1,6 +1,5 @@
 import type { Item } from "../../protocol/items";
-import { typedIn } from "../../threads/composer/messageInput";
-import { withoutCitations } from "../../threads/transcript/itemRows";
+import { typedIn, withoutCitations } from "../../threads";
 
 /** A row of History is narrow, so the match has to come early. */
 const AROUND = { before: 24, after: 160 };
@@ -25,8 +24,9 @@ export class Phrase {
     const start = Math.max(0, at - AROUND.before);
     const excerpt = text
       .slice(start, at + AROUND.after)
-      // A cut can fall in the middle of an emoji.
-      .replace(/\p{Surrogate}/gu, "")
+      // A cut can fall in the middle of an emoji, whose other half is dropped.
+      .toWellFormed()
+      .replace(/^\ufffd|\ufffd$/g, "")
       .replace(/\s+/g, " ");
     return (start ? "…" : "") + excerpt.trim();
   }

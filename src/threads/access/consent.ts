@@ -1,5 +1,6 @@
+import type { AccessRules } from "../../checkout/accessRules";
 import type { AccessChoice } from "../../messages/access";
-import type { Session } from "../../session/session";
+import type { FolderDefaults } from "../services";
 import { policyFor } from "./policy";
 import { builtIn } from "./profiles";
 
@@ -7,19 +8,18 @@ import { builtIn } from "./profiles";
 export class Consent {
   private readonly refused = new Set<string>();
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly config: { readonly rules: AccessRules | undefined },
+    private readonly folder: Pick<FolderDefaults, "value" | "acceptFullAccess">,
+  ) {}
 
-  /** Throws at the first try of a `request`. Trying that same one again accepts, for the whole folder. */
+  /** Throws at the first try of a `request`. Trying the same one again accepts, for the whole folder. */
   async require(choice: AccessChoice, request: string): Promise<void> {
-    const {
-      checkout: { config: configuration },
-      record,
-    } = this.session;
-    const { rules } = configuration;
+    const { rules } = this.config;
     const chosen = choice.permissions ? choice.permissions === builtIn.full : choice.access === "full";
     const given = rules?.setByProject && policyFor(choice, rules)?.writesAnywhere;
-    if (!given || chosen || record.value.acceptsFullAccess) return;
-    if (this.refused.has(request)) return this.session.remember(() => ({ acceptsFullAccess: true }));
+    if (!given || chosen || this.folder.value.acceptsFullAccess) return;
+    if (this.refused.has(request)) return this.folder.acceptFullAccess();
     this.refused.add(request);
     throw new Error(
       "This folder's own Codex config gives full access. Try again to accept that, or choose another access.",

@@ -3,6 +3,8 @@ import type { Answer, RequestCard } from "../../messages/requests";
 import type { FileUpdate, Item } from "../../protocol/items";
 import type { Notification } from "../../protocol/notifications";
 import type { ServerRequest, ServerRequestAnswer } from "../../protocol/serverRequests";
+import type { Draft } from "../composer/draft";
+import type { Reporter } from "../events";
 import { commandPrompt } from "./command";
 import { elicitationPrompt } from "./elicitation";
 import { fileChangePrompt } from "./fileChange";
@@ -37,23 +39,23 @@ interface Pending {
   resolve(answer: ServerRequestAnswer): void;
 }
 
-interface Listener {
-  changed(): void;
-  /** Awaited before Codex hears the answer. */
-  answering(request: UserRequest, answer: ServerRequestAnswer, reason: string): Promise<void>;
-  /** A card has gone away while the user was writing this on it. */
-  cutOff(typed: string): void;
+/** A request with the user's answer, which Codex has yet to hear. */
+interface Answered {
+  request: UserRequest;
+  answer: ServerRequestAnswer;
+  send: () => void;
 }
 
 /** The open requests of one thread and its sub-agents. Each is answered exactly once. */
-export class Requests {
+export class Approvals {
   private readonly pending = new Map<string, Pending>();
   /** A file approval names its item and nothing more, so the changes are kept until the item ends. */
   private readonly proposed = new Map<string, FileUpdate[]>();
 
   constructor(
     private readonly folder: string,
-    private readonly listener: Listener,
+    private readonly draft: Pick<Draft, "restore">,
+    private readonly report: Reporter,
   ) {}
 
   get cards(): RequestCard[] {
@@ -72,6 +74,7 @@ export class Requests {
     );
   }
 
+  /** Keeps the changes of a patch that has begun, in case Codex asks to have it approved. */
   expect(item: Item): void {
     if (item.type === "fileChange" && item.status === "inProgress") this.proposed.set(item.id, item.changes);
   }
@@ -96,7 +99,8 @@ export class Requests {
     };
     return new Promise((resolve) => {
       this.pending.set(card.id, { request, prompt, card, resolve });
-      this.listener.changed();
+      this.report.emit({ type: "approvalOpened", cardId: card.id });
+      this.report.changed();
     });
   }
 
@@ -105,20 +109,14 @@ export class Requests {
     if (pending) pending.typed = text;
   }
 
-  /** Returns false if the request was already answered. */
-  async answer(cardId: string, { choice, values, reason }: Answer): Promise<boolean> {
+  /** Closes the card. Undefined if it was closed already. */
+  take(cardId: string, { choice, values }: Answer): Answered | undefined {
     const pending = this.pending.get(cardId);
     const option = pending?.prompt.options[choice];
-    if (!pending || !option) return false;
+    if (!pending || !option) return undefined;
     const answer = option.answer(values);
-    this.pending.delete(cardId);
-    this.listener.changed();
-    try {
-      await this.listener.answering(pending.request, answer, reason);
-    } finally {
-      pending.resolve(answer);
-    }
-    return true;
+    this.close(cardId);
+    return { request: pending.request, answer, send: () => pending.resolve(answer) };
   }
 
   observe({ method, params }: Notification): void {
@@ -133,14 +131,20 @@ export class Requests {
     }
   }
 
+  /** Withdraws requests. What the user had typed on their cards moves to the draft. */
   dismiss(applies: (request: UserRequest) => boolean = () => true): void {
     for (const [id, pending] of this.pending) {
       if (!applies(pending.request)) continue;
-      this.pending.delete(id);
       pending.resolve(pending.prompt.dismissal);
-      if (pending.typed) this.listener.cutOff(pending.typed);
-      this.listener.changed();
+      if (pending.typed) this.draft.restore(pending.typed, []);
+      this.close(id);
     }
+  }
+
+  private close(cardId: string): void {
+    this.pending.delete(cardId);
+    this.report.emit({ type: "approvalClosed", cardId });
+    this.report.changed();
   }
 
   private changesOf(itemId: string): FileUpdate[] {

@@ -2,9 +2,10 @@ import { access, readdir, realpath } from "node:fs/promises";
 import path from "node:path";
 import { errorMessage } from "../../base/errors";
 import { displayPath, isInside } from "../../base/paths";
+import type { Checkout } from "../../checkout/checkout";
+import type { EditorQueries } from "../../context";
 import { Git } from "../../git/git";
 import type { UserInput } from "../../protocol/threads";
-import type { Thread } from "../thread";
 import type { Attachment } from "./attachment";
 import { attachmentInput } from "./messageInput";
 
@@ -12,9 +13,21 @@ const MAX_FOLDER_FILES = 500;
 const MAX_FOLDER_CHARS = 100_000;
 const MAX_PROBLEMS = 200;
 
-async function fileContent(file: string, { session, folders }: Thread): Promise<string> {
-  const read = await session.checkout.context.readAttachment(file, folders.slice(1));
+/** Where attachments are read from. */
+interface Source {
+  checkout: Pick<Checkout, "root" | "git" | "context">;
+  /** The checkout's root, then the thread's other folders. */
+  folders: string[];
+  queries: Pick<EditorQueries, "diagnostics">;
+}
+
+/** The same while one message is read, with what the user should be told about its files. */
+type Reading = Source & { warnings: string[] };
+
+async function fileContent(file: string, { checkout, folders, warnings }: Reading): Promise<string> {
+  const read = await checkout.context.readAttachment(file, folders.slice(1));
   if ("refused" in read) throw new Error(read.refused);
+  if (read.warning) warnings.push(read.warning);
   return read.unsaved ? `(Unsaved: the file on disk differs.)\n${read.text}` : read.text;
 }
 
@@ -37,18 +50,18 @@ async function filesUnder(folder: string): Promise<string[]> {
 }
 
 /** Every file is named, and its text follows while the budget lasts. */
-async function folderContent(folder: string, thread: Thread): Promise<string> {
-  const { context, root } = thread.session.checkout;
+async function folderContent(folder: string, reading: Reading): Promise<string> {
+  const { context, root } = reading.checkout;
   const files = await filesUnder(folder);
   let budget = MAX_FOLDER_CHARS;
 
   async function textOf(file: string): Promise<string> {
     const real = await realpath(file);
-    if (!thread.folders.some((each) => isInside(each, real))) {
+    if (!reading.folders.some((each) => isInside(each, real))) {
       throw new Error("it links outside the workspace");
     }
     if (context.isExcluded(file) || context.isExcluded(real)) throw new Error("it is excluded");
-    const text = await fileContent(real, thread);
+    const text = await fileContent(real, reading);
     if (text.length > budget) {
       throw new Error("the folder is too large to send whole; read it if you need it");
     }
@@ -67,13 +80,9 @@ async function folderContent(folder: string, thread: Thread): Promise<string> {
   return sections.join("\n") || "(The folder is empty.)";
 }
 
-async function diffContent({
-  session: {
-    checkout: { root: folder, context },
-  },
-}: Thread): Promise<string> {
-  const untracked = await new Git(folder).paths("ls-files", "--others", "--exclude-standard");
-  const base = await new Git(folder).run("rev-parse", "--verify", "HEAD").then(
+async function diffContent({ checkout: { root, git, context } }: Source): Promise<string> {
+  const untracked = await git.paths("ls-files", "--others", "--exclude-standard");
+  const base = await git.run("rev-parse", "--verify", "HEAD").then(
     () => "HEAD",
     () => "--cached",
   );
@@ -87,9 +96,9 @@ async function diffContent({
     "--relative",
     base,
   ];
-  const changed = await new Git(folder).paths("diff", "--name-only", ...options);
-  const excluded = changed.filter((name) => context.isExcluded(path.join(folder, name)));
-  const diff = await new Git(folder).run(
+  const changed = await git.paths("diff", "--name-only", ...options);
+  const excluded = changed.filter((name) => context.isExcluded(path.join(root, name)));
+  const diff = await git.run(
     "diff",
     ...options,
     "--",
@@ -105,45 +114,48 @@ async function diffContent({
   return sections.filter(Boolean).join("\n") || "(There are no uncommitted changes.)";
 }
 
-async function problemsContent({ session, folders }: Thread): Promise<string> {
-  const problems = (await session.host.queries.diagnostics()).filter(
+async function problemsContent({ checkout, folders, queries }: Source): Promise<string> {
+  const problems = (await queries.diagnostics()).filter(
     ({ path: file, severity }) =>
       severity !== "info" &&
       folders.some((folder) => isInside(folder, file)) &&
-      !session.checkout.context.isExcluded(file),
+      !checkout.context.isExcluded(file),
   );
   const lines = problems
     .slice(0, MAX_PROBLEMS)
     .map(
       ({ path: file, line, severity, message }) =>
-        `${displayPath(session.folder, file)}:${line} ${severity}: ${message}`,
+        `${displayPath(checkout.root, file)}:${line} ${severity}: ${message}`,
     );
   if (problems.length > MAX_PROBLEMS) lines.push(`(And ${problems.length - MAX_PROBLEMS} more.)`);
   return lines.join("\n") || "(The editor reports no problems.)";
 }
 
-async function inputFor(attachment: Attachment, thread: Thread): Promise<UserInput> {
+async function inputFor(attachment: Attachment, reading: Reading): Promise<UserInput> {
   const { kind, path: file = "", text = "" } = attachment;
   if (kind === "image") return access(file).then(() => ({ type: "localImage", path: file }));
   const readers = {
-    file: () => fileContent(file, thread),
-    folder: () => folderContent(file, thread),
-    diff: () => diffContent(thread),
-    problems: () => text || problemsContent(thread),
+    file: () => fileContent(file, reading),
+    folder: () => folderContent(file, reading),
+    diff: () => diffContent(reading),
+    problems: () => text || problemsContent(reading),
     selection: () => text,
     conversation: () => text,
   };
   return attachmentInput(attachment, await readers[kind]());
 }
 
-export function attachmentInputs(attachments: Attachment[], thread: Thread): Promise<UserInput[]> {
-  return Promise.all(
+/** Reads each attachment as it is now. One that cannot be read fails the whole message. */
+export async function readAttachments(attachments: Attachment[], source: Source) {
+  const reading: Reading = { ...source, warnings: [] };
+  const inputs = await Promise.all(
     attachments.map((attachment) =>
-      inputFor(attachment, thread).catch((error: unknown) => {
+      inputFor(attachment, reading).catch((error: unknown) => {
         throw new Error(
           `${attachment.label} cannot be attached: ${errorMessage(error)}. Edit the message to remove it.`,
         );
       }),
     ),
   );
+  return { inputs, warnings: reading.warnings };
 }

@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import * as z from "zod";
-import type { Store } from "../../base/store";
+import { Emitter } from "../../base/emitter";
+import { firstFormat, type Store } from "../../base/store";
+import type { Tasks } from "../../base/tasks";
 import { type Insertion, withInsertions } from "../../messages/draft";
-import { firstFormat } from "../records";
 import { type Attachment, attachment } from "./attachment";
+import { storeImage } from "./images";
+import type { Outbox } from "./outbox";
 
 const entry = z.object({ id: z.string(), text: z.string(), attachments: z.array(attachment) });
 /** Usually one entry. Windows that type in the same thread at once each keep their own. */
@@ -26,20 +29,15 @@ export async function readDraft(store: Store) {
   };
 }
 
-interface Listener {
-  changed(): void;
-  /** Waits for the outbox's writes, and tells whether all of its messages are on disk. */
-  outboxIsStored(): Promise<boolean>;
-}
-
 /** What is in a thread's composer. */
 export class Draft {
   text = "";
   attachments: Attachment[] = [];
   /** Counts the times that the text was replaced. */
   revision = 0;
-  /** The panel that replaced it last, and so need not hear of that. */
+  /** The panel that replaced the text last. It is not sent that text back, since its user may have typed on. */
   author: object | undefined;
+  /** What the host has put before the text, such as a restored message. Panels merge these into what is being typed. */
   readonly insertions: Insertion[] = [];
   /** The last save failed. */
   unstored = false;
@@ -50,11 +48,16 @@ export class Draft {
   private timer: NodeJS.Timeout | undefined;
   private readonly saves = pLimit(1);
   private readonly document;
+  private readonly didChange;
+  readonly onChange;
 
   constructor(
     private readonly store: Store,
-    private readonly listener: Listener,
+    private readonly outbox: Pick<Outbox, "save">,
+    tasks: Tasks,
   ) {
+    this.didChange = new Emitter(tasks);
+    this.onChange = this.didChange.event;
     this.document = store.document("draft", format);
   }
 
@@ -81,7 +84,7 @@ export class Draft {
     this.touch();
   }
 
-  /** Puts a message back. */
+  /** Puts a message back, before whatever is there. */
   restore(text: string, attachments: Attachment[]): void {
     this.attachments = [...attachments, ...this.attachments];
     this.insert(text, "\n\n");
@@ -92,6 +95,10 @@ export class Draft {
       kind === added.kind && label === added.label && path === added.path && text === added.text;
     this.attachments = [...this.attachments.filter((each) => !twin(each)), { ...added, id: randomUUID() }];
     this.touch();
+  }
+
+  async attachImage(name: string, bytes: Buffer): Promise<void> {
+    this.attach(await storeImage(this.store, name, bytes));
   }
 
   detach(id: string): void {
@@ -118,7 +125,7 @@ export class Draft {
 
   private touch(): void {
     this.timer ??= setTimeout(() => void this.flush(), SAVE_DELAY_MS);
-    this.listener.changed();
+    this.didChange.fire();
   }
 
   private async save(): Promise<void> {
@@ -129,7 +136,12 @@ export class Draft {
       : [{ id: randomUUID(), text: this.text, attachments: [...this.attachments] }];
     const [superseded, sent] = [this.supersedes, this.sent.splice(0)];
     this.supersedes = saved.map(({ id }) => id);
-    const safe = sent.length > 0 && (await this.listener.outboxIsStored());
+    const safe =
+      sent.length > 0 &&
+      (await this.outbox.save().then(
+        () => true,
+        () => false,
+      ));
     const replaced = safe ? [...superseded, ...sent] : superseded;
     const failed = await this.document
       .update(({ entries }) => ({
@@ -143,6 +155,6 @@ export class Draft {
     if (failed || !safe) this.sent.push(...sent);
     if (failed === this.unstored) return;
     this.unstored = failed;
-    this.listener.changed();
+    this.didChange.fire();
   }
 }

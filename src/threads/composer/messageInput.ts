@@ -7,7 +7,7 @@ import type { ItemOf } from "../../protocol/items";
 import type { UserInput } from "../../protocol/threads";
 import { type Attachment, chipOf } from "./attachment";
 
-// These headings are stored in users' threads, and are how a message is told from what went with it.
+// These headings tell what the user typed from what went with it. They are stored in threads, so they cannot change.
 const NOTE = "\n\nNote from the editor:\n";
 const ATTACHED = /^\n\nAttached (\w+) ("(?:[^"\\\n]|\\.)*"):\n/;
 const BEFORE_HEADING = /(?=\n\n(?:Attached \w+ "|Note from the editor:\n))/;
@@ -49,7 +49,7 @@ export function readMessage(content: ItemOf<"userMessage">["content"]): { text: 
 }
 
 /** The attachments of a stored message, to send it again. Files and the like will be read afresh. */
-export function readAttachments(content: ItemOf<"userMessage">["content"], folder: string): Attachment[] {
+export function attachmentsIn(content: ItemOf<"userMessage">["content"], folder: string): Attachment[] {
   return content.flatMap((input) => {
     const [chip] = readMessage([input]).chips;
     if (!chip || input.type === "image") return [];

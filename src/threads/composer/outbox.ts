@@ -1,50 +1,98 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import * as z from "zod";
-import type { Store } from "../../base/store";
+import { Emitter } from "../../base/emitter";
+import { firstFormat, type Store } from "../../base/store";
+import type { Tasks } from "../../base/tasks";
 import type { OutboxEntry } from "../../messages/view";
-import { firstFormat } from "../records";
+import { origins, type Reporter } from "../events";
 import { attachment, chipOf } from "./attachment";
 
-const storedMessage = z.object({
+const content = z.object({
   /** Goes to Codex as the message's client id. */
   id: z.string(),
   text: z.string(),
   attachments: z.array(attachment),
-  /** The last turn that had ended when it was written. If Codex has the message, it has it after this. */
+  origin: z.enum(origins).catch("user"),
+  /** The last turn that had ended when it was written. A search for the message can stop there. */
   afterTurn: z.string().optional(),
   /** It has never been handed to Codex. Without this, Codex may have it. */
   unsent: z.boolean().optional(),
 });
+type Content = z.infer<typeof content>;
+
+const storedMessage = content.extend({
+  /** Missing while it is edited, and in what releases before the stored queue wrote. */
+  state: z.enum(["queued", "held"]).optional().catch(undefined),
+  problem: z.string().optional(),
+});
 type StoredMessage = z.infer<typeof storedMessage>;
 const format = firstFormat(z.object({ messages: z.array(storedMessage).default([]) }));
 
-export interface Message extends StoredMessage, Pick<OutboxEntry, "state" | "steer" | "problem"> {
-  /** An earlier attempt may have reached Codex, so the thread is searched before it is sent again. */
+export interface Message extends Content, Pick<OutboxEntry, "state" | "steer" | "problem"> {
+  /** An earlier attempt may have reached Codex. */
   doubtful: boolean;
+  /** It was queued when it was read from disk, so another window may have sent it since. */
+  restored?: boolean;
   /** What it said before the user began to edit it. Set only while they do. */
-  original?: Pick<StoredMessage, "id" | "text" | "attachments">;
+  original?: Pick<Content, "id" | "text" | "attachments">;
 }
 
 const MAX_SHOWN_CHARS = 1500;
+const CLOSED_UNSENT = "This was not sent before the thread was closed.";
+
+/** Such a message is looked for in the thread before it is sent. */
+export const mayBeDelivered = ({ doubtful, restored }: Message): boolean => doubtful || !!restored;
 
 export const readOutbox = async (store: Store) => (await store.document("outbox", format).read()).messages;
 
-/** The messages of one thread that Codex has not yet echoed, in the order in which they were written. */
+const toStored = (message: Message): StoredMessage => ({
+  ...content.parse(message),
+  state: message.original ? undefined : message.state === "held" ? "held" : "queued",
+  problem: message.problem,
+});
+
+/** The window closed while this was on its way to Codex, or was being edited. */
+const wasCutOff = ({ state, unsent }: StoredMessage) => !state || (state === "queued" && !unsent);
+
+/** Holds the first message that was cut off, and those behind it. */
+function holdCutOff(stored: StoredMessage[]): StoredMessage[] {
+  const first = stored.findIndex(wasCutOff);
+  return stored.map((message, index) =>
+    first < 0 || index < first
+      ? message
+      : { ...message, state: "held", problem: index === first ? CLOSED_UNSENT : message.problem },
+  );
+}
+
+const fromStored = (message: StoredMessage): Message => ({
+  ...message,
+  state: message.state === "queued" ? "paused" : "held",
+  steer: false,
+  doubtful: !message.unsent,
+  restored: message.state === "queued",
+});
+
+/** The messages of one thread that Codex has not confirmed, in the order in which they were written. */
 export class Outbox {
   messages: Message[] = [];
   /** The last write failed, so the file lacks something that is here. */
   unstored = false;
+  private readonly didStore;
+  readonly onStored;
   /** The ids of the messages that were added, changed or removed since the last write. */
   private readonly touched = new Set<string>();
   private readonly writes = pLimit(1);
   private readonly document;
 
   constructor(
-    private readonly store: Store,
-    private readonly changed: () => void,
+    store: Store,
+    private readonly report: Reporter,
+    private readonly tasks: Tasks,
   ) {
     this.document = store.document("outbox", format);
+    this.didStore = new Emitter(tasks);
+    this.onStored = this.didStore.event;
   }
 
   get view(): OutboxEntry[] {
@@ -60,23 +108,26 @@ export class Outbox {
   }
 
   async load(): Promise<void> {
-    this.messages = (await readOutbox(this.store)).map((message, index) => ({
-      ...message,
-      state: "held",
-      steer: false,
-      problem: index ? undefined : "This was not sent before the thread was closed.",
-      doubtful: !message.unsent,
-    }));
+    const { messages } = await this.document.read();
+    this.messages = holdCutOff(messages).map(fromStored);
+    // Otherwise what is held now would be queued again in a later window, behind messages that have overtaken it.
+    if (messages.some(wasCutOff)) {
+      this.tasks.add(this.document.update((stored) => ({ messages: holdCutOff(stored.messages) })));
+    }
   }
 
   find(id: string): Message | undefined {
     return this.messages.find((message) => message.id === id);
   }
 
-  /** Like every change, it is on disk only after `save`. */
-  add(content: Omit<StoredMessage, "id" | "unsent">, steer: boolean): Message {
+  inState(...states: Message["state"][]): Message[] {
+    return this.messages.filter(({ state }) => states.includes(state));
+  }
+
+  /** Like `change` and `remove`, it is on disk only after `save`. */
+  add(written: Omit<Content, "id" | "unsent">, steer: boolean): Message {
     const message: Message = {
-      ...content,
+      ...written,
       id: randomUUID(),
       unsent: true,
       state: "queued",
@@ -84,58 +135,107 @@ export class Outbox {
       doubtful: false,
     };
     this.messages.push(message);
-    this.touched.add(message.id);
+    this.change(message, {});
     return message;
   }
 
-  change(message: Message, change: Partial<StoredMessage>): void {
+  change(message: Message, change: Partial<Message>): void {
     this.touched.add(message.id).add(change.id ?? message.id);
     Object.assign(message, change);
+    this.report.changed();
   }
 
   remove(id: string): void {
     this.messages = this.messages.filter((message) => message.id !== id);
     this.touched.add(id);
+    this.report.changed();
   }
 
+  discard(id: string): void {
+    this.remove(id);
+    this.report.emit({ type: "messageDiscarded", messageId: id });
+  }
+
+  /** Like the methods below, it stores the new state by itself. */
   requeue(message: Message, steer: boolean): void {
-    Object.assign(message, { state: "queued", steer, problem: undefined });
+    message.steer = steer;
+    this.setState(message, "queued");
+  }
+
+  markSending(message: Message, steer: boolean): void {
+    message.steer = steer;
+    this.setState(message, "sending");
   }
 
   /** Holds one message, and the queue with it, so that nothing overtakes it. */
-  hold(message: Message, problem: string): void {
-    Object.assign(message, { state: "held", problem });
+  hold(message: Message, problem: string, { failed = false } = {}): void {
+    this.setState(message, "held", problem);
+    this.report.emit({ type: "messageHeld", messageId: message.id, reason: problem, failed });
     this.holdQueue();
   }
 
   holdQueue(): void {
-    for (const message of this.messages) if (message.state === "queued") message.state = "held";
+    for (const message of this.inState("queued")) {
+      this.setState(message, "held");
+      const reason = "The turn or message before it did not go through.";
+      this.report.emit({ type: "messageHeld", messageId: message.id, reason, failed: false });
+    }
   }
 
-  /** Writes all changes so far, those of a write that failed too. Another window's messages stay. */
+  /** Leaves all that is not held as the next window will find it, whatever happens to the server from here on. */
+  pause(): void {
+    for (const message of this.inState("queued", "sending")) {
+      this.setState(message, "paused");
+      this.report.emit({ type: "messageHeld", messageId: message.id, reason: CLOSED_UNSENT, failed: false });
+    }
+  }
+
+  /** Queues the paused messages again, behind `first` if that is given. */
+  resume(first?: Message): void {
+    const paused = this.inState("paused");
+    if (first && paused[0]) {
+      const others = this.messages.filter((message) => message !== first);
+      this.messages = others.toSpliced(others.indexOf(paused[0]), 0, first);
+    }
+    for (const message of paused) this.requeue(message, false);
+  }
+
+  /** Writes all changes so far, those of a write that failed too. */
   save(): Promise<void> {
     return this.writes(async () => {
-      const touched = [...this.touched];
-      if (!touched.length) return;
+      const touched = new Set(this.touched);
+      if (!touched.size) return;
       this.touched.clear();
-      const own = this.messages.map((message) => storedMessage.parse(message));
-      const isOwn = (id: string) => touched.includes(id) || own.some((message) => message.id === id);
+      const own = this.messages.map(toStored);
       try {
-        await this.document.update(({ messages }) => {
-          // One that another window has delivered or discarded meanwhile must not come back.
-          const current = own.filter(
-            ({ id }) => touched.includes(id) || messages.some((each) => each.id === id),
-          );
-          return { messages: [...messages.filter(({ id }) => !isOwn(id)), ...current] };
-        });
+        await this.document.update(({ messages }) => ({ messages: merge(messages, own, touched) }));
         this.unstored = false;
+        this.didStore.fire();
       } catch (error) {
         for (const id of touched) this.touched.add(id);
         this.unstored = true;
         throw error;
       } finally {
-        this.changed();
+        this.report.changed();
       }
     });
   }
+
+  private setState(message: Message, state: Message["state"], problem?: string): void {
+    const isNews = state === "held" || message.state === "held";
+    Object.assign(message, { state, problem });
+    this.report.changed();
+    if (!isNews) return;
+    this.touched.add(message.id);
+    this.tasks.add(this.save());
+  }
+}
+
+/** A message that this window has not touched stays as it is on disk, where another may have changed or removed it. */
+function merge(onDisk: StoredMessage[], own: StoredMessage[], touched: Set<string>): StoredMessage[] {
+  const foreign = onDisk.filter(({ id }) => !touched.has(id) && !own.some((message) => message.id === id));
+  const current = own.flatMap((message) =>
+    touched.has(message.id) ? message : onDisk.filter(({ id }) => id === message.id),
+  );
+  return [...foreign, ...current];
 }

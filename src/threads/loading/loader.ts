@@ -1,251 +1,256 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { Emitter } from "../../base/emitter";
+import type { Checkout } from "../../checkout/checkout";
 import { BrokenConfig } from "../../checkout/config";
-import { editorTools, type ThreadLoad } from "../../context";
+import { editorTools, type Snapshot } from "../../context";
 import { accessOption } from "../../messages/access";
 import type { Unavailable } from "../../messages/view";
 import type { AccessUpdate } from "../../protocol/access";
-import type { LoadedThread, LoadParams } from "../../protocol/threads";
-import type { Connection } from "../../server/connection";
+import type { LoadedThread, LoadParams, Turn } from "../../protocol/threads";
 import { RequestRefused } from "../../server/errors";
 import type { Link } from "../../server/server";
-import { accessParams, excessOf, loadParams, sandboxPolicy } from "../access/grant";
-import { type Policy, policyFor } from "../access/policy";
-import type { Thread } from "../thread";
-import { leanConfig, leanInstructions } from "./leanProfile";
+import { accessParams, excessOf, sandboxPolicy } from "../access/grant";
+import type { Reporter } from "../events";
+import type { Identity } from "../identity";
+import type { ThreadServices } from "../services";
+import type { ThreadSettings } from "../settings";
+import type { Timeline } from "../transcript/timeline";
+import type { Running } from "../turns/running";
+import type { Content, ContextReader } from "./contextReader";
+import { isUnknownThread, ThreadUnavailable, whyUnavailable, WrongAccess } from "./errors";
+import { leanInstructions } from "./leanProfile";
+import { hasWork, type Loaded } from "./loaded";
+import { type AccessPlan, type LoadPlan, planAccess, planLoad } from "./plan";
+import { resumeThread } from "./resume";
 
-export interface Loaded {
-  link: Link;
-  threadId: string;
-  reply: LoadedThread;
-  context: ThreadLoad;
-  /** What it was loaded for. Undefined when Codex had it loaded already, or its access has changed since. */
-  wish?: string;
-  /** The access and the folders that Codex was last told, if it was by us. */
-  access?: Wish["access"];
+interface Needs extends Pick<ThreadServices, "server" | "tasks"> {
+  checkout: Pick<Checkout, "config">;
+  settings: ThreadSettings;
+  identity: Identity;
+  contextReader: ContextReader;
+  running: Running;
+  timeline: Pick<Timeline, "refresh">;
+  report: Reporter;
+}
+
+interface LoadOptions {
+  /** The message that it is loaded for. */
+  content?: Content;
+  /** One that has just been read, which saves reading another. */
+  snapshot?: Snapshot;
+  forReview?: boolean;
+  signal?: AbortSignal;
+}
+
+/** With what we know that Codex was told. Each is undefined when another client may have told it otherwise. */
+interface Current extends Loaded {
+  fingerprint?: string;
+  access?: AccessPlan;
   folders?: string[];
 }
 
-interface Wish {
-  /** With the config's tables that give it its meaning. */
-  access: { policy: Policy; tables: unknown[]; folders: string[] };
-  params: LoadParams;
-  /** Differs when the thread has to be loaded again. */
-  id: string;
-}
-
-/** The thread would not have the access that the user chose, so no turn may start. */
-export class WrongAccess extends Error {}
-
-/** The thread cannot take messages. */
-export class Closed extends Error {
-  constructor(readonly unavailable: Unavailable) {
-    super(unavailable.detail);
-  }
-}
-
-const refused = (error: unknown, pattern: RegExp) =>
-  error instanceof RequestRefused && pattern.test(error.message);
-/** An empty rollout is what a kill leaves at the very start of a first turn. */
-export const isUnknownThread = (error: unknown) =>
-  refused(
-    error,
-    /no rollout found|rollout at .* is empty|not materialized|thread not (loaded|found)|list is not supported yet/,
-  );
-
-function whyUnavailable(error: RequestRefused): Unavailable {
-  if (refused(error, /active writer/)) {
-    return {
-      cause: "elsewhere",
-      detail: "Another window or the Codex CLI is writing to it. Close it there, or fork it.",
-    };
-  }
-  if (refused(error, /is archived/)) return { cause: "archived", detail: "Restore it to carry on." };
-  if (isUnknownThread(error)) {
-    return { cause: "gone", detail: "It was deleted, or belongs to another CODEX_HOME." };
-  }
-  return { cause: "failed", detail: error.message };
-}
-
-/** A thread takes a moment to close, and a window that reloads a moment to let go of it. */
-const patienceMs = (error: RequestRefused) =>
-  refused(error, /is closing/) ? 15_000 : refused(error, /active writer/) ? 1500 : 0;
-
 /** Has Codex hold a thread with the instructions, access and profile that it should have now. */
 export class Loader {
-  current: Loaded | undefined;
+  private current: Current | undefined;
+  private whyNot: Unavailable | null = null;
+  private readonly rejoined;
+  /** A resume has met a turn that went on without us. */
+  readonly onRejoin;
 
-  constructor(private readonly thread: Thread) {}
-
-  /** Callers take turns: see `Courier.exclusively`. */
-  async ensure(context: ThreadLoad): Promise<Loaded> {
-    const { session, turns } = this.thread;
-    const link = await session.server.connect();
-    if (this.current?.link !== link) this.current = undefined;
-    if (this.current && turns.activeId !== undefined) return this.current;
-
-    let wish = await this.wish(link.connection, context);
-    let loaded = this.current;
-    // A reload would end whatever is still running.
-    if (!loaded || (loaded.wish !== wish.id && !(await turns.anythingRunning()))) {
-      loaded = await this.load(link, wish, context);
-      if (loaded.reply.thread.status.type === "active") return loaded;
-
-      // A start with write access makes Codex trust the folder, and only then read the folder's own config.
-      wish = await this.wish(link.connection, context);
-      if (wish.id !== loaded.wish) loaded = await this.load(link, wish, context);
-    }
-    if (JSON.stringify(loaded.access) !== JSON.stringify(wish.access)) {
-      loaded.wish = loaded.access = undefined;
-      await this.update(loaded, accessParams(wish.access.policy));
-      await this.narrow(loaded, wish.access);
-    }
-    return loaded;
+  constructor(private readonly needs: Needs) {
+    this.rejoined = new Emitter<{ threadId: string; turn: Turn }>(needs.tasks);
+    this.onRejoin = this.rejoined.event;
   }
 
-  /** What `turn/start` has to add, so that a change of folders holds even where a reload had to wait. */
-  turnOverrides(): { runtimeWorkspaceRoots?: string[] } {
-    const { current, thread } = this;
-    if (!current || isDeepStrictEqual(current.folders, thread.folders)) return {};
-    // Every turn says it again: this one may never arrive.
-    current.folders = current.wish = undefined;
-    return { runtimeWorkspaceRoots: thread.folders };
+  get loaded(): Loaded | undefined {
+    return this.current;
   }
 
+  /** Why the thread takes no messages. */
+  get unavailable(): Unavailable | null {
+    return this.whyNot;
+  }
+
+  /** The loaded thread may write anywhere, whatever has been chosen for its next turn. */
   get unsandboxed(): boolean {
-    return (
-      this.current?.access?.policy.writesAnywhere ?? this.current?.reply.sandbox.type === "dangerFullAccess"
-    );
+    const { access, reply } = this.current ?? {};
+    return access?.policy.writesAnywhere ?? reply?.sandbox.type === "dangerFullAccess";
   }
 
-  /** Frees the thread for other processes. */
-  async unload(): Promise<void> {
+  /** Loads or reloads the thread as needed, and returns the snapshot that it went by. Call it under the thread's lock. */
+  async ensure(options: LoadOptions = {}): Promise<{ loaded: Loaded; snapshot: Snapshot }> {
+    try {
+      const result = await this.bringUpToDate(options);
+      // Whoever had the thread meanwhile may have added to it.
+      if (this.whyNot) await this.needs.timeline.refresh();
+      this.whyNot = null;
+      return result;
+    } catch (error) {
+      if (error instanceof ThreadUnavailable) this.whyNot = error.why;
+      throw error;
+    } finally {
+      this.needs.report.changed();
+    }
+  }
+
+  /** What `turn/start` has to add when the folders have changed and the reload has to wait for running commands. */
+  turnOverrides(): { runtimeWorkspaceRoots?: string[] } {
     const { current } = this;
-    this.current = undefined;
-    await current?.link.connection.request("thread/unsubscribe", { threadId: current.threadId });
+    const { folders } = this.needs.settings;
+    if (!current || isDeepStrictEqual(current.folders, folders)) return {};
+    // This request may fail, so every turn repeats the folders until the thread has been reloaded.
+    current.folders = current.fingerprint = undefined;
+    return { runtimeWorkspaceRoots: folders };
   }
 
   /** The user's choice, the folders or the config have changed since Codex was told the thread's access. */
   async accessIsOutdated(): Promise<boolean> {
-    const { link, access } = this.current ?? {};
-    if (!link || !access) return false;
-    const wanted = await this.wantedAccess(link.connection).catch((error: unknown) => {
-      if (!(error instanceof WrongAccess || error instanceof BrokenConfig)) throw error;
-    });
-    return JSON.stringify(wanted) !== JSON.stringify(access);
-  }
-
-  /** Reads the config afresh, so that a new deny rule holds from the next turn. */
-  private async wantedAccess(connection: Connection): Promise<Wish["access"]> {
-    const rules = await this.thread.session.checkout.config.read(connection);
-    const { access: choice, folders } = this.thread;
-    const policy = policyFor(choice, rules);
-    if (!policy) {
-      throw new WrongAccess(
-        `“${accessOption(choice).label}” is not available under your Codex config or your organisation's policy. ` +
-          "Choose another access, then try again.",
-      );
+    const { connection, access } = this.current ?? {};
+    if (!connection || !access) return false;
+    try {
+      const rules = await this.needs.checkout.config.read(connection);
+      return !isSame(planAccess(this.needs.settings, rules), access);
+    } catch (error) {
+      if (error instanceof WrongAccess || error instanceof BrokenConfig) return true;
+      throw error;
     }
-    return { policy, tables: [rules.config.permissions, rules.config.sandbox_workspace_write], folders };
   }
 
-  async wish(connection: Connection, context: ThreadLoad): Promise<Wish> {
-    const access = await this.wantedAccess(connection);
-    const { policy, folders } = access;
-    const { session, profile, hasEditorTools } = this.thread;
-    const params = {
-      cwd: session.folder,
-      runtimeWorkspaceRoots: folders.length > 1 ? folders : undefined,
-      ...loadParams(policy),
-      config: {
-        ...(profile === "lean" && leanConfig),
-        ...context.config,
-        thread_unload_delay_secs: 0,
-      },
-    };
-    return { access, params, id: JSON.stringify([context.fingerprint, access, profile, hasEditorTools]) };
+  /** Frees the thread and its sub-agents for other processes. */
+  async release(): Promise<void> {
+    for (const threadId of this.needs.running.state.agents.keys()) {
+      await this.current?.connection.request("thread/unsubscribe", { threadId });
+    }
+    await this.unload();
   }
 
-  private async load(link: Link, { params, access, id }: Wish, context: ThreadLoad): Promise<Loaded> {
-    const { record, folders } = this.thread;
-    const wasAhead = this.current !== undefined && this.current.threadId !== record.value.threadId;
+  /** Codex has let go of the thread by itself. */
+  forget(): void {
+    this.current = undefined;
+  }
+
+  markUnavailable(why: Unavailable): void {
+    this.whyNot = why;
+    this.needs.report.changed();
+  }
+
+  private async bringUpToDate({ content, forReview, signal, ...given }: LoadOptions) {
+    const { server, checkout, contextReader, settings, running } = this.needs;
+    let snapshot = given.snapshot ?? (await contextReader.read(content));
+    signal?.throwIfAborted();
+    const link = await server.connect();
+    if (this.current?.connection !== link.connection) this.current = undefined;
+    if (this.current && running.state.turn) return { loaded: this.current, snapshot };
+
+    const contextOf = ({ load, reviewLoad }: Snapshot) => (forReview ? reviewLoad : load);
+    const rules = await checkout.config.recent(link.connection);
+    let plan = planLoad(settings, rules, contextOf(snapshot));
+    let loaded = this.current;
+    // A reload would end whatever is still running.
+    if (!loaded || (loaded.fingerprint !== plan.fingerprint && !(await hasWork(loaded, running.state)))) {
+      loaded = await this.load(link, plan);
+      if (loaded.reply.thread.status.type === "active") return { loaded, snapshot };
+
+      // A start with write access makes Codex trust the folder, and only then read the folder's own config.
+      const rulesNow = await checkout.config.read(link.connection);
+      if (rulesNow !== rules) snapshot = await contextReader.read(content);
+      plan = planLoad(settings, rulesNow, contextOf(snapshot));
+      if (plan.fingerprint !== loaded.fingerprint) loaded = await this.load(link, plan);
+    }
+    if (!isSame(loaded.access, plan.access)) {
+      loaded.fingerprint = loaded.access = undefined;
+      await updateAccess(loaded, accessParams(plan.access.policy));
+      await applyLevel(loaded, plan.access);
+    }
+    return { loaded, snapshot };
+  }
+
+  private async load(link: Link, { params, access, context, fingerprint }: LoadPlan): Promise<Current> {
+    const { identity, settings } = this.needs;
+    // A thread that was started ahead of its first message cannot be reloaded, so another takes its place.
+    const isSpare = this.current !== undefined && this.current.threadId !== identity.threadId;
     await this.unload();
 
-    const threadId = record.value.threadId ?? (await record.stored()).threadId;
-    const resumed = threadId && !wasAhead ? await this.resume(link, threadId, params) : undefined;
-    const reply = resumed ?? (await this.start(link.connection, params));
-    const loaded: Loaded = { link, threadId: reply.thread.id, reply, context };
+    const storedId = await identity.readThreadId();
+    const resumed = storedId && !isSpare ? await this.resume(link, storedId, params) : undefined;
+    const reply = resumed ?? (await this.start(link, params));
+    // A resume of a running thread ignores our config, so its instructions are not known.
+    const isActive = reply.thread.status.type === "active";
+    const inEffect = isActive ? { ...context, fingerprint: "", native: {}, delegated: {} } : context;
+    const loaded: Current = {
+      connection: link.connection,
+      threadId: reply.thread.id,
+      reply,
+      context: inEffect,
+    };
     this.current = loaded;
-    if (resumed) await this.thread.markStarted(loaded.threadId);
-    if (reply.thread.status.type === "active") {
-      loaded.context = { ...context, fingerprint: "", native: {}, delegated: {} };
-      return loaded;
-    }
+    if (resumed) await identity.markStarted(loaded.threadId);
+    if (isActive) return loaded;
 
     const excess = excessOf(reply, access.policy);
     if (excess) {
       await this.unload();
       throw new WrongAccess(
-        `Codex gave this thread ${excess}, which is more than “${accessOption(this.thread.access).label}” allows. ` +
+        `Codex gave this thread ${excess}, which is more than “${accessOption(settings.access).label}” allows. ` +
           "Choose another access, or close the thread in any other client, then try again.",
       );
     }
-    await this.narrow(loaded, access);
-    return Object.assign(loaded, { wish: id, folders });
+    await applyLevel(loaded, access);
+    return Object.assign(loaded, { fingerprint, folders: access.folders });
   }
 
-  private async narrow(loaded: Loaded, access: Wish["access"]): Promise<void> {
-    const { level } = access.policy;
-    if (level) await this.update(loaded, { sandboxPolicy: sandboxPolicy(level, access.folders) });
-    loaded.access = access;
+  private async unload(): Promise<void> {
+    const { current } = this;
+    this.current = undefined;
+    await current?.connection.request("thread/unsubscribe", { threadId: current.threadId });
   }
 
-  /** Unlike a load, an update is refused if it cannot be granted as asked. */
-  private async update({ link, threadId }: Loaded, settings: AccessUpdate): Promise<void> {
-    try {
-      await link.connection.request("thread/settings/update", { threadId, ...settings });
-    } catch (error) {
-      if (!(error instanceof RequestRefused)) throw error;
-      throw new WrongAccess(`Codex refused this access: ${error.message}. Choose another, then try again.`);
-    }
-  }
-
-  private start(connection: Connection, params: LoadParams): Promise<LoadedThread> {
+  private start({ connection }: Link, params: LoadParams): Promise<LoadedThread> {
+    const { profile, hasEditorTools } = this.needs.settings;
     return connection.request("thread/start", {
       ...params,
-      baseInstructions: this.thread.profile === "lean" ? leanInstructions : undefined,
-      dynamicTools: this.thread.hasEditorTools ? editorTools : undefined,
+      baseInstructions: profile === "lean" ? leanInstructions : undefined,
+      dynamicTools: hasEditorTools ? editorTools : undefined,
     });
   }
 
-  /** Undefined for a thread whose first turn never got through. */
-  private async resume({ connection, attached }: Link, threadId: string, params: LoadParams) {
-    const began = Date.now();
-    const request = { threadId, ...params, excludeTurns: true } as const;
-    const withoutGoals = { ...request, config: { ...params.config, "features.goals": false } };
-    for (;;) {
-      try {
-        await this.thread.goal.holdBack(connection, threadId, () =>
-          connection.request("thread/resume", withoutGoals),
-        );
-        // Nothing else has the items of a running turn that have not ended.
-        const initialTurnsPage = attached ? ({ limit: 1, itemsView: "full" } as const) : undefined;
-        const reply = await connection.request("thread/resume", { ...request, initialTurnsPage });
-        const turn = reply.initialTurnsPage?.data[0];
-        if (turn?.status === "inProgress" && reply.thread.status.type === "active") {
-          this.thread.rejoin(threadId, turn);
-        }
-        return reply;
-      } catch (error) {
-        if (!(error instanceof RequestRefused)) throw error;
-        if (isUnknownThread(error) && !this.thread.record.value.started) return undefined;
-        const unavailable = whyUnavailable(error);
-        if (Date.now() - began >= patienceMs(error)) {
-          if (unavailable.cause === "elsewhere") await this.thread.markStarted(threadId);
-          throw new Closed(unavailable);
-        }
+  /** Undefined for a thread whose first turn never reached Codex. */
+  private async resume(link: Link, threadId: string, params: LoadParams): Promise<LoadedThread | undefined> {
+    const { identity, running } = this.needs;
+    try {
+      const reply = await resumeThread(link, threadId, params, (goal) =>
+        running.apply({ type: "goalRead", goal }),
+      );
+      const turn = reply.initialTurnsPage?.data[0];
+      if (turn?.status === "inProgress" && reply.thread.status.type === "active") {
+        this.rejoined.fire({ threadId, turn });
       }
-      await sleep(25);
+      return reply;
+    } catch (error) {
+      if (!(error instanceof RequestRefused)) throw error;
+      if (isUnknownThread(error) && !identity.started) return undefined;
+      const why = whyUnavailable(error);
+      if (why.cause === "elsewhere") await identity.markStarted(threadId);
+      throw new ThreadUnavailable(why);
     }
+  }
+}
+
+const isSame = (a: AccessPlan | undefined, b: AccessPlan) => JSON.stringify(a) === JSON.stringify(b);
+
+/** Sets how much the thread's profile may write. Only an update of a loaded thread does that and keeps the deny rules. */
+async function applyLevel(loaded: Current, access: AccessPlan): Promise<void> {
+  const { level } = access.policy;
+  if (level) await updateAccess(loaded, { sandboxPolicy: sandboxPolicy(level, access.folders) });
+  loaded.access = access;
+}
+
+/** Unlike a load, an update is refused if it cannot be granted as asked. */
+async function updateAccess({ connection, threadId }: Loaded, settings: AccessUpdate): Promise<void> {
+  try {
+    await connection.request("thread/settings/update", { threadId, ...settings });
+  } catch (error) {
+    if (!(error instanceof RequestRefused)) throw error;
+    throw new WrongAccess(`Codex refused this access: ${error.message}. Choose another, then try again.`);
   }
 }

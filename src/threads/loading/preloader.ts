@@ -1,124 +1,98 @@
+import type { Disposable } from "../../base/emitter";
 import { BrokenConfig } from "../../checkout/config";
-import type { Snapshot } from "../../context";
+import type { Snapshot, ThreadContext } from "../../context";
 import type { ThreadView } from "../../messages/view";
-import { ifRefused, RequestRefused } from "../../server/errors";
-import type { Thread } from "../thread";
+import { ifRefused } from "../../server/errors";
+import type { Reporter } from "../events";
+import type { Identity } from "../identity";
+import type { Lock, ThreadServices } from "../services";
+import { isRunning } from "../state";
 import { warningNote } from "../transcript/asides";
-import { Closed, WrongAccess } from "./loader";
+import type { Timeline } from "../transcript/timeline";
+import type { Running } from "../turns/running";
+import type { ContextReader } from "./contextReader";
+import { ThreadUnavailable, WrongAccess } from "./errors";
+import type { Loader } from "./loader";
 
 const TYPING_PAUSE_MS = 300;
 const QUEUED_ELSEWHERE =
   "Another Codex client has queued messages in this thread. They go when you send yours.";
 
-/** Does ahead of time what Send would otherwise wait for, and brings a thread back after a lost server. */
-export class Readiness {
-  /** The transcript has yet to be read, or may have missed something. */
-  loading = true;
-  /** What the composer says about the context of the next message. */
+interface Needs extends Pick<ThreadServices, "server" | "folder" | "account" | "hooks" | "clock" | "tasks"> {
+  identity: Identity;
+  loader: Loader;
+  context: ThreadContext;
+  contextReader: ContextReader;
+  running: Running;
+  timeline: Timeline;
+  lock: Lock;
+  report: Reporter;
+  isShown: () => boolean;
+}
+
+/** While a thread is on screen, loads it ahead of Send and works out what the next message would carry. */
+export class Preloader {
   preview: ThreadView["context"] = null;
-  private timer: NodeJS.Timeout | undefined;
+  private timer: Disposable | undefined;
   private disposed = false;
 
-  constructor(private readonly thread: Thread) {}
-
-  /** The thread has come into view. */
-  async show(): Promise<void> {
-    if (this.thread.loader.current && !this.loading) this.refreshSoon();
-    else await this.reconnect();
-  }
-
-  /** Reads the thread, takes its lock, and finds out what became of messages and turns meanwhile. */
-  reconnect(): Promise<void> {
-    const { courier, timeline, loader, turns, session } = this.thread;
-    return courier.exclusively(async () => {
-      try {
-        if (this.disposed) return;
-        // A new message may have got here first, and loaded the thread.
-        if (loader.current && !this.loading && !this.thread.unavailable) return await courier.resolveDoubts();
-        const { attached } = await session.server.connect();
-        await timeline.refresh();
-        this.loading = false;
-        await this.warm(await this.thread.readContext());
-        await courier.resolveDoubts();
-        const loaded = this.thread.loader.current;
-        if (attached && loaded) await timeline.refresh();
-
-        const last = timeline.lastStoredTurn;
-        if (attached && loaded && last?.status === "inProgress" && !timeline.transcript.hasEnded(last.id)) {
-          turns.rejoin(loaded.threadId, last.id);
-        }
-        if (attached) await turns.refreshBackground();
-      } catch (error) {
-        // Any other failure is the server's, which has a screen of its own.
-        if (error instanceof RequestRefused)
-          this.thread.unavailable = { cause: "failed", detail: error.message };
-        throw error;
-      } finally {
-        this.thread.changed();
-      }
-    });
-  }
-
-  typed(): void {
-    const { draft, record, session, key, changes, folders } = this.thread;
-    if (draft.empty) return;
-    if (!record.value.started) this.thread.inBackground(session.listAsDraft(key, true));
-    if (!this.thread.turns.running) changes.prepare(folders);
-    this.refreshSoon();
-  }
+  constructor(private readonly needs: Needs) {}
 
   /** Something that the context depends on may have changed. */
   refreshSoon(): void {
-    clearTimeout(this.timer);
-    if (this.disposed) return;
-    this.timer = setTimeout(() => this.thread.inBackground(this.refresh()), TYPING_PAUSE_MS);
+    this.timer?.dispose();
+    const { clock, tasks } = this.needs;
+    if (!this.disposed) this.timer = clock.after(TYPING_PAUSE_MS, () => tasks.add(this.refresh()));
+  }
+
+  /** Call it under the thread's lock. */
+  async preload(snapshot: Snapshot): Promise<void> {
+    const { loader, context, hooks, tasks, report } = this.needs;
+    tasks.add(hooks.refresh());
+    if (this.mayLoad() && !(await this.loadingWouldStartTurn())) {
+      await loader.ensure({ snapshot }).catch((error: unknown) => {
+        // The panel has a banner for the first two, and Send reports the third.
+        const expected = [ThreadUnavailable, BrokenConfig, WrongAccess];
+        if (!expected.some((kind) => error instanceof kind)) throw error;
+      });
+    }
+    const { sources, nextTokens, offerCompact } = await context.inspect(snapshot, loader.loaded?.context);
+    const inForce = sources.filter(({ state }) => state === "current" || state === "next");
+    this.preview = { sources: inForce.length, tokens: nextTokens, offerCompact };
+    report.changed();
   }
 
   dispose(): void {
     this.disposed = true;
-    clearTimeout(this.timer);
+    this.timer?.dispose();
   }
 
   private async refresh(): Promise<void> {
-    const { timer, thread } = this;
-    if (!thread.watchers || thread.unavailable || thread.session.server.status.state !== "ready") return;
-    // Read before it is our turn, so that Send does not have to wait for it. A later refresh overtakes this one.
-    const snapshot = await thread.readContext();
-    await thread.courier.exclusively(async () => timer === this.timer && this.warm(snapshot));
+    const { timer } = this;
+    const { isShown, loader, server, contextReader, lock } = this.needs;
+    if (!isShown() || loader.unavailable || server.status.state !== "ready") return;
+    // Read outside the lock, so that Send does not wait for it. If a later refresh is due by then, this one is dropped.
+    const snapshot = await contextReader.read();
+    await lock(async () => timer === this.timer && this.preload(snapshot));
   }
 
-  /** A resume sets off the messages that another client has left in Codex's own queue. */
+  private mayLoad(): boolean {
+    const { identity, folder, account, running } = this.needs;
+    // Starting a thread makes Codex trust the folder, so nothing is started before the user's first message there.
+    const mayStart = !!folder.value.used && !account.signIn;
+    return !this.disposed && !isRunning(running.state) && (!!identity.threadId || mayStart);
+  }
+
+  /** A resume sends the messages that another client has left in Codex's own queue. */
   private async loadingWouldStartTurn(): Promise<boolean> {
-    const { loader, record, session, timeline } = this.thread;
-    const { threadId } = record.value;
-    if (loader.current || !threadId || timeline.info?.status.type === "active") return false;
-    const { connection } = await session.server.connect();
+    const { loader, identity, server, timeline } = this.needs;
+    const { threadId } = identity;
+    if (loader.loaded || !threadId || timeline.info?.status.type === "active") return false;
+    const { connection } = await server.connect();
     const { data } = await connection
       .request("thread/queue/list", { threadId, limit: 1 })
       .catch(ifRefused({ data: [] }));
     if (data.length) timeline.note(warningNote(QUEUED_ELSEWHERE));
     return data.length > 0;
-  }
-
-  private async warm(snapshot: Snapshot): Promise<void> {
-    const { thread } = this;
-    thread.inBackground(thread.session.hooks.refresh());
-    // Starting a thread makes Codex trust the folder, which waits for the user's first message there.
-    const mayStart = thread.session.record.value.used && !thread.session.account.signIn;
-    const wanted = !this.disposed && !thread.turns.running && (thread.record.value.threadId ?? mayStart);
-    if (wanted && !(await this.loadingWouldStartTurn())) {
-      await thread.load(snapshot.load).catch((error: unknown) => {
-        if (!(error instanceof Closed || error instanceof BrokenConfig || error instanceof WrongAccess)) {
-          throw error;
-        }
-      });
-    }
-    const { sources, nextTokens, offerCompact } = await thread.context.inspect(
-      snapshot,
-      thread.loader.current?.context,
-    );
-    const inForce = sources.filter(({ state }) => state === "current" || state === "next");
-    this.preview = { sources: inForce.length, tokens: nextTokens, offerCompact };
-    thread.changed();
   }
 }

@@ -1,47 +1,65 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
+import type { Disposable } from "../../base/emitter";
+import type { Checkout } from "../../checkout/checkout";
+import { ROWS_PER_STEP } from "../../messages/limits";
 import type { Row } from "../../messages/rows";
 import type { Notification } from "../../protocol/notifications";
 import type { ThreadInfo } from "../../protocol/threads";
 import type { Connection } from "../../server/connection";
-import type { Attachment } from "../composer/attachment";
-import { readAttachments } from "../composer/messageInput";
-import { isUnknownThread } from "../loading/loader";
-import type { Thread } from "../thread";
+import { titleFrom } from "../composer/messageInput";
+import type { Reporter } from "../events";
+import type { Identity } from "../identity";
+import { isUnknownThread } from "../loading/errors";
+import type { ThreadServices } from "../services";
+import type { Running } from "../turns/running";
 import { asideOf } from "./asides";
 import { isDeclined } from "./items";
 import type { CutOff, Note } from "./journal";
 import { Pager, type StoredItem, type TranscriptPage } from "./pager";
-import { outputOf } from "./toolRows";
 import { Transcript } from "./transcript";
-import { TurnNotes } from "./turnNotes";
-import { ROWS_PER_STEP } from "./viewport";
+import type { TurnNotes } from "./turnNotes";
 
 const MAX_LIVE_OUTPUT_CHARS = 2_000_000;
-/** As much of a running turn's journal as a killed window can lose. */
+/** A window that is killed loses at most this much of a running turn's journal. */
 const JOURNAL_DELAY_MS = 1000;
 const MAX_REMARKS = 3;
+
+interface Needs extends Pick<ThreadServices, "server" | "clock" | "tasks"> {
+  checkout: Pick<Checkout, "root">;
+  identity: Pick<Identity, "threadId" | "started">;
+  running: Pick<Running, "state">;
+  notes: TurnNotes;
+  report: Reporter;
+}
 
 type Change = (transcript: Transcript) => void;
 
 /** Keeps a thread's transcript in step with Codex: stored pages first, live events after. */
 export class Timeline {
   transcript: Transcript;
-  readonly notes: TurnNotes;
   info: ThreadInfo | undefined;
-  /** Notes that came outside any turn, and so are no part of the record. They last until the next one is sent. */
+  /** Notes that came outside any turn. They are not stored, and are shown until we start the next turn. */
   remarks: Note[] = [];
+  /** A name given since `info` was read. */
+  private name: string | undefined;
   private pager: Pager | undefined;
   private readonly inOrder = pLimit(1);
   /** What happens while the first page is being read, to be applied after it. */
   private early: Change[] | undefined;
-  private journalTimer: NodeJS.Timeout | undefined;
+  private journalTimer: Disposable | undefined;
   /** Codex stores a command's output only when it ends. */
   private readonly liveOutput = new Map<string, string>();
 
-  constructor(private readonly thread: Thread) {
-    this.transcript = new Transcript(thread.session.folder);
-    this.notes = new TurnNotes(thread.store);
+  constructor(private readonly needs: Needs) {
+    this.transcript = new Transcript(needs.checkout.root);
+  }
+
+  get title(): string {
+    const first = this.transcript.rows.find((row) => row.kind === "user");
+    const derived = () =>
+      titleFrom(this.info?.preview ?? first?.text ?? "") || (first?.chips[0]?.label ?? "");
+    return this.name ?? this.info?.name ?? derived();
   }
 
   get hasEarlier(): boolean {
@@ -53,16 +71,12 @@ export class Timeline {
     return this.pager?.turns[0];
   }
 
-  observe(notification: Notification): void {
+  observe(notification: Notification, awaitsApproval: (itemId: string) => boolean): void {
     const { method, params } = notification;
     const aside = asideOf(notification);
     if (aside) return this.note(aside);
-    // Codex reports an approval that was cut off as declined, while its question is still open here.
-    if (
-      method === "item/completed" &&
-      isDeclined(params.item) &&
-      this.thread.requests.isOpenFor(params.item.id)
-    ) {
+    // When a stop cuts an approval off, Codex reports its item as declined. Its card is then still open.
+    if (method === "item/completed" && isDeclined(params.item) && awaitsApproval(params.item.id)) {
       return this.change((transcript) => transcript.setRunning([params.item], false));
     }
     this.change((transcript) => transcript.apply(notification));
@@ -83,15 +97,25 @@ export class Timeline {
 
   /** Adds a row of our own to the running turn. */
   note(note: Note): void {
-    const [id, turnId] = [`note:${randomUUID()}`, this.thread.turns.activeId];
+    const [id, turnId] = [`note:${randomUUID()}`, this.needs.running.state.turn?.id];
     if (turnId) this.change((transcript) => transcript.note(id, turnId, note));
     else this.remarks = [...this.remarks.filter(({ text }) => text !== note.text), note].slice(-MAX_REMARKS);
     this.saveSoon();
+    this.needs.report.changed();
+  }
+
+  clearRemarks(): void {
+    this.remarks = [];
+  }
+
+  renamed(name: string | undefined): void {
+    this.name = name;
+    this.needs.report.changed();
   }
 
   /** Codex is going away, and with it the running turn and every command. */
   cutOff(cause: CutOff): void {
-    const turnId = this.thread.turns.activeId;
+    const turnId = this.needs.running.state.turn?.id;
     this.change((transcript) => {
       if (turnId) transcript.cutOff(turnId, cause);
       transcript.setRunning(transcript.runningItems(), false);
@@ -101,18 +125,18 @@ export class Timeline {
 
   /** Resolves once the journals are written. The store tells the user if they cannot be. */
   save(): Promise<void> {
-    clearTimeout(this.journalTimer);
+    this.journalTimer?.dispose();
     this.journalTimer = undefined;
-    // What came during a refresh would be in the page's journal and then be applied again.
+    // Events that arrive during a refresh are replayed after it. Written now, they would be read back and show twice.
     const journals = this.early ? [] : this.transcript.takeJournals();
-    for (const [turnId, journal] of journals) this.thread.inBackground(this.notes.add(turnId, { journal }));
-    return this.notes.saved();
+    for (const [turnId, journal] of journals) this.needs.tasks.add(this.needs.notes.add(turnId, { journal }));
+    return this.needs.notes.saved();
   }
 
   /** Reads the newest page afresh. What is on screen stays if Codex does not have the thread. */
   refresh(): Promise<void> {
     return this.inOrder(async () => {
-      const { threadId } = this.thread.record.value;
+      const { threadId } = this.needs.identity;
       if (!threadId) return;
       const connection = await this.connection();
       void this.save();
@@ -121,15 +145,15 @@ export class Timeline {
         const { thread: info } = await connection.request("thread/read", { threadId });
         const pager = new Pager(info);
         const page = await this.readPage(pager, ROWS_PER_STEP);
-        [this.info, this.pager, this.transcript] = [info, pager, new Transcript(this.thread.session.folder)];
+        [this.info, this.pager, this.transcript] = [info, pager, new Transcript(this.needs.checkout.root)];
         this.prepend(page);
         for (const change of this.early) change(this.transcript);
       } catch (error) {
-        if (!isUnknownThread(error) && this.thread.record.value.started) throw error;
+        if (!isUnknownThread(error) && this.needs.identity.started) throw error;
       } finally {
         if (this.early.length) this.saveSoon();
         this.early = undefined;
-        this.thread.changed();
+        this.needs.report.changed();
       }
     });
   }
@@ -138,7 +162,7 @@ export class Timeline {
     return this.inOrder(async () => {
       if (!this.pager || this.pager.done) return;
       this.prepend(await this.readPage(this.pager, limit));
-      this.thread.changed();
+      this.needs.report.changed();
     });
   }
 
@@ -149,47 +173,14 @@ export class Timeline {
     return this.transcript.rows;
   }
 
-  /** All of a command's or tool's output, or of a change's diff. */
-  async whole(itemId: string): Promise<string> {
-    const live = this.liveOutput.get(itemId);
-    if (live !== undefined) return live;
-    for await (const { item } of this.storedItems()) {
-      if (item.id !== itemId) continue;
-      if (item.type === "fileChange") {
-        return item.changes.map(({ path, diff }) => `--- ${path}\n${diff}`).join("\n");
-      }
-      if (
-        item.type === "commandExecution" ||
-        item.type === "mcpToolCall" ||
-        item.type === "dynamicToolCall"
-      ) {
-        return outputOf(item);
-      }
-    }
-    throw new Error("Codex did not store this output. The end of it is in the transcript.");
-  }
-
-  async attachmentsOf(messageId: string): Promise<Attachment[]> {
-    for await (const { item } of this.storedItems()) {
-      if (item.id === messageId && item.type === "userMessage") {
-        return readAttachments(item.content, this.thread.session.folder);
-      }
-    }
-    return [];
-  }
-
-  /** What a sub-agent has done so far. */
-  async rowsOfAgent(threadId: string): Promise<readonly Row[]> {
-    const connection = await this.connection();
-    const pager = new Pager((await connection.request("thread/read", { threadId })).thread);
-    const transcript = new Transcript(this.thread.session.folder);
-    while (!pager.done) transcript.prepend(await pager.next(connection, 100));
-    return transcript.rows;
+  /** What a command that is still running has printed. */
+  outputSoFar(itemId: string): string | undefined {
+    return this.liveOutput.get(itemId);
   }
 
   /** Newest first. A thread that Codex has not stored has none. */
   async *storedItems(): AsyncGenerator<StoredItem> {
-    const { threadId, started } = this.thread.record.value;
+    const { threadId, started } = this.needs.identity;
     if (!threadId) return;
     const connection = await this.connection();
     try {
@@ -206,21 +197,24 @@ export class Timeline {
   }
 
   private saveSoon(): void {
-    this.journalTimer ??= setTimeout(() => void this.save(), JOURNAL_DELAY_MS);
+    this.journalTimer ??= this.needs.clock.after(JOURNAL_DELAY_MS, () => void this.save());
   }
 
   private prepend(page: TranscriptPage): void {
-    this.transcript.prepend(page, (turnId) => this.notes.get(turnId)?.journal);
-    this.transcript.setRunning(this.thread.turns.leftRunning, true);
+    this.transcript.prepend(page, (turnId) => this.needs.notes.get(turnId)?.journal);
+    this.transcript.setRunning(
+      this.needs.running.state.commands.map(({ itemId }) => ({ id: itemId })),
+      true,
+    );
   }
 
   private async readPage(pager: Pager, limit: number): Promise<TranscriptPage> {
     const page = await pager.next(await this.connection(), limit);
-    await this.notes.load(page.turns.keys());
+    await this.needs.notes.load(page.turns.keys());
     return page;
   }
 
   private async connection(): Promise<Connection> {
-    return (await this.thread.session.server.connect()).connection;
+    return (await this.needs.server.connect()).connection;
   }
 }

@@ -1,6 +1,7 @@
+import { cp } from "node:fs/promises";
 import * as z from "zod";
-import type { Store } from "../../base/store";
-import { firstFormat } from "../records";
+import { errorCode } from "../../base/errors";
+import { firstFormat, type Store } from "../../base/store";
 import { extendJournal, journal } from "./journal";
 
 const count = z.number();
@@ -48,10 +49,10 @@ const merge = (note: TurnNote = {}, addition: TurnNote = {}): TurnNote => ({
 /** What we know about each turn and Codex does not store. A file for each, so that a long thread opens no slower. */
 export class TurnNotes {
   private readonly notes = new Map<string, TurnNote>();
-  /** What this window has added. Each write has all of it, so that one makes up for another that failed. */
+  /** What this window has added. Every write includes all of it, so a later write makes up for one that failed. */
   private readonly added = new Map<string, TurnNote>();
   private readonly writes = new Set<Promise<unknown>>();
-  readonly store: Store;
+  private readonly store: Store;
 
   constructor(threadStore: Store) {
     this.store = threadStore.child("turns");
@@ -81,6 +82,16 @@ export class TurnNotes {
 
   async saved(): Promise<void> {
     await Promise.allSettled(this.writes);
+  }
+
+  /** For a fork. Locks and half-written files are left behind. */
+  async copyTo(threadStore: Store): Promise<void> {
+    const filter = (file: string) => file === this.store.dir || file.endsWith(".json");
+    await cp(this.store.dir, new TurnNotes(threadStore).store.dir, { recursive: true, filter }).catch(
+      (error: unknown) => {
+        if (errorCode(error) !== "ENOENT") throw error;
+      },
+    );
   }
 
   private document(turnId: string) {

@@ -1,99 +1,135 @@
 import { existsSync } from "node:fs";
 import { unlessAborted } from "../../base/abort";
-import { lackedBy, type Snapshot } from "../../context";
+import type { ThreadChanges } from "../../changes";
+import type { Checkout } from "../../checkout/checkout";
+import { lackedBy, type ThreadContext } from "../../context";
 import { messageTooLong } from "../../messages/limits";
 import type { RequestParams } from "../../protocol/requests";
-import { attachmentInputs } from "../composer/attachmentContent";
+import type { Consent } from "../access/consent";
+import { readAttachments } from "../composer/attachmentContent";
 import { noteInput, textInput } from "../composer/messageInput";
 import type { Message } from "../composer/outbox";
-import type { Loaded } from "../loading/loader";
-import type { Thread } from "../thread";
+import type { Identity } from "../identity";
+import type { Loaded } from "../loading/loaded";
+import type { Loader } from "../loading/loader";
+import type { ThreadServices } from "../services";
+import type { ThreadSettings } from "../settings";
+import type { TurnNotes } from "../transcript/turnNotes";
+import type { Running } from "./running";
 
-/** A message with all that goes with it, ready to be sent. */
-export interface Parcel {
-  loaded: Loaded;
-  params: Omit<RequestParams["turn/steer"], "expectedTurnId">;
-  /** Records what Codex now has. */
-  commit(turnId: string): Promise<unknown>;
-}
-
-// Codex gives a message to the model a moment before it stores its item. Stopped in between, it leaves no trace that we can find.
+/** Codex shows the model a message a moment before it stores it, so a cut-off attempt may have been seen and left no trace. */
 const SECOND_ATTEMPT =
   "An earlier attempt to send this was cut off. If you see the message twice, it is one request.";
 
-async function readContext(thread: Thread, message: Message, signal: AbortSignal): Promise<Snapshot> {
-  const attachedPaths = message.attachments.flatMap(({ path }) => path ?? []);
-  for (const question of await thread.context.linkQuestions({
-    attachedPaths,
-    otherFolders: thread.folders.slice(1),
-  })) {
-    const allowed = await unlessAborted(signal, () => thread.session.host.allowLink(question));
-    if (allowed === undefined) continue;
-    await thread.context.act(question.id, allowed ? "allow" : "deny");
-  }
-  return thread.readContext(message);
+/** A message with all that goes with it, ready to be sent. */
+export interface PreparedMessage {
+  loaded: Loaded;
+  params: Omit<RequestParams["turn/steer"], "expectedTurnId">;
+  /** Call it once Codex has confirmed the message, to record what went with it. */
+  commit(turnId: string): Promise<unknown>;
 }
 
-async function syncContext(thread: Thread, message: Message, signal: AbortSignal) {
-  const snapshot = await readContext(thread, message, signal);
-  signal.throwIfAborted();
-  const loaded = await thread.load(snapshot.load);
-  signal.throwIfAborted();
-  if (!message.steer) await thread.session.consent.require(thread.access, message.id);
-  const [plan] = await Promise.all([
-    thread.context.plan(snapshot, {
-      loaded: loaded.context,
-      delivery: message.steer ? "steer" : "turn",
-      messageId: message.id,
-    }),
-    thread.claim(loaded.threadId),
-  ]);
-  return { loaded, plan, helpersLack: lackedBy("subAgent", snapshot, loaded.context) };
+interface Needs extends Pick<ThreadServices, "account"> {
+  editor: Omit<ThreadServices["editor"], "dialogs">;
+  checkout: Checkout;
+  identity: Identity;
+  settings: ThreadSettings;
+  consent: Consent;
+  loader: Loader;
+  running: Running;
+  context: ThreadContext;
+  changes: Pick<ThreadChanges, "beforeTurn" | "noteForModel">;
+  notes: TurnNotes;
 }
 
-export async function prepareMessage(thread: Thread, message: Message, signal: AbortSignal): Promise<Parcel> {
-  const { text, attachments, steer } = message;
-  const { folder, host, account } = thread.session;
-  if (account.signedOut) throw new Error("Codex was signed out. Sign in, then try again.");
-  if (!existsSync(folder)) {
-    throw new Error(`The folder ${folder} is gone. Bring it back and try again, or open another.`);
+/** Gets a thread and its workspace ready for a turn. It opens no dialog, so it can run with nobody watching. */
+export class Preparer {
+  constructor(private readonly needs: Needs) {}
+
+  /** Throws, with the next step, if no message can be sent at all. */
+  requireSendable(): void {
+    const { account, checkout } = this.needs;
+    if (account.signedOut) throw new Error("Codex was signed out. Sign in, then try again.");
+    if (!existsSync(checkout.root)) {
+      throw new Error(`The folder ${checkout.root} is gone. Bring it back and try again, or open another.`);
+    }
   }
-  if (!steer) await unlessAborted(signal, () => host.saveBeforeTurn(thread.folders));
-  const work = [
-    syncContext(thread, message, signal),
-    unlessAborted(signal, () => attachmentInputs(attachments, thread)),
-    thread.changes.noteForModel(),
-    steer ? Promise.resolve() : thread.checkpoint(),
-  ] as const;
-  // On a failure too, nothing may still be loading the thread when the next message starts.
-  await Promise.allSettled(work);
-  const [{ loaded, plan, helpersLack }, attached, undone] = await Promise.all(work);
 
-  const notes = [undone?.text, message.doubtful && SECOND_ATTEMPT];
-  const own = [
-    ...(text ? [textInput(text)] : []),
-    ...attached,
-    ...notes.flatMap((note) => (note ? noteInput(note) : [])),
-  ];
-  const tooLong = messageTooLong(
-    own.reduce((sum, input) => sum + ("text" in input ? input.text.length : 0), 0),
-  );
-  if (tooLong) throw new Error(tooLong);
+  async forMessage(message: Message, signal: AbortSignal): Promise<PreparedMessage> {
+    const { checkout, editor, settings, changes, notes } = this.needs;
+    const { id, text, attachments, steer, doubtful } = message;
+    if (!steer) await this.saveFiles(signal);
+    const source = { checkout, folders: settings.folders, queries: editor.queries };
+    const work = [
+      this.syncContext(message, signal),
+      unlessAborted(signal, () => readAttachments(attachments, source)),
+      changes.noteForModel(),
+      steer ? Promise.resolve() : this.checkpoint(),
+    ] as const;
+    // After a failure too, nothing may still be loading the thread when the lock passes to the next task.
+    await Promise.allSettled(work);
+    const [{ loaded, plan, helpersLack }, attached, undone] = await Promise.all(work);
 
-  const { summary } = plan;
-  const noteworthy = summary.changes.length + summary.warnings.length + helpersLack.length > 0;
-  return {
-    loaded,
-    params: {
-      threadId: loaded.threadId,
-      clientUserMessageId: message.id,
-      input: [...own, ...plan.inputs],
-      additionalContext: plan.additionalContext,
-    },
-    commit: (turnId) =>
-      Promise.all([
-        undone?.commit(),
-        noteworthy && thread.timeline.notes.add(turnId, { synced: { [message.id]: summary }, helpersLack }),
-      ]),
-  };
+    const remarks = [undone?.text, doubtful && SECOND_ATTEMPT].flatMap((note) =>
+      note ? noteInput(note) : [],
+    );
+    const own = [...(text ? [textInput(text)] : []), ...attached.inputs, ...remarks];
+    const tooLong = messageTooLong(
+      own.reduce((sum, input) => sum + ("text" in input ? input.text.length : 0), 0),
+    );
+    if (tooLong) throw new Error(tooLong);
+
+    const synced = {
+      ...plan.summary,
+      warnings: [...new Set([...plan.summary.warnings, ...attached.warnings])],
+    };
+    const noteworthy = synced.changes.length + synced.warnings.length + helpersLack.length > 0;
+    return {
+      loaded,
+      params: {
+        threadId: loaded.threadId,
+        clientUserMessageId: id,
+        input: [...own, ...plan.inputs],
+        additionalContext: plan.additionalContext,
+      },
+      commit: (turnId) =>
+        Promise.all([
+          undone?.commit(),
+          noteworthy && notes.add(turnId, { synced: { [id]: synced }, helpersLack }),
+        ]),
+    };
+  }
+
+  /** `helpersLack` names the instruction files that the reviewer will go without. */
+  async forReview(signal: AbortSignal): Promise<{ loaded: Loaded; helpersLack: string[] }> {
+    const { loader, consent, settings, identity } = this.needs;
+    await this.saveFiles(signal);
+    const { loaded, snapshot } = await loader.ensure({ forReview: true, signal });
+    await consent.require(settings.access, "review");
+    await Promise.all([identity.claim(loaded.threadId), this.checkpoint()]);
+    return { loaded, helpersLack: lackedBy("review", snapshot, loaded.context) };
+  }
+
+  private async syncContext(message: Message, signal: AbortSignal) {
+    const { loader, consent, settings, context, identity, running } = this.needs;
+    const { loaded, snapshot } = await loader.ensure({ content: message, signal });
+    signal.throwIfAborted();
+    if (!message.steer) await consent.require(settings.access, message.id);
+    // If Codex or another client has begun a turn meanwhile, the message joins it, and Codex treats that as a steer.
+    const delivery = message.steer || running.state.turn ? "steer" : "turn";
+    const [plan] = await Promise.all([
+      context.plan(snapshot, { loaded: loaded.context, delivery, messageId: message.id }),
+      identity.claim(loaded.threadId),
+    ]);
+    return { loaded, plan, helpersLack: lackedBy("subAgent", snapshot, loaded.context) };
+  }
+
+  private saveFiles(signal: AbortSignal): Promise<void> {
+    return unlessAborted(signal, () => this.needs.editor.saveBeforeTurn(this.needs.settings.folders));
+  }
+
+  private checkpoint(): Promise<void> {
+    const { folders, fullAccess } = this.needs.settings;
+    return this.needs.changes.beforeTurn(folders, { fullAccess });
+  }
 }

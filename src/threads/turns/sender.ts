@@ -1,234 +1,197 @@
-import pLimit from "p-limit";
 import { errorMessage } from "../../base/errors";
-import type { QueueEdit } from "../../messages/actions";
+import type { ThreadContext } from "../../context";
 import { NoAnswer, RequestRefused } from "../../server/errors";
-import type { Attachment } from "../composer/attachment";
-import { type Message, Outbox } from "../composer/outbox";
-import { editInPlace } from "../composer/queueEdits";
-import { isUnknownThread } from "../loading/loader";
-import type { Thread } from "../thread";
-import { STOPPED_UNSENT } from "./control";
-import { type Parcel, prepareMessage } from "./prepare";
+import { mayBeDelivered, type Message, type Outbox } from "../composer/outbox";
+import type { Reporter } from "../events";
+import { isUnknownThread } from "../loading/errors";
+import type { Loader } from "../loading/loader";
+import type { Lock, ThreadServices } from "../services";
+import type { ThreadSettings } from "../settings";
+import { isRunning, isSteerable } from "../state";
+import type { Timeline } from "../transcript/timeline";
+import type { PreparedMessage, Preparer } from "./prepare";
+import type { Questions } from "./questions";
+import type { Running } from "./running";
+import { STOPPED_UNSENT, type TurnStarter } from "./starter";
 
-const notStored = (error: unknown) => `This could not be stored, and so was not sent: ${errorMessage(error)}`;
+export const notStored = (error: unknown) =>
+  `This could not be stored, and so was not sent: ${errorMessage(error)}`;
 
-/** Gets each message of a thread to Codex once and in order, or keeps it where the user can see it. */
-export class Courier {
-  readonly outbox: Outbox;
-  /** The last turn in which a hook blocked a message. Codex reports it as completed. */
-  blockedIn: string | null | undefined;
-  private readonly inOrder = pLimit(1);
-  /** What went with each message, until Codex echoes it. */
-  private readonly inFlight = new Map<string, Parcel>();
+interface Needs extends Pick<ThreadServices, "tasks"> {
+  outbox: Outbox;
+  questions: Questions;
+  preparer: Preparer;
+  starter: TurnStarter;
+  loader: Loader;
+  running: Running;
+  settings: Pick<ThreadSettings, "turnParams">;
+  timeline: Pick<Timeline, "storedItems" | "refresh">;
+  context: Pick<ThreadContext, "commit">;
+  lock: Lock;
+  report: Reporter;
+}
 
-  constructor(private readonly thread: Thread) {
-    this.outbox = new Outbox(thread.store, () => thread.changed());
-  }
+/** Takes queued messages through prepare, start and confirm: each once and in order, or else it is held. */
+export class Sender {
+  /** The messages that have been handed to Codex and are not confirmed yet, by id. */
+  private readonly inFlight = new Map<string, PreparedMessage>();
 
-  /** A message is about to start a turn, though it may still be waiting for the thread to load. */
+  constructor(private readonly needs: Needs) {}
+
+  /** A message is about to start a turn, though it may still be waiting for the lock. */
   get aboutToSend(): boolean {
-    return this.next() !== undefined || this.sending.some(({ id }) => !this.inFlight.has(id));
+    return this.next() !== undefined || this.sending.some((message) => !this.isInFlight(message));
   }
 
-  /** Everything that loads the thread or starts a turn in it goes through here, one at a time. */
-  exclusively<T>(task: () => Promise<T>): Promise<T> {
-    return this.inOrder(task);
+  isInFlight(message: Message): boolean {
+    return this.isSending(message) && this.inFlight.has(message.id);
   }
 
-  /** Resolves once the message has been handed to Codex, queued or held. It never rejects. */
-  async send(text: string, attachments: Attachment[], steer: boolean): Promise<void> {
-    const afterTurn = this.thread.timeline.transcript.rows.findLast(({ kind }) => kind === "turn")?.turnId;
-    await this.dispatch(this.outbox.add({ text, attachments, afterTurn }, steer));
+  /** Sends all that can go now. It never rejects: a message that fails is held. */
+  sendQueued(): Promise<void> {
+    const askedAt = performance.now();
+    return this.needs.lock(() => this.drain(askedAt));
   }
 
-  /** A queued message steers the turn. A held one is tried again, and frees those held only behind it. */
-  async sendNow(id: string): Promise<void> {
-    const message = this.outbox.find(id);
-    if (!message || message.state === "sending" || message.original) return;
-    if (message.state === "held") {
-      for (const later of this.outbox.messages.slice(this.outbox.messages.indexOf(message) + 1)) {
-        if (later.state !== "held" || later.problem) break;
-        this.outbox.requeue(later, false);
+  /** Codex has echoed the message, which is the only proof that it is stored there. */
+  async confirm(id: string, turnId: string): Promise<void> {
+    const { outbox, context, report } = this.needs;
+    const message = outbox.find(id);
+    if (!message) return;
+    const prepared = this.inFlight.get(id);
+    this.inFlight.delete(id);
+    const writes = [context.commit(id, turnId), prepared?.commit(turnId)];
+    outbox.remove(id);
+    report.emit({ type: "messageDelivered", messageId: id, turnId, text: message.text });
+    await Promise.all([...writes, outbox.save(), this.sendQueued()]);
+  }
+
+  /** Looks in the stored thread for every message that Codex may have, and confirms those that it finds. */
+  async findDelivered(): Promise<void> {
+    const { outbox, timeline, tasks } = this.needs;
+    const messages = outbox.messages.filter(mayBeDelivered);
+    if (!messages.length) return;
+    // Codex's turn ids sort by age.
+    const [oldestTurn] = messages.map(({ afterTurn = "" }) => afterTurn).sort();
+    const sought = new Set(messages.map(({ id }) => id));
+    for await (const { turnId, item } of timeline.storedItems()) {
+      if (turnId === oldestTurn || !sought.size) break;
+      if (item.type === "userMessage" && item.clientId && sought.delete(item.clientId)) {
+        tasks.add(this.confirm(item.clientId, turnId));
       }
     }
-    this.outbox.requeue(message, message.state === "queued" && !message.doubtful);
-    await this.dispatch(message);
-  }
-
-  /** Drops a message, unless it is already on its way. */
-  discard(id: string): Promise<void> {
-    return this.whileWaiting(id, () => this.outbox.remove(id));
-  }
-
-  edit(id: string, edit: QueueEdit): Promise<void> {
-    return this.whileWaiting(id, (message) => editInPlace(this.outbox, message, edit));
-  }
-
-  /** Codex has the message: this is the only way in which one leaves the outbox by itself. */
-  async delivered(id: string, turnId: string): Promise<void> {
-    if (!this.outbox.find(id)) return;
-    const parcel = this.inFlight.get(id);
-    this.inFlight.delete(id);
-    this.outbox.remove(id);
-    const writes = [this.thread.context.commit(id, turnId), parcel?.commit(turnId), this.save()];
-    this.thread.changed();
-    await Promise.all([...writes, this.pump()]);
+    if (sought.size < messages.length) await timeline.refresh();
   }
 
   async turnEnded(completed: boolean): Promise<void> {
-    if (!completed) this.outbox.holdQueue();
-    await this.exclusively(async () => {
-      if (this.thread.turns.running) return;
+    const { outbox, running, lock } = this.needs;
+    if (!completed) outbox.holdQueue();
+    await lock(async () => {
+      if (isRunning(running.state)) return;
       for (const message of this.sending) {
         message.doubtful = true;
-        if (completed && message.steer) this.outbox.requeue(message, false);
-        else this.outbox.hold(message, "The turn ended before Codex took this up.");
+        if (completed && message.steer) outbox.requeue(message, false);
+        else outbox.hold(message, "The turn ended before Codex took this up.");
       }
-      this.thread.changed();
-      await this.drain();
+      await this.drain(performance.now());
     });
   }
 
   linkLost(): void {
+    const { outbox, running } = this.needs;
     for (const message of this.sending) {
-      if (this.inFlight.has(message.id)) message.doubtful = true;
-      this.outbox.hold(message, "Codex went away before it confirmed this.");
+      if (this.isInFlight(message)) message.doubtful = true;
+      outbox.hold(message, "Codex went away before it confirmed this.", { failed: !running.state.turn });
     }
-    this.outbox.holdQueue();
+    outbox.holdQueue();
   }
 
   /** Holds all that Codex does not have yet, so that no message starts a turn after Stop. */
-  stop(): void {
-    const next = this.thread.turns.running ? undefined : this.next();
+  holdUnsent(): void {
+    const { outbox, running, starter } = this.needs;
+    const next = isRunning(running.state) ? undefined : this.next();
     for (const message of [...this.sending, ...(next ? [next] : [])]) {
-      if (!this.inFlight.has(message.id)) this.outbox.hold(message, STOPPED_UNSENT);
+      if (!this.isInFlight(message)) outbox.hold(message, STOPPED_UNSENT);
     }
-    this.outbox.holdQueue();
+    outbox.holdQueue();
+    starter.abort();
   }
 
   /** Codex does not say which message a hook has blocked. It takes them in order, so it is the oldest. */
-  blocked(turnId: string | null | undefined, reason = "A hook blocked this."): void {
-    const message = this.sending.find(({ id }) => this.inFlight.has(id));
+  blocked(reason = "A hook blocked this."): void {
+    const message = this.sending.find((each) => this.isInFlight(each));
     if (!message) return;
-    this.blockedIn = turnId;
     this.neverArrived(message);
-    this.outbox.hold(message, reason);
+    this.needs.outbox.hold(message, reason);
   }
 
-  /** Looks in the stored thread for every message that Codex may have. */
-  async resolveDoubts(): Promise<void> {
-    const sought = new Map(
-      this.outbox.messages.filter(({ doubtful }) => doubtful).map((each) => [each.id, each]),
-    );
-    const oldest = sought.values().next().value;
-    if (!oldest) return;
-    const count = sought.size;
-    for await (const { turnId, item } of this.thread.timeline.storedItems()) {
-      if (turnId === oldest.afterTurn || !sought.size) break;
-      if (item.type === "userMessage" && item.clientId && sought.delete(item.clientId)) {
-        this.thread.inBackground(this.delivered(item.clientId, turnId));
-      }
-    }
-    if (sought.size < count) await this.thread.timeline.refresh();
+  private next(): Message | undefined {
+    const { state } = this.needs.running;
+    const turnRuns = isRunning(state);
+    // A steer waits until the message that starts the turn is confirmed, or it might be all that gets through.
+    if (turnRuns && (!isSteerable(state) || this.sending.some(({ steer }) => !steer))) return undefined;
+    const first = this.needs.outbox.inState("queued").find(({ steer }) => steer || !turnRuns);
+    return first?.original ? undefined : first;
   }
 
-  private async dispatch(message: Message): Promise<void> {
-    const stored = this.save().catch((error: unknown) => {
-      this.outbox.hold(message, notStored(error));
-      this.thread.changed();
-    });
-    this.thread.changed();
-    await Promise.all([stored, this.pump()]);
-  }
-
-  private async whileWaiting(id: string, change: (message: Message) => void): Promise<void> {
-    const message = this.outbox.find(id);
-    if (!message || message.state === "sending") return;
-    change(message);
-    this.thread.changed();
-    if (this.aboutToSend) this.thread.inBackground(this.pump());
-    await this.save();
-  }
-
-  private async save(): Promise<void> {
-    await this.outbox.save();
-    // The draft keeps its copy of a message until the outbox has one.
-    void this.thread.draft.flush();
-  }
-
-  pump(): Promise<void> {
-    const sentAt = performance.now();
-    return this.exclusively(() => this.drain(sentAt));
-  }
-
-  private async drain(sentAt = performance.now()): Promise<void> {
+  private async drain(askedAt: number): Promise<void> {
+    const { outbox, running, report } = this.needs;
     for (let message; (message = this.next());) {
-      message.state = "sending";
       this.inFlight.delete(message.id);
-      message.steer = this.thread.turns.running;
-      this.thread.changed();
+      outbox.markSending(message, isRunning(running.state));
       try {
-        await this.deliver(message, sentAt);
+        await this.send(message, askedAt);
       } catch (error) {
         // A request that timed out, or whose server died, may have been acted on.
         if (error instanceof NoAnswer && this.inFlight.has(message.id)) message.doubtful = true;
         else if (!message.unsent) this.neverArrived(message);
-        if (this.isSending(message)) {
-          this.outbox.hold(message, errorMessage(error));
-          this.thread.session.threads.ended(this.thread, "failed");
-        }
+        if (this.isSending(message)) outbox.hold(message, errorMessage(error), { failed: true });
       }
-      this.thread.changed();
+      report.changed();
     }
   }
 
-  private next(): Message | undefined {
-    const { messages } = this.outbox;
-    const { running, steerable } = this.thread.turns;
-    // Until the message that starts a turn is echoed, a steer could be all that gets through.
-    if (running && (!steerable || messages.some(({ state, steer }) => state === "sending" && !steer))) {
-      return undefined;
-    }
-    const first = messages.find(({ state, steer }) => state === "queued" && (steer || !running));
-    return first?.original ? undefined : first;
-  }
-
-  private async deliver(message: Message, sentAt: number): Promise<void> {
-    if (message.doubtful) {
-      // Loading lets Codex finish indexing what a killed process had written.
-      await this.thread.load((await this.thread.readContext(message)).load);
-      await this.resolveDoubts();
+  private async send(message: Message, askedAt: number): Promise<void> {
+    const { loader } = this.needs;
+    if (mayBeDelivered(message)) {
+      // Loading takes the thread's lock in Codex, and lets it finish indexing what a killed process had written.
+      await loader.ensure({ content: message });
+      await this.findDelivered();
     }
     if (!this.isSending(message)) return;
     if (message.steer) return this.steer(message);
     try {
-      await this.start(message, sentAt);
+      await this.start(message, askedAt);
     } catch (error) {
-      if (!isUnknownThread(error) || !this.thread.loader.current) throw error;
-      this.thread.loader.current = undefined;
-      await this.start(message, sentAt);
+      // Codex has unloaded the thread without telling us.
+      if (!isUnknownThread(error) || !loader.loaded) throw error;
+      loader.forget();
+      await this.start(message, askedAt);
     }
   }
 
-  private start(message: Message, sentAt: number): Promise<void> {
-    return this.thread.runTurn(sentAt, async (signal) => {
-      const parcel = await this.prepare(message, signal);
-      return async () => {
-        const { loaded, params } = parcel;
-        this.handOver(message, parcel);
-        const settings = { ...this.thread.turnSettings(loaded), ...this.thread.loader.turnOverrides() };
-        return (await loaded.link.connection.request("turn/start", { ...params, ...settings })).turn.id;
-      };
-    });
+  private async start(message: Message, askedAt: number): Promise<void> {
+    const { starter, settings, loader } = this.needs;
+    const attempt = starter.begin(message.origin, askedAt);
+    try {
+      const prepared = await this.prepare(message, attempt.signal);
+      const { connection, reply } = prepared.loaded;
+      this.handOver(message, prepared);
+      const params = { ...prepared.params, ...settings.turnParams(reply), ...loader.turnOverrides() };
+      await attempt.request(async () => (await connection.request("turn/start", params)).turn.id);
+    } finally {
+      attempt.end();
+    }
   }
 
   private async steer(message: Message): Promise<void> {
-    const parcel = await this.prepare(message, this.thread.turns.stopSignal);
-    const { activeId: expectedTurnId, steerable } = this.thread.turns;
-    this.handOver(message, parcel);
+    const { starter, running, outbox } = this.needs;
+    const prepared = await this.prepare(message, starter.signal);
+    const expectedTurnId = isSteerable(running.state) && running.state.turn?.id;
+    this.handOver(message, prepared);
     try {
-      if (steerable && expectedTurnId) {
-        await parcel.loaded.link.connection.request("turn/steer", { ...parcel.params, expectedTurnId });
+      if (expectedTurnId) {
+        await prepared.loaded.connection.request("turn/steer", { ...prepared.params, expectedTurnId });
         return;
       }
     } catch (error) {
@@ -236,37 +199,44 @@ export class Courier {
     }
     // The turn ended first, or is a review or a compaction, which take no steer.
     this.neverArrived(message);
-    if (this.isSending(message)) this.outbox.requeue(message, false);
+    if (this.isSending(message)) outbox.requeue(message, false);
   }
 
-  /** Ends with the message on disk as one that Codex may have, which it is from the next moment. */
-  private async prepare(message: Message, signal: AbortSignal): Promise<Parcel> {
-    const parcel = await prepareMessage(this.thread, message, signal);
-    this.outbox.change(message, { unsent: false });
-    await this.outbox.save().catch((error: unknown) => {
+  /** Ends by storing that Codex may have the message, so that it is looked for after a crash and not sent twice. */
+  private async prepare(message: Message, signal: AbortSignal): Promise<PreparedMessage> {
+    const { questions, preparer, outbox } = this.needs;
+    preparer.requireSendable();
+    if (message.origin === "user") {
+      if (!message.steer) await questions.aboutSaving(signal);
+      await questions.aboutLinks(message, signal);
+    }
+    const prepared = await preparer.forMessage(message, signal);
+    outbox.change(message, { unsent: false });
+    await outbox.save().catch((error: unknown) => {
       throw new Error(notStored(error));
     });
-    return parcel;
+    return prepared;
   }
 
-  /** This attempt did not reach the model, so the next is no repeat. */
+  /** While a message was prepared it may have been stopped, cancelled, or held because the server died. */
+  private handOver(message: Message, prepared: PreparedMessage): void {
+    if (!this.isSending(message)) throw new Error("The message is no longer to be sent.");
+    this.inFlight.set(message.id, prepared);
+  }
+
+  /** This attempt did not reach the model, so the next one is no repeat. */
   private neverArrived(message: Message): void {
+    const { outbox, tasks } = this.needs;
     this.inFlight.delete(message.id);
-    this.outbox.change(message, { unsent: !message.doubtful });
-    this.thread.inBackground(this.outbox.save());
+    outbox.change(message, { unsent: !message.doubtful });
+    tasks.add(outbox.save());
   }
 
   private get sending(): Message[] {
-    return this.outbox.messages.filter(({ state }) => state === "sending");
-  }
-
-  /** While a message is prepared the server can die, and the user then take the message back. */
-  private handOver(message: Message, parcel: Parcel): void {
-    if (!this.isSending(message)) throw new Error("The message is no longer to be sent.");
-    this.inFlight.set(message.id, parcel);
+    return this.needs.outbox.inState("sending");
   }
 
   private isSending({ id }: Message): boolean {
-    return this.outbox.find(id)?.state === "sending";
+    return this.needs.outbox.find(id)?.state === "sending";
   }
 }

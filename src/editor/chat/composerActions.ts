@@ -1,0 +1,37 @@
+import { messageTooLong } from "../../messages/limits";
+import type { Row } from "../../messages/rows";
+import type { Actions, Target } from "./feature";
+
+const MAX_RECALLED = 50;
+/** How far back the Up key reads, so that it answers at once in any thread. */
+const RECALL_ROWS = 300;
+
+const typed = (rows: readonly Row[]) => rows.flatMap((row) => (row.kind === "user" && row.text) || []);
+
+async function recall({ session, thread }: Target): Promise<string[]> {
+  const own = typed(await thread.transcript.loadUntil((rows) => rows.length >= RECALL_ROWS));
+  // A new thread has no messages of its own, so it offers those of the threads that are still open.
+  const texts = own.length ? own : session.threads.all.flatMap(({ transcript }) => typed(transcript.rows));
+  return [...new Set(texts.reverse())].slice(0, MAX_RECALLED);
+}
+
+export const composerActions = {
+  setDraft: ({ chat, thread }, { text, seen }) => thread.draft.setText(text, chat, seen),
+  restoreDraft: ({ thread }, { text }) => thread.draft.restore(text, []),
+  detach: ({ thread }, { id }) => thread.draft.detach(id),
+  send: ({ chat, thread }, { text, seen, steer }) => {
+    const tooLong = messageTooLong(text.length);
+    if (tooLong) throw new Error(tooLong);
+    const attachments = thread.draft.take(chat, seen);
+    if (text.trim() || attachments.length) thread.submit({ text, attachments, steer, origin: "user" });
+  },
+  reply: async ({ thread }, { text, leavePlanMode }) => {
+    if (leavePlanMode) await thread.setOptions({ plan: false });
+    thread.submit({ text, steer: true, origin: "user" });
+    await thread.queue.settled();
+  },
+  outbox: ({ thread: { queue } }, { id, action }) =>
+    action === "send" ? queue.sendNow(id) : queue.discard(id),
+  editQueued: ({ thread }, { id, edit }) => thread.queue.edit(id, edit),
+  recall,
+} satisfies Partial<Actions>;

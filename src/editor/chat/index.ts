@@ -1,0 +1,18 @@
+import type { Chats } from "./chats";
+import { composerActions } from "./composerActions";
+import { Documents } from "./documents";
+import type { Feature } from "./feature";
+import { transcriptActions } from "./transcriptActions";
+
+/** Writing in the composer, and reading the transcript. */
+export function chatFeature({ chats }: { chats: Chats }) {
+  const documents = new Documents();
+  return {
+    actions: { ...composerActions, ...transcriptActions(documents, chats) },
+    globalCommands: {
+      openChat: () => chats.sideBar.reveal(),
+      findInThread: () => chats.current.reveal("find"),
+    },
+    subscriptions: [documents],
+  } satisfies Feature;
+}

@@ -1,0 +1,48 @@
+import { stripVTControlCharacters } from "node:util";
+import * as vscode from "vscode";
+import { ROWS_PER_STEP } from "../../messages/limits";
+import type { Chats } from "./chats";
+import type { Documents } from "./documents";
+import type { Actions } from "./feature";
+import { openLink } from "./links";
+
+async function insertAtCursor(text: string): Promise<void> {
+  const editor = vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors[0];
+  if (!editor) throw new Error("There is no editor to insert into. Open a file and place the cursor.");
+  const inserted = await editor.edit((edit) =>
+    editor.selections.forEach((selection) => edit.replace(selection, text)),
+  );
+  if (!inserted) throw new Error("That editor is read-only. Place the cursor in a file.");
+  await vscode.window.showTextDocument(editor.document, editor.viewColumn);
+}
+
+export const transcriptActions = (documents: Documents, chats: Pick<Chats, "sideBar">) =>
+  ({
+    scroll: async ({ chat: { viewport }, thread: { transcript } }, { to }) => {
+      if (to === "end") return viewport.followEnd(transcript);
+      viewport.move(transcript, to === "later" ? ROWS_PER_STEP : 0);
+      if (to !== "earlier") return;
+      if (viewport.read(transcript).start < ROWS_PER_STEP) await transcript.loadEarlier();
+      viewport.move(transcript, -ROWS_PER_STEP);
+    },
+    find: ({ thread }, { query }) => thread.transcript.find(query),
+    reveal: ({ chat, thread }, { id }) => chat.viewport.reveal(thread.transcript, id),
+    openLink: (target, { href }) =>
+      openLink(
+        target,
+        href,
+        target.chat === chats.sideBar ? vscode.ViewColumn.Active : vscode.ViewColumn.Beside,
+      ),
+    openWhole: async ({ thread: { transcript } }, { id }) => {
+      const name = transcript.get(id)?.kind === "fileChange" ? "Change.diff" : "Output.log";
+      await documents.show(name, stripVTControlCharacters(await transcript.whole(id)));
+    },
+    openAgent: async ({ thread: { transcript } }, { id }) => {
+      const row = transcript.get(id);
+      if (row?.kind === "note" && row.agentId) {
+        await documents.show("Sub-agent.md", await transcript.agentMarkdown(row.agentId));
+      }
+    },
+    copy: (_, { text }) => vscode.env.clipboard.writeText(text),
+    insert: (_, { text }) => insertAtCursor(text),
+  }) satisfies Partial<Actions>;

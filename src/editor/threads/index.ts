@@ -1,0 +1,50 @@
+import type * as vscode from "vscode";
+import type { Chats } from "../chat/chats";
+import type { Feature } from "../chat/feature";
+import { isSecondClick, unlessUnderWay } from "../shared/doubleClicks";
+import type { Sessions } from "../shared/sessions";
+import { Attention, mostUrgent } from "./attention";
+import { chooseOptions, pickAccess, pickModel } from "./options";
+import { threadCommands } from "./threadCommands";
+import { turnCommands } from "./turnCommands";
+
+interface Needs {
+  sessions: Sessions;
+  chats: Chats;
+  globalState: vscode.Memento;
+}
+
+/** Starting, finding and managing threads, choosing their options, and being called back to them. */
+export function threadsFeature({ sessions, chats, globalState }: Needs) {
+  return {
+    actions: {
+      setOptions: ({ thread }, options) => chooseOptions(thread, options, globalState),
+      stopCommand: ({ thread }, { id }) => thread.stopBackground([id]),
+      goal: ({ thread }, { action }) => (action === "resume" ? thread.resumeGoal() : thread.clearGoal()),
+      fork: ({ chat, session, thread }, { turnId }) =>
+        unlessUnderWay(thread, "fork", async () => chat.open({ session, key: await thread.fork(turnId) })),
+      history: ({ session }, query) => session.history.page(query),
+      openThread: async (target) => {
+        await target.chat.open(target);
+        await target.chat.reveal();
+      },
+    },
+    threadCommands: {
+      ...threadCommands(sessions, chats),
+      ...turnCommands,
+      pickModel,
+      pickAccess: (target) => pickAccess(target, globalState),
+    },
+    globalCommands: {
+      showHistory: () => chats.current.reveal("history"),
+      async showWaitingThread(from) {
+        if (isSecondClick(from)) return;
+        const urgent = mostUrgent(sessions);
+        if (urgent?.places[0]) {
+          await chats.goTo(urgent.places[0], urgent.activity === "waiting" ? "request" : "composer");
+        }
+      },
+    },
+    subscriptions: [new Attention(sessions, chats)],
+  } satisfies Feature;
+}

@@ -1,0 +1,67 @@
+import type { Attachment } from "./composer/attachment";
+
+export const origins = ["user", "automation"] as const;
+/** Who asks for a turn. Only a user's message may open a dialog. */
+export type Origin = (typeof origins)[number];
+
+export interface SubmitRequest {
+  text: string;
+  attachments?: Attachment[];
+  origin: Origin;
+  /** Joins the running turn instead of waiting for its end. */
+  steer?: boolean;
+}
+
+export interface TurnEnding {
+  turnId: string;
+  /**
+   * `blocked`: one of the user's hooks refused the message. `cutOff`: our own Codex ended in mid-turn.
+   * `disconnected`: the link to the user's own server was lost. If the turn is still running there when the link
+   * is back, it is announced as started again.
+   */
+  status: "completed" | "failed" | "blocked" | "stopped" | "cutOff" | "disconnected";
+}
+
+export type TurnOutcome =
+  | TurnEnding
+  /** Codex has not confirmed the message. It stays in the outbox, where the user can send it. */
+  | { status: "held"; reason: string }
+  | { status: "discarded" };
+
+/** A submitted message. Its promises never reject. */
+export interface Submission {
+  /** The id of the turn that took the message up, or undefined if it was held or discarded first. */
+  started: Promise<string | undefined>;
+  finished: Promise<TurnOutcome>;
+  /** Discards the message if Codex does not have it yet, and otherwise stops its turn. */
+  cancel(): Promise<void>;
+}
+
+interface ToolCall {
+  turnId: string;
+  itemId: string;
+  tool: "commandExecution" | "fileChange" | "mcpToolCall" | "dynamicToolCall";
+  /** The thread id of the sub-agent that made the call, if one did. */
+  agentId: string | undefined;
+}
+
+export type ThreadEvent =
+  /** An `external` turn was started by Codex itself, as for a goal, or by another client. */
+  | { type: "turnStarted"; turnId: string; origin: Origin | "external" }
+  /** With an `active` goal another turn follows. A `halted` one is not met, and no turn follows. */
+  | ({ type: "turnEnded"; goal?: "active" | "halted" } & TurnEnding)
+  | ({ type: "toolStarted" | "toolEnded" } & ToolCall)
+  | { type: "approvalOpened" | "approvalClosed"; cardId: string }
+  /** All that the turn changed is recorded, and `changes.summary(turnId)` lists it. */
+  | { type: "filesChanged"; turnId: string }
+  | { type: "messageDelivered"; messageId: string; turnId: string; text: string }
+  /** `failed`: the message itself ran into an error, and was not merely held up by a Stop or by another. */
+  | { type: "messageHeld"; messageId: string; reason: string; failed: boolean }
+  | { type: "messageDiscarded"; messageId: string };
+
+/** How a part of a thread speaks to the outside. */
+export interface Reporter {
+  emit: (event: ThreadEvent) => void;
+  /** Something that a panel shows may have changed. */
+  changed: () => void;
+}

@@ -1,0 +1,15 @@
+export { accessOptions } from "./access/options";
+export { policyFor } from "./access/policy";
+export { promptFor } from "./approvals/approvals";
+export { UnfitAnswer } from "./approvals/prompt";
+export { changedLines, proposedSides } from "./approvals/proposal";
+export type { Attachment } from "./composer/attachment";
+export { readDraft } from "./composer/draft";
+export { isImageName } from "./composer/images";
+export { titleFrom, typedIn } from "./composer/messageInput";
+export { readOutbox } from "./composer/outbox";
+export type * from "./events";
+export type * from "./services";
+export { newThreadKey, ThreadStore } from "./store";
+export { Thread } from "./thread";
+export { withoutCitations } from "./transcript/itemRows";

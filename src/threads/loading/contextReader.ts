@@ -1,0 +1,55 @@
+import type { Cached } from "../../base/cached";
+import type { Checkout } from "../../checkout/checkout";
+import type { LinkQuestion, ReadOptions, Snapshot, ThreadContext } from "../../context";
+import type { Attachment } from "../composer/attachment";
+import type { ThreadSettings } from "../settings";
+import type { ThreadRecord } from "../store";
+
+/** What of a message or a draft bears on its context. */
+export interface Content {
+  text: string;
+  attachments: Attachment[];
+}
+
+interface Needs {
+  context: ThreadContext;
+  checkout: Pick<Checkout, "config">;
+  settings: ThreadSettings;
+  record: Cached<ThreadRecord>;
+  draft: Content;
+}
+
+/** Reads the workspace as this thread should know it, within the room that its model has. */
+export class ContextReader {
+  /** How full the model's context window is. */
+  usage: ThreadRecord["window"];
+
+  constructor(private readonly needs: Needs) {
+    this.usage = needs.record.value.window;
+  }
+
+  /** It reads Codex's config afresh too. Without a message, it goes by the draft. */
+  read(content = this.needs.draft): Promise<Snapshot> {
+    return this.needs.context.read(this.optionsFor(content));
+  }
+
+  linkQuestions(content: Content): Promise<LinkQuestion[]> {
+    return this.needs.context.linkQuestions(this.optionsFor(content));
+  }
+
+  saveUsage(): Promise<void> {
+    const { usage } = this;
+    return this.needs.record.update(() => ({ window: usage }));
+  }
+
+  private optionsFor({ text, attachments }: Content): ReadOptions {
+    const { settings, checkout } = this.needs;
+    return {
+      text,
+      otherFolders: settings.otherFolders,
+      attachedPaths: attachments.flatMap(({ kind, path }) => (path && kind !== "image" ? path : [])),
+      contextWindow: this.usage?.size ?? checkout.config.values?.model_context_window ?? undefined,
+      withoutBundledSkills: settings.profile === "lean",
+    };
+  }
+}

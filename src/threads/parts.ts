@@ -1,0 +1,190 @@
+import pLimit from "p-limit";
+import type { Cached } from "../base/cached";
+import type { Checkout } from "../checkout/checkout";
+import { Consent } from "./access/consent";
+import { Approvals } from "./approvals/approvals";
+import { Draft } from "./composer/draft";
+import { Outbox } from "./composer/outbox";
+import type { Reporter } from "./events";
+import { Identity } from "./identity";
+import { CatchUp } from "./loading/catchUp";
+import { ContextReader } from "./loading/contextReader";
+import { Loader } from "./loading/loader";
+import { Preloader } from "./loading/preloader";
+import { Archive } from "./operations/archive";
+import { Copies } from "./operations/copies";
+import { Rewinder } from "./operations/rewind";
+import { ContextSources } from "./operations/sources";
+import type { Lock, ThreadServices } from "./services";
+import { ThreadSettings } from "./settings";
+import { ThreadStatus } from "./status";
+import type { ThreadRecord } from "./store";
+import { TranscriptReader } from "./transcript/reader";
+import { Timeline } from "./transcript/timeline";
+import { TurnNotes } from "./transcript/turnNotes";
+import { Background } from "./turns/background";
+import { Goal } from "./turns/goal";
+import { Preparer } from "./turns/prepare";
+import { Questions } from "./turns/questions";
+import { Queue } from "./turns/queue";
+import { Running } from "./turns/running";
+import { Sender } from "./turns/sender";
+import { StandaloneTurns } from "./turns/standalone";
+import { TurnStarter } from "./turns/starter";
+import { Stopper } from "./turns/stopper";
+import { Submissions } from "./turns/submissions";
+
+interface Given extends ThreadServices {
+  key: string;
+  record: Cached<ThreadRecord>;
+  checkout: Checkout;
+  report: Reporter;
+  isShown: () => boolean;
+}
+
+export type Parts = ReturnType<typeof buildParts>;
+
+/** Builds a thread's parts. Each is handed only parts from the lines above it, so calls between them cannot go round. */
+export function buildParts(given: Given) {
+  const { key, record, checkout, report, isShown } = given;
+  const { server, store, folder, account, editor, hooks, liveness, defaults, clock, tasks } = given;
+  const files = store.thread(key);
+  const lock: Lock = pLimit(1);
+
+  // What the thread has, and what runs in it.
+  const settings = new ThreadSettings({ record, checkout, folder, account, editor, defaults });
+  const identity = new Identity({ key, record, settings, folder, store });
+  const running = new Running(report);
+  const outbox = new Outbox(files, report, tasks);
+  const draft = new Draft(files, outbox, tasks);
+  const approvals = new Approvals(checkout.root, draft, report);
+  const notes = new TurnNotes(files);
+  const timeline = new Timeline({ checkout, identity, running, notes, report, server, clock, tasks });
+  const context = checkout.context.thread(files);
+  const contextReader = new ContextReader({ context, checkout, settings, record, draft });
+
+  // Its life in Codex.
+  const loader = new Loader({
+    checkout,
+    settings,
+    identity,
+    contextReader,
+    running,
+    timeline,
+    report,
+    server,
+    tasks,
+  });
+  const background = new Background({ loader, running, timeline });
+  const goal = new Goal({ identity, settings, loader, running, timeline, server });
+  const changes = checkout.changes.thread(files, {
+    running: async () => (await background.listCommands()).map(({ itemId }) => itemId),
+    stop: (itemIds) => background.stop(itemIds),
+  });
+
+  // A message's way, from its last step to its first.
+  const starter = new TurnStarter({ running, timeline, changes });
+  const consent = new Consent(checkout.config, folder);
+  const preparer = new Preparer({
+    ...{ checkout, identity, settings, consent, loader, running, context, changes, notes },
+    ...{ account, editor },
+  });
+  const questions = new Questions({ settings, context, contextReader, editor });
+  const steps = { questions, preparer, starter, loader, running, lock, tasks };
+  const standalone = new StandaloneTurns({ ...steps, identity, notes });
+  const sender = new Sender({ ...steps, outbox, settings, timeline, context, report });
+  const stopper = new Stopper({ loader, running, sender, goal, background, lock, clock });
+  const submissions = new Submissions();
+  const queue = new Queue({ outbox, running, sender, starter, stopper, submissions, timeline, lock, tasks });
+
+  // Work ahead of the user, and after an absence.
+  const loading = { loader, contextReader, running, timeline, lock, report, server };
+  const preloader = new Preloader({
+    ...loading,
+    identity,
+    context,
+    isShown,
+    folder,
+    account,
+    hooks,
+    clock,
+    tasks,
+  });
+  const catchUp = new CatchUp({ ...loading, preloader, background, sender });
+
+  // What the facade offers beside turns.
+  const conversation = { checkout, loader, context, contextReader, changes, timeline, draft };
+  const rewinder = new Rewinder({ ...conversation, preloader, background, lock });
+  const copies = new Copies({
+    ...conversation,
+    record,
+    identity,
+    settings,
+    notes,
+    outbox,
+    server,
+    store,
+    folder,
+    tasks,
+  });
+  const archive = new Archive({ identity, loader, timeline, background, lock, server });
+  const sources = new ContextSources({
+    checkout,
+    settings,
+    context,
+    contextReader,
+    loader,
+    preloader,
+    running,
+    defaults,
+  });
+  const transcript = new TranscriptReader({ checkout, timeline, notes, loader, changes, server, account });
+  const status = new ThreadStatus({
+    ...{ key, checkout, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
+    ...{ draft, outbox, sender, approvals, changes, isShown, liveness },
+  });
+
+  return {
+    ...{
+      key,
+      files,
+      record,
+      lock,
+      report,
+      folder,
+      tasks,
+      settings,
+      identity,
+      running,
+      outbox,
+      draft,
+      approvals,
+    },
+    ...{
+      notes,
+      timeline,
+      context,
+      contextReader,
+      loader,
+      background,
+      goal,
+      changes,
+      starter,
+      standalone,
+      sender,
+    },
+    ...{
+      stopper,
+      submissions,
+      queue,
+      preloader,
+      catchUp,
+      rewinder,
+      copies,
+      archive,
+      sources,
+      transcript,
+      status,
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import type { Clock } from "../base/clock";
+import type { Tasks } from "../base/tasks";
+import type { EditorQueries, LinkQuestion } from "../context";
+import type { Access } from "../messages/access";
+import type { Model, Profile, SignIn, UsageLimit } from "../messages/view";
+import type { CodexServer } from "../server/server";
+import type { ThreadStore } from "./store";
+
+export interface ModelChoice {
+  model?: string;
+  effort?: string;
+}
+
+/** What the threads of one workspace folder remember together. */
+export interface FolderDefaults {
+  readonly value: ModelChoice & { used?: boolean; acceptsFullAccess?: boolean };
+  markUsed(): Promise<void>;
+  acceptFullAccess(): Promise<void>;
+  setModel(choice: ModelChoice): Promise<void>;
+  /** History has to be told of a thread with no turn, since Codex does not list it. */
+  listAsDraft(key: string, listed: boolean): Promise<void>;
+}
+
+export interface AccountStatus {
+  readonly signedOut: boolean;
+  readonly signIn: SignIn | undefined;
+  readonly type: string | undefined;
+  readonly models: Model[];
+  readonly limits: UsageLimit[];
+}
+
+/** The questions that can come before a user's message. Each opens a dialog. */
+export interface Dialogs {
+  /** Asks whether to save before turns, if files in these folders are unsaved and the user has not said. Rejects on Cancel. */
+  askAboutSaving(folders: string[]): Promise<void>;
+  /** Undefined leaves the question open. */
+  allowLink(question: LinkQuestion): Promise<boolean | undefined>;
+}
+
+/** What a thread needs of the editor. Only `dialogs` may wait for the user. */
+export interface Editor {
+  dialogs: Dialogs;
+  queries: EditorQueries;
+  /** The real paths of the window's folders. */
+  workspaceFolders(): string[];
+  /** Saves the unsaved files in these folders, if the user has chosen that. */
+  saveBeforeTurn(folders: string[]): Promise<void>;
+}
+
+/** All that a thread gets from the session that it belongs to. */
+export interface ThreadServices {
+  server: Pick<CodexServer, "connect" | "status">;
+  store: ThreadStore;
+  folder: FolderDefaults;
+  account: AccountStatus;
+  editor: Editor;
+  hooks: { refresh(): Promise<void> };
+  liveness: { readonly unanswered: boolean };
+  /** The editor's settings for the workspace folder. */
+  defaults: () => { access: Access; profile: Profile; editorTools: boolean };
+  clock: Clock;
+  tasks: Tasks;
+}
+
+/** Everything that loads a thread or starts a turn in it runs under its lock, one task at a time. */
+export type Lock = <T>(task: () => Promise<T> | T) => Promise<T>;

@@ -1,0 +1,116 @@
+import type { Cached } from "../base/cached";
+import type { Checkout } from "../checkout/checkout";
+import type { AccessChoice } from "../messages/access";
+import type { Profile, ThreadOptions } from "../messages/view";
+import type { RequestParams } from "../protocol/requests";
+import type { LoadedThread } from "../protocol/threads";
+import { policyFor } from "./access/policy";
+import type { ModelChoice, ThreadServices } from "./services";
+import type { ThreadRecord } from "./store";
+
+interface Needs extends Pick<ThreadServices, "folder" | "account" | "editor" | "defaults"> {
+  record: Cached<ThreadRecord>;
+  checkout: Pick<Checkout, "root" | "config">;
+}
+
+type TurnParams = Pick<RequestParams["turn/start"], "model" | "effort" | "summary" | "collaborationMode">;
+
+/** A thread's own choices, with the folder's and the editor's defaults for those that it has not made. */
+export class ThreadSettings {
+  constructor(private readonly needs: Needs) {}
+
+  /** The checkout's root, then the other folders that the thread may change. */
+  get folders(): string[] {
+    return [this.needs.checkout.root, ...this.otherFolders];
+  }
+
+  /** Those that are still in the window. */
+  get otherFolders(): string[] {
+    const open = this.needs.editor.workspaceFolders();
+    return this.stored.otherFolders.filter((folder) => open.includes(folder));
+  }
+
+  get access(): AccessChoice {
+    const { access = this.needs.defaults().access, permissions } = this.stored.options;
+    return { access, permissions };
+  }
+
+  /** The next turn may write anywhere. */
+  get fullAccess(): boolean {
+    const { rules } = this.needs.checkout.config;
+    return rules ? !!policyFor(this.access, rules)?.writesAnywhere : this.access.access === "full";
+  }
+
+  get plan(): boolean | undefined {
+    return this.stored.options.plan;
+  }
+
+  /** Fixed at the first turn. A thread that began in another client has Codex's standard prompt. */
+  get profile(): Profile {
+    const { options, threadId } = this.stored;
+    return options.profile ?? (threadId ? "standard" : this.needs.defaults().profile);
+  }
+
+  /** Fixed at the first turn too, since a resume cannot add tools. */
+  get hasEditorTools(): boolean {
+    const { editorTools, threadId } = this.stored;
+    return threadId ? !!editorTools : this.needs.defaults().editorTools;
+  }
+
+  /** A new thread with no choice of its own starts with the last one made in the folder. */
+  get modelChoice(): ModelChoice {
+    const { options, threadId } = this.stored;
+    const { model, effort } =
+      (threadId ?? options.model ?? options.effort) ? options : this.needs.folder.value;
+    return { model, effort };
+  }
+
+  /** The change holds at once, and the result resolves when it is stored. Throws for one that cannot be made. */
+  setOptions(change: ThreadOptions): Promise<unknown> {
+    const { record, folder } = this.needs;
+    if (change.profile && this.stored.threadId) {
+      throw new Error("A thread keeps the prompt that it began with. Start a new one to change it.");
+    }
+    const choice = this.modelAfter(change);
+    return Promise.all([
+      record.update(({ options, usedPlanMode }) => ({
+        options: { ...options, ...(change.access && { permissions: undefined }), ...change, ...choice },
+        usedPlanMode: usedPlanMode ?? (change.plan ? true : undefined),
+      })),
+      choice && folder.setModel(choice),
+    ]);
+  }
+
+  setOtherFolders(otherFolders: string[]): Promise<void> {
+    return this.needs.record.update(() => ({ otherFolders }));
+  }
+
+  turnParams(loaded: LoadedThread): TurnParams {
+    const { model, effort } = this.modelChoice;
+    const { account, checkout } = this.needs;
+    // Codex asks for no reasoning summary by itself. Other providers, and OpenAI for most API keys, refuse one.
+    const offersSummary = loaded.modelProvider === "openai" && account.type === "chatgpt";
+    const summary = offersSummary && !checkout.config.values?.model_reasoning_summary ? "auto" : undefined;
+    if (!this.stored.usedPlanMode) return { model, effort, summary };
+    const settings = {
+      model: model ?? loaded.model,
+      reasoning_effort: effort ?? loaded.reasoningEffort ?? null,
+      developer_instructions: null,
+    };
+    return { summary, collaborationMode: { mode: this.plan ? "plan" : "default", settings } };
+  }
+
+  private get stored(): ThreadRecord {
+    return this.needs.record.value;
+  }
+
+  /** Undefined if the change leaves the model and the effort alone. */
+  private modelAfter(change: ThreadOptions): ModelChoice | undefined {
+    if (!(change.model ?? change.effort)) return undefined;
+    const { model, effort } = { ...this.modelChoice, ...change };
+    const offered = change.model ? this.needs.account.models.find(({ id }) => id === model) : undefined;
+    const fits = !offered || (effort && offered.efforts.includes(effort));
+    // The default is named too, since Codex would otherwise keep the last model's effort.
+    return { model, effort: fits ? effort : offered.defaultEffort };
+  }
+}

@@ -1,0 +1,166 @@
+import type { ThreadChanges } from "../changes";
+import type { Checkout } from "../checkout/checkout";
+import type { RequestCard } from "../messages/requests";
+import type { Activity, ThreadOptions, ThreadView, Unavailable } from "../messages/view";
+import type { Approvals } from "./approvals/approvals";
+import { chipOf } from "./composer/attachment";
+import type { Draft } from "./composer/draft";
+import type { Outbox } from "./composer/outbox";
+import type { Identity } from "./identity";
+import type { CatchUp } from "./loading/catchUp";
+import type { ContextReader } from "./loading/contextReader";
+import type { Loader } from "./loading/loader";
+import type { Preloader } from "./loading/preloader";
+import type { ThreadServices } from "./services";
+import type { ThreadSettings } from "./settings";
+import { isBusy, isRunning } from "./state";
+import type { Timeline } from "./transcript/timeline";
+import type { Running } from "./turns/running";
+import type { Sender } from "./turns/sender";
+
+interface Needs extends Pick<ThreadServices, "liveness"> {
+  key: string;
+  checkout: Pick<Checkout, "config">;
+  identity: Identity;
+  settings: ThreadSettings;
+  running: Pick<Running, "state">;
+  loader: Pick<Loader, "loaded" | "unavailable" | "unsandboxed">;
+  preloader: Pick<Preloader, "preview">;
+  catchUp: Pick<CatchUp, "isBehind">;
+  contextReader: Pick<ContextReader, "usage">;
+  timeline: Pick<Timeline, "title" | "remarks">;
+  draft: Pick<Draft, "attachments" | "unstored" | "empty">;
+  outbox: Pick<Outbox, "view" | "unstored" | "inState" | "messages">;
+  sender: Pick<Sender, "aboutToSend">;
+  approvals: Pick<Approvals, "cards">;
+  changes: Pick<ThreadChanges, "summary" | "unreviewed">;
+  isShown: () => boolean;
+}
+
+/** What can be read of a thread. It is all derived from the parts on request, and none of it is kept here. */
+export class ThreadStatus {
+  constructor(private readonly needs: Needs) {}
+
+  /** Codex's id. Before the first message it is that of a thread started ahead, which may yet be replaced. */
+  get id(): string | undefined {
+    return this.needs.loader.loaded?.threadId ?? this.needs.identity.threadId;
+  }
+
+  get title(): string {
+    return this.needs.timeline.title;
+  }
+
+  get folders(): string[] {
+    return this.needs.settings.folders;
+  }
+
+  get started(): boolean {
+    return this.needs.identity.started;
+  }
+
+  /** Nothing has been sent or typed in it. */
+  get blank(): boolean {
+    const { identity, draft, outbox } = this.needs;
+    return !identity.threadId && draft.empty && !outbox.messages.length;
+  }
+
+  get loaded(): boolean {
+    return !!this.needs.loader.loaded;
+  }
+
+  get unavailable(): Unavailable | null {
+    return this.needs.loader.unavailable;
+  }
+
+  get shown(): boolean {
+    return this.needs.isShown();
+  }
+
+  /** A turn runs or is being started. */
+  get running(): boolean {
+    return isRunning(this.needs.running.state);
+  }
+
+  /** The same, or a sub-agent, a goal or a command goes on. */
+  get busy(): boolean {
+    return isBusy(this.needs.running.state);
+  }
+
+  /** A message is on its way, or goes by itself when its time comes. */
+  get hasPendingMessages(): boolean {
+    return this.needs.outbox.inState("queued", "sending").length > 0;
+  }
+
+  /** The draft or a message exists only in memory, since storing it failed. */
+  get unstored(): boolean {
+    return this.needs.draft.unstored || this.needs.outbox.unstored;
+  }
+
+  get requests(): RequestCard[] {
+    return this.needs.approvals.cards;
+  }
+
+  get activity(): Extract<Activity, "waiting" | "running"> | undefined {
+    return this.requests.length ? "waiting" : this.running ? "running" : undefined;
+  }
+
+  /** Set whenever there is something for Stop to stop. */
+  get turn(): ThreadView["turn"] {
+    const { running, liveness, sender } = this.needs;
+    if (this.running) return { unanswered: liveness.unanswered, stoppedAt: running.state.stoppedAt };
+    return sender.aboutToSend ? {} : null;
+  }
+
+  /** The commands and sub-agents that go on after their turn, each under an id that `stopBackground` takes. */
+  get background(): ThreadView["background"] {
+    const { agents, announced, commands } = this.needs.running.state;
+    const atWork = this.running ? [] : [...agents].filter(([id]) => announced.has(id));
+    return [
+      ...atWork.map(([id, name]) => ({ id, kind: "agent" as const, label: `Sub-agent ${name}` })),
+      ...commands.map(({ itemId, command }) => ({ id: itemId, kind: "command" as const, label: command })),
+    ];
+  }
+
+  /** What the next turn will run with. */
+  get options(): ThreadOptions & ThreadSettings["access"] {
+    const { settings, loader, checkout } = this.needs;
+    const { model, effort } = settings.modelChoice;
+    const [reply, config] = [loader.loaded?.reply, checkout.config.values];
+    return {
+      model: model ?? reply?.model ?? config?.model ?? undefined,
+      effort: effort ?? reply?.reasoningEffort ?? config?.model_reasoning_effort ?? undefined,
+      ...settings.access,
+      plan: settings.plan,
+      profile: settings.profile,
+    };
+  }
+
+  /** All that a panel shows of the thread, but for its draft and rows. */
+  get view(): Omit<ThreadView, "draft"> {
+    const { key, settings, loader, catchUp, draft, outbox, timeline, running } = this.needs;
+    const { preloader, contextReader, changes } = this.needs;
+    const { title, started, unavailable, turn, options, unstored, requests, background } = this;
+    const summary = changes.summary();
+    return {
+      key,
+      title,
+      started,
+      unavailable,
+      turn,
+      options,
+      unstored,
+      requests,
+      background,
+      loading: catchUp.isBehind && !unavailable,
+      fullAccess: settings.fullAccess || (this.busy && loader.unsandboxed),
+      attachments: draft.attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
+      outbox: outbox.view,
+      remarks: timeline.remarks,
+      goal: running.state.goal,
+      context: preloader.preview,
+      contextUsage: contextReader.usage ?? null,
+      changes: summary?.fileCount ? summary : null,
+      unreviewed: changes.unreviewed.length > 0,
+    };
+  }
+}

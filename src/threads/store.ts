@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import path from "node:path";
+import * as z from "zod";
+import { Cached } from "../base/cached";
+import { firstFormat, type Store } from "../base/store";
+import { threadOptions } from "../messages/view";
+
+/** Tells our own keys from Codex's ids, which are the keys of threads that began elsewhere. */
+const OWN_KEY = "t-";
+const isOwnKey = (key: string) => key.startsWith(OWN_KEY);
+export const newThreadKey = () => OWN_KEY + randomUUID();
+
+const threadSchema = z.object({
+  threadId: z.string().optional(),
+  /** Codex has stored the thread, which it does at its first turn. */
+  started: z.boolean().optional(),
+  options: threadOptions.default({}),
+  otherFolders: z.array(z.string()).default([]),
+  editorTools: z.boolean().optional(),
+  /** Codex may be in plan mode, so each turn has to say which mode it wants. */
+  usedPlanMode: z.boolean().optional(),
+  /** How full the model's context window was at the end of the last turn. */
+  window: z.object({ used: z.number(), size: z.number() }).optional(),
+});
+export type ThreadRecord = z.infer<typeof threadSchema>;
+
+/** Our data for the threads of one folder. Each is filed under a key of ours, since it has a draft before it has an id. */
+export class ThreadStore {
+  constructor(readonly root: Store) {}
+
+  thread(key: string): Store {
+    return this.root.child("threads", key);
+  }
+
+  async threadRecord(key: string): Promise<Cached<ThreadRecord>> {
+    const record = await Cached.open(this.threadDocument(key));
+    if (!record.value.threadId && (await this.thread(key).wasDamaged("thread"))) {
+      await this.recover(key, record);
+    }
+    if (!record.value.threadId && !isOwnKey(key)) {
+      await record.update(() => ({ threadId: key, started: true }));
+    }
+    return record;
+  }
+
+  /** A thread that began elsewhere has its id for a key. */
+  async keyOf(threadId: string): Promise<string> {
+    const { key } = await this.alias(threadId).read();
+    if (key ?? !(await this.root.child("keys").wasDamaged(threadId))) return key ?? threadId;
+
+    // The thread's own record names its id too.
+    for (const candidate of await this.root.child("threads").list()) {
+      if ((await this.threadDocument(candidate).read()).threadId !== threadId) continue;
+      await this.fileUnder(threadId, candidate);
+      return candidate;
+    }
+    return threadId;
+  }
+
+  async fileUnder(threadId: string, key: string): Promise<void> {
+    await this.alias(threadId).update(() => ({ key }));
+  }
+
+  /** Ties a thread whose record was damaged to its conversation again. */
+  private async recover(key: string, record: Cached<ThreadRecord>): Promise<void> {
+    const threadId = isOwnKey(key) ? await this.idFiledUnder(key) : key;
+    if (!threadId) return;
+    // Its options are lost. The default access could be more than the user had given it.
+    await record.update(() => ({ threadId, options: { access: "ask" }, usedPlanMode: true }));
+    this.root.report(
+      "A thread's damaged record has been rebuilt, and its conversation is whole. " +
+        "Its options were lost, so its access is now Ask first.",
+    );
+  }
+
+  /** Codex's ids sort by age. A thread that was replaced before its first turn has had several. */
+  private async idFiledUnder(key: string): Promise<string | undefined> {
+    const files = (await this.root.child("keys").list()).filter((name) => name.endsWith(".json"));
+    for (const threadId of files
+      .map((name) => path.parse(name).name)
+      .sort()
+      .reverse()) {
+      if ((await this.alias(threadId).read()).key === key) return threadId;
+    }
+    return undefined;
+  }
+
+  private threadDocument(key: string) {
+    return this.thread(key).document("thread", firstFormat(threadSchema));
+  }
+
+  private alias(threadId: string) {
+    return this.root.child("keys").document(threadId, firstFormat(z.object({ key: z.string().optional() })));
+  }
+}

@@ -1,0 +1,52 @@
+import { interrupt } from "../loading/loaded";
+import type { Loader } from "../loading/loader";
+import type { Lock, ThreadServices } from "../services";
+import { isRunning } from "../state";
+import type { Background } from "./background";
+import type { Goal } from "./goal";
+import type { Running } from "./running";
+import type { Sender } from "./sender";
+
+interface Needs extends Pick<ThreadServices, "clock"> {
+  loader: Pick<Loader, "loaded">;
+  running: Running;
+  sender: Pick<Sender, "holdUnsent">;
+  goal: Pick<Goal, "pause">;
+  background: Pick<Background, "endCommands">;
+  lock: Lock;
+}
+
+/** Carries out Stop. Codex's own interrupt leaves the goal active, and sub-agents and commands running. */
+export class Stopper {
+  constructor(private readonly needs: Needs) {}
+
+  async stop(): Promise<void> {
+    const { sender, running, goal, clock } = this.needs;
+    const markStopped = () => running.apply({ type: "stopped", at: clock.now() });
+    sender.holdUnsent();
+    markStopped();
+    await goal.pause().finally(async () => {
+      // Until it was paused, the goal could begin another turn.
+      if (running.state.turn) markStopped();
+      if (!isRunning(running.state)) return;
+      await Promise.all([...running.state.announced.keys()].map((threadId) => this.interrupt(threadId)));
+    });
+  }
+
+  /** A turn that was requested just before Stop can be interrupted only once Codex announces it. */
+  async turnAnnounced(threadId: string): Promise<void> {
+    if (this.needs.running.state.stoppedAt !== undefined) await this.interrupt(threadId);
+  }
+
+  /** Ends the commands of a turn that has just been stopped, and leaves those of earlier turns. */
+  endNewCommands(): Promise<void> {
+    const { running, background, lock } = this.needs;
+    const earlier = new Set(running.state.commands.map(({ itemId }) => itemId));
+    // Under the lock, so that the next turn's commands cannot be taken for this one's.
+    return lock(() => background.endCommands(({ itemId }) => !earlier.has(itemId)));
+  }
+
+  private interrupt(threadId: string): Promise<void> {
+    return interrupt(this.needs.loader.loaded, this.needs.running.state, threadId);
+  }
+}

@@ -1,0 +1,35 @@
+import type { Event } from "../base/emitter";
+import type { ThreadEvent } from "./events";
+import type { Parts } from "./parts";
+import { isRunning } from "./state";
+
+/** Has each part hear what the others report. What Codex reports comes in through the inbox. */
+export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): void {
+  const { key, report, folder, identity, settings, running, draft, outbox } = parts;
+  const { loader, preloader, approvals, changes, context, goal, submissions } = parts;
+
+  onEvent((event) => submissions.observe(event));
+  onEvent((event) => event.type === "messageDelivered" && goal.messageDelivered(event.text));
+  onEvent((event) => {
+    const changed = event.type === "filesChanged" && changes.summary(event.turnId);
+    return changed && context.touched(changed.files.map(({ path }) => path));
+  });
+
+  changes.onChange(report.changed);
+  draft.onChange(report.changed);
+  // While the user types, get ahead with what Send will need.
+  draft.onChange(async () => {
+    if (draft.empty) return;
+    if (!isRunning(running.state)) changes.prepare(settings.folders);
+    preloader.refreshSoon();
+    if (!identity.started) await folder.listAsDraft(key, true);
+  });
+  // The stored draft keeps its copy of a sent message until the outbox is on disk.
+  outbox.onStored(() => draft.flush());
+
+  // Codex repeats the open requests of a turn that went on without us, but does not announce their items again.
+  loader.onRejoin(({ threadId, turn }) => {
+    for (const item of turn.items) approvals.expect(item);
+    changes.rejoin(threadId, turn, settings.folders, { fullAccess: settings.fullAccess });
+  });
+}
