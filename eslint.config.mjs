@@ -3,6 +3,7 @@ import { defineConfig } from "eslint/config";
 import importSort from "eslint-plugin-simple-import-sort";
 import globals from "globals";
 import typescript from "typescript-eslint";
+import { noImportCycle } from "./scripts/lib/noImportCycle.mjs";
 
 /** What each folder of `src/` may import. */
 const layers = {
@@ -14,7 +15,7 @@ const layers = {
   context: ["server", "git", "protocol", "base"],
   changes: ["server", "git", "protocol", "base"],
   checkout: ["context", "changes", "server", "git", "protocol", "base"],
-  threads: ["session", "checkout", "context", "changes", "server", "git", "protocol", "base", "messages"],
+  threads: ["checkout", "context", "changes", "server", "git", "protocol", "base", "messages"],
   session: ["threads", "checkout", "context", "changes", "server", "git", "protocol", "base", "messages"],
 };
 const folders = [...Object.keys(layers), "editor"];
@@ -27,7 +28,15 @@ const direction = (layer) => ({
   regex: `^(\\.\\./)+(${folders.filter((to) => to !== layer && !layers[layer].includes(to)).join("|")}|webview|extension)(/|$)`,
   message: "Imports point one way: see docs/architecture.md.",
 });
+const threadParts = {
+  regex: "^(\\.\\./)+threads/",
+  message: "A thread's parts are private: import from threads/index.ts.",
+};
 const editorApi = { regex: "^vscode$", message: "Only src/editor/ may import vscode." };
+const otherFeature = {
+  regex: "^\\.\\./(approvals|context|review|setup|threads)(/|$)",
+  message: "A feature may import only chat/ and shared/. They are wired together in app.ts.",
+};
 const onlyZod = { regex: "^(?!\\.|zod$)", message: "This folder may import only zod." };
 const hostCode = {
   regex: "^(node:|vscode$|(\\.\\./)+src/(?!messages/))",
@@ -55,7 +64,9 @@ export default defineConfig(
     files: ["src/**/*.ts", "webview/**/*.{ts,tsx}"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { project: { rules: { "no-import-cycle": noImportCycle } } },
     rules: {
+      "project/no-import-cycle": "error",
       eqeqeq: ["error", "smart"],
       // `return handle(message)` is how a dispatcher leaves early.
       "@typescript-eslint/no-confusing-void-expression": "off",
@@ -71,8 +82,11 @@ export default defineConfig(
       [`src/${layer}/**`],
       direction(layer),
       ["protocol", "messages"].includes(layer) ? onlyZod : editorApi,
+      threadParts,
     ),
   ),
+  forbid(["src/editor/**"], threadParts),
+  forbid(["src/editor/*/**"], threadParts, otherFeature),
   forbid(["webview/**"], hostCode, toolkit),
   forbid(["webview/controls/**"], hostCode),
 );
