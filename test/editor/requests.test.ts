@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { openEditor } from "../support/editor.mjs";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { button, composer, newThread, turnsEnded } from "../support/panel.mjs";
 import { gate, patch, runEscalated, waitFor } from "../support/scriptedModel.mjs";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 let editor, model, chat, page;
 const inWorkspace = (name) => path.join(editor.sandbox.workspace, name);
@@ -26,22 +26,23 @@ async function chord(key) {
   await page.keyboard.press(key);
 }
 
-/** Leaves the diff of a new thread's patch in front. */
+/** Leaves the diff of a patch in front, and its thread waiting. Call it in an empty thread. */
 async function propose(title, name) {
   model.script(change(name, "old", "new"));
-  await newThread(chat);
   await editor.send(title);
   await button(chat, "Open the diff").click();
   await diffTab(`${name} (proposed in “${title}”)`).waitFor();
 }
 
 beforeAll(async () => {
-  editor = await openEditor({
+  editor = await openSharedEditor({
     files: Object.fromEntries([..."abcd"].map((name) => [`${name}.txt`, "old\n"])),
     settings: { "codexThreads.access": "ask", "workbench.editor.enablePreview": false },
   });
   ({ model, page } = editor);
-  chat = await editor.openChat();
+});
+beforeEach(async () => {
+  chat = await editor.reset();
 });
 afterAll(() => editor?.close());
 
@@ -70,6 +71,8 @@ test("beside another thread's diff, the palette and the key both ask which reque
 });
 
 test("Decline asks too, and a diff's own button answers its request unasked", async () => {
+  await propose("First", "a.txt");
+  await newThread(chat);
   model.script(runEscalated("touch declined"));
   await editor.send("Again");
   await button(chat, "Approve").waitFor();
@@ -81,7 +84,7 @@ test("Decline asks too, and a diff's own button answers its request unasked", as
   await expect.poll(() => onDisk("a.txt")).toBe("new\n");
   await diffTab("proposed").waitFor({ state: "detached" });
   await editor.command("Codex Threads: Decline Request");
-  await turnsEnded(chat, 2);
+  await turnsEnded(chat, 1);
   expect(existsSync(inWorkspace("declined"))).toBe(false);
 });
 
@@ -97,6 +100,7 @@ test("with the chat closed, the key answers the one diff on screen", async () =>
 
 test("a double click on a diff's Approve leaves the diff behind it unanswered", async () => {
   await propose("Behind", "c.txt");
+  await newThread(chat);
   await propose("In front", "d.txt");
   await editor.doubleClick(titleButton("Approve Request"));
   await turnsEnded(chat, 1);
@@ -105,9 +109,11 @@ test("a double click on a diff's Approve leaves the diff behind it unanswered", 
 });
 
 test("prompts at the same lines name their threads, and a double click answers one", async () => {
+  await propose("Behind", "c.txt");
+  await newThread(chat);
   const asks = gate();
   model.script([waitFor(asks), change("c.txt", "old", "rival")]);
-  await editor.send("Me too");
+  await editor.send("In front");
   await editor.openFile("c.txt");
   asks.open();
   await lens("“Behind” proposes a change here").waitFor();
@@ -116,7 +122,7 @@ test("prompts at the same lines name their threads, and a double click answers o
   await editor.doubleClick(lens("Decline"));
   await lens("Codex proposes a change here").waitFor();
   await button(chat, "Approve").click();
-  await turnsEnded(chat, 2);
+  await turnsEnded(chat, 1);
   expect(onDisk("c.txt")).toBe("rival\n");
   expect(await page.locator(".notifications-toasts .codicon-error").count()).toBe(0);
 });

@@ -13,6 +13,11 @@ export async function startScriptedModel({ fallback = say("OK") } = {}) {
     requests: [],
     fallback,
     script: (...replies) => void queue.push(...replies),
+    /** Forgets the queued replies, the requests so far and a changed fallback. */
+    reset() {
+      queue.length = model.requests.length = 0;
+      model.fallback = fallback;
+    },
     get last() {
       return model.requests.at(-1);
     },
