@@ -1,33 +1,30 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { openEditor } from "../support/editor.mjs";
-import { button, choose, composer, dialog, newThread, transcript, turnsEnded } from "../support/panel.mjs";
-import { writeFiles } from "../support/sandbox.mjs";
+import { button, choose, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
 import { callFunction, copiesOf, gate, inputTexts, say } from "../support/scriptedModel.mjs";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 let editor, model, chat, keyboard;
 const option = (name) => chat.getByRole("option", { name });
 const chips = () => chat.locator(".composer .chip").allInnerTexts();
 
 beforeAll(async () => {
-  editor = await openEditor({
+  editor = await openSharedEditor({
     files: {
       "src/retry policy.ts": "export const marker = 'file marker';\n",
       "broken.json": '{ "a": 1 "b": 2 }\n',
       ".env": "KEY=hush\n",
       ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Ships it\n---\nRun the blue script.",
     },
-    prepare: ({ sandbox }) =>
-      writeFiles(sandbox.root, {
-        "editor/data/User/keybindings.json": '[{ "key": "f9", "command": "codexThreads.showStatus" }]',
-      }),
+    keybindings: [{ key: "f9", command: "codexThreads.showStatus" }],
   });
   ({ model } = editor);
   ({ keyboard } = editor.page);
-  chat = await editor.openChat();
 });
-beforeEach(() => newThread(chat));
+beforeEach(async () => {
+  chat = await editor.reset();
+});
 afterAll(() => editor?.close());
 
 test("@, $ and a pasted image reach the model, Shift+Enter makes a line, and Up recalls it", async () => {
@@ -129,7 +126,7 @@ test("the pickers set the next turn, and full access is confirmed and marked", a
   await editor.send("Go");
   await turnsEnded(chat, 1);
   expect(model.last.reasoning.effort).toBe("high");
-  expect(copiesOf(model.last, "`danger-full-access`")).toBeGreaterThan(0);
+  expect(copiesOf(model.last, "`danger-full-access`")).toBe(1);
   await button(chat, "New thread").click();
   await chat.locator(".composer:not(.full-access)").waitFor();
   expect(await chat.getByRole("combobox", { name: "Effort" }).getAttribute("current-value")).toBe("high");
@@ -231,6 +228,7 @@ test("Enter goes through Codex's questions before it answers, and Ctrl+F finds",
     options,
   }));
   model.script(callFunction("request_user_input", { questions }));
+  await editor.openFile("broken.json");
   await editor.send("/plan Ask me");
   await chat.getByRole("textbox", { name: /^Colour/ }).fill("Green");
   for (const key of ["Enter", "Space"]) await keyboard.press(key);

@@ -1,7 +1,6 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { openEditor } from "../support/editor.mjs";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
-import { button, composer, newThread, turnsEnded } from "../support/panel.mjs";
+import { button, composer, turnsEnded } from "../support/panel.mjs";
 import {
   callFunction,
   callTool,
@@ -17,6 +16,7 @@ import {
   waitFor,
 } from "../support/scriptedModel.mjs";
 import { askingMcpServer } from "../support/session";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 let editor, model, chat;
 
@@ -44,7 +44,7 @@ if (attempt >= tries) throw error; // was >
 - The backoff is unchanged`;
 
 beforeAll(async () => {
-  editor = await openEditor({
+  editor = await openSharedEditor({
     tables: askingMcpServer,
     // Without its full server, TypeScript never stops "analyzing" in the picture's status bar.
     settings: process.env.LOOK === "all" ? { "typescript.tsserver.useSyntaxServer": "auto" } : {},
@@ -62,7 +62,9 @@ beforeAll(async () => {
     },
   });
   ({ model } = editor);
-  chat = await editor.openChat();
+});
+beforeEach(async () => {
+  chat = await editor.reset();
 });
 afterAll(() => editor?.close());
 
@@ -80,16 +82,8 @@ async function takeReadmePicture() {
   await editor.page.setViewportSize(size);
 }
 
-test("an empty thread, with suggestions", async () => {
-  await chat.getByRole("combobox", { name: "Model" }).waitFor();
-  await inspectLook(editor, chat, "empty");
-  await composer(chat).pressSequentially("/");
-  await chat.getByRole("option", { name: /remember/ }).waitFor();
-  await inspectLook(editor, chat, "suggestions");
-  await composer(chat).fill("");
-});
-
-test("a turn, then an approval with a queue", async () => {
+/** A turn with every usual kind of row. */
+async function fixTheLoop() {
   model.script(
     [think("**Counting the attempts**\n\nThe bound looks wrong."), run("cat src/retry.ts")],
     run("grep -rn backoff src"),
@@ -101,9 +95,6 @@ test("a turn, then an approval with a queue", async () => {
       "+      if (attempt >= tries) throw error;",
     ),
     [say(summary), usage(31_000)],
-    runEscalated("npm install --save-dev fake-timers", "It needs the network.", {
-      prefix_rule: ["npm", "install"],
-    }),
   );
   await composer(chat).pressSequentially("Why does the test of @retry.ts");
   await chat.getByRole("option", { name: /^retry\.ts/ }).click();
@@ -112,13 +103,35 @@ test("a turn, then an approval with a queue", async () => {
   await composer(chat).press("Enter");
   await turnsEnded(chat, 1);
   await button(chat, "Undo turn").waitFor();
+}
+
+/** Leaves a turn waiting for approval, with a context file that could not be sent. */
+async function askToInstall() {
+  model.script(
+    runEscalated("npm install --save-dev fake-timers", "It needs the network.", {
+      prefix_rule: ["npm", "install"],
+    }),
+  );
+  editor.sandbox.write({ ".agents/context/logo.md": Buffer.from([0, 1, 2, 3, 0, 255, 0, 0, 7]) });
+  await editor.send("Now use fake timers.");
+  await button(chat, "Approve").waitFor();
+}
+
+test("an empty thread, with suggestions", async () => {
+  await chat.getByRole("combobox", { name: "Model" }).waitFor();
+  await inspectLook(editor, chat, "empty");
+  await composer(chat).pressSequentially("/");
+  await chat.getByRole("option", { name: /remember/ }).waitFor();
+  await inspectLook(editor, chat, "suggestions");
+});
+
+test("a turn, then an approval with a queue", async () => {
+  await fixTheLoop();
   if (process.env.LOOK === "all") await takeReadmePicture();
   for (const name of [/npm test/, /^Edited/]) await chat.getByRole("button", { name }).click();
   await inspectLook(editor, chat, "turn", { allThemes: true });
 
-  editor.sandbox.write({ ".agents/context/logo.md": Buffer.from([0, 1, 2, 3, 0, 255, 0, 0, 7]) });
-  await editor.send("Now use fake timers.");
-  await button(chat, "Approve").waitFor();
+  await askToInstall();
   await editor.send("And update the changelog afterwards.");
   await chat.getByRole("list", { name: "Queue" }).waitFor();
   await inspectLook(editor, chat, "approval", { allThemes: true });
@@ -127,7 +140,11 @@ test("a turn, then an approval with a queue", async () => {
   await turnsEnded(chat, 2);
 });
 
-test("the inspector, history and the menu", async () => {
+test("the inspector, the menu, history and an editor tab", async () => {
+  await fixTheLoop();
+  await askToInstall();
+  await button(chat, "Decline").click();
+  await turnsEnded(chat, 2);
   await chat.getByRole("button", { name: /^Context/ }).click();
   await chat.getByRole("button", { name: /^SOUL.md/ }).click();
   await chat.getByText("Be brief.").waitFor();
@@ -137,12 +154,13 @@ test("the inspector, history and the menu", async () => {
   await editor.screenshot("menu", ".part.sidebar");
   await editor.page.keyboard.press("Escape");
   await button(chat, "History").click();
-  await chat.getByRole("button", { name: /^Why does/ }).waitFor();
+  await chat
+    .getByRole("button", { name: /^Why does/ })
+    .and(chat.locator("[aria-current=true]"))
+    .waitFor();
   await inspectLook(editor, chat, "history");
   await button(chat, "Back to the chat").click();
-});
 
-test("an editor tab", async () => {
   await editor.command("Codex Threads: Open Thread in Editor Tab");
   const tab = await editor.chat("tab");
   await turnsEnded(tab, 2);
@@ -150,7 +168,6 @@ test("an editor tab", async () => {
 });
 
 test("an error and a form", async () => {
-  await newThread(chat);
   const properties = {
     name: { type: "string", title: "Release name", minLength: 3 },
     channel: { type: "string", title: "Channel", enum: ["stable", "beta"] },
@@ -196,7 +213,6 @@ test("an error and a form", async () => {
 });
 
 test("a list of changed files, and a question", async () => {
-  await newThread(chat);
   const options = [
     { label: "Keep it", description: "Old callers go on working, with a warning" },
     { label: "Remove it", description: "Touches every package" },
@@ -225,8 +241,8 @@ test("a list of changed files, and a question", async () => {
 });
 
 test("a sub-agent, an editor tool, a wide table and right-to-left text", async () => {
-  await newThread(chat);
   const deep = "packages/scheduler/src/internal/exponentialBackoff.ts";
+  editor.sandbox.write({ [deep]: "export {};\n" });
   const replies = [
     callFunction(
       "spawn_agent",

@@ -61,10 +61,11 @@ export async function openSharedEditor({ keybindings = [], prepare, ...options }
   });
 }
 
+const settingsFile = (profile, scope) => path.join(profile.dir, "data", scope, "settings.json");
+
 async function stateOf({ page, profile, sandbox }) {
-  const settings = ["User", "Machine"].map((name) => path.join(profile.dir, "data", name, "settings.json"));
   return {
-    settings: new Map(settings.map((file) => [file, readFileSync(file, "utf8")])),
+    settings: readFileSync(settingsFile(profile, "Machine"), "utf8"),
     files: readTree(sandbox.workspace),
     sideBarWidth: (await page.locator(".part.sidebar").boundingBox()).width,
   };
@@ -77,7 +78,7 @@ async function resetTo(editor, { settings, files, sideBarWidth }) {
 
   await repeatWhile(editor, "endNextThread", calling);
   await repeatWhile(editor, "discardEditor", page.locator(".tab.dirty"));
-  for (const [file, text] of settings) await restoreSettings(page, file, text);
+  await restoreSettings(editor, settings);
   await perform(
     editor,
     "tidy",
@@ -116,14 +117,26 @@ async function repeatWhile(editor, chore, leftOver) {
   }
 }
 
-/** The window's title shows when the editor has read the file. */
-async function restoreSettings(page, file, text) {
-  if (readFileSync(file, "utf8") === text) return;
+async function restoreSettings(editor, text) {
+  const [user, machine] = ["User", "Machine"].map((scope) => settingsFile(editor.profile, scope));
+  const [ofUser, ofMachine] = [user, machine].map((file) => readFileSync(file, "utf8"));
+  if (ofUser === text && ofMachine === text) return;
+  writeFileSync(user, text);
+
+  // `configure` writes both files, so the editor wrote this. code-server reads the user's file only as a window loads.
+  if (ofUser !== ofMachine) {
+    writeFileSync(machine, text);
+    await editor.reload();
+    await editor.openChat();
+    return;
+  }
+
+  // The window's title shows when the editor has read the file.
   const title = "Restoring the settings";
-  const isShown = async () => (await page.title()).includes(title);
-  writeFileSync(file, JSON.stringify({ ...JSON.parse(text), "window.title": title }));
+  const isShown = async () => (await editor.page.title()).includes(title);
+  writeFileSync(machine, JSON.stringify({ ...JSON.parse(text), "window.title": title }));
   await until("the restored settings", isShown);
-  writeFileSync(file, text);
+  writeFileSync(machine, text);
   await until("the usual title", async () => !(await isShown()));
 }
 
