@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test } from "vitest";
 import { openEditor } from "../support/editor.mjs";
 import { button, composer, transcript, turnsEnded } from "../support/panel.mjs";
 import { copiesOf, gate, patch, run, runEscalated, say, think } from "../support/scriptedModel.mjs";
@@ -8,7 +8,8 @@ import { copiesOf, gate, patch, run, runEscalated, say, think } from "../support
 let editor, model, chat;
 const onDisk = (name) => readFileSync(path.join(editor.sandbox.workspace, name), "utf8");
 
-beforeAll(async () => {
+// Only a folder that was never used shows the first welcome, so each test has a window of its own.
+beforeEach(async () => {
   editor = await openEditor({
     files: {
       "src/retry.ts": "export const delay = 100;\nexport const tries = 1;\n",
@@ -19,16 +20,14 @@ beforeAll(async () => {
   model = editor.model;
   chat = await editor.openChat();
 });
-afterAll(() => editor?.close());
+afterEach(() => editor?.close());
 
-test("the empty panel says that Codex will trust the folder, and has the focus", async () => {
+test("a first message is typed at once, its reply streams, and a command and a patch wait for approval", async () => {
   await chat.getByText("Codex will trust this folder").waitFor();
   await editor.page.keyboard.type("Why does it fail?");
   expect(await composer(chat).inputValue()).toBe("Why does it fail?");
   await editor.screenshot("welcome");
-});
 
-test("a reply streams, and a command and a patch wait for approval", async () => {
   const rest = gate();
   model.script(
     [think("**Reading the retry code**\n\nIt may be the timer."), run("cat src/retry.ts")],
@@ -71,7 +70,10 @@ test("a reply streams, and a command and a patch wait for approval", async () =>
   await editor.screenshot("turn");
 });
 
-test("an edited SOUL.md and a new skill reach the model on the next turn", async () => {
+test("an edited SOUL.md and a new skill reach the model once, and a reload keeps the thread, its figures and the draft", async () => {
+  model.script(run("cat src/retry.ts"), say("The timer is real."));
+  await editor.send("Why does it fail?");
+  await turnsEnded(chat, 1);
   editor.sandbox.write({
     "SOUL.md": "Speak like a judge.",
     ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Ships it\n---\nRun the blue script.",
@@ -82,9 +84,7 @@ test("an edited SOUL.md and a new skill reach the model on the next turn", async
     1, 1,
   ]);
   await chat.getByText("Synced SOUL.md (changed), skill deploy (new)").waitFor();
-});
 
-test("after a reload the thread, its figures and the draft are there, and it goes on", async () => {
   await composer(chat).fill("Half a thought");
   await button(chat, "History").click();
   await chat.getByRole("button", { name: /^Why does it fail/ }).waitFor();

@@ -1,16 +1,17 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { openEditor } from "../support/editor.mjs";
 import { inspectLook } from "../support/look.mjs";
 import { button, choose, composer, newThread, transcript, turnsEnded } from "../support/panel.mjs";
 import { canManageCodex, managedCodex } from "../support/sandbox.mjs";
 import { copiesOf, gate, inputTexts, patch, run, say } from "../support/scriptedModel.mjs";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 let editor, model, chat, page;
 const picker = (name) => chat.getByRole("combobox", { name });
 const offeredBy = (name) => picker(name).locator("vscode-option").allTextContents();
 const chosenIn = (name) => picker(name).getAttribute("current-value");
+const listedModel = async () => (await offeredBy("Model")).find((label) => label.startsWith("GPT"));
 const queue = () => chat.getByRole("list", { name: "Queue" });
 const queued = () => queue().getByRole("listitem").allInnerTexts();
 
@@ -26,7 +27,7 @@ async function queueUp(...messages) {
 }
 
 beforeAll(async () => {
-  editor = await openEditor({
+  editor = await openSharedEditor({
     files: { "pair.txt": "left right\n", ".env": "TOP-SECRET" },
     config: 'model = "house-model"\ndefault_permissions = ":workspace"',
     tables: `[permissions.no-secrets]
@@ -35,13 +36,20 @@ description = "Keeps $(env) files shut"
 filesystem.":workspace_roots" = { ".env" = "deny" }`,
   });
   ({ model, page } = editor);
-  chat = await editor.openChat();
+  chat = await editor.reset();
+  // Until a model is chosen, which no reset takes back, it is the config's.
+  await picker("Model").and(chat.locator("[current-value=house-model]")).waitFor();
 });
-beforeEach(() => newThread(chat));
+beforeEach(async () => {
+  chat = await editor.reset();
+  // A folder keeps its last model, and scripted tool calls are those of a listed one.
+  await expect.poll(listedModel).toBeDefined();
+  await choose(chat, "Model", await listedModel());
+  await picker("Effort").waitFor();
+});
 afterAll(() => editor?.close());
 
 test("a model's id can be typed, and the config's model can be chosen again", async () => {
-  await expect.poll(() => chosenIn("Model")).toBe("house-model");
   await choose(chat, "Model", "Other…");
   await page.getByPlaceholder("Pick a model, or type its id").fill("vendor/a-model-with-a-long-name:70b");
   await page.locator(".quick-input-list").getByText("Use this id").waitFor();
@@ -57,13 +65,6 @@ test("a model's id can be typed, and the config's model can be chosen again", as
   await editor.send("Two");
   await turnsEnded(chat, 2);
   expect(model.last.model).toBe("house-model");
-  // The scripted tool calls of the other tests are those of a listed model.
-  await choose(
-    chat,
-    "Model",
-    (await offeredBy("Model")).find((label) => label.startsWith("GPT")),
-  );
-  await picker("Effort").waitFor();
 });
 
 test("a queued message is edited in its place, apart from the draft", async () => {
@@ -123,7 +124,6 @@ test("a double click undoes a turn once and forks once, and so does a fork asked
 });
 
 test("a mistyped command asks before it goes to the model", async () => {
-  const sent = model.requests.length;
   await editor.send("/reveiw");
   await button(chat, "Run /review").waitFor();
   await inspectLook(editor, chat, "mistyped");
@@ -137,9 +137,7 @@ test("a mistyped command asks before it goes to the model", async () => {
   await editor.send("/reveiw");
   await button(chat, "Send as a Message").click();
   await turnsEnded(chat, 1);
-  expect(model.requests.slice(sent).map((request) => inputTexts(request, "user").at(-1))).toEqual([
-    "/reveiw",
-  ]);
+  expect(model.requests.map((request) => inputTexts(request, "user").at(-1))).toEqual(["/reveiw"]);
 });
 
 test("an error stays with its thread", async () => {
@@ -174,7 +172,9 @@ test("two selections on one line both reach the model", async () => {
 });
 
 test("a named profile is offered, and holds once it is chosen", async () => {
-  expect(await offeredBy("Access")).toEqual(["Auto", "Ask first", "Workspace", "Full access", "no-secrets"]);
+  await expect
+    .poll(() => offeredBy("Access"))
+    .toEqual(["Auto", "Ask first", "Workspace", "Full access", "no-secrets"]);
   await editor.command("Codex Threads: Choose Access…");
   await page
     .locator(".quick-input-list")

@@ -1,12 +1,12 @@
 import { chmodSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { git } from "../support/changes";
-import { openEditor } from "../support/editor.mjs";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
 import { callFunction, copiesOf, patch, run as shell, say } from "../support/scriptedModel.mjs";
 import { bareServer } from "../support/server";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 let editor, model, chat, page;
 const run = (title) => editor.command(`Codex Threads: ${title}`);
@@ -22,8 +22,15 @@ async function turnFrom(start) {
   return model.last;
 }
 
+function fixTheSum() {
+  model.script(
+    patch("*** Update File: sum.js", "@@", "-const sum = (a, b) => a - b;", "+const sum = (a, b) => a + b;"),
+  );
+  return turnFrom(() => editor.send("Fix it"));
+}
+
 beforeAll(async () => {
-  editor = await openEditor({
+  editor = await openSharedEditor({
     files: {
       "sum.js": "const sum = (a, b) => a - b;\n",
       "notes.txt": "A pinned fact\n",
@@ -33,7 +40,9 @@ beforeAll(async () => {
       git(sandbox.workspace, "init -b trunk", "add .", "commit -m Start", "checkout -b work"),
   });
   ({ model, page } = editor);
-  chat = await editor.openChat();
+});
+beforeEach(async () => {
+  chat = await editor.reset();
 });
 afterAll(() => editor?.close());
 
@@ -61,10 +70,7 @@ test("Explain works with the chat closed, and a file can be added and pinned", a
 });
 
 test("the last turn is undone and redone from the palette", async () => {
-  model.script(
-    patch("*** Update File: sum.js", "@@", "-const sum = (a, b) => a - b;", "+const sum = (a, b) => a + b;"),
-  );
-  await turnFrom(() => editor.send("Fix it"));
+  await fixTheSum();
   for (const [title, sign] of [
     ["Undo Last Turn", "-"],
     ["Redo Turn", "+"],
@@ -78,10 +84,11 @@ test("the last turn is undone and redone from the palette", async () => {
 
 test("Keep and Undo work on a file and on all", async () => {
   const edit = (...names) => {
-    model.script(shell(`sleep 0.2; for name in ${names.join(" ")}; do echo more >> $name; done`));
+    model.script(shell(`for name in ${names.join(" ")}; do echo more >> $name; done`));
     return turnFrom(() => editor.send("Add to them"));
   };
   const keepLenses = () => page.locator(".codelens-decoration a:visible", { hasText: "Keep" }).count();
+  await fixTheSum();
   await run("Keep All Changes");
   await edit("notes.txt", "sum.js");
   await editor.openFile("notes.txt");
@@ -120,7 +127,6 @@ test("Undo offers to stop a command, asks after a branch switch, and names what 
   await run("Redo Turn");
   await editor.notification("the changes shown").getByRole("button", { name: "Redo Anyway" }).click();
   await expect.poll(() => onDisk("notes.txt")).toBe("A pinned fact\nmore\n");
-  git(editor.sandbox.workspace, "checkout work");
 });
 
 test("Undo asks before it takes back what was written while the user ran a command", async () => {
@@ -137,10 +143,10 @@ test("Undo asks before it takes back what was written while the user ran a comma
   await chat.locator(".row-turn").last().getByRole("button", { name: "Undo turn" }).click();
   await editor.notification("in the terminal").getByRole("button", { name: "Cancel" }).click();
   expect(onDisk("mine.txt")).toBe("mine\n");
-  await editor.command("Terminal: Kill All Terminals");
 });
 
 test("reviews lead to their lines", async () => {
+  editor.sandbox.write({ "notes.txt": "A pinned fact\nmore\n" });
   const code_location = {
     absolute_file_path: path.join(editor.sandbox.workspace, "notes.txt"),
     line_range: { start: 2, end: 2 },
@@ -173,7 +179,7 @@ test("reviews lead to their lines", async () => {
     await run("Review Against a Branch…");
     await editor.pick("trunk");
   });
-  expect(copiesOf(request, "trunk")).toBeGreaterThan(0);
+  expect(copiesOf(request, "against the base branch 'trunk'")).toBe(1);
 });
 
 test("a question that blocks nothing is answered as a message", async () => {
@@ -189,6 +195,7 @@ test("a question that blocks nothing is answered as a message", async () => {
 });
 
 test("access, compact, export, fork and a fresh thread", async () => {
+  for (const text of ["Explain this code.", "And the rest?"]) await turnFrom(() => editor.send(text));
   await run("Choose Access…");
   await editor.pick("Ask first");
   await expect
@@ -211,10 +218,15 @@ test("access, compact, export, fork and a fresh thread", async () => {
   await expect.poll(() => chat.locator(".row-turn").count()).toBe(1);
   await run("Continue in a Fresh Thread");
   await chat.locator(".composer .chip", { hasText: "Last 2 messages" }).waitFor();
-  expect(copiesOf(await turnFrom(() => editor.send("Go on")), "Explain this code.")).toBeGreaterThan(0);
+  const request = await turnFrom(() => editor.send("Go on"));
+  // The other two are the old thread's title, in the attachment's heading and on its wrapper.
+  expect(
+    ['"text":"Explain this code."', "Explain this code."].map((text) => copiesOf(request, text)),
+  ).toEqual([1, 3]);
 });
 
 test("a thread that the CLI has is read-only until Retry finds it free", async () => {
+  await turnFrom(() => editor.send("Shared with the CLI"));
   await run("Show Status");
   await editor.pick("Thread id");
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toMatch(/^[\da-f-]{36}$/);
@@ -223,7 +235,7 @@ test("a thread that the CLI has is read-only until Retry finds it free", async (
   await chat.getByRole("heading", { name: "New thread" }).waitFor();
   await run("Show History");
   await button(chat, "Show archived threads").click();
-  await chat.getByRole("button", { name: /^Go on/ }).click();
+  await chat.getByRole("button", { name: /^Shared with the CLI/ }).click();
   await chat.getByText("This thread is archived").waitFor();
 
   const cli = bareServer(editor.sandbox);

@@ -32,7 +32,7 @@ afterAll(async () => {
 const family = () => descendantsOf(editor.server.pid);
 const codex = () => family().find(({ command }) => command.includes("/codex app-server"));
 
-test('a user with no Codex gets to a first reply through "Install Codex"', async () => {
+test('a user with no Codex gets to a first reply through "Install Codex", and nothing that it started survives a killed extension host', async () => {
   const chat = await editor.openChat();
   const install = chat.getByRole("button", { name: "Install Codex" });
   const { sendTarball } = registry;
@@ -51,9 +51,7 @@ test('a user with no Codex gets to a first reply through "Install Codex"', async
 
   await chat.getByRole("log").getByText("Hello from the installed copy.").waitFor();
   expect(codex().command).toContain(path.join("globalStorage", "codex-threads.codex-threads", "codex"));
-});
 
-test("nothing that Codex started survives a killed extension host", async () => {
   const host = codex().parent;
   const pids = [...descendantsOf(host).map(({ pid }) => pid), ...(await descendants.pids())];
 

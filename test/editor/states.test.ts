@@ -5,6 +5,7 @@ import { openEditor } from "../support/editor.mjs";
 import { fakeCodex } from "../support/fakeCodex";
 import { inspectLook } from "../support/look.mjs";
 import { button, codexServers, composer, turnsEnded } from "../support/panel.mjs";
+import { copiesOf } from "../support/scriptedModel.mjs";
 import { userServer } from "../support/userServer";
 
 async function open(options) {
@@ -81,5 +82,5 @@ test("signed out, too old, crashed, without a token and misconfigured each have 
   writeFileSync(config, sound);
   await button(chat, "Try again").click();
   await turnsEnded(chat, 1);
-  expect(JSON.stringify(editor.model.last.input)).toContain("Keep me");
+  expect(copiesOf(editor.model.last, "Keep me")).toBe(1);
 });

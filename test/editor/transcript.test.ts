@@ -1,17 +1,9 @@
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { expectGone } from "../support/descendants";
-import { openEditor } from "../support/editor.mjs";
-import {
-  button,
-  codexServers,
-  composer,
-  dialog,
-  newThread,
-  transcript,
-  turnsEnded,
-} from "../support/panel.mjs";
+import { button, codexServers, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
 import { gate, run, say } from "../support/scriptedModel.mjs";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 let editor, model, chat;
 const activeTab = () => editor.page.locator(".tab.active").innerText();
@@ -20,7 +12,9 @@ const distanceFromEnd = () =>
   transcript(chat).evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight);
 
 beforeAll(async () => {
-  editor = await openEditor({ files: { "設計/a b.txt": "1\n2\nthree\n", "a.txt": "a\n", "b.txt": "b\n" } });
+  editor = await openSharedEditor({
+    files: { "設計/a b.txt": "1\n2\nthree\n", "a.txt": "a\n", "b.txt": "b\n" },
+  });
   ({ model } = editor);
   // Keeps hold of the one handle that a page gets to its host, as script that had got into it could.
   await editor.page.addInitScript(() => {
@@ -30,10 +24,18 @@ beforeAll(async () => {
       get: () => () => (window.capturedApi = acquire()),
     });
   });
-  chat = await editor.openChat();
 });
-beforeEach(() => newThread(chat));
+beforeEach(async () => {
+  chat = await editor.reset();
+});
 afterAll(() => editor?.close());
+
+/** Sets the panel's clock ahead for the rest of the test. */
+async function skipAhead(ms) {
+  const realNow = await chat.evaluateHandle(() => Date.now);
+  await realNow.evaluate((now, by) => void (Date.now = () => now() + by), ms);
+  onTestFinished(() => realNow.evaluate((now) => void (Date.now = now)));
+}
 
 async function turn(...replies) {
   model.script(...replies);
@@ -143,7 +145,6 @@ test("a hung Codex is named, and a Stop that it ignores leads to a restart", asy
   await chat.getByText("So far").waitFor();
   const [server] = codexServers(editor);
   process.kill(server, "SIGSTOP");
-  const skipAhead = (ms) => chat.evaluate((by) => ((now) => (Date.now = () => now() + by))(Date.now), ms);
   await chat.getByText("Codex is not answering.").waitFor({ timeout: 60_000 });
   await button(chat, "Stop").click();
   await skipAhead(6000);

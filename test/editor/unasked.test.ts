@@ -1,18 +1,20 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { openEditor } from "../support/editor.mjs";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, transcript, turnsEnded } from "../support/panel.mjs";
 import { writeFiles } from "../support/sandbox.mjs";
 import { callTool, gate, runEscalated, say } from "../support/scriptedModel.mjs";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 let editor, model, chat;
 
 beforeAll(async () => {
-  editor = await openEditor();
+  editor = await openSharedEditor();
   ({ model } = editor);
-  chat = await editor.openChat();
+});
+beforeEach(async () => {
+  chat = await editor.reset();
 });
 afterAll(() => editor?.close());
 
@@ -49,6 +51,9 @@ test("a reload pauses a goal and says that it cut the turn off, and Resume and C
 test("a new hook can be read and trusted from the panel, and a message that it blocks shows why", async () => {
   const hook = (command) => [{ hooks: [{ type: "command", command }] }];
   const command = "touch checked; echo 'That looks like an API key.' >&2; exit 2";
+  await editor.send("Before the hook");
+  await turnsEnded(chat, 1);
+  onTestFinished(() => rmSync(path.join(editor.sandbox.codexHome, "hooks.json")));
   writeFiles(editor.sandbox.codexHome, {
     "hooks.json": JSON.stringify({ hooks: { UserPromptSubmit: hook(command), Stop: hook("npm run lint") } }),
   });
@@ -67,5 +72,5 @@ test("a new hook can be read and trusted from the panel, and a message that it b
   await expect.poll(() => chat.locator(".unseen[role=status]").textContent()).toContain("an API key");
   await inspectLook(editor, chat, "hook-blocked");
   expect(existsSync(path.join(editor.sandbox.workspace, "checked"))).toBe(true);
-  expect(model.requests).toHaveLength(5);
+  expect(model.requests).toHaveLength(1);
 });

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { git } from "../support/changes";
-import { openEditor } from "../support/editor.mjs";
 import { button } from "../support/panel.mjs";
 import { gate, patch, run, say, waitFor } from "../support/scriptedModel.mjs";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 import { textIn } from "../support/typist.mjs";
 
 const original = `// Retries a task.
@@ -56,38 +56,54 @@ async function save() {
 }
 const change = (from, to) => patch("*** Update File: retry.js", "@@", `-${from}`, `+${to}`);
 
-beforeAll(async () => {
-  editor = await openEditor({
-    files: { "retry.js": original, "numbers.txt": "1\n-\n2\n-\n3\n-\n4\n" },
-    settings: { "editor.quickSuggestions": { other: "off" }, "git.enabled": false },
-    prepare: ({ sandbox }) => git(sandbox.workspace, "init", "add .", "commit -m one"),
-  });
-  ({ page } = editor);
-  chat = await editor.openChat();
-});
-afterAll(() => editor?.close());
-
-test("Review shows what patches and commands changed in one multi-file diff", async () => {
+/** A turn that leaves three hunks in retry.js, and a file that a command made. */
+async function changeThreePlaces() {
   const ended = await turn(
     patch(
       ...["*** Update File: retry.js", "@@", "-const tries = 1;", "+const tries = 3;", "+const factor = 2;"],
       ...["@@", '-  console.log("retrying");'],
       ...["@@", "-  return false;", '+  throw new Error("gave up");'],
     ),
-    run("sleep 0.2; echo from a command > notes.txt"),
+    run("echo from a command > notes.txt"),
   );
   await ended();
+}
+
+async function openWithThreeHunks() {
+  await changeThreePlaces();
+  await editor.openFile("retry.js");
+  await expect.poll(hunkCount).toBe(3);
+}
+
+async function openUnchanged() {
+  await editor.openFile("retry.js");
+  await expect.poll(inEditor).toBe(original);
+}
+
+beforeAll(async () => {
+  editor = await openSharedEditor({
+    files: { "retry.js": original, "numbers.txt": "1\n-\n2\n-\n3\n-\n4\n" },
+    settings: { "editor.quickSuggestions": { other: "off" }, "git.enabled": false },
+    prepare: ({ sandbox }) => git(sandbox.workspace, "init", "add .", "commit -m one"),
+  });
+  ({ page } = editor);
+});
+beforeEach(async () => {
+  chat = await editor.reset();
+});
+afterAll(() => editor?.close());
+
+test("Review shows what patches and commands changed in one multi-file diff", async () => {
+  await changeThreePlaces();
   await chat.getByRole("log").getByRole("button", { name: "Review", exact: true }).click();
   const diff = page.locator(".multiDiffEditor");
   await diff.getByText("from a command").waitFor();
   await diff.locator(".line-insert").first().waitFor();
   await editor.screenshot("review");
-  await editor.command("View: Close All Editors");
 });
 
 test("hunks are marked in the editor, and show their old lines", async () => {
-  await editor.openFile("retry.js");
-  await expect.poll(hunkCount).toBe(3);
+  await openWithThreeHunks();
   for (const theme of ["light", "highContrast", "dark"]) {
     await editor.setTheme(theme);
     await editor.screenshot(`marks-${theme}`, ".part.editor");
@@ -99,7 +115,8 @@ test("hunks are marked in the editor, and show their old lines", async () => {
   await page.locator(".peekview-widget").waitFor({ state: "hidden" });
 });
 
-test("Keep and Undo settle one hunk each, by click and by keys", async () => {
+test("Keep and Undo settle one hunk each, which outlasts a reload, and Undo turn and Redo keep the user's edits", async () => {
+  await openWithThreeHunks();
   await lenses("Keep").first().click();
   await expect.poll(hunkCount).toBe(2);
   await typeAtEndOf("Retries", "");
@@ -110,18 +127,16 @@ test("Keep and Undo settle one hunk each, by click and by keys", async () => {
   await expect.poll(inEditor).toContain("retrying");
   await expect.poll(hunkCount).toBe(1);
   expect(onDisk()).toMatch(/tries = 3[^]*retrying[^]*gave up/);
-});
 
-test("marks come back after a reload, before the panel is opened", async () => {
+  // The marks come back before the panel is opened.
   await page.locator(".activitybar .action-item", { has: page.getByLabel(/^Explorer/) }).click();
   await page.locator(".explorer-folders-view").waitFor();
   await editor.reload();
   await editor.openFile("retry.js");
   await expect.poll(hunkCount).toBe(1);
   chat = await editor.openChat();
-});
 
-test("Undo turn keeps unsaved edits unsaved, and the file can still be saved", async () => {
+  // Unsaved edits stay unsaved, and the file can still be saved.
   await typeAtEndOf("Retries", " Mine.");
   await button(chat, "Undo turn").click();
   await expect.poll(inEditor).toBe(original.replace("task.", "task. Mine."));
@@ -129,28 +144,29 @@ test("Undo turn keeps unsaved edits unsaved, and the file can still be saved", a
   await button(chat, "Redo turn").waitFor();
   await save();
   await expect.poll(() => onDisk()).toBe(original.replace("task.", "task. Mine."));
-});
 
-test("Redo works, marks have an off switch, and a commit clears them", async () => {
   await button(chat, "Redo turn").click();
   await expect.poll(() => onDisk()).toMatch(/Mine[^]*tries = 3[^]*retrying[^]*gave up/);
   await button(chat, "Undo turn").waitFor();
   await editor.openFile("retry.js");
-
   await expect.poll(hunkCount).toBe(2);
+});
+
+test("marks have an off switch, and a commit clears them", async () => {
+  await openWithThreeHunks();
   editor.configure({ "codexThreads.reviewMarks": false });
   await expect.poll(hunkCount).toBe(0);
   editor.configure({ "codexThreads.reviewMarks": true });
-  await expect.poll(hunkCount).toBe(2);
+  await expect.poll(hunkCount).toBe(3);
   git(editor.sandbox.workspace, "commit -am two");
   await expect.poll(hunkCount).toBe(0);
 });
 
 test("a patch to a file that is being typed in keeps both, and only the patch is undone", async () => {
   const typing = gate();
-  const asked = editor.model.requests.length;
+  await openUnchanged();
   const ended = await turn([waitFor(typing), change("const delay = 100;", "const delay = 250;")]);
-  await expect.poll(() => editor.model.requests.length).toBeGreaterThan(asked);
+  await expect.poll(() => editor.model.requests.length).toBe(1);
   await typeAtEndOf("retrying", " //");
   await expect.poll(isDirty).toBe(true);
   typing.open();
@@ -165,10 +181,11 @@ test("a patch to a file that is being typed in keeps both, and only the patch is
   await button(chat, "Undo turn").last().click();
   await expect.poll(() => onDisk()).toContain("delay = 100");
   expect(onDisk()).toContain(words);
+  await expect.poll(inEditor).toContain("delay = 100");
 });
 
 test("asks once whether to save before a turn, and what is saved during one stays the user's", async () => {
-  await expect.poll(inEditor).toContain("delay = 100");
+  await openUnchanged();
   await typeAtEndOf("Retries", " Before.");
   const ended = await turn(
     run("cp retry.js seen.txt; until grep -q During retry.js; do sleep 0.1; done", { yield_time_ms: 30_000 }),
@@ -184,14 +201,19 @@ test("asks once whether to save before a turn, and what is saved during one stay
   await chat.locator(".row-turn").last().getByRole("button", { name: "Undo turn" }).click();
   await expect.poll(() => existsSync(at("seen.txt"))).toBe(false);
   expect(onDisk()).toContain("Before. During.");
+
+  await typeAtEndOf("Retries", " Unasked.");
+  await expect.poll(isDirty).toBe(true);
+  const endedUnasked = await turn();
+  await endedUnasked();
+  expect(onDisk()).toContain("Unasked.");
 });
 
 test("an overlap with unsaved edits is shown, and nothing is overwritten", async () => {
-  await typeAtEndOf("Retries", " Unasked.");
+  await openUnchanged();
   const ended = await turn(change("const delay = 100;", "const delay = 5;"));
   await ended();
   await expect.poll(inEditor).toContain("delay = 5;");
-  expect(onDisk()).toContain("Unasked.");
   await typeAtEndOf("delay = 5", " // mine");
   await expect.poll(inEditor).toContain("delay = 5; // mine");
   await button(chat, "Undo turn").last().click();

@@ -6,16 +6,24 @@ import * as vscode from "vscode";
 
 const extension = () => vscode.extensions.getExtension("codex-threads.codex-threads");
 
+async function watchActivation() {
+  const starters = [];
+  const record = () => starters.push(new Error().stack);
+  subscribe("child_process", record);
+  await extension().activate();
+  // Room for work that activation set off without waiting for it. No event says that there is none.
+  await sleep(1500);
+  unsubscribe("child_process", record);
+  return starters;
+}
+
+let activation;
+/** It happens once, whichever case asks first. Gives the stack of each process that was started meanwhile. */
+const activate = () => (activation ??= watchActivation());
+
 export default {
   async "activation starts no process"() {
-    const starters = [];
-    const record = () => starters.push(new Error().stack);
-    subscribe("child_process", record);
-    await extension().activate();
-    // Room for work that activation set off without waiting for it.
-    await sleep(1500);
-    unsubscribe("child_process", record);
-
+    const starters = await activate();
     const ours = starters.filter((stack) => stack.includes(extension().extensionPath));
     assert.deepEqual(ours, []);
     // The editor may have activated us before we listened, but even `codex --version` leaves a folder here.
@@ -23,7 +31,7 @@ export default {
   },
 
   async "every command in the manifest is registered"() {
-    await extension().activate();
+    await activate();
     const registered = await vscode.commands.getCommands();
     const declared = extension().packageJSON.contributes.commands.map(({ command }) => command);
     assert.ok(declared.length > 0);
