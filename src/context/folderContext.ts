@@ -1,18 +1,20 @@
 import { realpath } from "node:fs/promises";
 import type { Disposable, Event } from "vscode-jsonrpc/node";
 import { errorMessage } from "../base/errors";
-import { isInside } from "../base/paths";
+import { displayPath, isInside } from "../base/paths";
 import type { Store } from "../base/store";
 import type { ServerRequestAnswers } from "../protocol/serverRequests";
 import type { Link } from "../server/server";
+import { garbledWarning } from "./decode";
+import { excluder } from "./exclude";
 import { appendNote, ensureMemory, sharedMemory } from "./memory";
 import { contentOf, refusalFor } from "./reader";
-import { excluder, rebase } from "./scope";
-import { type FolderOptions, Workspace } from "./snapshot";
+import { rebase } from "./scope";
 import { ThreadContext } from "./threadContext";
 import type { EditorQueries } from "./tools/queries";
 import { runEditorTool } from "./tools/run";
 import type { SkillInfo, SkillProblem } from "./types";
+import { type FolderOptions, Workspace } from "./workspace";
 
 /** Codex refuses a message of more than 1,048,576 characters. */
 const MAX_ATTACHMENT_BYTES = 1_000_000;
@@ -71,14 +73,14 @@ export class FolderContext {
   }
 
   async remember(note: string): Promise<void> {
-    await appendNote(await this.memoryFile(), note);
+    await appendNote(await this.memoryFile(), note, this.options.textCodec);
   }
 
   /** Adds a note to the folder's `MEMORY.md`, and returns its path. */
   async share(note: string): Promise<string> {
     const [scope] = await this.workspace.scopes();
     const file = await sharedMemory(scope);
-    await appendNote(file, note);
+    await appendNote(file, note, this.options.textCodec);
     return file;
   }
 
@@ -108,13 +110,15 @@ export class FolderContext {
       }
       const buffer = this.options.unsavedTexts().get(real);
       if (buffer !== undefined && buffer.length > MAX_ATTACHMENT_BYTES) return { refused: "it is too large" };
-      const content =
-        buffer === undefined
-          ? await this.workspace.reader.read(real, MAX_ATTACHMENT_BYTES)
-          : contentOf(buffer);
-      return "refused" in content
-        ? { refused: content.refused }
-        : { text: content.text, unsaved: buffer !== undefined };
+      const saved = await this.workspace.reader.read(real, MAX_ATTACHMENT_BYTES);
+      const content = buffer === undefined ? saved : contentOf(buffer);
+      if ("refused" in content) return { refused: content.refused };
+      const garbled = "garbled" in saved && saved.garbled && content.text.includes("\ufffd");
+      return {
+        text: content.text,
+        unsaved: buffer !== undefined,
+        ...(garbled && { warning: garbledWarning(displayPath(this.options.folder, file)) }),
+      };
     } catch (error) {
       return { refused: refusalFor(error).refused };
     }

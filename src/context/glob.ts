@@ -1,11 +1,19 @@
 import { readdir } from "node:fs/promises";
 import path from "node:path";
 import picomatch from "picomatch";
-import { globMatcher } from "./scope";
 
 const MAX_FOLDERS = 2000;
 const MAX_MATCHES = 1000;
 const neverEntered = new Set([".git", "node_modules"]);
+
+export function globMatcher(globs: string[]): (relativePath: string) => boolean {
+  const options = { dot: true, nocase: process.platform !== "linux", nonegate: true };
+  const matches = picomatch(
+    globs.map((glob) => glob.normalize()),
+    options,
+  );
+  return (relativePath) => matches(relativePath.normalize());
+}
 
 /** The fixed folder at the start of a pattern, and the glob below it. A plain path has no glob. */
 export function splitGlob(pattern: string): { base: string; glob: string } {

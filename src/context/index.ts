@@ -1,11 +1,13 @@
+export { decode } from "./decode";
 export { FolderContext } from "./folderContext";
 export { projectHistory } from "./history";
 export { lackedBy } from "./load";
 export { estimateTokens, wrapUntrusted } from "./prompt";
 export { defaultContextSettings } from "./settings";
 export { scaffoldSkill, skillNameProblem } from "./skills/scaffold";
-export type { FolderOptions, Snapshot } from "./snapshot";
+export type { Snapshot } from "./snapshot";
 export type { ThreadContext } from "./threadContext";
 export { editorTools } from "./tools/definitions";
 export type { EditorQueries } from "./tools/queries";
 export type * from "./types";
+export type { FolderOptions } from "./workspace";

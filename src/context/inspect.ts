@@ -1,4 +1,7 @@
 import path from "node:path";
+import { load as parseYaml } from "js-yaml";
+import * as z from "zod";
+import { garbledWarning } from "./decode";
 import type { LeftOut, Source } from "./files/sources";
 import type { Knowledge } from "./journal";
 import type { PlanDraft } from "./planDraft";
@@ -31,7 +34,7 @@ export async function inspect(
     limitTokens,
     staleTokens: known.staleTokens,
     offerCompact: known.staleTokens > limitTokens * STALE_SHARE,
-    warnings: draft.warnings,
+    warnings: [...draft.warnings, ...[...draft.garbled.values()].map(garbledWarning)],
   };
 }
 
@@ -109,8 +112,14 @@ async function skillRow(
   };
 }
 
-/** A skill can ask Codex to keep it out of the model's catalogue. */
+const hidingPolicy = z.object({ policy: z.object({ allow_implicit_invocation: z.literal(false) }) });
+
+/** In its `agents/openai.yaml`, a skill can ask Codex to keep it out of the model's catalogue. */
 async function isHiddenFromModel(skill: Skill, reader: FileReader): Promise<boolean> {
-  const policy = await reader.read(path.join(path.dirname(skill.path), "agents", "openai.yaml"), 100_000);
-  return "text" in policy && /^\s*allow_implicit_invocation:\s*false\b/m.test(policy.text);
+  const file = await reader.read(path.join(path.dirname(skill.path), "agents", "openai.yaml"), 100_000);
+  try {
+    return "text" in file && hidingPolicy.safeParse(parseYaml(file.text)).success;
+  } catch {
+    return false;
+  }
 }

@@ -32,7 +32,8 @@ export function loadsFor(
     if (saved?.text.trim() && (codexReads === "always" || (codexReads === "chain" && codexReadsChain))) {
       native[path] = {
         name,
-        version: saved.encoding === "utf-8" ? saved.version : `garbled ${saved.version}`,
+        // A version that matches no text makes the plan send the editor's text after Codex's misreading.
+        version: saved.codexAgrees ? saved.version : `garbled ${saved.version}`,
       };
     }
   }
@@ -85,7 +86,7 @@ const codexDistrusts = (folder: string, { projects }: Partial<CodexConfig>) =>
   );
 
 function codexReadsRight({ saved, content, unsaved, leftOut }: Source): boolean {
-  if (saved?.encoding !== "utf-8" || saved.bom) return false;
+  if (saved?.savedAs !== "utf8" || !saved.codexAgrees) return false;
   return content ? !unsaved : leftOut?.cause === "empty" && !saved.text.trim();
 }
 

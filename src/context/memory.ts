@@ -1,16 +1,21 @@
-import { appendFile, lstat, mkdir, readFile, realpath, stat } from "node:fs/promises";
+import { isAscii, isUtf8 } from "node:buffer";
+import { appendFile, lstat, mkdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
-import iconv from "iconv-lite";
+import { errorCode } from "../base/errors";
 import { isInside } from "../base/paths";
 import type { Store } from "../base/store";
-import { decodeText } from "../base/text";
+import { BOM, decode, unicodeForms } from "./decode";
 import type { Scope } from "./scope";
+import type { TextCodec } from "./types";
 
 export const memoryPath = (store: Store): string => path.join(store.dir, "memory.md");
 
 export async function ensureMemory(store: Store): Promise<string> {
   await mkdir(store.dir, { recursive: true, mode: 0o700 });
-  await appendFile(memoryPath(store), "");
+  // With a BOM, the editor reads our own file as UTF-8 whatever `files.encoding` says.
+  await writeFile(memoryPath(store), BOM, { flag: "wx" }).catch((error: unknown) => {
+    if (errorCode(error) !== "EEXIST") throw error;
+  });
   return memoryPath(store);
 }
 
@@ -33,20 +38,39 @@ export async function sharedMemory({ folder, root, isExcluded }: Scope): Promise
   );
 }
 
-/** Adds a list item in the file's own encoding and line endings. Appending is safe with two windows. */
-export async function appendNote(file: string, note: string): Promise<void> {
+/** Adds a list item in the file's own encoding and line endings, or rejects and leaves the file as it is. */
+export async function appendNote(file: string, note: string, codec: TextCodec): Promise<void> {
   if (!note.trim()) throw new Error("The note is empty. Write what Codex should remember.");
-  const existing = decodeText(await readFile(file).catch(() => Buffer.alloc(0)));
-  if (!existing) throw new Error(`${file} is not a text file, so the note was not added.`);
-  const { text, encoding } = existing;
-  const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  const gap = text === "" || text.endsWith("\n") ? "" : newline;
-  const item = `${gap}- ${note.trim().split(/\r?\n/).join(`${newline}  `)}${newline}`;
-  const bytes = iconv.encode(item, encoding);
-  if (!encoding.startsWith("utf-") && iconv.decode(bytes, encoding) !== item) {
+  const existing = await bytesOf(file);
+  const decoded = await decode(existing, file, codec);
+  if (!decoded) throw new Error(`${file} is not a text file, so the note was not added.`);
+  if (decoded.garbled) {
     throw new Error(
-      `${file} is saved as ${encoding}, which cannot hold this note. Save it as UTF-8 and try again.`,
+      `Some characters of ${file} could not be read, so the note was not added. Set files.encoding to the file's encoding, and try again.`,
     );
   }
-  await appendFile(file, bytes);
+  const text = decoded.editorText;
+  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const gap = text === "" || text.endsWith("\n") ? "" : newline;
+  const item = `${gap}- ${note.trim().toWellFormed().split(/\r?\n/).join(`${newline}  `)}${newline}`;
+
+  // The editor does not say which encoding it read, so we take the bytes that it reads back as the note.
+  for (const addition of [await codec.encode(item, file), ...unicodeForms(item)]) {
+    const whole = Buffer.concat([existing, addition]);
+    // A UTF-8 file must stay one, even where `files.encoding` makes the editor read it as something else.
+    if (decoded.savedAs !== "other" && !isAscii(existing) && !isUtf8(whole)) continue;
+    if ((await codec.decode(whole, file).catch(() => undefined)) !== text + item) continue;
+    // The editor's answers take time, in which the file may have been saved again.
+    if (!existing.equals(await bytesOf(file))) return appendNote(file, note, codec);
+    return appendFile(file, addition);
+  }
+  throw new Error(
+    `The note cannot be written in the encoding of ${file}, so it was not added. Open the file and add it there.`,
+  );
 }
+
+const bytesOf = (file: string): Promise<Buffer> =>
+  readFile(file).catch((error: unknown) => {
+    if (errorCode(error) === "ENOENT") return Buffer.alloc(0);
+    throw error;
+  });

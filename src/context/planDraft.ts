@@ -9,6 +9,8 @@ export class PlanDraft {
   readonly inputs: UserInput[] = [];
   readonly changes: SyncChange[] = [];
   readonly warnings: string[] = [];
+  /** The label of each source that the model has, or will get, with replacement characters from decoding, by id. */
+  readonly garbled = new Map<string, string>();
   readonly notices: string[] = [];
   /** What this message tells the model anew, by id. */
   readonly told: Record<string, Told> = {};

@@ -1,9 +1,11 @@
+import { createHash } from "node:crypto";
 import { type BigIntStats, constants } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import pLimit from "p-limit";
 import { errorCode, errorMessage } from "../base/errors";
-import { decodeText } from "../base/text";
-import { digest, estimateTokens, wellFormed } from "./prompt";
+import { decode, type Decoded } from "./decode";
+import { digest, estimateTokens } from "./prompt";
+import type { TextCodec } from "./types";
 
 export interface Content {
   /** With LF line endings, so that a file reads the same however it was saved. */
@@ -12,12 +14,7 @@ export interface Content {
   tokens: number;
 }
 
-export interface FileContent extends Content {
-  /** With the file's own line endings. */
-  raw: string;
-  encoding: string;
-  bom: boolean;
-}
+export type FileContent = Content & Decoded;
 
 /** `refused` completes "left out because …". */
 export interface Refusal {
@@ -27,7 +24,7 @@ export interface Refusal {
 }
 
 export function contentOf(raw: string): Content {
-  const text = wellFormed(raw.replace(/\r\n?/g, "\n"));
+  const text = raw.replace(/\r\n?/g, "\n").toWellFormed();
   return { text, version: digest(text), tokens: estimateTokens(text) };
 }
 
@@ -39,25 +36,35 @@ export function refusalFor(error: unknown): Refusal {
   return { refused: `it cannot be read (${code ?? errorMessage(error)})` };
 }
 
-export const stampOf = ({ dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string =>
+/** Differs after any write, unless two writes fall within one tick of the file system's clock. */
+const stampOf = ({ dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string =>
   [dev, ino, size, mtimeNs, ctimeNs].join();
 
 interface Cached {
   stamp: string;
+  /** When we first saw this stamp. */
   firstSeen: number;
-  /** Read so long after the stamp first showed that any later write must get another. */
+  /** The file was read more than a clock tick after `firstSeen`, so the stamp alone proves it unchanged. */
   settled: boolean;
-  result: FileContent | Refusal;
+  /** What `result` was decoded from: a hash of the bytes, and the version of the encoding settings. */
+  hash: string;
+  settings: string;
+  result: Promise<FileContent | Refusal>;
 }
 
 const MAX_OPEN_FILES = 16;
 const MAX_CACHED_BYTES = 64 * 1024 * 1024;
 
-/** Reads text files, and reads them again only when they may have changed. */
+/**
+ * Reads text files as the editor does. Decoding costs a round trip to the window, which is slow over a remote
+ * link, so a file is decoded again only when its bytes or the encoding settings have changed.
+ */
 export class FileReader {
   private readonly cache = new Map<string, Cached>();
   private cachedBytes = 0;
   private readonly limit = pLimit(MAX_OPEN_FILES);
+
+  constructor(private readonly codec: TextCodec) {}
 
   async read(file: string, maxBytes: number): Promise<FileContent | Refusal> {
     try {
@@ -70,23 +77,36 @@ export class FileReader {
 
   private async readThroughCache(file: string, stats: BigIntStats, maxBytes: number) {
     const stamp = stampOf(stats);
+    const settings = this.codec.settingsVersion();
     const cached = this.cache.get(file);
-    if (cached?.stamp === stamp && cached.settled) return cached.result;
+    if (cached?.stamp === stamp && cached.settled && cached.settings === settings) return cached.result;
 
     const now = performance.now();
     const firstSeen = cached?.stamp === stamp ? cached.firstSeen : now;
-    const result = await this.limit(() => readText(file, maxBytes));
-    this.cachedBytes += Number(stats.size);
+    // Decoding stays outside the limit, so that the round trips of many files overlap.
+    const bytes = await this.limit(() => readBytes(file, maxBytes));
+    if ("refused" in bytes) return bytes;
+    const hash = createHash("sha256").update(bytes).digest("hex");
+    const latest = this.cache.get(file);
+    const result =
+      latest?.hash === hash && latest.settings === settings ? latest.result : this.decodeAnew(bytes, file);
+    const settled = now - firstSeen > clockTickMs(stats);
+    this.cache.set(file, { stamp, firstSeen, settled, hash, settings, result });
+    return result;
+  }
+
+  private async decodeAnew(bytes: Buffer, file: string): Promise<FileContent | Refusal> {
+    this.cachedBytes += bytes.length;
     if (this.cachedBytes > MAX_CACHED_BYTES) {
       this.cache.clear();
       this.cachedBytes = 0;
     }
-    this.cache.set(file, { stamp, firstSeen, settled: now - firstSeen > clockTickMs(stats), result });
-    return result;
+    const decoded = await decode(bytes, file, this.codec);
+    return decoded ? { ...decoded, ...contentOf(decoded.editorText) } : { refused: "it is binary" };
   }
 }
 
-/** Two writes within one tick of the file system's clock share a stamp. FAT ticks every two seconds. */
+/** A time in whole seconds suggests FAT, whose clock ticks every two seconds. */
 const clockTickMs = ({ mtimeNs }: BigIntStats) => (mtimeNs % 1_000_000_000n === 0n ? 2100 : 30);
 
 function unfit(stats: BigIntStats, maxBytes: number): Refusal | undefined {
@@ -99,15 +119,11 @@ function unfit(stats: BigIntStats, maxBytes: number): Refusal | undefined {
   };
 }
 
-async function readText(file: string, maxBytes: number): Promise<FileContent | Refusal> {
+async function readBytes(file: string, maxBytes: number): Promise<Buffer | Refusal> {
   // Without O_NONBLOCK, a file that has just become a pipe would hold a thread for ever.
   const handle = await open(file, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
-    const refusal = unfit(await handle.stat({ bigint: true }), maxBytes);
-    if (refusal) return refusal;
-    const decoded = decodeText(await handle.readFile());
-    if (!decoded) return { refused: "it is binary" };
-    return { ...contentOf(decoded.text), raw: decoded.text, encoding: decoded.encoding, bom: decoded.bom };
+    return unfit(await handle.stat({ bigint: true }), maxBytes) ?? (await handle.readFile());
   } finally {
     await handle.close();
   }

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import path from "node:path";
-import picomatch from "picomatch";
-import { ancestry, displayPath, expandHome, isInside, realPath, startsAtHome } from "../base/paths";
+import { ancestry, expandHome, isInside, realPath, startsAtHome } from "../base/paths";
+import { excluder } from "./exclude";
 import type { ContextSettings } from "./types";
 
 /** A workspace folder, and how far its own files, links and settings may reach. */
@@ -51,30 +51,4 @@ export function entriesOf({ settings }: Scope, name: keyof ContextSettings["user
   return [...new Set([...trusted, ...settings[name]])]
     .filter((entry) => entry.trim())
     .map((entry) => ({ entry, trusted: trusted.includes(entry) }));
-}
-
-export function globMatcher(globs: string[]): (relativePath: string) => boolean {
-  const options = { dot: true, nocase: process.platform !== "linux", nonegate: true };
-  const matches = picomatch(
-    globs.map((glob) => glob.normalize()),
-    options,
-  );
-  return (relativePath) => matches(relativePath.normalize());
-}
-
-const excluders = new Map<string, (relativePath: string) => boolean>();
-
-/** As in `.gitignore`, a bare name matches at any depth, and a folder takes its contents with it. */
-export function excluder(folder: string, exclude: string[]): (file: string) => boolean {
-  const key = exclude.join("\n");
-  const matches = excluders.get(key) ?? globMatcher(exclude.flatMap(excludeGlobs));
-  excluders.set(key, matches);
-  return (file) => matches(displayPath(folder, file).replaceAll(path.sep, "/").replace(/^\/+/, ""));
-}
-
-function excludeGlobs(pattern: string): string[] {
-  const bare = pattern.trim().replace(/\/+$/, "");
-  if (!bare) return [];
-  const glob = bare.includes("/") ? bare.replace(/^\.?\//, "") : `**/${bare}`;
-  return [glob, `${glob}/**`];
 }

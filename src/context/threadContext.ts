@@ -4,11 +4,12 @@ import { errorMessage } from "../base/errors";
 import { including, without } from "../base/lists";
 import type { Store, StoredDocument } from "../base/store";
 import type { Notification } from "../protocol/notifications";
+import { garbledWarning } from "./decode";
 import { inspect } from "./inspect";
 import { isUnconfirmed, replay, upTo, withCompaction } from "./journal";
 import { draftPlan } from "./plan";
 import { rebase } from "./scope";
-import type { Snapshot, Workspace } from "./snapshot";
+import type { Snapshot } from "./snapshot";
 import { type Journal, journalFormat, type ThreadChoices, threadChoicesFormat } from "./stored";
 import type {
   ContextAction,
@@ -19,6 +20,7 @@ import type {
   ReadOptions,
   ThreadLoad,
 } from "./types";
+import type { Workspace } from "./workspace";
 
 /** Each costs a look-up before every turn, so a thread keeps only the latest. */
 const MAX_VISITED = 500;
@@ -54,7 +56,9 @@ export class ThreadContext {
   async plan(snapshot: Snapshot, options: PlanOptions): Promise<ContextPlan> {
     const { messageId } = options;
     const known = replay(await this.journal.read());
-    const { additionalContext, inputs, changes, warnings, told } = draftPlan(snapshot, options, known);
+    const { additionalContext, inputs, changes, warnings, garbled, told } = draftPlan(snapshot, options, known);
+    // The transcript warns when such a text is sent, and not again with every later message.
+    for (const [id, label] of garbled) if (id in told) warnings.push(garbledWarning(label));
     const isNews = !known.started || Object.keys(told).length > 0;
     this.quietMessage = isNews ? undefined : messageId;
     await Promise.all([

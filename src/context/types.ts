@@ -20,6 +20,10 @@ export type UnsavedTexts = () => ReadonlyMap<string, string>;
 export interface TextCodec {
   /** Rejects for a binary file. */
   decode(bytes: Uint8Array, file: string): Promise<string>;
+  /** In the encoding that the settings name for the file, whatever the file holds now. */
+  encode(text: string, file: string): Promise<Uint8Array>;
+  /** Changes whenever a setting does that could make the same bytes decode differently. */
+  settingsVersion(): string;
 }
 
 export interface ReadOptions {
@@ -129,6 +133,6 @@ export interface SkillInfo {
 export interface SkillProblem {
   path: string;
   message: string;
-  /** Saving the file as UTF-8 without a BOM repairs it. */
+  /** The encoding is the cause, and is known for certain, so the file can be converted to UTF-8. */
   fixable: boolean;
 }

@@ -78,12 +78,11 @@ export function splitLines(
   });
 }
 
-/**
- * One line of JSON that Codex can parse. It drops a message with a lone surrogate unanswered, so those
- * become U+FFFD. They are the only surrogates that `JSON.stringify` writes as escapes.
- */
-export function encodeMessage(message: object): string {
-  return JSON.stringify(message).replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, (escape) =>
-    escape === "\\\\" ? escape : "\ufffd",
-  );
+/** One line of JSON. Codex never answers a message with half a surrogate pair in it, so those become U+FFFD. */
+export const encodeMessage = (message: object): string => JSON.stringify(message, wellFormed);
+
+function wellFormed(_key: string, value: unknown): unknown {
+  if (typeof value === "string") return value.toWellFormed();
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key.toWellFormed(), inner]));
 }

@@ -1,11 +1,11 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import path from "node:path";
-import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { contextThread } from "../support/contextThread";
 import { allText, expectCopies, itemWith, news, skill } from "../support/modelView";
 import { writeFiles } from "../support/sandbox.mjs";
 import { patch } from "../support/scriptedModel.mjs";
+import { utf16le } from "../support/textCodec";
 
 const posix = process.platform !== "win32";
 const repo = { ".git/HEAD": "ref: refs/heads/main\n" };
@@ -114,14 +114,14 @@ describe("sources", () => {
 
   test("personal memory is synced from our storage, and shared only on request", async () => {
     const t = await contextThread({
-      files: { "MEMORY.md": iconv.encode("# Équipe\r\nTEAM", "utf-16le", { addBOM: true }) },
+      files: { "MEMORY.md": utf16le("# Équipe\r\nTEAM") },
     });
     await t.context.remember("PRIVATE_NOTE");
     expectCopies(await t.send(), { PRIVATE_NOTE: 1 });
     expect(await t.context.memoryFile()).toContain(t.sandbox.storage);
     await t.context.share("SHARED_NOTE é");
-    expect(iconv.decode(readFileSync(t.path("MEMORY.md")), "utf-16le")).toBe(
-      "# Équipe\r\nTEAM\r\n- SHARED_NOTE é\r\n",
+    expect(readFileSync(t.path("MEMORY.md"))).toEqual(
+      utf16le("# Équipe\r\nTEAM\r\n- SHARED_NOTE é\r\n"),
     );
     expectCopies(await t.send(), { PRIVATE_NOTE: 1, "SHARED_NOTE é": 1 });
     await expect(t.context.remember(" ")).rejects.toThrow("empty");

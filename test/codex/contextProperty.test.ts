@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
 import fc from "fast-check";
-import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { contextThread } from "../support/contextThread";
 import { allText, skill } from "../support/modelView";
 import { httpError, run, usage } from "../support/scriptedModel.mjs";
 import { killCodex } from "../support/session";
+import { utf16le } from "../support/textCodec";
 
 const skillFile = ".agents/skills/s/SKILL.md";
 const files = ["AGENTS.md", "SOUL.md", ".agents/context/a.md", "pinned.txt", skillFile];
@@ -63,7 +63,7 @@ test("after every delivered turn, what the model was last told equals the worksp
       const text = textOf(file, version);
       if (!version) rmSync(t.path(file), { force: true });
       else if (file === skillFile) t.sandbox.write({ [file]: skill("s", text) });
-      else if (form !== "unsaved") t.sandbox.write({ [file]: iconv.encode(text, form) });
+      else if (form !== "unsaved") t.sandbox.write({ [file]: form === "utf-8" ? text : utf16le(text) });
       else {
         t.sandbox.write({ [file]: textOf(file, 9) });
         t.unsaved.set(t.path(file), text);

@@ -1,34 +1,85 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import path from "node:path";
-import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { contextThread } from "../support/contextThread";
-import { allText, expectCopies, news } from "../support/modelView";
+import { allText, expectCopies, news, skill } from "../support/modelView";
 import { writeFiles } from "../support/sandbox.mjs";
 import { copiesOf, inputTexts } from "../support/scriptedModel.mjs";
+import { utf16be, utf16le } from "../support/textCodec";
 
 const posix = process.platform !== "win32";
 const repo = { ".git/HEAD": "ref: refs/heads/main\n" };
 
 describe("files as people save them", () => {
-  const text = "# Règles\nDon’t skip the café test.";
+  const text = "# Règles\nDo the café test.";
+  const legacy = Buffer.from(text, "latin1");
+  const garbled = text.replace(/[èé]/g, "\ufffd");
+  const warningOf = (name) =>
+    expect.stringMatching(new RegExp(`of ${name} could not.*files.encoding.*files.autoGuessEncoding`));
+
   test.for([
-    ["a BOM", Buffer.from(`\ufeff${text}`), text],
-    ["UTF-16 with CRLF", iconv.encode(text.replace("\n", "\r\n"), "utf-16le", { addBOM: true }), text],
-    ["UTF-16 without a BOM", iconv.encode(text, "utf-16be"), text],
-    ["Windows-1252", iconv.encode(text, "windows-1252"), text],
-    ["Shift-JIS", iconv.encode("日本語で答える", "shift_jis"), "日本語で答える"],
-  ])("%s reads the same, in AGENTS.md too", async ([, bytes, expected]) => {
-    const t = await contextThread({ files: { "AGENTS.md": bytes, "SOUL.md": bytes } });
-    expectCopies(await t.send(), { [expected]: 2, "\ufffd": 0, "\ufeff": 0, "\0": 0 });
+    ["a BOM", Buffer.from(`\ufeff${text}`)],
+    ["UTF-16 LE with CRLF", utf16le(text.replace("\n", "\r\n"))],
+    ["UTF-16 BE", utf16be(text)],
+    ["the encoding of the settings", legacy, { encoding: "latin1" }],
+  ])("%s reads the same, in AGENTS.md too", async ([, bytes, settings]) => {
+    const t = await contextThread({ settings, files: { "AGENTS.md": bytes, "SOUL.md": bytes } });
+    expectCopies(await t.send(), { [text]: 2, "\ufffd": 0, "\ufeff": 0, "\0": 0 });
+    expect(t.summary.warnings).toEqual([]);
   });
 
   test("a global AGENTS.md that Codex garbles is followed by its true text", async () => {
     const t = await contextThread({
-      prepare: ({ codexHome }) => writeFiles(codexHome, { "AGENTS.md": iconv.encode(text, "windows-1252") }),
+      settings: { encoding: "latin1" },
+      prepare: ({ codexHome }) => writeFiles(codexHome, { "AGENTS.md": legacy }),
     });
     expectCopies(await t.send(), { [text]: 1 });
+  });
+
+  test("an AGENTS.md in UTF-8 that the editor reads otherwise goes as the editor shows it", async () => {
+    const t = await contextThread({ settings: { encoding: "latin1" }, files: { "AGENTS.md": text } });
+    expectCopies(await t.send(), { [text]: 0, [Buffer.from(text).toString("latin1")]: 1 });
+  });
+
+  test("a garbled file goes with a warning, and goes again once the settings make it readable", async () => {
+    const t = await contextThread({
+      files: { "AGENTS.md": legacy, "pin.txt": legacy, "SOUL.md": "A real \ufffd." },
+    });
+    await t.pin("pin.txt");
+    const warnings = [warningOf("AGENTS.md"), warningOf("pin.txt")];
+    expectCopies(await t.send(), { [garbled]: 2, "A real \ufffd.": 1 });
+    expect(t.summary.warnings).toEqual(warnings);
+    await t.send();
+    expect(t.summary.warnings).toEqual([]);
+    expect((await t.inspect()).warnings).toEqual(warnings);
+    const attach = (name) => t.context.readAttachment(t.path(name));
+    expect(await attach("pin.txt")).toEqual({ text: garbled, unsaved: false, warning: warningOf("pin.txt") });
+    expect((await attach("SOUL.md")).warning).toBeUndefined();
+
+    t.settings.encoding = "latin1";
+    expectCopies(news(await t.send()), { [text]: 2 });
+    expect((await t.inspect()).warnings).toEqual([]);
+  });
+
+  test("a garbled skill that goes as context is named", async () => {
+    const t = await contextThread({
+      folder: "web",
+      others: ["api"],
+      settings: { skillRoots: ["more"] },
+      files: { "web/a": "", "api/more/s/SKILL.md": Buffer.from(skill("s", text), "latin1") },
+    });
+    expectCopies(await t.send("Use $api:s."), { [garbled]: 1 });
+    expect(t.summary.warnings).toEqual([warningOf("the skill api:s")]);
+  });
+
+  test("a file is decoded once, however often it is read or touched", async () => {
+    const t = await contextThread({ settings: { decoded: [] }, files: { "SOUL.md": text } });
+    for (let turn = 0; turn < 3; turn++) await t.send();
+    t.sandbox.write({ "SOUL.md": text });
+    await t.send();
+    expect(t.settings.decoded).toContain(t.path("SOUL.md"));
+    expect(t.settings.decoded).toEqual([...new Set(t.settings.decoded)]);
   });
 
   test("long files arrive whole and in order, and survive compaction", async () => {
@@ -71,6 +122,7 @@ describe("files as people save them", () => {
         files: {
           "AGENTS.md": "TOO_LONG ".repeat(1000),
           [`${dir}/binary.md`]: Buffer.from([0x89, 0x50, 0, 1, 2]),
+          [`${dir}/pdf.md`]: `${"x".repeat(600)}\0`,
           [`${dir}/huge.md`]: "",
           [`${dir}/locked.md`]: "LOCKED",
           [`${dir}/small.md`]: "SMALL",
@@ -87,6 +139,7 @@ describe("files as people save them", () => {
         "AGENTS.md": expect.stringContaining("limit of 1,000"),
         "Personal memory": expect.stringContaining("too large"),
         "binary.md": "it is binary",
+        "pdf.md": "it is binary",
         "huge.md": expect.stringContaining("too large"),
         "loop.md": expect.stringContaining("loop"),
         "pipe.md": expect.stringContaining("pipe"),

@@ -1,11 +1,11 @@
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
-import iconv from "iconv-lite";
 import { expect, test, vi } from "vitest";
 import { scaffoldSkill } from "../../src/context";
 import { contextThread } from "../support/contextThread";
 import { allText, expectCopies, itemWith, news, skill } from "../support/modelView";
 import { writeFiles } from "../support/sandbox.mjs";
+import { utf16le } from "../support/textCodec";
 
 const at = (name, root = ".agents/skills") => `${root}/${name}/SKILL.md`;
 const changes = (t) => Object.fromEntries(t.summary.changes.map(({ label, change }) => [label, change]));
@@ -206,20 +206,47 @@ test("a broken skill is reported with its true cause", async () => {
   const t = await contextThread({
     files: {
       [at("bom")]: `\ufeff${skill("bom")}`,
-      [at("wide")]: iconv.encode(skill("wide"), "utf-16le", { addBOM: true }),
+      [at("wide")]: utf16le(skill("wide")),
+      [at("legacy")]: Buffer.from(skill("legacy", "café"), "latin1"),
       [at("bare")]: "No front matter.",
     },
   });
   await t.send();
-  const problems = t.context.skillProblems.map(({ path: file, message, fixable }) => [
-    path.basename(path.dirname(file)),
-    [message, fixable],
-  ]);
-  expect(Object.fromEntries(problems)).toEqual({
+  const problems = () =>
+    Object.fromEntries(
+      t.context.skillProblems.map(({ path: file, message, fixable }) => [
+        path.basename(path.dirname(file)),
+        [message, fixable],
+      ]),
+    );
+  const byHand = [expect.stringContaining("Reopen with Encoding"), false];
+  expect(problems()).toEqual({
+    legacy: byHand,
     bom: [expect.stringContaining("byte order mark"), true],
-    wide: [expect.stringContaining("UTF-16"), true],
+    wide: [expect.stringContaining("not saved as UTF-8"), true],
     bare: [expect.stringContaining("frontmatter"), false],
   });
+
+  t.settings.guess = "latin1";
+  await t.send();
+  expect(problems().legacy).toEqual(byHand);
+  Object.assign(t.settings, { guess: undefined, encoding: "latin1" });
+  await t.send();
+  expect(problems().legacy).toEqual([expect.not.stringContaining("Reopen"), true]);
+});
+
+test("the inspector reads a skill's wish to stay unlisted as YAML", async () => {
+  const policy = (name) => at(name).replace("SKILL.md", "agents/openai.yaml");
+  const t = await contextThread({
+    files: {
+      [at("hidden")]: skill("hidden"),
+      [policy("hidden")]: "policy: { allow_implicit_invocation: false }",
+      [at("shown")]: skill("shown"),
+      [policy("shown")]: "note: |\n  allow_implicit_invocation: false\n",
+    },
+  });
+  expectCopies(await t.send(), { DESC_hidden: 0, DESC_shown: 1 });
+  expect([(await t.row("hidden")).state, (await t.row("shown")).state]).toEqual(["leftOut", "listed"]);
 });
 
 test("Codex loads a scaffolded skill, and none is overwritten", async () => {

@@ -1,10 +1,7 @@
-import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { editorTools, estimateTokens, projectHistory, wrapUntrusted } from "../../src/context";
 import { entriesFor } from "../../src/context/entries";
-import { excluder } from "../../src/context/scope";
-import { defaultContextSettings } from "../../src/context/settings";
 
 const anyText = fc.string({ unit: "binary" });
 const longText = fc.tuple(anyText, fc.nat(8000)).map(([text, times]) => text.repeat(times));
@@ -70,19 +67,4 @@ test("projected history stays within its budget, and keeps the newest message", 
 test("a message that is too long for the history says what it lost", () => {
   const { text } = projectHistory([{ role: "assistant", text: `START${"x".repeat(100_000)}END` }]);
   expect(text).toMatch(/STARTx+\\n\[\d+ characters left out\]\\nx+END/);
-});
-
-test.for([
-  [".env", true],
-  ["api/.env.local", true],
-  ["../.env", true],
-  ["certs/site.pem", true],
-  ["secrets/deep/a.txt", true],
-  ["build/out.js", true],
-  ["src/build/out.js", false],
-  ["src/environment.ts", false],
-])("exclusion of %s is %s", ([name, excluded]) => {
-  const folder = path.resolve("/repo/app");
-  const isExcluded = excluder(folder, [...defaultContextSettings.exclude, "secrets/", "./build/**", ""]);
-  expect(isExcluded(path.join(folder, name))).toBe(excluded);
 });

@@ -1,10 +1,10 @@
 import * as fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import iconv from "iconv-lite";
 import { describe, expect, test, vi } from "vitest";
 import { changesIn, listed, treeOf } from "../support/changes";
 import { writeFiles } from "../support/sandbox.mjs";
+import { utf16be, utf16le } from "../support/textCodec";
 
 const posix = process.platform !== "win32";
 
@@ -65,10 +65,11 @@ describe("undo and redo", () => {
     "mixed endings": (lines) =>
       Buffer.from(lines.map((line, at) => line + (at % 2 ? "\r\n" : "\n")).join("")),
     "a BOM and no final newline": (lines) => Buffer.from("\ufeff" + lines.join("\n")),
-    "UTF-16LE": (lines) => iconv.encode(lines.join(" 上\u0a0a\r\n"), "utf-16le", { addBOM: true }),
-    "UTF-16BE": (lines) => iconv.encode(lines.join(" 上\u0a0a\n"), "utf-16be", { addBOM: true }),
-    "Windows-1252": (lines) => iconv.encode(lines.join(" café €\n"), "windows-1252"),
-    "Shift-JIS": (lines) => iconv.encode(lines.join(" 表示ソ\n"), "shift_jis"),
+    "UTF-16LE": (lines) => utf16le(lines.join(" 上\u0a0a\r\n")),
+    "UTF-16BE": (lines) => utf16be(lines.join(" 上\u0a0a\n")),
+    "Windows-1252": (lines) => Buffer.from(lines.join(" caf\xe9 \x80\n"), "latin1"),
+    // 表示ソ, of which two characters end in the byte of a backslash.
+    "Shift-JIS": (lines) => Buffer.from(lines.join(" \x95\x5c\x8e\xa6\x83\x5c\n"), "latin1"),
   };
   test.each(Object.entries(encodings))("merge a later edit byte for byte with %s", async (_, encode) => {
     const w = changesIn({ f: encode(["a", "b", "c"]) });

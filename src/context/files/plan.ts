@@ -50,9 +50,10 @@ function deliver(draft: PlanDraft, source: Source, loaded: ThreadLoad): Told {
   const { path: id, kind, label, name, content, saved, leftOut } = source;
   if (!content) return { kind, label, name, via: "none", version: leftOut?.reason ?? GONE, tokens: 0 };
   const byCodex = loaded.native[id]?.version === content.version;
-  const codexText = saved?.version === content.version ? saved.raw : content.text;
+  const codexText = saved?.version === content.version ? saved.codexText : content.text;
   const text = byCodex ? codexText.trim() : draft.add(filePassage(source, content.text));
   draft.texts.set(id, text);
+  if (source.garbled) draft.garbled.set(id, label);
   const via = byCodex ? "codex" : "context";
   return { kind, label, name, via, version: content.version, tokens: estimateTokens(text) };
 }

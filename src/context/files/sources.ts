@@ -14,7 +14,9 @@ export interface Source extends Candidate {
   /** What the model should have. */
   content?: Content;
   unsaved?: boolean;
-  /** What Codex would find if it read the file. */
+  /** Decoding left replacement characters in `content`. */
+  garbled?: boolean;
+  /** The file on disk, which is what Codex would read. */
   saved?: FileContent;
   leftOut?: LeftOut;
 }
@@ -95,7 +97,8 @@ async function readSource(candidate: Candidate, around: Surroundings): Promise<S
   }
   const content = buffer === undefined ? saved : contentOf(buffer);
   if (!content.text.trim()) return { ...source, saved, leftOut: { reason: "it is empty", cause: "empty" } };
-  return { ...source, saved, content, unsaved: content.version !== saved.version };
+  const garbled = saved.garbled && content.text.includes("\ufffd");
+  return { ...source, saved, content, garbled, unsaved: content.version !== saved.version };
 }
 
 const limitOf = ({ limitTokens }: Surroundings) =>

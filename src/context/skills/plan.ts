@@ -134,9 +134,10 @@ const skillPassage = ({ name, path, content }: Usable): Passage => ({
 
 /** For a skill that the model has as it is. */
 function keep(draft: PlanDraft, skill: Usable, told: Told | undefined): void {
-  let text = told?.via === "input" ? skill.content.raw : skill.description;
+  let text = told?.via === "input" ? skill.content.codexText : skill.description;
   if (told?.via === "context") {
     text = staysInMap(told) ? draft.add(skillPassage(skill)) : textOf(entriesFor(skillPassage(skill)));
+    if (skill.content.garbled) draft.garbled.set(skill.path, `the skill ${skill.name}`);
   }
   draft.texts.set(skill.path, text);
 }
@@ -144,7 +145,8 @@ function keep(draft: PlanDraft, skill: Usable, told: Told | undefined): void {
 /** Returns the tokens that it adds. */
 function attach(draft: PlanDraft, skill: Usable, via: "input" | "context"): number {
   if (via === "input") draft.inputs.push({ type: "skill", name: skill.name, path: skill.path });
-  const text = via === "input" ? skill.content.raw : draft.add(skillPassage(skill));
+  else if (skill.content.garbled) draft.garbled.set(skill.path, `the skill ${skill.name}`);
+  const text = via === "input" ? skill.content.codexText : draft.add(skillPassage(skill));
   draft.texts.set(skill.path, text);
   const tokens = estimateTokens(text);
   draft.tokens += tokens;

@@ -77,7 +77,9 @@ export async function diagnose(error: Listing["errors"][number], reader: FileRea
     fixable,
   });
   if ("refused" in content) return problem(content.refused);
-  const { encoding, bom } = content;
-  if (encoding !== "utf-8") return problem(`it is saved as ${encoding.toUpperCase()}, not as UTF-8`, true);
-  return bom ? problem("it starts with a byte order mark (BOM)", true) : problem(error.message);
+  const { savedAs, convertible } = content;
+  if (savedAs === "utf8") return problem(error.message);
+  if (savedAs === "utf8bom") return problem("it starts with a byte order mark (BOM)", convertible);
+  const nextStep = 'Use "Reopen with Encoding" until it reads right, then "Save with Encoding" and UTF-8';
+  return problem(`it is not saved as UTF-8${convertible ? "" : `. ${nextStep}`}`, convertible);
 }

@@ -3,8 +3,8 @@ import * as z from "zod";
 import { errorMessage } from "../../base/errors";
 import { displayPath, isInside, realPath } from "../../base/paths";
 import type { ServerRequestAnswers } from "../../protocol/serverRequests";
-import { wellFormed, wrapUntrusted } from "../prompt";
-import { type Scope } from "../scope";
+import { wrapUntrusted } from "../prompt";
+import type { Scope } from "../scope";
 import type { EditorQueries } from "./queries";
 
 const limits = { milliseconds: 10_000, results: 100, lineLength: 300, selectionLength: 8000 };
@@ -87,7 +87,7 @@ export async function runEditorTool(
 ): Promise<ServerRequestAnswers["item/tool/call"]> {
   const answer = (success: boolean, text: string) => ({
     success,
-    contentItems: [{ type: "inputText" as const, text: wellFormed(text) }],
+    contentItems: [{ type: "inputText" as const, text: text.toWellFormed() }],
   });
   const run = async () => {
     const editor = await reachEditor();

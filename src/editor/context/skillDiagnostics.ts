@@ -1,9 +1,10 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { decodeText } from "../../base/text";
-import type { FolderContext } from "../../context";
-import { uriOf } from "../shared/paths";
+import { decode, type FolderContext } from "../../context";
+import { showWarning } from "../shared/dialogs";
+import { isUnsaved, nameOf, pathOf, uriOf } from "../shared/paths";
+import { editorCodec } from "../shared/textCodec";
 
 const SOURCE = "Codex Threads";
 const FIX_COMMAND = "codexThreads.saveSkillAsUtf8";
@@ -22,6 +23,9 @@ export class SkillDiagnostics implements vscode.Disposable {
     ),
     vscode.workspace.onDidSaveTextDocument(({ fileName }) => {
       if (path.basename(fileName) === "SKILL.md") this.refresh();
+    }),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration("files")) this.refresh();
     }),
   );
 
@@ -69,13 +73,29 @@ export class SkillDiagnostics implements vscode.Disposable {
   private async saveAsUtf8(file: unknown): Promise<void> {
     const problem = this.problems.find((one) => one.fixable && one.path === file);
     if (!problem) return;
-    const uri = uriOf(problem.path);
-    const document = vscode.workspace.textDocuments.find((open) => open.uri.fsPath === uri.fsPath);
-    if (document?.isDirty) await document.save();
-    const decoded = decodeText(await readFile(problem.path));
-    if (decoded) await writeFile(problem.path, decoded.text);
-    // An open editor would read the new bytes, and save them, in the old encoding.
-    if (document) await vscode.workspace.openTextDocument(uri, { encoding: "utf8" });
+    const refusal = await convertToUtf8(problem.path);
+    if (refusal) void showWarning(`${nameOf(problem.path)} was not changed: ${refusal}`);
     this.refresh();
   }
+}
+
+/** Writes only a text that is certain and that the user sees. Otherwise it resolves to why not, and the next step. */
+async function convertToUtf8(file: string): Promise<string | undefined> {
+  const bytes = readFileSync(file);
+  const decoded = await decode(bytes, file, editorCodec);
+  // From here to the write nothing is awaited, so no keystroke or save can come between.
+  const documents = vscode.workspace.textDocuments.filter((open) => pathOf(open) === file);
+  const byHand = 'Once it reads right in the editor, use "Save with Encoding" and UTF-8.';
+  if (documents.some((open) => isUnsaved(open))) return `it has unsaved edits. ${byHand}`;
+  if (!bytes.equals(readFileSync(file))) return "it has just been written. Try again.";
+  if (decoded?.savedAs === "utf8") return "it is UTF-8 already.";
+  if (!decoded?.convertible) return `its encoding is not certain. ${byHand}`;
+  const lines = (text: string) => text.replace(/\r\n?/g, "\n");
+  if (documents.some((open) => lines(open.getText()) !== lines(decoded.editorText))) {
+    return `its editor does not show it in the encoding that files.encoding names. ${byHand}`;
+  }
+  writeFileSync(file, decoded.editorText);
+  // An open editor would read the new bytes, and save them, in the old encoding.
+  for (const { uri } of documents) await vscode.workspace.openTextDocument(uri, { encoding: "utf8" });
+  return undefined;
 }

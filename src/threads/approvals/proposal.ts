@@ -1,55 +1,62 @@
 import { readFile } from "node:fs/promises";
-import { applyPatch } from "diff";
-import { decodeText } from "../../base/text";
+import { applyPatch, parsePatch, type StructuredPatch } from "diff";
 import { isTooLargeToCopy } from "../../changes";
+import type { TextCodec } from "../../context";
 import { isCut } from "../../protocol/cut";
 import { type FileUpdate, hunksOf } from "../../protocol/items";
 import { TOO_LARGE } from "../transcript/fileDiffs";
 
-/** Undefined for a file that is too large to compare. */
-async function currentText(file: string): Promise<string | undefined> {
+/** Empty for a missing or binary file, and undefined for one that is too large to compare. */
+async function currentText(file: string, textCodec: TextCodec): Promise<string | undefined> {
   if (isTooLargeToCopy(file)) return undefined;
-  return readFile(file).then(
-    (bytes) => decodeText(bytes)?.text ?? "",
-    () => "",
-  );
+  return readFile(file)
+    .then((bytes) => textCodec.decode(bytes, file))
+    .catch(() => "");
+}
+
+/** Undefined for a diff that was cut short, or whose line counts do not add up. */
+function patchOf(update: FileUpdate): StructuredPatch | undefined {
+  try {
+    return isCut(update.diff) ? undefined : parsePatch(hunksOf(update))[0];
+  } catch {
+    return undefined;
+  }
 }
 
 /** A file as it is, and as it would be if the change were approved. */
-export async function proposedSides(update: FileUpdate): Promise<{ before: string; after: string }> {
-  // The start of a cut text would pass for all of it.
+export async function proposedSides(update: FileUpdate, textCodec: TextCodec): Promise<{ before: string; after: string }> {
+  // Show nothing of a diff that was cut short, or the user would take its start for the whole change.
   const cut = isCut(update.diff);
   const content = cut ? TOO_LARGE : update.diff;
   if (update.kind.type === "delete") return { before: content, after: "" };
-  const before = await currentText(update.path);
+  const before = await currentText(update.path, textCodec);
   if (update.kind.type === "add") return { before: before ?? TOO_LARGE, after: content };
   if (cut) return { before: TOO_LARGE, after: TOO_LARGE };
 
-  const hunks = hunksOf(update);
-  const after = before !== undefined && applyPatch(before, hunks);
+  const patch = patchOf(update);
+  if (!patch) return { before: "", after: hunksOf(update) };
+  const after = before !== undefined && applyPatch(before, patch);
   if (before !== undefined && after !== false) return { before, after };
   // The file is too large or has changed since Codex read it, so the hunks alone say what is proposed.
   const side = (without: string) =>
-    hunks
-      .split("\n")
-      .filter((line) => !line.startsWith(without))
-      .map((line) => line.replace(/^[-+ ]/, ""))
-      .join("\n");
+    patch.hunks
+      .flatMap(({ oldStart, newStart, lines }) => [
+        `@@ -${oldStart} +${newStart} @@\n`,
+        ...lines.filter((line) => !line.startsWith(without)).map((line) => `${line.replace(/^[-+ ]/, "")}\n`),
+      ])
+      .join("");
   return { before: side("+"), after: side("-") };
 }
 
 /** The first and last line, from 0, of each hunk's change in the file as it is. */
 export function changedLines(update: FileUpdate): [number, number][] {
-  if (update.kind.type !== "update") return [[0, 0]];
-  const spans: [number, number][] = [];
-  let line = 0;
-  let span: [number, number] | undefined;
-  for (const text of hunksOf(update).split("\n")) {
-    const start = /^@@ -(\d+)/.exec(text)?.[1];
-    if (start) [line, span] = [Math.max(0, Number(start) - 1), undefined];
-    if (/^[-+]/.test(text) && !span) spans.push((span = [line, line]));
-    if (text.startsWith("-") && span) span[1] = line;
-    if (/^[- ]/.test(text)) line++;
-  }
-  return spans;
+  const patch = update.kind.type === "update" ? patchOf(update) : undefined;
+  if (!patch) return [[0, 0]];
+  return patch.hunks.map(({ oldStart, lines }) => {
+    const lineAt = (index: number) =>
+      oldStart - 1 + lines.slice(0, index).filter((line) => /^[- ]/.test(line)).length;
+    const first = lines.findIndex((line) => /^[-+]/.test(line));
+    const lastRemoved = lines.findLastIndex((line) => line.startsWith("-"));
+    return [lineAt(first), lineAt(Math.max(first, lastRemoved))];
+  });
 }

@@ -7,8 +7,8 @@ import { showWarning } from "../../shared/dialogs";
 import { isUnsaved } from "../../shared/paths";
 import { Base } from "./base";
 import { mergedText, mergeInto } from "./edits";
-import { asTextOf, hashOf, textOnDisk } from "./fileText";
-import { backdate } from "./fileTime";
+import { asTextOf, hashOf, isUnicode, survivesSave, textOnDisk } from "./fileText";
+import { backdate, statsOf } from "./fileTime";
 import type { MergeRecord, MergeRecords } from "./mergeRecords";
 
 /** VS Code drops a listener that holds up saves for longer than 1.5 s. */
@@ -61,6 +61,7 @@ export class OpenFile {
   /** Codex or Undo has written the file. A document without edits may get its first before VS Code reloads it. */
   follow(): void {
     const text = textOnDisk(this.document);
+    if (text === undefined && !isUnicode(this.document)) this.warnNotMerged();
     // An empty file is mostly one in mid-write, and has nothing that edits could be merged with.
     if (!text) return;
     [this.written, this.inHistory] = [text, false];
@@ -157,7 +158,14 @@ export class OpenFile {
     this.remember();
     return this.queue(async () => {
       const { document } = this;
+      let checked: string | undefined;
       for (let idleTries = 0, change; (change = this.due());) {
+        if (!isUnicode(document) && checked !== change[1]) {
+          if (await survivesSave(document, change[1])) checked = change[1];
+          else this.giveUp(change);
+          // The document or the file may have changed during the check.
+          continue;
+        }
         const { version } = document;
         const outcome = await mergeInto(document, ...change);
         if (outcome !== "refused") this.merged(change, outcome);
@@ -182,6 +190,25 @@ export class OpenFile {
     const name = vscode.workspace.asRelativePath(this.document.uri);
     void showWarning(
       `Codex changed lines of ${name} that you are editing. Both versions are in the editor, between conflict markers.`,
+    );
+  }
+
+  /** Treats a write that cannot be merged like another program's, so that VS Code asks before it saves. */
+  private giveUp(change: Change): void {
+    if (change === this.overwritten) this.overwritten = undefined;
+    else if (this.written === change[1]) this.written = undefined;
+    this.saveAgain = false;
+    this.remember();
+    this.warnNotMerged();
+  }
+
+  /** VS Code's own question is not enough, since it misses a write that leaves the file's size as it was. */
+  private warnNotMerged(): void {
+    const { document } = this;
+    if (!isUnsaved(document) || !statsOf(document.uri.fsPath)) return;
+    const name = vscode.workspace.asRelativePath(document.uri);
+    void showWarning(
+      `Codex changed ${name}, and in its encoding (${document.encoding}) that cannot be merged into your unsaved edits. Use "Compare Active File with Saved" before you save.`,
     );
   }
 
