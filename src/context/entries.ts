@@ -14,7 +14,7 @@ export interface Passage {
   untrusted?: boolean;
 }
 
-/** Keys stay in threads for good: see docs/context.md before changing them. */
+/** Codex stores these keys in its threads, so a new scheme would leave old texts unreplaced. See docs/context.md. */
 function keyOf({ group, name }: Passage, part: number): string {
   const slug = name
     .replace(/[^A-Za-z0-9]+/g, "_")
@@ -33,7 +33,7 @@ export function entriesFor(passage: Passage): AdditionalContext {
     parts.map((part, index) => {
       const key = keyOf(passage, index + 1);
       const place = version ? ` (Part ${index + 1} of ${parts.length} of version ${version}.)` : "";
-      // Codex wraps an instruction in its key and escapes nothing.
+      // Codex wraps the value in `<key>…</key>` without escaping, so the text must not hold that closing tag.
       const body = untrusted ? wrapUntrusted(name, part) : part.replaceAll(`</${key}`, `<\\/${key}`);
       return [key, { kind: untrusted ? "untrusted" : "application", value: `${heading}${place}\n\n${body}` }];
     }),

@@ -59,7 +59,7 @@ export class FolderContext {
     return skills.map(({ name, description, path }) => ({ name, description, path }));
   }
 
-  /** Registers the roots and looks for problems again. It never starts Codex. */
+  /** Has a running Codex reload its skills, which updates `skillProblems`. It never starts Codex. */
   refreshSkills(): void {
     if (!this.link) return;
     this.workspace.usableSkills(this.link).catch((error: unknown) => {
@@ -84,13 +84,19 @@ export class FolderContext {
     return file;
   }
 
-  /** By name alone. `readAttachment` refuses a link to an excluded file. */
+  /**
+   * Whether the path matches `codexThreads.exclude`. Links are not followed here; `readAttachment` checks their
+   * targets.
+   */
   isExcluded(file: string): boolean {
     const { folder, settings } = this.options;
     return excluder(folder, settings(folder).exclude)(file);
   }
 
-  /** Reads a file that the user chose by hand. `refused` completes "because …". */
+  /**
+   * Reads a file that the user attached. `refused` is worded to follow "because", and `warning` is a whole
+   * sentence.
+   */
   async readAttachment(
     chosen: string,
     otherFolders?: string[],
@@ -124,7 +130,7 @@ export class FolderContext {
     }
   }
 
-  /** Answers an `item/tool/call`. A failure is an answer too, so the turn goes on. */
+  /** Answers an `item/tool/call`. It never rejects: the model is told of a failure, and the turn goes on. */
   runEditorTool(
     call: { tool: string; arguments: unknown },
     queries: EditorQueries,

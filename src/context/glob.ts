@@ -22,8 +22,8 @@ export function splitGlob(pattern: string): { base: string; glob: string } {
 }
 
 /**
- * The matching entries below `base`, sorted. Unlike a glob library's, they include pipes and dead links,
- * which the user must hear of. Links to folders are not entered, so a walk stays where it began.
+ * The matching entries below `base`, sorted. Glob libraries skip pipes and dead links, but we must tell the user
+ * why those are left out. Links to folders are not followed, so the search cannot leave the workspace.
  */
 export async function findFiles(base: string, glob: string): Promise<{ files: string[]; complete: boolean }> {
   const matches = globMatcher([glob]);

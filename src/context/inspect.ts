@@ -11,7 +11,7 @@ import type { Skill } from "./skills/select";
 import type { Snapshot } from "./snapshot";
 import type { ContextAction, InspectedSource, Inspection } from "./types";
 
-/** Replaced copies are worth a compaction once they come to this share of the limit. */
+/** Compact is offered once outdated copies of files in the thread take up this share of the token limit. */
 const STALE_SHARE = 0.25;
 
 export async function inspect(

@@ -4,7 +4,7 @@ import type { Journal, Told } from "./stored";
 export interface Knowledge {
   /** Codex has had a message from us in this thread. */
   started: boolean;
-  /** How many events it is drawn from. */
+  /** The length of the journal. */
   events: number;
   told: Map<string, Told>;
   /** What went with later messages that may or may not have arrived. */
@@ -29,7 +29,10 @@ export function replay(journal: Journal): Knowledge {
   return known;
 }
 
-/** A skill that the user invoked and that went as context keeps its key, and so outlives compaction. */
+/**
+ * Whether a skill stays in `additionalContext`, and so outlives compaction: only one that the user invoked and
+ * that went there.
+ */
 export const staysInMap = (skill: Told): boolean => skill.via === "context" && skill.invoked === true;
 
 function compact(known: Knowledge): void {
@@ -67,12 +70,15 @@ export const everTold = ({ told, maybeTold }: Knowledge): Map<string, Told> =>
 export const isUnconfirmed = (event: Journal[number], messageId: string): boolean =>
   event.type === "message" && event.messageId === messageId && event.turnId === undefined;
 
-/** Codex compacts before it takes up a waiting message, so what that message carries survives. */
+/**
+ * Records a compaction before any unconfirmed messages, since Codex compacts first and then reads a waiting
+ * message.
+ */
 export function withCompaction(journal: Journal, turnId: string): Journal {
   const afterConfirmed = journal.findLastIndex((event) => event.turnId !== undefined) + 1;
   return journal.toSpliced(afterConfirmed, 0, { type: "compaction", turnId });
 }
 
-/** Codex's turn ids are UUIDv7, so they sort by time. */
+/** Cuts the journal at a turn. Turn ids are UUIDv7, so comparing them as text compares their times. */
 export const upTo = (journal: Journal, turnId: string, { inclusive }: { inclusive: boolean }): Journal =>
   journal.filter((event) => !event.turnId || event.turnId < turnId || (inclusive && event.turnId === turnId));

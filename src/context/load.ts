@@ -9,7 +9,10 @@ import type { Skill } from "./skills/select";
 import type { Snapshot } from "./snapshot";
 import type { ThreadLoad } from "./types";
 
-/** Our own limit decides what is too long, and says so. Codex's would cut without a word. */
+/**
+ * For `project_doc_max_bytes`. Codex would cut a long `AGENTS.md` silently, so only our limit, which warns,
+ * applies.
+ */
 const UNCUT = 2 ** 30;
 
 export const agentsLookup = (config: Partial<CodexConfig>): AgentsLookup => ({
@@ -23,7 +26,8 @@ export function loadsFor(
   skills: Skill[],
   userConfig: Partial<CodexConfig>,
 ): { load: ThreadLoad; reviewLoad: ThreadLoad } {
-  // Codex reads its whole chain or none of it. If it would get one file wrong, we send them all.
+  // Codex reads either all the `AGENTS.md` files from the project's root down to the folder (the chain), or none.
+  // So if it would misread one, or read one that is left out, we turn that off and send them ourselves.
   const codexReadsChain =
     !codexDistrusts(folder, userConfig) &&
     sources.filter(({ codexReads }) => codexReads === "chain").every(codexReadsRight);
@@ -32,7 +36,7 @@ export function loadsFor(
     if (saved?.text.trim() && (codexReads === "always" || (codexReads === "chain" && codexReadsChain))) {
       native[path] = {
         name,
-        // A version that matches no text makes the plan send the editor's text after Codex's misreading.
+        // If Codex misreads the file, this version matches no text, so the plan sends the editor's text as well.
         version: saved.codexAgrees ? saved.version : `garbled ${saved.version}`,
       };
     }
@@ -42,7 +46,7 @@ export function loadsFor(
   const { rootMarkers, fallbackNames } = agentsLookup(userConfig);
   const config: Record<string, Json> = {
     project_doc_max_bytes: codexReadsChain ? UNCUT : 0,
-    // Fixed, so that Codex cannot come to read a file that we have not checked.
+    // Passed explicitly, so that a change to Codex's config cannot make it read a file that we have not checked.
     project_root_markers: rootMarkers,
     project_doc_fallback_filenames: fallbackNames,
     "features.omit_skill_descriptions": false,
@@ -61,8 +65,9 @@ export function loadsFor(
   const load = { config, fingerprint, native, delegated, disabledSkills, forReview: false };
   if (passages.length === 0) return { load, reviewLoad: load };
 
-  // Helpers get no `additionalContext`. The sub-agents' copy is no part of the fingerprint: a reload
-  // forgets the session's approvals, which is too much to pay for every new line of memory.
+  // Sub-agents and reviews get no `additionalContext`, so their instruction files go in the config. The
+  // sub-agents' copy stays out of the fingerprint, or each new line of memory would force a reload, which forgets
+  // approvals.
   const after = (own: string | null | undefined) => [own ?? [], passages].flat().join("\n\n");
   const { developer_instructions: developer, features } = userConfig;
   config["features.multi_agent_v2.subagent_developer_instructions"] = after(

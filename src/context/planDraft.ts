@@ -3,13 +3,16 @@ import { entriesFor, type Passage, textOf } from "./entries";
 import type { Told } from "./stored";
 import type { SyncChange } from "./types";
 
-/** A plan in the making. Sending and the inspector share it, which is why they agree. */
+/**
+ * Collects what one message tells the model. Send and the inspector both build one, so the inspector shows what is
+ * sent.
+ */
 export class PlanDraft {
   readonly additionalContext: AdditionalContext = {};
   readonly inputs: UserInput[] = [];
   readonly changes: SyncChange[] = [];
   readonly warnings: string[] = [];
-  /** The label of each source that the model has, or will get, with replacement characters from decoding, by id. */
+  /** Labels, by id, of the sources whose text has replacement characters from decoding. */
   readonly garbled = new Map<string, string>();
   readonly notices: string[] = [];
   /** What this message tells the model anew, by id. */
@@ -19,14 +22,14 @@ export class PlanDraft {
   /** Tokens that this message adds to the thread. */
   tokens = 0;
 
-  /** Puts a passage in the map, and returns its text as sent. */
+  /** Adds a passage to `additionalContext`, and returns its text as sent. */
   add(passage: Passage): string {
     const entries = entriesFor(passage);
     Object.assign(this.additionalContext, entries);
     return textOf(entries);
   }
 
-  /** The same for a passage that is about the sources, and not one of them. */
+  /** Like `add`, for a notice such as a withdrawal, which the inspector lists apart from the files. */
   notify(passage: Passage): string {
     const text = this.add(passage);
     this.notices.push(text);

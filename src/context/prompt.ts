@@ -6,7 +6,10 @@ export const digest = (text: string): string => createHash("sha256").update(text
 /** Codex's own rule of thumb: four bytes to a token. */
 export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / 4);
 
-/** Marks text as data. The tag holds the text's own hash, so the text cannot hold the closing tag. */
+/**
+ * Marks text as data rather than instructions. The tag's name includes the text's hash, so the text cannot forge
+ * the closing tag.
+ */
 export function wrapUntrusted(source: string, text: string): string {
   const tag = `untrusted_${digest(text)}`;
   // Codex pastes a skill for a `$name` anywhere in a message, even in an attached shell script.

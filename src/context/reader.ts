@@ -16,7 +16,7 @@ export interface Content {
 
 export type FileContent = Content & Decoded;
 
-/** `refused` completes "left out because …". */
+/** Why a file cannot be read. `refused` is worded to follow "left out because". */
 export interface Refusal {
   refused: string;
   missing?: boolean;
@@ -120,7 +120,7 @@ function unfit(stats: BigIntStats, maxBytes: number): Refusal | undefined {
 }
 
 async function readBytes(file: string, maxBytes: number): Promise<Buffer | Refusal> {
-  // Without O_NONBLOCK, a file that has just become a pipe would hold a thread for ever.
+  // If the file has just been replaced by a pipe, opening it without O_NONBLOCK would hang for ever.
   const handle = await open(file, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     return unfit(await handle.stat({ bigint: true }), maxBytes) ?? (await handle.readFile());

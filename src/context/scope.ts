@@ -29,7 +29,10 @@ export async function findRoot(folder: string, markers: string[]): Promise<strin
   return dirs.findLast((_, index) => marked[index]) ?? folder;
 }
 
-/** Undoes the links by which the editor reached a root, and keeps those below it for checking. */
+/**
+ * Rewrites a path to start at the real path of its root, since the editor may have opened the folder through a
+ * link. Links below the root are kept, so that callers can check where they lead.
+ */
 export function rebase(roots: string[], file: string): string {
   const inRoot = (candidate: string) => roots.some((root) => isInside(root, candidate));
   if (inRoot(file)) return path.resolve(file);
@@ -45,7 +48,10 @@ export const isHomeOrAbsolute = (entry: string): boolean => startsAtHome(entry) 
 export const resolveEntry = (entry: string, folder: string, home: string): string =>
   path.resolve(folder, expandHome(entry, home));
 
-/** The entries of a list setting, the user's own `~` and absolute ones first. Only those are `trusted`. */
+/**
+ * The entries of a list setting. Only `~` and absolute paths in the user's own settings are `trusted` to lead
+ * outside the workspace, and they come first.
+ */
 export function entriesOf({ settings }: Scope, name: keyof ContextSettings["user"]) {
   const trusted = settings.user[name].filter(isHomeOrAbsolute);
   return [...new Set([...trusted, ...settings[name]])]

@@ -20,7 +20,7 @@ export const defaultContextSettings: ContextSettings = {
   editorTools: true,
 };
 
-/** Stands in until Codex has reported the model's window. */
+/** The context window, in tokens, that we assume until Codex reports the model's own. */
 const USUAL_WINDOW = 258_400;
 
 export const tokenLimit = ({ contextLimit }: ContextSettings, window = USUAL_WINDOW): number =>

@@ -6,7 +6,7 @@ import type { ThreadLoad } from "./types";
 /** The workspace at one moment, as one thread should know it. */
 export interface Snapshot {
   load: ThreadLoad;
-  /** The same, with the instruction files where a review finds them. */
+  /** The load to use for a review, which gets instruction files only through `developer_instructions`. */
   reviewLoad: ThreadLoad;
   scopes: [Scope, ...Scope[]];
   around: Surroundings;
@@ -15,7 +15,7 @@ export interface Snapshot {
   skillsComplete: boolean;
   /** The ids of the skills that the message invokes. */
   mentioned: Set<string>;
-  /** The folders of the message's attachments that are new to the thread. */
+  /** Folders that hold this message's attachments and have not been searched for an `AGENTS.md` before. */
   newlyVisited: string[];
   warnings: string[];
 }

@@ -37,14 +37,17 @@ export const threadChoicesFormat: Format<ThreadChoices> = {
 /** What the model was told of one source, skill or note. */
 const told = z.object({
   kind: z.enum(["agents", "context", "memory", "pinned", "rules", "skill", "note"]),
-  /** What the user calls it, and what the model does. */
+  /** `label` is shown to the user, and `name` to the model. */
   label: z.string(),
   name: z.string(),
   /** A hash of the text, or the reason that there is none. */
   version: z.string(),
-  /** Under our key, read by Codex itself, as a skill input, by name and description, or not at all. */
+  /**
+   * How it got there: in `additionalContext`, read by Codex itself, as a skill input, by name and description, or
+   * not at all.
+   */
   via: z.enum(["context", "codex", "input", "list", "none"]),
-  /** What its copy takes up in the thread. */
+  /** The size of the copy that the thread holds. */
   tokens: z.number(),
   invoked: z.boolean().optional(),
 });

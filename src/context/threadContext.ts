@@ -22,7 +22,7 @@ import type {
 } from "./types";
 import type { Workspace } from "./workspace";
 
-/** Each costs a look-up before every turn, so a thread keeps only the latest. */
+/** How many visited folders a thread keeps. Each is searched for an `AGENTS.md` before every turn. */
 const MAX_VISITED = 500;
 
 const documentsIn = (store: Store) => ({
@@ -34,7 +34,7 @@ const documentsIn = (store: Store) => ({
 export class ThreadContext {
   private readonly journal: StoredDocument<Journal>;
   private readonly choices: StoredDocument<ThreadChoices>;
-  /** The last message, if it carried no news and so needs no write when it arrives. */
+  /** The id of the last message if it changed no context, so that `commit` can skip the journal. */
   private quietMessage: string | undefined;
 
   constructor(
@@ -52,11 +52,18 @@ export class ThreadContext {
     return this.workspace.linkQuestions(this.choices.read(), options);
   }
 
-  /** Records what is about to go, so that it can be withdrawn even if we never learn that it arrived. */
+  /**
+   * Works out what a message must tell the model. That is journalled before it is sent, so that after a crash we
+   * can still replace or withdraw what may have arrived.
+   */
   async plan(snapshot: Snapshot, options: PlanOptions): Promise<ContextPlan> {
     const { messageId } = options;
     const known = replay(await this.journal.read());
-    const { additionalContext, inputs, changes, warnings, garbled, told } = draftPlan(snapshot, options, known);
+    const { additionalContext, inputs, changes, warnings, garbled, told } = draftPlan(
+      snapshot,
+      options,
+      known,
+    );
     // The transcript warns when such a text is sent, and not again with every later message.
     for (const [id, label] of garbled) if (id in told) warnings.push(garbledWarning(label));
     const isNews = !known.started || Object.keys(told).length > 0;
@@ -68,7 +75,10 @@ export class ThreadContext {
     return { additionalContext, inputs, summary: { changes, warnings } };
   }
 
-  /** Codex has the message. Calling it twice, or for a message that carried no news, does nothing. */
+  /**
+   * Records that Codex has received the message. It does nothing a second time, or if the message changed no
+   * context.
+   */
   async commit(messageId: string, turnId: string): Promise<void> {
     if (messageId === this.quietMessage) return;
     await this.journal.update((journal) => {
@@ -94,7 +104,10 @@ export class ThreadContext {
     }
   }
 
-  /** The `AGENTS.md` files above these join the context, but not those that came with a package. */
+  /**
+   * Adds the `AGENTS.md` files of these files' folders and their parents to the context, except for files in
+   * `node_modules`.
+   */
   async touched(files: string[]): Promise<void> {
     const dirs = files
       .map((file) => path.dirname(path.resolve(this.workspace.options.folder, file)))
@@ -106,14 +119,14 @@ export class ThreadContext {
     await this.journal.update((journal) => upTo(journal, beforeTurnId, { inclusive: false }));
   }
 
-  /** For a fork, up to and with `lastTurnId`. */
+  /** Copies the choices and the journal to a fork's store, up to and including `lastTurnId`. */
   async copyTo(store: Store, lastTurnId?: string): Promise<void> {
     const journal = await this.journal.read();
     const kept = lastTurnId ? upTo(journal, lastTurnId, { inclusive: true }) : journal;
     await Promise.all([documentsIn(store).journal.update(() => kept), this.copyChoicesTo(store)]);
   }
 
-  /** For a fresh thread, which has been told nothing yet. */
+  /** Copies the pins and exclusions but not the journal, for a fresh thread whose model knows nothing yet. */
   async copyChoicesTo(store: Store): Promise<void> {
     const choices = await this.choices.read();
     await documentsIn(store).choices.update(() => choices);
@@ -129,7 +142,7 @@ export class ThreadContext {
     }));
   }
 
-  /** Without `loaded`, it takes the thread to be loaded as the snapshot asks. */
+  /** Shows what the next message would send. Pass `loaded` if the thread cannot be reloaded before then. */
   async inspect(snapshot: Snapshot, loaded: ThreadLoad = snapshot.load): Promise<Inspection> {
     const [known, offers] = await Promise.all([
       this.journal.read().then(replay),
@@ -153,7 +166,7 @@ export class ThreadContext {
       case "add":
         return edit(folder, "added", including, id);
       case "allow":
-        // The answer holds for this target alone: a link that is turned elsewhere asks again.
+        // The link's target is stored, not the link, so the user is asked again if it comes to point elsewhere.
         return edit(
           folder,
           "allowed",

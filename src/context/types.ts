@@ -3,7 +3,7 @@ import type { AdditionalContext, Json, UserInput } from "../protocol/threads";
 export interface ContextSettings {
   /** Globs, from settings of any level. They reach nothing outside the folder's Git root. */
   contextFiles: string[];
-  /** Folders, confined likewise. */
+  /** Folders of skills, from settings of any level. They too reach nothing outside the Git root. */
   skillRoots: string[];
   /** What the user's own settings hold. Only here do `~` and absolute paths count. */
   user: { contextFiles: string[]; skillRoots: string[] };
@@ -22,7 +22,7 @@ export interface TextCodec {
   decode(bytes: Uint8Array, file: string): Promise<string>;
   /** In the encoding that the settings name for the file, whatever the file holds now. */
   encode(text: string, file: string): Promise<Uint8Array>;
-  /** Changes whenever a setting does that could make the same bytes decode differently. */
+  /** A value that changes when the encoding settings do, so that cached text can be dropped. */
   settingsVersion(): string;
 }
 
@@ -43,7 +43,7 @@ export interface ReadOptions {
 export interface ThreadLoad {
   /** Belongs in the `config` of every `thread/start`, `thread/resume` and `thread/fork`. */
   config: Record<string, Json>;
-  /** A thread loaded under another fingerprint is due for a reload. */
+  /** A hash of what Codex reads only at a load. When it changes, the thread must be reloaded. */
   fingerprint: string;
   /** The versions of the `AGENTS.md` files that Codex reads by itself under this load, by source id. */
   native: Record<string, { name: string; version: string }>;
@@ -70,7 +70,7 @@ export interface SyncSummary {
 }
 
 export interface PlanOptions {
-  /** The load that is really in effect. */
+  /** What Codex has the thread loaded with, which can be older than the snapshot while a turn or command runs. */
   loaded: ThreadLoad;
   delivery: "turn" | "steer";
   /** The message's `clientUserMessageId`. */
@@ -78,9 +78,9 @@ export interface PlanOptions {
 }
 
 export interface ContextPlan {
-  /** The whole map, to send even when it is empty. */
+  /** All current entries, changed or not. Codex adds only the changed ones, and forgets any that are missing. */
   additionalContext: AdditionalContext;
-  /** To follow the message's own inputs. */
+  /** Skills to attach, which go after the message's own inputs. */
   inputs: UserInput[];
   summary: SyncSummary;
 }

@@ -17,13 +17,7 @@ import { SkillCatalogue } from "./skills/catalogue";
 import { mentionedSkills, type Skill } from "./skills/select";
 import type { Snapshot } from "./snapshot";
 import { type FolderChoices, folderChoicesFormat, type ThreadChoices } from "./stored";
-import type {
-  ContextSettings,
-  LinkQuestion,
-  ReadOptions,
-  TextCodec,
-  UnsavedTexts,
-} from "./types";
+import type { ContextSettings, LinkQuestion, ReadOptions, TextCodec, UnsavedTexts } from "./types";
 
 export interface FolderOptions {
   /** A real path. */
@@ -43,7 +37,10 @@ export interface FolderOptions {
   log: Log;
 }
 
-/** Takes snapshots of one folder. No watcher has a part in it, so no edit can be too recent. */
+/**
+ * Takes snapshots of one folder. Each checks the disk rather than rely on a file watcher, so an edit made just
+ * before Send counts.
+ */
 export class Workspace {
   readonly reader: FileReader;
   readonly catalogue: SkillCatalogue;
@@ -168,7 +165,7 @@ export class Workspace {
     const scopeFor = (file: string) =>
       scopes.find(({ folder }) => isInside(folder, file)) ?? scopes.find(({ root }) => isInside(root, file));
 
-    // In order of precedence under the limit.
+    // When the token limit is reached, the files that come later in this list are left out.
     const candidates: Candidate[] = [
       ...globalAgents(link.codexHome),
       ...agents.flat(),

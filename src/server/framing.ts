@@ -2,7 +2,10 @@ import { type Budget, Shortener } from "./shortener";
 
 const MIB = 1024 * 1024;
 
-/** A string's share is enough for the longest message that a user can send. */
+/**
+ * Limits for a message from Codex. Even in a shortened message, a string has room for the longest text that a user
+ * can send.
+ */
 export const INCOMING: Budget = { messageBytes: 32 * MIB, shortBytes: 256, tailBytes: 4 * MIB };
 /** The largest message that Codex's WebSocket server takes, and so the largest that we send on any transport. */
 export const MAX_OUTGOING_BYTES = 64 * MIB;
@@ -11,7 +14,7 @@ export const inMebibytes = (bytes: number) => `${Math.ceil(bytes / MIB)} MiB`;
 
 const NEWLINE = 0x0a;
 
-/** Takes the bytes of one message after another. */
+/** Receives a message in parts through `write`. `end` completes it, and the next `write` begins another. */
 export interface MessageSink {
   write(part: Buffer): void;
   end(): void;

@@ -120,9 +120,7 @@ describe("sources", () => {
     expectCopies(await t.send(), { PRIVATE_NOTE: 1 });
     expect(await t.context.memoryFile()).toContain(t.sandbox.storage);
     await t.context.share("SHARED_NOTE é");
-    expect(readFileSync(t.path("MEMORY.md"))).toEqual(
-      utf16le("# Équipe\r\nTEAM\r\n- SHARED_NOTE é\r\n"),
-    );
+    expect(readFileSync(t.path("MEMORY.md"))).toEqual(utf16le("# Équipe\r\nTEAM\r\n- SHARED_NOTE é\r\n"));
     expectCopies(await t.send(), { PRIVATE_NOTE: 1, "SHARED_NOTE é": 1 });
     await expect(t.context.remember(" ")).rejects.toThrow("empty");
   });

@@ -1,7 +1,7 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { patch, run } from "../support/scriptedModel.mjs";
 import { text, Typist } from "../support/typist.mjs";
 
@@ -279,6 +279,7 @@ test("after a reload, merged edits are saved, and those over another program's w
 test("auto save goes on through a patch, but leaves conflict markers to the user", async () => {
   const name = await user.openMerged();
   editor.configure({ "files.autoSave": "onFocusChange" });
+  onTestFinished(() => editor.configure({ "files.autoSave": "off" }));
   const [other] = await user.open(1);
   await user.saved(name, text("1", "newer"));
 

@@ -48,7 +48,8 @@ test.for([
   const spy = vi.spyOn(process, "platform", "get").mockReturnValue(platform);
   onTestFinished(() => spy.mockRestore());
   // The platform's name keeps each case out of the others' cache.
-  for (const pattern of ["*.pem", "*.{pem,key}"]) expect(excludes([pattern, platform], "A.PEM")).toBe(ignored);
+  for (const pattern of ["*.pem", "*.{pem,key}"])
+    expect(excludes([pattern, platform], "A.PEM")).toBe(ignored);
 });
 
 const joined = (parts, maxLength) =>
@@ -76,7 +77,7 @@ test("a pattern excludes every file that it matches as a glob", () => {
       const [before, now] = [released(text), excluder(folder, [text])];
       expect(names.filter((each) => before(each) && !now(path.join(folder, each)))).toEqual([]);
     }),
-    { numRuns: Number(process.env.RUNS ?? 1000) },
+    { numRuns: 1000 },
   );
 });
 

@@ -11,9 +11,15 @@ import type { SourceKind } from "../types";
 export interface Candidate {
   path: string;
   kind: Exclude<SourceKind, "skill">;
-  /** The folder whose limits apply. None for a file that the user alone chose. */
+  /**
+   * The workspace folder whose root and exclusions confine the file. None for one that only the user's settings or
+   * pins name.
+   */
   scope?: Scope;
-  /** Codex reads it by itself: the global file always, the folder's chain unless it is told not to. */
+  /**
+   * Set if Codex reads the file itself: `always` for the global `AGENTS.md`, and `chain` for those from the
+   * project's root down to the folder, which we can turn off.
+   */
   codexReads?: "always" | "chain";
   /** The user asked for it, so the inspector says if it is missing. */
   named?: boolean;
@@ -39,7 +45,10 @@ const ruleFilePatterns = [
 export const globalAgents = (codexHome: string): Candidate[] =>
   agentsNames.map((name) => ({ path: path.join(codexHome, name), kind: "agents", codexReads: "always" }));
 
-/** From the project's root down to the folder, and on to the subfolders that the thread has visited. */
+/**
+ * Finds the `AGENTS.md` of each folder from the project's root down to this one, and to the subfolders that the
+ * thread has visited.
+ */
 export async function findAgents(
   scope: Scope,
   { rootMarkers, fallbackNames }: AgentsLookup,
@@ -60,7 +69,10 @@ export async function findAgents(
   return found.flat();
 }
 
-/** A pipe or a loop of links ahead of that file comes too: the user should hear of it, and Codex may trip over it. */
+/**
+ * The first of these that is a regular file, and any pipe or loop of links before it. Those are kept so that the
+ * user is told, and so that Codex is stopped from reading them.
+ */
 async function upToFirstFile(files: string[]): Promise<string[]> {
   const kinds = await Promise.all(
     files.map((file) =>
@@ -123,7 +135,8 @@ async function expand(
   const literal = resolveEntry(pattern, folder, home);
   if (boundary && (isHomeOrAbsolute(pattern) || !isInside(boundary, literal))) return outside;
 
-  // A name such as "notes (old).md" is a file before it is a glob, and a folder stands for its Markdown.
+  // An existing path such as "notes (old).md" is taken literally, not as a glob. A folder means all its Markdown
+  // files.
   const stats = await lstat(literal).catch(() => undefined);
   const { base, glob } = stats?.isDirectory() ? { base: pattern, glob: "**/*.md" } : splitGlob(pattern);
   if (!glob || (stats && !stats.isDirectory())) return { files: [literal] };

@@ -21,8 +21,8 @@ function roleOf({ kind, name, codexReads, scope }: Source): string {
 }
 
 /**
- * The heading is the same for a new file and a changed one. An unchanged file thus has an unchanged
- * value whatever befell the thread, and Codex does not send it again.
+ * Codex resends an entry whenever its value changes. So the heading depends only on the file, and never says
+ * whether it is new or changed.
  */
 export function filePassage(source: Source, text: string): Passage {
   const replaced =
@@ -38,19 +38,22 @@ export function filePassage(source: Source, text: string): Passage {
   };
 }
 
-/** A sub-agent that inherits the conversation may find a newer text there. */
+/**
+ * Heads a file in a sub-agent's instructions. Those date from the last load, so a newer text in the conversation
+ * wins.
+ */
 export const delegatedHeading = (source: Source): string =>
   `${quote(source.name)}: ${roleOf(source)}. If the conversation has a "Current text" of it, or withdraws it, follow that instead.`;
 
 export const handedBack = (name: string): string =>
   `Disregard the text of ${quote(name)} that came under this tag. The latest AGENTS.md instructions hold its current text.`;
 
-/** A standing remark. It has its own key, so that it can change without a file being sent again. */
+/** A remark to the model, such as which files are unsaved. It has its own key, so changing it resends no file. */
 export interface Note {
   name: string;
   /** Undefined while there is nothing to say. */
   text: string | undefined;
-  /** Said once, when it ceases to hold. */
+  /** What the model is told, once, when `text` no longer applies. */
   ended: string;
 }
 

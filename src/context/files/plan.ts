@@ -9,7 +9,10 @@ import type { Source } from "./sources";
 
 const GONE = "it is no longer part of the context";
 
-/** Puts in the map every file that Codex does not hold as it is now, and withdraws the rest by name. */
+/**
+ * Adds each file to `additionalContext` unless Codex has loaded its current text itself, and withdraws the files
+ * that are gone.
+ */
 export function planFiles(draft: PlanDraft, sources: Source[], loaded: ThreadLoad, known: Knowledge): void {
   const byId = new Map(sources.map((source) => [source.path, source]));
   const now = new Map<string, Told>();
@@ -58,13 +61,17 @@ function deliver(draft: PlanDraft, source: Source, loaded: ThreadLoad): Told {
   return { kind, label, name, via, version: content.version, tokens: estimateTokens(text) };
 }
 
-/** Dropping a key tells the model nothing, so a notice takes the text's place for one message. */
+/**
+ * What to say in place of a text that we stop sending. The model is not told when a key is dropped, and would go
+ * on following it.
+ */
 function noticeFor(now: Told, earlier: Told[], codexHolds: boolean): string | undefined {
   if (now.via === "context") return undefined;
   if (now.via === "codex") {
     return earlier.some(({ via }) => via === "context") ? handedBack(now.name) : undefined;
   }
-  // What Codex still holds comes back with every compaction, so that notice stays until the reload.
+  // Codex repeats the `AGENTS.md` that it loaded after every compaction, so its withdrawal is kept until the
+  // thread is reloaded.
   return codexHolds || earlier.some(({ via }) => via !== "none")
     ? withdrawal(now.name, now.version)
     : undefined;

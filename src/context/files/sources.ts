@@ -7,7 +7,7 @@ import type { Candidate } from "./find";
 
 /** A context file as it is now. Its path is its id. */
 export interface Source extends Candidate {
-  /** What the user calls it, and what the model does. */
+  /** `label` is shown to the user, and `name` to the model. */
   label: string;
   name: string;
   real: string;
@@ -23,7 +23,10 @@ export interface Source extends Candidate {
 
 export interface LeftOut {
   reason: string;
-  /** The first four are no news to the user. `link` and `deniedLink` can be allowed. */
+  /**
+   * The transcript does not report `choice`, `config`, `empty` or `missing`. The user can allow `link` and
+   * `deniedLink`.
+   */
   cause: "choice" | "config" | "empty" | "missing" | "link" | "deniedLink" | "problem";
 }
 
@@ -37,7 +40,7 @@ export interface Surroundings {
   limitTokens: number;
 }
 
-/** Reads the candidates, and admits them in order while the limit lasts. */
+/** Reads the candidates in order, and leaves out each one that no longer fits the token limit. */
 export async function readSources(candidates: Candidate[], around: Surroundings): Promise<Source[]> {
   const read = await Promise.all(candidates.map((candidate) => readSource(candidate, around)));
   let room = around.limitTokens;
@@ -66,7 +69,7 @@ function isWorthListing(source: Source, all: Source[]): boolean {
 function distinct(sources: Source[]): Source[] {
   const seen = new Set<string>();
   return sources.filter(({ path: file, real, content, codexReads }) => {
-    // Codex does not notice that two files of its chain are one, so neither do we.
+    // A link to a file that is already listed is dropped, unless Codex reads it: Codex sends both copies.
     if (seen.has(file) || (seen.has(real) && !codexReads)) return false;
     seen.add(file);
     if (content) seen.add(real);
@@ -88,7 +91,8 @@ async function readSource(candidate: Candidate, around: Surroundings): Promise<S
   const leftOut = objection(source, around);
   if (leftOut) return { ...source, leftOut };
 
-  // UTF-16 with CRLF takes up to 16 bytes a token. The global file reaches the model whatever we do.
+  // A file past 16 bytes a token (UTF-16 with CRLF) cannot fit the limit, so it is not read. The global
+  // `AGENTS.md` has no limit, since Codex sends it anyway.
   const maxBytes = source.codexReads === "always" ? 2 ** 26 : around.limitTokens * 16;
   const saved = await around.reader.read(source.real, maxBytes);
   const buffer = around.unsaved.get(source.real);
@@ -113,7 +117,7 @@ function objection(source: Source, { folderChoices, threadChoices }: Surrounding
     const cause = folderChoices.denied.includes(real) ? "deniedLink" : "link";
     return { reason: `it links outside the workspace, to ${real}`, cause };
   }
-  // The user pinned the file by hand, but not whatever it may come to link to.
+  // The user may pin an excluded file on purpose, but a pin that links to an excluded file is refused.
   const covered =
     kind === "pinned"
       ? !scope.isExcluded(file) && scope.isExcluded(real)
@@ -127,7 +131,10 @@ export function userObjection(id: string, folder: FolderChoices, thread: ThreadC
   return undefined;
 }
 
-/** To the model, a path outside the thread's own folder is absolute, so two of one name are never confused. */
+/**
+ * The model gets an absolute path for a file outside the thread's own folder, so it cannot confuse two of the same
+ * name.
+ */
 function namesOf({ path: file, kind, codexReads, scope }: Candidate, [own]: Surroundings["folders"]) {
   if (kind === "memory") return { label: "Personal memory", name: "personal memory" };
   const name = displayPath(own, file);

@@ -9,7 +9,7 @@ import { findSkillRoots, type Listing, SkillRegistry } from "./registry";
 import { diagnose, MAX_SKILL_BYTES, scanRoots } from "./scan";
 import { selectSkills, type Skill } from "./select";
 
-/** A folder's skills, from Codex and from the roots that Codex cannot be given. */
+/** A folder's skills: those that Codex lists, and those that we find in roots that we cannot register with it. */
 export class SkillCatalogue {
   problems: SkillProblem[] = [];
   private readonly problemsChanged = new Emitter<SkillProblem[]>();
@@ -37,7 +37,7 @@ export class SkillCatalogue {
     const reloading = this.registry.reload(link, folders, all[0].extra);
     const permitted = [...allowed, ...all.flatMap((roots) => [...roots.own, ...roots.extra])];
 
-    // While Codex lists, read the skills that it listed last time.
+    // To save time, start reading last time's skills while Codex is still listing.
     const reads = new Map<string, Promise<FileContent | Refusal>>();
     const read = (file: string) => {
       const content = reads.get(file) ?? this.reader.read(file, MAX_SKILL_BYTES);

@@ -10,7 +10,10 @@ import type { Told } from "../stored";
 import type { PlanOptions } from "../types";
 import type { Skill } from "./select";
 
-/** How much one message attaches unasked. Past it, skills are announced by name and description. */
+/**
+ * How many new or changed skills one message attaches in full. Past this, the model gets only their names and
+ * descriptions.
+ */
 const budget = { skills: 10, tokens: 12_000 };
 
 type Usable = Skill & { content: FileContent };
@@ -81,7 +84,7 @@ export function planSkills(
     const fits = invoked || content.tokens <= room;
     if (fits) {
       if (!invoked) room -= content.tokens;
-      // Codex drops a skill input without a word in a steer, and for a skill that the thread lacks.
+      // Codex silently drops a skill input in a steer, or if the thread lacks that skill. Then it goes as context.
       const asInput = skill.native && delivery === "turn" && !loaded.disabledSkills.includes(id);
       told.via = asInput ? "input" : "context";
       told.tokens = attach(draft, skill, told.via);
@@ -99,7 +102,7 @@ export function planSkills(
     draft.changes.push({ label: name, kind: "skill", change, ...(remark && { reason: remark }) });
   }
 
-  // A list that may be partial is no proof that a skill has gone.
+  // If Codex failed to list the skills, a missing one may still exist, so nothing is withdrawn.
   if (snapshot.skillsComplete) withdraw(draft, snapshot.skills, known, notices);
   announce(draft, notices, known);
 
@@ -132,7 +135,7 @@ const skillPassage = ({ name, path, content }: Usable): Passage => ({
   text: content.text,
 });
 
-/** For a skill that the model has as it is. */
+/** Records the text of a skill that needs no update, and keeps its entry in `additionalContext` if it has one. */
 function keep(draft: PlanDraft, skill: Usable, told: Told | undefined): void {
   let text = told?.via === "input" ? skill.content.codexText : skill.description;
   if (told?.via === "context") {
@@ -142,7 +145,7 @@ function keep(draft: PlanDraft, skill: Usable, told: Told | undefined): void {
   draft.texts.set(skill.path, text);
 }
 
-/** Returns the tokens that it adds. */
+/** Adds the skill's whole text to the message, and returns its size in tokens. */
 function attach(draft: PlanDraft, skill: Usable, via: "input" | "context"): number {
   if (via === "input") draft.inputs.push({ type: "skill", name: skill.name, path: skill.path });
   else if (skill.content.garbled) draft.garbled.set(skill.path, `the skill ${skill.name}`);
@@ -177,7 +180,7 @@ function announce(draft: PlanDraft, notices: Notices, known: Knowledge): void {
     .filter((section) => notices[section].length > 0)
     .map((section) => [headings[section], ...notices[section]].join("\n"));
   if (sections.length === 0) return;
-  // Without a stamp of its own, Codex would take the notice of a second edit for the first, and skip it.
+  // Codex skips an entry whose value is unchanged, so a stamp makes the notice of each edit differ from the last.
   const stamp = digest(JSON.stringify([draft.told, known.events])).slice(0, 8);
   const heading = `Skill update ${stamp}, from the user's editor.`;
   draft.tokens += estimateTokens(

@@ -21,7 +21,7 @@ export interface Listing {
   errors: { path: string; message: string }[];
 }
 
-/** A folder's skill roots. One that the workspace names or links outside itself is none. */
+/** A folder's skill roots, without those that the workspace's settings or links place outside the workspace. */
 export function findSkillRoots(scope: Scope, home: string, codexHome: string): SkillRoots {
   const inWorkspace = foldersBetween(scope.root, scope.folder).flatMap((dir) =>
     [".agents", ".codex"].map((name) => path.join(dir, name, "skills")),
@@ -45,10 +45,10 @@ export function findSkillRoots(scope: Scope, home: string, codexHome: string): S
 
 /** Keeps Codex's skill roots registered, and asks it for its skills. */
 export class SkillRegistry {
-  /** Null while it is not known what the server has. */
+  /** The roots that each server has. Null after a request that is pending or failed, so that they are sent again. */
   private readonly registered = new WeakMap<Link, string | null>();
   private readonly inOrder = pLimit(1);
-  /** Stands in when Codex cannot list, so that what was turned off stays off. */
+  /** Used when Codex fails to list, so that the skills that we turned off stay off. */
   private readonly lastListed = new Map<string, Listing>();
 
   constructor(private readonly log: Log) {}
@@ -64,7 +64,7 @@ export class SkillRegistry {
     return this.inOrder(async () => {
       const wanted = extraRoots.join("\n");
       const current = this.registered.has(link) ? this.registered.get(link) : "";
-      // Roots are process-wide, and an attached server's belong to whoever runs it.
+      // Roots apply to the whole Codex process, so we leave them alone on a server that the user runs.
       if (link.attached || current === wanted) return undefined;
       this.registered.set(link, null);
       try {

@@ -46,7 +46,9 @@ export async function scanRoots(
   return listing;
 }
 
-/** Real paths, of skills whose folder is a link in the root too. */
+/**
+ * The real paths of the `SKILL.md` files under a root, including those in folders that the root links to directly.
+ */
 async function skillFilesIn(root: string): Promise<string[]> {
   const [nested, links] = await Promise.all([findFiles(root, "**/SKILL.md"), findFiles(root, "*")]);
   const files = [...nested.files, ...links.files.map((link) => path.join(link, "SKILL.md"))];
@@ -68,7 +70,10 @@ function parseFrontMatter(text: string): z.infer<typeof frontMatter> | string {
   }
 }
 
-/** Codex blames the front matter for what is really the file's encoding. */
+/**
+ * Explains why a skill does not load. Codex reports a wrong encoding as missing front matter, so we check the
+ * encoding first.
+ */
 export async function diagnose(error: Listing["errors"][number], reader: FileReader): Promise<SkillProblem> {
   const content = await reader.read(error.path, MAX_SKILL_BYTES);
   const problem = (cause: string, fixable = false) => ({

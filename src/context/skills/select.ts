@@ -16,7 +16,10 @@ export interface Skill extends SkillInfo {
   leftOut?: LeftOut;
 }
 
-/** Merges listings, the thread's own folder's first, and turns off what lies outside every root. */
+/**
+ * Merges the listings, of which the first to name a skill wins, and leaves out the skills that lie outside every
+ * root.
+ */
 export async function selectSkills(
   own: string,
   found: (Listing & { native: boolean })[],

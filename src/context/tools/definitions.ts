@@ -14,7 +14,10 @@ const tool = (
 
 const string = { type: "string" };
 
-/** Threads keep these for good, so a name or a shape can never change. Every request pays for their length. */
+/**
+ * A thread keeps the tools that it started with, so never change a name or a schema. Keep them short: every
+ * request includes them.
+ */
 export const editorTools: DynamicTool[] = [
   tool(
     "editor_diagnostics",

@@ -11,7 +11,10 @@ export interface OpenEditor {
   selection?: { startLine: number; endLine: number; text: string };
 }
 
-/** What only the editor knows. Answers are raw: the tools confine and bound them. */
+/**
+ * Questions that only the editor can answer. The answers are unfiltered; `run.ts` drops excluded files and limits
+ * their size.
+ */
 export interface EditorQueries {
   diagnostics(): Promise<(Place & { severity: "error" | "warning" | "info"; message: string })[]>;
   /** Undefined when the line does not hold the symbol. */

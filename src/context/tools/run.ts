@@ -113,7 +113,7 @@ export async function runEditorTool(
   }
 }
 
-/** The real path, if the tools may speak of the file. */
+/** The file's real path, or undefined if it is excluded or outside the thread's folders. */
 function permitted(file: string, scopes: Scope[]): string | undefined {
   const real = realPath(file);
   const holders = scopes.filter(({ folder }) => isInside(folder, real));

@@ -24,7 +24,10 @@ function patchOf(update: FileUpdate): StructuredPatch | undefined {
 }
 
 /** A file as it is, and as it would be if the change were approved. */
-export async function proposedSides(update: FileUpdate, textCodec: TextCodec): Promise<{ before: string; after: string }> {
+export async function proposedSides(
+  update: FileUpdate,
+  textCodec: TextCodec,
+): Promise<{ before: string; after: string }> {
   // Show nothing of a diff that was cut short, or the user would take its start for the whole change.
   const cut = isCut(update.diff);
   const content = cut ? TOO_LARGE : update.diff;

@@ -7,25 +7,36 @@ import { statsOf } from "./fileTime";
 const MAX_AWAITED = 4;
 
 /**
- * The text that a document's unsaved edits build on, followed through the editor's events. The disk cannot
- * say: Codex may have written a moment before the first keystroke, and before VS Code had reloaded the file.
+ * Tracks the base of a three-way merge: the text that a document had before its unsaved edits. It follows the
+ * editor's events rather than the disk, because Codex may have written the file just before the first keystroke,
+ * when VS Code had not yet reloaded it.
  */
 export class Base {
   /** What VS Code last read from the file or saved to it. */
   saved: string;
-  /** The same, or the latest version of the file that has been merged into the document since. */
+  /** The merge base: `saved`, or the latest version of the file that was merged into the document since. */
   text: string;
   /**
-   * The file time at which `text` may be saved over. Zero is before any that VS Code can have read. Where
-   * `saved` is only a guess from the disk, it is the time of that file, so that VS Code checks the guess.
+   * The modification time to give the file so that VS Code saves over it without asking. Zero always works. If
+   * `saved` was only guessed from the disk, this is that file's time, so VS Code still asks if it had read an
+   * older file.
    */
   timeMs = 0;
-  /** A first keystroke looks like a reload, until the next event says that the document is unsaved. */
+  /**
+   * VS Code reports a first keystroke like a reload, and marks the document unsaved only in the next event. This
+   * keeps the earlier text, to go back to if that event comes.
+   */
   private beforeLastChange: string | undefined;
-  /** In the same way, a document that is restored with unsaved edits can open as if it had none. */
+  /**
+   * A document that VS Code restores with unsaved edits can open as clean, and be marked unsaved only in the next
+   * event.
+   */
   private mayBeRestored: boolean;
   private awaited: string[] = [];
-  /** By the hash of the document that each merge led to, for when the editor's Redo makes one again. */
+  /**
+   * Past merges, by the hash of the text that each produced, so that the base can follow when the editor's Redo
+   * repeats one.
+   */
   private readonly merges = new Map<string, { saved: string; text: string }>();
 
   constructor(
@@ -48,7 +59,10 @@ export class Base {
     this.merges.set(hashOf(this.document.getText()), { saved: this.saved, text });
   }
 
-  /** The file has this text now, so VS Code may be about to reload it. */
+  /**
+   * Notes a text that was written to the file, so that a change to that text is known for a reload and not for
+   * typing.
+   */
   expect(text: string): void {
     if (text !== this.saved) this.awaited = [...this.awaited, text].slice(-MAX_AWAITED);
   }
@@ -62,10 +76,12 @@ export class Base {
       if (mayBeRestored) this.restore();
       else if (beforeLastChange !== undefined) this.reset(beforeLastChange);
     } else if (contentChanges.length === 0) {
-      // Going back to the saved version, by the editor's Undo for one, takes every merge back too.
+      // The document is clean again, for example after Ctrl+Z, so it no longer holds any merge.
       this.text = this.saved;
     } else {
-      // An editor that was open at start-up says "unsaved" ahead of the keystroke, and so right after a reload.
+      // A clean document changed: a reload, or a first keystroke. Rule out known reloads, because an editor that
+      // was open at start-up is marked unsaved before its keystroke arrives, which would make the reload look like
+      // typing.
       const text = document.getText();
       const at = reason === undefined ? this.awaited.indexOf(text) : -1;
       this.awaited.splice(0, at + 1);
@@ -74,7 +90,10 @@ export class Base {
     }
   }
 
-  /** Typing can go on during a save, so what was written is one of the `texts` that the document had meanwhile. */
+  /**
+   * `texts` are all that the document held during the save. The user may have typed meanwhile, so the disk says
+   * which was written.
+   */
   didSave(texts: string[]): void {
     this.awaited = [];
     this.merges.clear();

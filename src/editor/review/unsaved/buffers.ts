@@ -17,14 +17,18 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
   private readonly files = new WeakMap<Document, OpenFile>();
   private readonly records: MergeRecords;
   private readonly reports = new Set<WriteReports>();
-  /** The change time of each, for a document that VS Code had read and was still opening. */
+  /**
+   * The files that Codex wrote lately, with their change times. A document that was still opening then must catch
+   * up once it is open.
+   */
   private recentWrites = new Map<string, number | undefined>();
   private readonly subscriptions = vscode.Disposable.from(
     vscode.workspace.onDidOpenTextDocument((document) => this.add(document, true)),
     vscode.workspace.onDidChangeTextDocument((event) => this.files.get(event.document)?.changed(event)),
     vscode.workspace.onWillSaveTextDocument((event) => {
       const { document, reason } = event;
-      // Recordings come first: they date a change by the file's change time, which setting its time back moves.
+      // Let the turns' recordings see the file first. They date a write by the file's change time, which
+      // `backdate` alters.
       const recorded = Promise.allSettled([...this.reports].map((each) => each.willSave(document.uri)));
       event.waitUntil(this.files.get(document)?.willSave(reason, recorded) ?? recorded.then(() => undefined));
     }),

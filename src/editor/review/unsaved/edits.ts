@@ -4,11 +4,17 @@ import { eolOf, withLf } from "./fileText";
 
 type Document = vscode.TextDocument;
 
-/** The document's text with what changed from `base` to `theirs`. Line endings are no part of it. */
+/**
+ * The document's text with the change from `base` to `theirs` merged in. Line endings are ignored, and come out as
+ * LF.
+ */
 export const mergedText = (document: Document, base: string, theirs: string, theirName: string) =>
   mergeText(withLf(base), withLf(document.getText()), withLf(theirs), markBoth(theirName));
 
-/** Only of the lines that differ, so that the cursor stays. */
+/**
+ * The edits that give the document this text. They touch only the lines that differ, so that the cursor stays in
+ * place.
+ */
 function editsTo(document: Document, text: string): vscode.TextEdit[] {
   const lines = splitLines(text);
   let shift = 0;
@@ -20,7 +26,8 @@ function editsTo(document: Document, text: string): vscode.TextEdit[] {
 }
 
 function apply(document: Document, edits: vscode.TextEdit[], eol?: vscode.EndOfLine): Thenable<boolean> {
-  // An edit of the workspace takes a detour through a worker, which steady typing would always overtake.
+  // Prefer the editor's own edit. `applyEdit` is slower, and VS Code refuses it if a keystroke comes first, so
+  // steady typing would block it.
   const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
   if (editor) {
     return editor.edit((builder) => {

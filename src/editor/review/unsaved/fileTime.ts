@@ -21,7 +21,7 @@ export function backdate(document: vscode.TextDocument, merged: string, timeMs: 
   if (!real || textOnDisk(document) !== merged) return () => undefined;
   utimesSync(file, real.atime, new Date(timeMs));
   const { mtimeMs } = statSync(file);
-  // A write between the look and the new time must not be hidden.
+  // If something wrote the file since the check above, make it look new again so that VS Code asks before saving.
   if (textOnDisk(document) !== merged) {
     utimesSync(file, real.atime, new Date());
     return () => undefined;

@@ -3,7 +3,7 @@ import type { Store, StoredDocument } from "../../../base/store";
 
 const mergeRecord = z.object({
   uri: z.string(),
-  /** As in `Base`. */
+  /** `saved`, `text` and `timeMs` are the fields of `Base`. */
   saved: z.string(),
   text: z.string(),
   timeMs: z.number(),
@@ -14,10 +14,16 @@ const mergeRecord = z.object({
 export type MergeRecord = z.infer<typeof mergeRecord>;
 
 const MAX_RECORDS = 50;
-/** Shorter than the pause after which VS Code backs up an unsaved editor. */
+/**
+ * Shorter than VS Code's delay before it backs up an unsaved editor, so that a record is never older than the
+ * backup.
+ */
 const WRITE_DELAY_MS = 300;
 
-/** VS Code keeps unsaved edits through a reload of the window. This keeps what they build on. */
+/**
+ * Stores each unsaved document's merge base. VS Code restores the edits after a reload of the window, but not what
+ * they were based on.
+ */
 export class MergeRecords {
   private readonly document: StoredDocument<MergeRecord[]> | undefined;
   private records: Promise<MergeRecord[]>;
@@ -34,7 +40,7 @@ export class MergeRecords {
     return (await this.records).find((each) => each.uri === uri);
   }
 
-  /** `current` is asked when the record is written. */
+  /** Schedules a write. `current` is called only then, so a burst of keystrokes hashes the document once. */
   update(uri: string, current: () => MergeRecord | undefined): void {
     this.outdated.set(uri, current);
     this.timer ??= setTimeout(() => void this.flush(), WRITE_DELAY_MS);

@@ -26,7 +26,7 @@ interface Save {
   texts: string[];
   /** Every text that Codex has left in the file meanwhile. */
   crossed: string[];
-  /** Set once the save is in VS Code's hands. */
+  /** Set once we have stopped holding the save up, and VS Code is writing the file. */
   underWay?: { base: string; timer: NodeJS.Timeout };
   restoreTime?: () => void;
 }
@@ -35,15 +35,18 @@ interface Save {
 export class OpenFile {
   private readonly base: Base;
   private readonly inOrder = pLimit(1);
-  /** The file as Codex or Undo left it. What other programs write is for VS Code to ask about. */
+  /**
+   * The text that Codex or Undo last wrote. Only that is merged: for other programs' writes, VS Code asks the
+   * user.
+   */
   private written: string | undefined;
   /** A write of Codex that a save has replaced before it could be merged. */
   private overwritten: Change | undefined;
   private save: Save | undefined;
-  /** A save has crossed a write of Codex, and is made again once that is merged. */
+  /** Codex wrote the file during a save, so the document is saved again once that write is merged. */
   private saveAgain = false;
   private conflicts = 0;
-  /** The last change was the editor's Undo or Redo. A merge now would cost the user what can still be redone. */
+  /** The last change was the editor's Undo or Redo. Merging waits, since any edit would clear the Redo history. */
   private inHistory = false;
 
   constructor(
@@ -58,11 +61,14 @@ export class OpenFile {
     });
   }
 
-  /** Codex or Undo has written the file. A document without edits may get its first before VS Code reloads it. */
+  /**
+   * Call it when Codex or Undo has written the file. A clean document counts too, since the user may type before
+   * VS Code reloads it.
+   */
   follow(): void {
     const text = textOnDisk(this.document);
     if (text === undefined && !isUnicode(this.document)) this.warnNotMerged();
-    // An empty file is mostly one in mid-write, and has nothing that edits could be merged with.
+    // An empty file is usually still being written, and merging it would delete the document's text.
     if (!text) return;
     [this.written, this.inHistory] = [text, false];
     this.base.expect(text);
@@ -88,7 +94,10 @@ export class OpenFile {
     else if (event.contentChanges.length === 0) this.remember();
   }
 
-  /** `recorded` settles once all that Codex has written so far has been followed. Never rejects. */
+  /**
+   * Merges what is pending, then lets the save through. `recorded` settles once `follow` has been called for all
+   * of Codex's writes so far. Never rejects.
+   */
   async willSave(reason: vscode.TextDocumentSaveReason, recorded: Promise<unknown>): Promise<void> {
     this.endSave();
     const { document, base, conflicts } = this;
@@ -101,7 +110,8 @@ export class OpenFile {
     save.crossed = this.due()?.slice(1) ?? [];
     const timer = setTimeout(() => this.saveFailed(), LONGEST_SAVE_MS);
     save.underWay = { base: base.text, timer };
-    // Conflict markers are saved only by a user who has had the chance to see them.
+    // Skip `backdate`, so that VS Code refuses the save, if it is an auto save of conflict markers or they
+    // appeared during this save.
     const manual = reason === vscode.TextDocumentSaveReason.Manual;
     const unseenMarkers =
       this.conflicts > (manual ? conflicts : 0) && /^<{7} Yours/m.test(document.getText());
@@ -115,7 +125,8 @@ export class OpenFile {
     base.didSave(save?.texts ?? []);
     this.conflicts = 0;
     if (this.written !== undefined && textOnDisk(this.document) === base.saved) {
-      // A text that the saved one begins with is the save itself, whole or in mid-write.
+      // Find a write of Codex that this save replaced. A prefix of the saved text is no such write, but our own
+      // save read half-way.
       const lost = save?.crossed.findLast((text) => !base.saved.startsWith(text));
       const from = save?.underWay?.base;
       if (lost !== undefined && from !== undefined && lost !== from) {
@@ -143,13 +154,16 @@ export class OpenFile {
     this.attempt(() => save?.restoreTime?.());
   }
 
-  /** Nothing is due during a save, since what the edits build on depends on how that ends. */
+  /**
+   * The change that should be merged now, if any. None during a save, since the base depends on whether the save
+   * succeeds.
+   */
   private due(): Change | undefined {
     const { document, written, base } = this;
     if (document.isClosed || this.inHistory || this.save?.underWay) return undefined;
     if (this.overwritten) return this.overwritten;
     if (written === undefined || written === base.text) return undefined;
-    // VS Code reloads a document without edits by itself, but on request it saves that too.
+    // A clean document needs no merge, since VS Code reloads it, unless the user is saving it before that reload.
     if (!this.save && !isUnsaved(document)) return undefined;
     return textOnDisk(document) === written ? [base.text, written] : undefined;
   }
@@ -175,7 +189,7 @@ export class OpenFile {
       }
       if (!this.saveAgain) return;
       this.saveAgain = false;
-      // Not awaited: a save waits for this queue.
+      // Not awaited, because `willSave` waits for this queue and the two would deadlock.
       void document.save().then(undefined, (error: unknown) => this.warn(error));
     });
   }
@@ -222,12 +236,15 @@ export class OpenFile {
     });
   }
 
-  /** Takes up a document that VS Code has restored with the text of this hash. */
+  /**
+   * Restores the merge base of a document that VS Code brought back after a reload. `buffer` is the hash of its
+   * text then.
+   */
   private async recall(buffer: string): Promise<void> {
     const record = await this.records.get(this.document.uri.toString());
     if (!record || !isUnsaved(this.document)) return;
     this.base.reset(record.saved, record.timeMs);
-    // VS Code's backup can be older than the merge, which is then made again.
+    // If VS Code's backup predates the last merge, the base stays at `saved`, so that the merge is made again.
     if (buffer === record.buffer) this.base.text = record.text;
     if (hashOf(textOnDisk(this.document) ?? "") === record.written) this.follow();
   }

@@ -11,7 +11,10 @@ export interface WriteReports {
   dispose(): void;
 }
 
-/** Tells a recording what the user writes through the editor or runs in its terminal, and when anything changes on disk. */
+/**
+ * Tells a turn's recording what the user writes through the editor or runs in its terminal, so that it is not
+ * taken for Codex's work. It also reports any change on disk.
+ */
 export function reportWrites(listener: EditorListener): WriteReports {
   const pending = new Map<string, ReturnType<EditorListener["userWrites"]>>();
   const pathsOf = (uris: readonly vscode.Uri[]) =>
