@@ -7,9 +7,10 @@ import { button, transcript } from "../support/panel.mjs";
 import { writeFiles } from "../support/sandbox.mjs";
 import { callTool, inputTexts, say } from "../support/scriptedModel.mjs";
 import { utf16le } from "../support/textCodec";
+import { until } from "../support/workbench.mjs";
 
-const skillFile = ".agents/skills/marked/SKILL.md";
 let editor;
+let skillFile;
 let turns = 0;
 let configurations = 0;
 
@@ -163,6 +164,8 @@ const problem = (text) => editor.page.locator(".markers-panel .monaco-list-row",
 
 /** Writes the skill, and opens it from its entry in Problems. */
 async function openBrokenSkill(bytes, cause) {
+  // A new path each time, because VS Code remembers the encoding in which it last opened a file.
+  skillFile = `.agents/skills/marked${turns}/SKILL.md`;
   editor.sandbox.write({ [skillFile]: bytes });
   await turn();
   await editor.command("View: Focus Problems (Errors, Warnings, Infos)");
@@ -170,9 +173,16 @@ async function openBrokenSkill(bytes, cause) {
   await editor.page.locator('.monaco-editor.focused[data-uri$="SKILL.md"]').waitFor();
 }
 
+/** The menu closes when another extension's actions arrive, as Markdown's do with the first such file. */
+const quickFixMenu = (expected) =>
+  until("the quick fixes", async () => {
+    await editor.command("Quick Fix...");
+    await editor.page.getByText(expected).first().waitFor({ timeout: 5000 });
+    return true;
+  });
+
 async function quickFix() {
-  await editor.command("Quick Fix...");
-  await editor.page.locator(".action-widget").getByText("Save as UTF-8 without a BOM").waitFor();
+  await quickFixMenu("Save as UTF-8 without a BOM");
   await editor.page.keyboard.press("Enter");
 }
 
@@ -208,8 +218,7 @@ test.for([
 ])("a skill whose text is %s gets the next step, and no quick fix", async ([, settings]) => {
   await useSettings(settings);
   await openBrokenSkill(windows1252(frenchSkill), "Reopen with Encoding");
-  await editor.command("Quick Fix...");
-  await editor.page.getByText("No code actions available").first().waitFor();
+  await quickFixMenu("No code actions available");
   expect(readFileSync(at(skillFile))).toEqual(windows1252(frenchSkill));
 });
 
@@ -224,6 +233,7 @@ test("the quick fix neither saves nor drops unsaved edits", async () => {
 });
 
 test("New Skill scaffolds one that reaches the model", async () => {
+  await turn();
   await editor.command("Codex Threads: New Skill…");
   for (const [prompt, answer] of [
     ["Name the skill", "ship-it"],

@@ -29,7 +29,10 @@ async function editIn(encoding, bytes) {
   await editor.pick("Reopen with Encoding");
   await page.getByPlaceholder("Select File Encoding to Reopen File").fill(encoding);
   await editor.pick(encoding);
-  await page.locator(".statusbar-item").getByText(encoding).waitFor();
+  await page
+    .locator(".statusbar-item")
+    .getByText(new RegExp(encoding.replace(" ", " ?")))
+    .waitFor();
   await user.focused(name);
   await user.type("1");
   return name;
