@@ -45,8 +45,9 @@ beforeEach(async () => {
 afterEach(async () => {
   const tabs = editor.page.locator(".tab");
   while ((await tabs.count()) > 0) await editor.command("View: Revert and Close Editor");
-  for (const name of [".agents", "AGENTS.md", "MEMORY.md"])
+  for (const name of [".agents", "AGENTS.md", "MEMORY.md"]) {
     rmSync(at(name), { recursive: true, force: true });
+  }
   await useSettings({});
 });
 

@@ -48,8 +48,9 @@ test.for([
   const spy = vi.spyOn(process, "platform", "get").mockReturnValue(platform);
   onTestFinished(() => spy.mockRestore());
   // The platform's name keeps each case out of the others' cache.
-  for (const pattern of ["*.pem", "*.{pem,key}"])
+  for (const pattern of ["*.pem", "*.{pem,key}"]) {
     expect(excludes([pattern, platform], "A.PEM")).toBe(ignored);
+  }
 });
 
 const joined = (parts, maxLength) =>
