@@ -178,7 +178,8 @@ async function openBrokenSkill(bytes, cause) {
 const quickFixMenu = (expected) =>
   until("the quick fixes", async () => {
     await editor.command("Quick Fix...");
-    await editor.page.getByText(expected).first().waitFor({ timeout: 5000 });
+    const menu = editor.page.locator(".action-widget, .monaco-editor-overlaymessage");
+    await menu.getByText(expected).waitFor({ timeout: 5000 });
     return true;
   });
 
