@@ -80,7 +80,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     buffers,
     sessions,
     chats,
-    ...features.flatMap(({ subscriptions }) => subscriptions),
+    ...features.flatMap<{ dispose(): unknown }>(({ subscriptions }) => subscriptions),
     ...registerCommands(handlers, chats),
     publishContextKeys(sessions, chats),
   );

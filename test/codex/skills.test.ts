@@ -2,6 +2,7 @@ import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { scaffoldSkill } from "../../src/context";
+import { ThreadContext } from "../../src/context/threadContext";
 import { contextThread } from "../support/contextThread";
 import { allText, expectCopies, itemWith, news, skill } from "../support/modelView";
 import { writeFiles } from "../support/sandbox.mjs";
@@ -99,7 +100,7 @@ test("a change stays pending until Codex has the message", async () => {
   expect(t.chat.view.outbox).toMatchObject([{ state: "held" }]);
   mend();
   expect((await t.row("a")).state).toBe("next");
-  await t.chat.thread.courier.sendNow(t.chat.view.outbox[0].id);
+  await t.chat.retry();
   expectCopies(await t.settled(), { EDITED: 1 });
   expect(changes(t)).toEqual({ a: "changed" });
 });
@@ -108,8 +109,8 @@ test("what arrived without our learning of it is still replaced and withdrawn", 
   const t = await contextThread({ files: { [at("a")]: skill("a", "FIRST") } });
   await t.send();
   t.sandbox.write({ [at("a")]: skill("a", "SECOND"), "SOUL.md": "PERSONA" });
-  vi.spyOn(t.thread, "commit").mockResolvedValue();
-  await t.send();
+  const commit = vi.spyOn(ThreadContext.prototype, "commit").mockResolvedValue();
+  await t.send().finally(() => commit.mockRestore());
   await t.restart(() => {
     t.sandbox.write({ [at("a")]: skill("a", "FIRST") });
     rmSync(t.path("SOUL.md"));

@@ -88,6 +88,23 @@ test("a queued message is edited in its place, apart from the draft", async () =
   expect(await composer(chat).inputValue()).toBe("A draft");
 });
 
+test.each([
+  ["Send queue", ["Start", "First", "Second"]],
+  ["Continue", ["Start", "Continue.", "First", "Second"]],
+])("the queue outlasts a reload, and goes once on a double click of %s", async (label, expected) => {
+  await queueUp("First", "Second");
+  await editor.reload();
+  chat = await editor.openChat();
+  await button(chat, "Send queue").waitFor();
+  await button(chat, "Continue").waitFor();
+  expect([await queued(), model.requests.length]).toEqual([["First", "Second"], 1]);
+  await inspectLook(editor, chat, "queue-paused");
+
+  await editor.doubleClick(button(chat, label));
+  await turnsEnded(chat, expected.length);
+  expect(inputTexts(model.last, "user").filter((text) => !text.startsWith("<"))).toEqual(expected);
+});
+
 test("a double click discards one queued message", async () => {
   const endTurn = await queueUp("Kept", "Dropped");
   await editor.doubleClick(button(chat, "Discard").last());
