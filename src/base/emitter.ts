@@ -6,7 +6,10 @@ export interface Disposable {
 
 export type Event<T> = (listener: (value: T) => unknown) => Disposable;
 
-/** Calls its listeners in the order in which they were added. One that fails is logged, and the others still run. */
+/**
+ * Calls its listeners in the order in which they were added. One that fails is logged, and the others still run.
+ * Nothing waits for a listener. One whose work has to end before a shutdown adds that work to the tasks itself.
+ */
 export class Emitter<T = void> {
   /** Replaced and never changed, so that a listener may add or remove one while it is called. */
   private listeners: { call: (value: T) => unknown }[] = [];
@@ -20,7 +23,7 @@ export class Emitter<T = void> {
   };
 
   readonly fire = (value: T): void => {
-    for (const { call } of this.listeners) this.tasks.run(() => call(value));
+    for (const { call } of this.listeners) this.tasks.runDetached(() => call(value));
   };
 
   dispose(): void {

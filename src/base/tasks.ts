@@ -9,22 +9,33 @@ export class Tasks {
 
   /** Calls `work` at once, and never throws. */
   run(work: () => unknown): void {
-    try {
-      const result = work();
-      if (result instanceof Promise) this.add(result);
-    } catch (error) {
-      this.log.error(error instanceof Error ? (error.stack ?? error.message) : String(error));
-    }
+    const rest = this.guard(work);
+    if (!rest) return;
+    this.pending.add(rest);
+    void rest.then(() => this.pending.delete(rest));
   }
 
   add(work: Promise<unknown>): void {
-    const tracked = work
-      .catch((error: unknown) => this.log.warn(errorMessage(error)))
-      .finally(() => this.pending.delete(tracked));
-    this.pending.add(tracked);
+    this.run(() => work);
+  }
+
+  /** Like `run`, but `settled` does not wait for it. That suits work that may wait for the user. */
+  runDetached(work: () => unknown): void {
+    void this.guard(work);
   }
 
   async settled(): Promise<void> {
     await Promise.all(this.pending);
+  }
+
+  private guard(work: () => unknown): Promise<unknown> | undefined {
+    try {
+      const result = work();
+      if (result instanceof Promise)
+        return result.catch((error: unknown) => this.log.warn(errorMessage(error)));
+    } catch (error) {
+      this.log.error(error instanceof Error ? (error.stack ?? error.message) : String(error));
+    }
+    return undefined;
   }
 }

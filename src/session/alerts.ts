@@ -6,10 +6,10 @@ export interface Alert {
   about: "request" | "finished" | "failed" | "cutOff" | "goalHalted";
 }
 
-/** Undefined for an event that is no news, such as the end of a turn that another follows. */
-export function newsOf(event: ThreadEvent, hasPendingMessages: boolean): Alert["about"] | undefined {
+/** Undefined for an event that the user need not hear of, such as the end of a turn that another follows. */
+export function alertFor(event: ThreadEvent, hasPendingMessages: boolean): Alert["about"] | undefined {
   if (event.type === "approvalOpened") return "request";
-  if (event.type === "messageHeld") return event.failed ? "failed" : undefined;
+  if (event.type === "messageHeld") return event.cause;
   if (event.type !== "turnEnded") return undefined;
   switch (event.status) {
     case "failed":

@@ -4,7 +4,7 @@ import type { Tasks } from "../base/tasks";
 import type { Activity } from "../messages/view";
 import type { CodexServer } from "../server/server";
 import type { Thread, ThreadEvent, ThreadStore } from "../threads";
-import { type Alert, newsOf } from "./alerts";
+import { type Alert, alertFor } from "./alerts";
 import type { FolderRecord } from "./folderRecord";
 
 /** How long a thread, and then the server, stays loaded while nobody needs it. */
@@ -22,8 +22,8 @@ interface Needs {
   changed: () => void;
 }
 
-/** Changes when something does that shows beyond the thread's own panel: in badges, editors and enabled commands. */
-function outline({ status, changes }: Thread): string {
+/** A key over what shows outside the thread's own panel, in badges, editors and enabled commands. Those redraw when it changes. */
+function summaryKey({ status, changes }: Thread): string {
   const { activity, turn, requests, started, unavailable, background } = status;
   const cards = requests.map(({ id }) => id);
   return [
@@ -140,7 +140,7 @@ export class OpenThreads {
     thread.onChange(() => {
       if (thread.status.shown) this.markRead(key);
       this.closeWhenIdle(thread);
-      const now = outline(thread);
+      const now = summaryKey(thread);
       if (now !== last) this.needs.changed();
       last = now;
     });
@@ -151,7 +151,7 @@ export class OpenThreads {
 
   private alert(thread: Thread, event: ThreadEvent): void {
     const { record, tasks } = this.needs;
-    const about = !thread.status.shown && newsOf(event, thread.status.hasPendingMessages);
+    const about = !thread.status.shown && alertFor(event, thread.status.hasPendingMessages);
     if (!about) return;
     if (about !== "request") tasks.add(record.markUnread(thread.key, about === "finished"));
     this.alerted.fire({ thread, about });

@@ -7,7 +7,7 @@ import { Checkout } from "../checkout/checkout";
 import type { Notification } from "../protocol/notifications";
 import { redact, secretsIn } from "../server/redact";
 import { CodexServer, type Link } from "../server/server";
-import { Thread, type ThreadServices, ThreadStore } from "../threads";
+import { Consent, Thread, type ThreadServices, ThreadStore } from "../threads";
 import { Account } from "./account/account";
 import { FolderRecord, readFolderValues } from "./folderRecord";
 import { History } from "./history";
@@ -87,6 +87,7 @@ export class Session {
       liveness,
       clock,
       tasks,
+      consent: new Consent(checkout.config, record),
       defaults: () => ({ ...host.settings(folder), editorTools: settings(folder).editorTools }),
     };
     const open = (key: string) => Thread.open(key, checkout, services);

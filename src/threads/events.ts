@@ -16,8 +16,8 @@ export interface TurnEnding {
   turnId: string;
   /**
    * `blocked`: one of the user's hooks refused the message. `cutOff`: our own Codex ended in mid-turn.
-   * `disconnected`: the link to the user's own server was lost. If the turn is still running there when the link
-   * is back, it is announced as started again.
+   * `disconnected`: we stopped hearing of the turn, as when the link to the user's own server is lost. If it is still
+   * running when the link is back, it is announced as started again.
    */
   status: "completed" | "failed" | "blocked" | "stopped" | "cutOff" | "disconnected";
 }
@@ -37,6 +37,9 @@ export interface Submission {
   cancel(): Promise<void>;
 }
 
+/** Set when a hold is news in itself, and does not follow from a Stop or from how a turn ended. */
+export type HoldCause = "failed" | "cutOff";
+
 interface ToolCall {
   turnId: string;
   itemId: string;
@@ -55,8 +58,7 @@ export type ThreadEvent =
   /** All that the turn changed is recorded, and `changes.summary(turnId)` lists it. */
   | { type: "filesChanged"; turnId: string }
   | { type: "messageDelivered"; messageId: string; turnId: string; text: string }
-  /** `failed`: the message itself ran into an error, and was not merely held up by a Stop or by another. */
-  | { type: "messageHeld"; messageId: string; reason: string; failed: boolean }
+  | { type: "messageHeld"; messageId: string; reason: string; cause?: HoldCause }
   | { type: "messageDiscarded"; messageId: string };
 
 /** How a part of a thread speaks to the outside. */

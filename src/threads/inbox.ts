@@ -68,16 +68,16 @@ export class Inbox {
 
   /** On the user's own server, which is `attached`, a turn goes on and is picked up again with the next link. */
   linkLost(attached: boolean): void {
-    const { catchUp, changes, loader, starter, running, approvals, sender, report } = this.parts;
+    const { catchUp, changes, loader, starter, running, approvals, sender, report, tasks } = this.parts;
     const { turn } = running.state;
     if (attached) catchUp.fallBehind();
-    else this.cutOff("crash");
-    changes.serverLost(attached);
+    else tasks.run(() => this.cutOff("crash"));
+    tasks.run(() => changes.serverLost(attached));
     loader.forget();
     starter.takeStats();
-    sender.linkLost();
+    tasks.run(() => sender.linkLost());
     running.apply({ type: "linkLost" });
-    approvals.dismiss();
+    tasks.run(() => approvals.dismiss());
     if (attached && turn) report.emit({ type: "turnEnded", turnId: turn.id, status: "disconnected" });
   }
 

@@ -1,3 +1,4 @@
+export { Consent } from "./access/consent";
 export { accessOptions } from "./access/options";
 export { policyFor } from "./access/policy";
 export { promptFor } from "./approvals/approvals";

@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
 import type { Cached } from "../base/cached";
 import type { Checkout } from "../checkout/checkout";
-import { Consent } from "./access/consent";
 import { Approvals } from "./approvals/approvals";
 import { Draft } from "./composer/draft";
 import { Outbox } from "./composer/outbox";
@@ -46,7 +45,7 @@ export type Parts = ReturnType<typeof buildParts>;
 
 /** Builds a thread's parts. Each is handed only parts from the lines above it, so calls between them cannot go round. */
 export function buildParts(given: Given) {
-  const { key, record, checkout, report, isShown } = given;
+  const { key, record, checkout, report, isShown, consent } = given;
   const { server, store, folder, account, editor, hooks, liveness, defaults, clock, tasks } = given;
   const files = store.thread(key);
   const lock: Lock = pLimit(1);
@@ -84,10 +83,9 @@ export function buildParts(given: Given) {
 
   // A message's way, from its last step to its first.
   const starter = new TurnStarter({ running, timeline, changes });
-  const consent = new Consent(checkout.config, folder);
   const preparer = new Preparer({
     ...{ checkout, identity, settings, consent, loader, running, context, changes, notes },
-    ...{ account, editor },
+    ...{ key, account, editor },
   });
   const questions = new Questions({ settings, context, contextReader, editor });
   const steps = { questions, preparer, starter, loader, running, lock, tasks };
@@ -113,7 +111,7 @@ export function buildParts(given: Given) {
   const catchUp = new CatchUp({ ...loading, preloader, background, sender });
 
   // What the facade offers beside turns.
-  const conversation = { checkout, loader, context, contextReader, changes, timeline, draft };
+  const conversation = { checkout, loader, context, contextReader, changes, timeline, draft, outbox };
   const rewinder = new Rewinder({ ...conversation, preloader, background, lock });
   const copies = new Copies({
     ...conversation,
@@ -121,7 +119,6 @@ export function buildParts(given: Given) {
     identity,
     settings,
     notes,
-    outbox,
     server,
     store,
     folder,

@@ -1,7 +1,7 @@
 import type { Clock } from "../base/clock";
 import type { Tasks } from "../base/tasks";
 import type { EditorQueries, LinkQuestion } from "../context";
-import type { Access } from "../messages/access";
+import type { Access, AccessChoice } from "../messages/access";
 import type { Model, Profile, SignIn, UsageLimit } from "../messages/view";
 import type { CodexServer } from "../server/server";
 import type { ThreadStore } from "./store";
@@ -53,6 +53,7 @@ export interface ThreadServices {
   store: ThreadStore;
   folder: FolderDefaults;
   account: AccountStatus;
+  consent: { require(choice: AccessChoice, request: string): Promise<void> };
   editor: Editor;
   hooks: { refresh(): Promise<void> };
   liveness: { readonly unanswered: boolean };

@@ -46,6 +46,7 @@ export class Thread {
   readonly #parts: Parts;
   readonly #emitters: Disposable[];
   #viewers = 0;
+  #closed = false;
 
   /** Reads what we have stored. Codex is not asked until the thread is shown or used. */
   static async open(key: string, checkout: Checkout, services: ThreadServices): Promise<Thread> {
@@ -84,6 +85,7 @@ export class Thread {
 
   /** The message is in the outbox when this returns, and stays there until Codex confirms it or it is discarded. */
   submit(request: SubmitRequest): Submission {
+    if (this.#closed) throw new Error("This thread has been closed. Open it again through its session.");
     return this.#parts.queue.submit(request);
   }
 
@@ -216,6 +218,8 @@ export class Thread {
   async dispose(): Promise<void> {
     const { preloader, catchUp, outbox, timeline, record, changes } = this.#parts;
     const suspended = this.suspend();
+    this.#closed = true;
+    this.#parts.submissions.abandon();
     for (const each of [preloader, catchUp, ...this.#emitters]) each.dispose();
     await Promise.allSettled([suspended, outbox.save(), timeline.save(), record.flush(), changes.dispose()]);
   }

@@ -5,24 +5,24 @@ import { isRunning } from "./state";
 
 /** Has each part hear what the others report. What Codex reports comes in through the inbox. */
 export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): void {
-  const { key, report, folder, identity, settings, running, draft, outbox } = parts;
+  const { key, tasks, report, folder, identity, settings, running, draft, outbox } = parts;
   const { loader, preloader, approvals, changes, context, goal, submissions } = parts;
 
   onEvent((event) => submissions.observe(event));
-  onEvent((event) => event.type === "messageDelivered" && goal.messageDelivered(event.text));
   onEvent((event) => {
+    if (event.type === "messageDelivered") tasks.add(goal.messageDelivered(event.text));
     const changed = event.type === "filesChanged" && changes.summary(event.turnId);
-    return changed && context.touched(changed.files.map(({ path }) => path));
+    if (changed) tasks.add(context.touched(changed.files.map(({ path }) => path)));
   });
 
   changes.onChange(report.changed);
   draft.onChange(report.changed);
   // While the user types, get ahead with what Send will need.
-  draft.onChange(async () => {
+  draft.onChange(() => {
     if (draft.empty) return;
     if (!isRunning(running.state)) changes.prepare(settings.folders);
     preloader.refreshSoon();
-    if (!identity.started) await folder.listAsDraft(key, true);
+    if (!identity.started) tasks.add(folder.listAsDraft(key, true));
   });
   // The stored draft keeps its copy of a sent message until the outbox is on disk.
   outbox.onStored(() => draft.flush());

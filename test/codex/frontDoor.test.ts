@@ -181,3 +181,23 @@ test("a rewind whose files are not all undone leaves the conversation and the dr
   expect(await chat.thread.rewind(turnId, { conversation: true, files })).toBe(true);
   expect(state()).toEqual([0, "Make it", false]);
 });
+
+test("a thread that is closed settles its submissions, and takes no more", async () => {
+  const { chat, model, session } = await startChat();
+  model.script(say(["Half", gate()]));
+  const { started, finished } = submit(chat, "One");
+  const turnId = await started;
+  await session.threads.close(chat.thread);
+  expect(await finished).toEqual({ status: "disconnected", turnId });
+  expect(() => submit(chat, "Two")).toThrow("closed");
+});
+
+test("a listener that waits for the user, as a notification does, does not hold up the window's closing", async () => {
+  const { chat, session, close } = await startChat();
+  const listener = vi.fn(gate);
+  session.threads.onAlert(listener);
+  chat.hide();
+  await chat.turn();
+  await close();
+  expect([listener.mock.calls.length, session.threads.all]).toEqual([1, []]);
+});

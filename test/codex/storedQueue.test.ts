@@ -23,6 +23,14 @@ async function queued() {
   return { ...first, reload };
 }
 
+/** Resolves once that window has given up on loading the thread, which the first one holds. */
+async function inSecondWindow(sandbox, { key }) {
+  const second = await (await openSession(sandbox)).show(key);
+  await second.idle();
+  expect(second.view.unavailable.cause).toBe("elsewhere");
+  return second;
+}
+
 test.each([
   ["the queue", (chat) => chat.retry(), ["One", "Two", "Three"]],
   ["a message", (chat) => chat.send("Go on"), ["One", "Go on", "Two", "Three"]],
@@ -123,7 +131,7 @@ test("a message that was still being prepared is queued after a reload", async (
 
 test("a second window does not send the queue that the first has sent meanwhile", async () => {
   const { chat, model, sandbox, close } = await queued();
-  const second = await (await openSession(sandbox)).show(chat.key);
+  const second = await inSecondWindow(sandbox, chat);
   expect(states(second)).toEqual(["Two paused", "Three paused"]);
   await chat.answer("Approve");
   await chat.idle();
@@ -131,4 +139,57 @@ test("a second window does not send the queue that the first has sent meanwhile"
 
   await second.turn("Four");
   expect([received(model), states(second)]).toEqual([["One", "Two", "Three", "Four"], []]);
+});
+
+test("a second window leaves out what the first has discarded, and sends what it has edited as it now reads", async () => {
+  const { chat, model, sandbox, close } = await queued();
+  const second = await inSecondWindow(sandbox, chat);
+  const [two, three] = chat.view.outbox;
+  await chat.thread.queue.discard(two.id);
+  for (const edit of [{ step: "begin" }, { step: "type", text: "Edited" }, { step: "done" }]) {
+    await chat.thread.queue.edit(three.id, edit);
+  }
+  await close();
+
+  await second.turn("Mine");
+  expect([received(model), states(second)]).toEqual([["One", "Mine", "Edited"], []]);
+});
+
+test("a second window holds what Stop has held in the first", async () => {
+  const { chat, model, sandbox, close } = await queued();
+  const second = await inSecondWindow(sandbox, chat);
+  await chat.thread.stop();
+  await chat.idle();
+  await close();
+
+  await second.turn("Mine");
+  expect([received(model), states(second)]).toEqual([
+    ["One", "Mine"],
+    ["Two held", "Three held"],
+  ]);
+});
+
+test("a held message that another window has sent meanwhile is not sent again", async () => {
+  const { chat, model, sandbox, close } = await queued();
+  await chat.thread.stop();
+  await chat.idle();
+  const second = await inSecondWindow(sandbox, chat);
+  await chat.retry();
+  await chat.idle();
+  await close();
+
+  await second.retry();
+  await second.idle();
+  expect([received(model), states(second)]).toEqual([["One", "Two", "Three"], []]);
+});
+
+test.each([
+  ["Stop", (chat) => chat.thread.stop(), ["One", "Instead"]],
+  ["a rewind", (chat) => chat.thread.rewind(chat.rows[0].turnId, { conversation: true }), ["Instead"]],
+])("%s holds a paused queue", async (_, act, expected) => {
+  const { model, reload } = await queued();
+  const { chat } = await reload();
+  await act(chat);
+  await chat.turn("Instead");
+  expect([received(model), states(chat)]).toEqual([expected, ["Two held", "Three held"]]);
 });

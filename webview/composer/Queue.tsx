@@ -107,7 +107,7 @@ export function Queue() {
           </li>
         ))}
       </ul>
-      {paused && <Paused firstId={paused.id} />}
+      {paused && !view.unavailable.value && <Paused firstId={paused.id} />}
     </>
   );
 }

@@ -5,7 +5,7 @@ import { Emitter } from "../../base/emitter";
 import { firstFormat, type Store } from "../../base/store";
 import type { Tasks } from "../../base/tasks";
 import type { OutboxEntry } from "../../messages/view";
-import { origins, type Reporter } from "../events";
+import { type HoldCause, origins, type Reporter } from "../events";
 import { attachment, chipOf } from "./attachment";
 
 const content = z.object({
@@ -16,7 +16,7 @@ const content = z.object({
   origin: z.enum(origins).catch("user"),
   /** The last turn that had ended when it was written. A search for the message can stop there. */
   afterTurn: z.string().optional(),
-  /** It has never been handed to Codex. Without this, Codex may have it. */
+  /** True until the message is handed to Codex. If the window is killed after that, Codex may or may not have it. */
   unsent: z.boolean().optional(),
 });
 type Content = z.infer<typeof content>;
@@ -32,7 +32,7 @@ const format = firstFormat(z.object({ messages: z.array(storedMessage).default([
 export interface Message extends Content, Pick<OutboxEntry, "state" | "steer" | "problem"> {
   /** An earlier attempt may have reached Codex. */
   doubtful: boolean;
-  /** It was queued when it was read from disk, so another window may have sent it since. */
+  /** It was read from disk, so another window may have sent, edited or discarded it since. */
   restored?: boolean;
   /** What it said before the user began to edit it. Set only while they do. */
   original?: Pick<Content, "id" | "text" | "attachments">;
@@ -70,7 +70,7 @@ const fromStored = (message: StoredMessage): Message => ({
   state: message.state === "queued" ? "paused" : "held",
   steer: false,
   doubtful: !message.unsent,
-  restored: message.state === "queued",
+  restored: true,
 });
 
 /** The messages of one thread that Codex has not confirmed, in the order in which they were written. */
@@ -110,10 +110,24 @@ export class Outbox {
   async load(): Promise<void> {
     const { messages } = await this.document.read();
     this.messages = holdCutOff(messages).map(fromStored);
-    // Otherwise what is held now would be queued again in a later window, behind messages that have overtaken it.
+    // The holds are stored too, or the messages would come back as queued once the cut-off one has left the outbox.
     if (messages.some(wasCutOff)) {
       this.tasks.add(this.document.update((stored) => ({ messages: holdCutOff(stored.messages) })));
     }
+  }
+
+  /** Takes over what another window has done with the restored messages since they were read. */
+  refresh(): Promise<void> {
+    return this.writes(async () => {
+      if (!this.messages.some(({ restored }) => restored)) return;
+      const { messages: onDisk } = await this.document.read();
+      for (const message of this.messages) {
+        if (!message.restored || message.original || this.touched.has(message.id)) continue;
+        const stored = onDisk.find(({ id }) => id === message.id);
+        if (stored) this.adopt(message, stored);
+        else this.discard(message.id);
+      }
+    });
   }
 
   find(id: string): Message | undefined {
@@ -168,25 +182,25 @@ export class Outbox {
   }
 
   /** Holds one message, and the queue with it, so that nothing overtakes it. */
-  hold(message: Message, problem: string, { failed = false } = {}): void {
+  hold(message: Message, problem: string, cause?: HoldCause): void {
     this.setState(message, "held", problem);
-    this.report.emit({ type: "messageHeld", messageId: message.id, reason: problem, failed });
+    this.report.emit({ type: "messageHeld", messageId: message.id, reason: problem, cause });
     this.holdQueue();
   }
 
-  holdQueue(): void {
-    for (const message of this.inState("queued")) {
+  holdQueue({ pausedToo = false } = {}): void {
+    for (const message of pausedToo ? this.inState("queued", "paused") : this.inState("queued")) {
       this.setState(message, "held");
       const reason = "The turn or message before it did not go through.";
-      this.report.emit({ type: "messageHeld", messageId: message.id, reason, failed: false });
+      this.report.emit({ type: "messageHeld", messageId: message.id, reason });
     }
   }
 
-  /** Leaves all that is not held as the next window will find it, whatever happens to the server from here on. */
+  /** For a thread that is closing. Paused messages stay stored as queued, and the end of the server does not hold them. */
   pause(): void {
     for (const message of this.inState("queued", "sending")) {
       this.setState(message, "paused");
-      this.report.emit({ type: "messageHeld", messageId: message.id, reason: CLOSED_UNSENT, failed: false });
+      this.report.emit({ type: "messageHeld", messageId: message.id, reason: CLOSED_UNSENT });
     }
   }
 
@@ -221,11 +235,18 @@ export class Outbox {
     });
   }
 
+  private adopt(message: Message, { text, attachments, unsent, state, problem }: StoredMessage): void {
+    Object.assign(message, { text, attachments, doubtful: message.doubtful || !unsent });
+    if (state !== "queued" && message.state !== "held")
+      this.hold(message, problem ?? "Another window held this back.");
+    this.report.changed();
+  }
+
   private setState(message: Message, state: Message["state"], problem?: string): void {
-    const isNews = state === "held" || message.state === "held";
+    const changesOnDisk = state === "held" || message.state === "held";
     Object.assign(message, { state, problem });
     this.report.changed();
-    if (!isNews) return;
+    if (!changesOnDisk) return;
     this.touched.add(message.id);
     this.tasks.add(this.save());
   }

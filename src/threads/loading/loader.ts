@@ -42,7 +42,7 @@ interface LoadOptions {
   signal?: AbortSignal;
 }
 
-/** With what we know that Codex was told. Each is undefined when another client may have told it otherwise. */
+/** A loaded thread, with the settings that we gave it. One is undefined while we cannot be sure what Codex has. */
 interface Current extends Loaded {
   fingerprint?: string;
   access?: AccessPlan;
@@ -52,7 +52,7 @@ interface Current extends Loaded {
 /** Has Codex hold a thread with the instructions, access and profile that it should have now. */
 export class Loader {
   private current: Current | undefined;
-  private whyNot: Unavailable | null = null;
+  private obstacle: Unavailable | null = null;
   private readonly rejoined;
   /** A resume has met a turn that went on without us. */
   readonly onRejoin;
@@ -68,7 +68,7 @@ export class Loader {
 
   /** Why the thread takes no messages. */
   get unavailable(): Unavailable | null {
-    return this.whyNot;
+    return this.obstacle;
   }
 
   /** The loaded thread may write anywhere, whatever has been chosen for its next turn. */
@@ -82,11 +82,11 @@ export class Loader {
     try {
       const result = await this.bringUpToDate(options);
       // Whoever had the thread meanwhile may have added to it.
-      if (this.whyNot) await this.needs.timeline.refresh();
-      this.whyNot = null;
+      if (this.obstacle) await this.needs.timeline.refresh();
+      this.obstacle = null;
       return result;
     } catch (error) {
-      if (error instanceof ThreadUnavailable) this.whyNot = error.why;
+      if (error instanceof ThreadUnavailable) this.obstacle = error.why;
       throw error;
     } finally {
       this.needs.report.changed();
@@ -130,7 +130,7 @@ export class Loader {
   }
 
   markUnavailable(why: Unavailable): void {
-    this.whyNot = why;
+    this.obstacle = why;
     this.needs.report.changed();
   }
 
@@ -168,11 +168,11 @@ export class Loader {
   private async load(link: Link, { params, access, context, fingerprint }: LoadPlan): Promise<Current> {
     const { identity, settings } = this.needs;
     // A thread that was started ahead of its first message cannot be reloaded, so another takes its place.
-    const isSpare = this.current !== undefined && this.current.threadId !== identity.threadId;
+    const wasStartedAhead = this.current !== undefined && this.current.threadId !== identity.threadId;
     await this.unload();
 
     const storedId = await identity.readThreadId();
-    const resumed = storedId && !isSpare ? await this.resume(link, storedId, params) : undefined;
+    const resumed = storedId && !wasStartedAhead ? await this.resume(link, storedId, params) : undefined;
     const reply = resumed ?? (await this.start(link, params));
     // A resume of a running thread ignores our config, so its instructions are not known.
     const isActive = reply.thread.status.type === "active";

@@ -48,7 +48,7 @@ async function pauseGoal(
   // It has gone on without us on the user's own server, and is left to run.
   if (status.type === "active") return goal;
   if (status.type === "notLoaded") {
-    // This takes the thread's lock. It fails if another process has the thread, whose goal is not ours to pause.
+    // This resume has goals off. It fails if another process has the thread, whose goal is not ours to pause.
     const config = { ...params.config, "features.goals": false };
     await connection.request("thread/resume", { threadId, ...params, config, excludeTurns: true });
   }

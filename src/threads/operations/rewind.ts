@@ -4,6 +4,7 @@ import type { ThreadContext } from "../../context";
 import type { Attachment } from "../composer/attachment";
 import type { Draft } from "../composer/draft";
 import { attachmentsIn } from "../composer/messageInput";
+import type { Outbox } from "../composer/outbox";
 import type { ContextReader } from "../loading/contextReader";
 import type { Loader } from "../loading/loader";
 import type { Preloader } from "../loading/preloader";
@@ -31,6 +32,7 @@ interface Needs {
   timeline: Timeline;
   background: Pick<Background, "requireIdle">;
   draft: Pick<Draft, "restore">;
+  outbox: Pick<Outbox, "holdQueue">;
   lock: Lock;
 }
 
@@ -56,10 +58,12 @@ export class Rewinder {
   }
 
   private async dropTurns(turnId: string): Promise<void> {
-    const { loader, preloader, context, contextReader, changes, timeline } = this.needs;
+    const { loader, preloader, context, contextReader, changes, timeline, outbox } = this.needs;
     await this.requireRewindable();
     const { connection, threadId } = (await loader.ensure()).loaded;
     await connection.request("thread/revert", { threadId, beforeTurnId: turnId });
+    // What is queued was written to follow the turns that are now gone.
+    outbox.holdQueue({ pausedToo: true });
     contextReader.usage = undefined;
     await Promise.all([context.reverted(turnId), changes.rewound(turnId), timeline.refresh()]);
     preloader.refreshSoon();

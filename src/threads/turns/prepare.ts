@@ -5,7 +5,6 @@ import type { Checkout } from "../../checkout/checkout";
 import { lackedBy, type ThreadContext } from "../../context";
 import { messageTooLong } from "../../messages/limits";
 import type { RequestParams } from "../../protocol/requests";
-import type { Consent } from "../access/consent";
 import { readAttachments } from "../composer/attachmentContent";
 import { noteInput, textInput } from "../composer/messageInput";
 import type { Message } from "../composer/outbox";
@@ -29,12 +28,12 @@ export interface PreparedMessage {
   commit(turnId: string): Promise<unknown>;
 }
 
-interface Needs extends Pick<ThreadServices, "account"> {
+interface Needs extends Pick<ThreadServices, "account" | "consent"> {
   editor: Omit<ThreadServices["editor"], "dialogs">;
+  key: string;
   checkout: Checkout;
   identity: Identity;
   settings: ThreadSettings;
-  consent: Consent;
   loader: Loader;
   running: Running;
   context: ThreadContext;
@@ -70,10 +69,10 @@ export class Preparer {
     await Promise.allSettled(work);
     const [{ loaded, plan, helpersLack }, attached, undone] = await Promise.all(work);
 
-    const remarks = [undone?.text, doubtful && SECOND_ATTEMPT].flatMap((note) =>
+    const forModel = [undone?.text, doubtful && SECOND_ATTEMPT].flatMap((note) =>
       note ? noteInput(note) : [],
     );
-    const own = [...(text ? [textInput(text)] : []), ...attached.inputs, ...remarks];
+    const own = [...(text ? [textInput(text)] : []), ...attached.inputs, ...forModel];
     const tooLong = messageTooLong(
       own.reduce((sum, input) => sum + ("text" in input ? input.text.length : 0), 0),
     );
@@ -102,10 +101,10 @@ export class Preparer {
 
   /** `helpersLack` names the instruction files that the reviewer will go without. */
   async forReview(signal: AbortSignal): Promise<{ loaded: Loaded; helpersLack: string[] }> {
-    const { loader, consent, settings, identity } = this.needs;
+    const { key, loader, consent, settings, identity } = this.needs;
     await this.saveFiles(signal);
     const { loaded, snapshot } = await loader.ensure({ forReview: true, signal });
-    await consent.require(settings.access, "review");
+    await consent.require(settings.access, `review in ${key}`);
     await Promise.all([identity.claim(loaded.threadId), this.checkpoint()]);
     return { loaded, helpersLack: lackedBy("review", snapshot, loaded.context) };
   }

@@ -30,7 +30,7 @@ export class Queue {
     const { outbox, timeline, running, submissions, tasks } = this.needs;
     const afterTurn = timeline.transcript.rows.findLast(({ kind }) => kind === "turn")?.turnId;
     const message = outbox.add({ text, attachments, origin, afterTurn }, steer);
-    // The user is carrying on. A paused queue was meant to follow the turn that was cut off, so it follows this one.
+    // A user's message resumes a paused queue. With no turn running it goes first, since it takes up the cut-off work.
     if (origin === "user") outbox.resume(isRunning(running.state) ? undefined : message);
     const submission = submissions.track(message, () => this.cancel(message));
     tasks.add(this.dispatch(message));
@@ -90,9 +90,7 @@ export class Queue {
   /** Storing and preparing overlap. The sender waits for the write before Codex gets the message. */
   private async dispatch(message: Message): Promise<void> {
     const { outbox, sender } = this.needs;
-    const stored = outbox
-      .save()
-      .catch((error: unknown) => outbox.hold(message, notStored(error), { failed: true }));
+    const stored = outbox.save().catch((error: unknown) => outbox.hold(message, notStored(error), "failed"));
     await Promise.all([stored, sender.sendQueued()]);
   }
 

@@ -69,7 +69,11 @@ export class Sender {
   /** Looks in the stored thread for every message that Codex may have, and confirms those that it finds. */
   async findDelivered(): Promise<void> {
     const { outbox, timeline, tasks } = this.needs;
-    const messages = outbox.messages.filter(mayBeDelivered);
+    await outbox.refresh();
+    // The search can be long, so a held message that only another window could have sent waits until it is retried.
+    const messages = outbox.messages.filter(
+      (each) => each.doubtful || (each.restored && each.state !== "held"),
+    );
     if (!messages.length) return;
     // Codex's turn ids sort by age.
     const [oldestTurn] = messages.map(({ afterTurn = "" }) => afterTurn).sort();
@@ -101,7 +105,11 @@ export class Sender {
     const { outbox, running } = this.needs;
     for (const message of this.sending) {
       if (this.isInFlight(message)) message.doubtful = true;
-      outbox.hold(message, "Codex went away before it confirmed this.", { failed: !running.state.turn });
+      outbox.hold(
+        message,
+        "Codex went away before it confirmed this.",
+        running.state.turn ? undefined : "cutOff",
+      );
     }
     outbox.holdQueue();
   }
@@ -113,7 +121,7 @@ export class Sender {
     for (const message of [...this.sending, ...(next ? [next] : [])]) {
       if (!this.isInFlight(message)) outbox.hold(message, STOPPED_UNSENT);
     }
-    outbox.holdQueue();
+    outbox.holdQueue({ pausedToo: true });
     starter.abort();
   }
 
@@ -145,7 +153,7 @@ export class Sender {
         // A request that timed out, or whose server died, may have been acted on.
         if (error instanceof NoAnswer && this.inFlight.has(message.id)) message.doubtful = true;
         else if (!message.unsent) this.neverArrived(message);
-        if (this.isSending(message)) outbox.hold(message, errorMessage(error), { failed: true });
+        if (this.isSending(message)) outbox.hold(message, errorMessage(error), "failed");
       }
       report.changed();
     }
@@ -154,7 +162,7 @@ export class Sender {
   private async send(message: Message, askedAt: number): Promise<void> {
     const { loader } = this.needs;
     if (mayBeDelivered(message)) {
-      // Loading takes the thread's lock in Codex, and lets it finish indexing what a killed process had written.
+      // Once loaded, no other process can write to the thread, and Codex has indexed what a killed one had written.
       await loader.ensure({ content: message });
       await this.findDelivered();
     }

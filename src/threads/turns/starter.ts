@@ -23,7 +23,7 @@ export interface TurnAttempt {
   end(): void;
 }
 
-/** Keeps the books on the turns that we start: the run state, the checkpoint and the figures. */
+/** Tracks a turn that we start, from preparation to reply: it updates the run state and measures the turn. */
 export class TurnStarter {
   private preparation = new AbortController();
   private meter: TurnMeter | undefined;

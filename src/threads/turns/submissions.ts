@@ -3,7 +3,8 @@ import type { Submission, ThreadEvent, TurnEnding, TurnOutcome } from "../events
 interface Open {
   /** Kept as the object, since an edit can give the message a new id. */
   message: { id: string };
-  delivered: boolean;
+  /** Set once the message is delivered. */
+  turnId?: string;
   start(turnId: string | undefined): void;
   finish(outcome: TurnOutcome): void;
 }
@@ -15,7 +16,7 @@ export class Submissions {
 
   /** `cancel` is called only while the outcome is still open. */
   track(message: { id: string }, cancel: () => Promise<void>): Submission {
-    const entry: Open = { message, delivered: false, start: () => undefined, finish: () => undefined };
+    const entry: Open = { message, start: () => undefined, finish: () => undefined };
     this.open.add(entry);
     return {
       started: new Promise((resolve) => (entry.start = resolve)),
@@ -29,7 +30,7 @@ export class Submissions {
   observe(event: ThreadEvent): void {
     if (event.type === "turnEnded") {
       this.lastEnding = { status: event.status, turnId: event.turnId };
-      for (const entry of this.open) if (entry.delivered) this.close(entry, this.lastEnding);
+      for (const entry of this.open) if (entry.turnId) this.close(entry, this.lastEnding);
     }
     const entry =
       "messageId" in event && [...this.open].find(({ message }) => message.id === event.messageId);
@@ -37,12 +38,19 @@ export class Submissions {
     if (event.type === "messageHeld") this.close(entry, { status: "held", reason: event.reason });
     if (event.type === "messageDiscarded") this.close(entry, { status: "discarded" });
     if (event.type === "messageDelivered") {
-      entry.delivered = true;
+      entry.turnId = event.turnId;
       entry.start(event.turnId);
       // A message whose echo was missed is found in the stored thread only after its turn.
       if (this.lastEnding?.turnId === event.turnId && this.lastEnding.status !== "disconnected") {
         this.close(entry, this.lastEnding);
       }
+    }
+  }
+
+  /** The thread is closing, and will not hear how these turns end. */
+  abandon(): void {
+    for (const entry of this.open) {
+      if (entry.turnId) this.close(entry, { status: "disconnected", turnId: entry.turnId });
     }
   }
 
