@@ -178,8 +178,7 @@ async function openBrokenSkill(bytes, cause) {
 const quickFixMenu = (expected) =>
   until("the quick fixes", async () => {
     await editor.command("Quick Fix...");
-    const menu = editor.page.locator(".action-widget, .monaco-editor-overlaymessage");
-    await menu.getByText(expected).waitFor({ timeout: 5000 });
+    await editor.page.locator(".action-widget").getByText(expected).waitFor({ timeout: 5000 });
     return true;
   });
 
@@ -220,7 +219,9 @@ test.for([
 ])("a skill whose text is %s gets the next step, and no quick fix", async ([, settings]) => {
   await useSettings(settings);
   await openBrokenSkill(windows1252(frenchSkill), "Reopen with Encoding");
-  await quickFixMenu("No code actions available");
+  await quickFixMenu("Fix with Codex");
+  expect(await editor.page.locator(".action-widget").getByText("UTF-8").count()).toBe(0);
+  await editor.page.keyboard.press("Escape");
   expect(readFileSync(at(skillFile))).toEqual(windows1252(frenchSkill));
 });
 
