@@ -31,8 +31,9 @@ export const noImportCycle = {
           // A Map's iterator also visits the entries that are added meanwhile, so this is a breadth-first search.
           const routes = new Map([[target, [start, target]]]);
           for (const [file, route] of routes) {
-            for (const next of imports(file))
+            for (const next of imports(file)) {
               if (!routes.has(next.target)) routes.set(next.target, [...route, next.target]);
+            }
           }
           const files = routes.get(start)?.map(({ fileName }) => path.basename(fileName));
           if (!files) continue;

@@ -31,8 +31,9 @@ export class Tasks {
   private guard(work: () => unknown): Promise<unknown> | undefined {
     try {
       const result = work();
-      if (result instanceof Promise)
+      if (result instanceof Promise) {
         return result.catch((error: unknown) => this.log.warn(errorMessage(error)));
+      }
     } catch (error) {
       this.log.error(error instanceof Error ? (error.stack ?? error.message) : String(error));
     }

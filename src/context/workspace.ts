@@ -63,11 +63,10 @@ export class Workspace {
 
   /** The `AGENTS.md` links that wait for the user's answer. It asks Codex nothing, so it is quick enough for every Send. */
   async linkQuestions(thread: Promise<ThreadChoices>, options: ReadOptions): Promise<LinkQuestion[]> {
-    const { link, scopes, around } = await this.surroundings(thread, options);
-    const config = Promise.resolve(this.options.codexConfig.known());
-    const { sources } = await this.readFiles(link, config, scopes, around, options.attachedPaths ?? []);
-    return sources
-      .filter(({ kind, leftOut }) => kind === "agents" && leftOut?.cause === "link")
+    const { scopes, around } = await this.surroundings(thread, options);
+    const { agents } = await agentsFiles(scopes, this.options.codexConfig.known(), around, options);
+    return (await readSources(agents, around))
+      .filter(({ leftOut }) => leftOut?.cause === "link")
       .map(({ path: id, label, real: target }) => ({ id, label, target }));
   }
 
@@ -75,13 +74,7 @@ export class Workspace {
     const { link, scopes, around } = await this.surroundings(thread, options);
     const { folderChoices, threadChoices } = around;
     const [files, catalogue] = await Promise.all([
-      this.readFiles(
-        link,
-        this.options.codexConfig.read(link.connection),
-        scopes,
-        around,
-        options.attachedPaths ?? [],
-      ),
+      this.readFiles(link, scopes, around, options),
       this.catalogue.read(link, scopes, folderChoices.allowed),
     ]);
     const { sources, config, newlyVisited } = files;
@@ -142,33 +135,24 @@ export class Workspace {
 
   private async readFiles(
     link: Link,
-    codexConfig: Promise<Partial<CodexConfig>>,
     scopes: [Scope, ...Scope[]],
     around: Surroundings,
-    attached: string[],
+    options: ReadOptions,
   ) {
-    const { store, home } = this.options;
+    const { store, home, codexConfig } = this.options;
     const { folderChoices, threadChoices } = around;
-    const roots = scopes.map(({ root }) => root);
-    const attachedIn = attached.map((file) => rebase(roots, file));
     const [config, configured] = await Promise.all([
-      codexConfig,
+      codexConfig.read(link.connection),
       Promise.all(scopes.map((scope) => findContextFiles(scope, home))),
     ]);
-    const newlyVisited = including([], ...attachedIn.map((file) => path.dirname(file))).filter(
-      (dir) => roots.some((root) => isInside(root, dir)) && !threadChoices.visited.includes(dir),
-    );
-    const visited = [...threadChoices.visited, ...newlyVisited];
-    const agents = await Promise.all(
-      scopes.map((scope, index) => findAgents(scope, agentsLookup(config), { visited, own: index === 0 })),
-    );
+    const { agents, newlyVisited } = await agentsFiles(scopes, config, around, options);
     const scopeFor = (file: string) =>
       scopes.find(({ folder }) => isInside(folder, file)) ?? scopes.find(({ root }) => isInside(root, file));
 
     // When the token limit is reached, the files that come later in this list are left out.
     const candidates: Candidate[] = [
       ...globalAgents(link.codexHome),
-      ...agents.flat(),
+      ...agents,
       { path: memoryPath(store), kind: "memory" },
       ...configured.flatMap((result) => result.candidates),
       ...folderChoices.added
@@ -184,4 +168,23 @@ export class Workspace {
     const sources = await readSources(candidates, around);
     return { sources, config, newlyVisited, warnings: configured.flatMap(({ warnings }) => warnings) };
   }
+}
+
+/** The `AGENTS.md` files above the thread's folders, the folders that it has visited, and the message's attachments. */
+async function agentsFiles(
+  scopes: Scope[],
+  config: Partial<CodexConfig>,
+  { threadChoices }: Surroundings,
+  { attachedPaths = [] }: ReadOptions,
+) {
+  const roots = scopes.map(({ root }) => root);
+  const newlyVisited = including(
+    [],
+    ...attachedPaths.map((file) => path.dirname(rebase(roots, file))),
+  ).filter((dir) => roots.some((root) => isInside(root, dir)) && !threadChoices.visited.includes(dir));
+  const visited = [...threadChoices.visited, ...newlyVisited];
+  const found = await Promise.all(
+    scopes.map((scope, index) => findAgents(scope, agentsLookup(config), { visited, own: index === 0 })),
+  );
+  return { agents: found.flat(), newlyVisited };
 }

@@ -237,8 +237,9 @@ export class Outbox {
 
   private adopt(message: Message, { text, attachments, unsent, state, problem }: StoredMessage): void {
     Object.assign(message, { text, attachments, doubtful: message.doubtful || !unsent });
-    if (state !== "queued" && message.state !== "held")
+    if (state !== "queued" && message.state !== "held") {
       this.hold(message, problem ?? "Another window held this back.");
+    }
     this.report.changed();
   }
 
