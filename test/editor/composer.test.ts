@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { button, choose, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
-import { callFunction, copiesOf, gate, inputTexts, say } from "../support/scriptedModel.mjs";
+import { callFunction, copiesOf, gate, inputTexts, run, say } from "../support/scriptedModel.mjs";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 let editor, model, chat, keyboard;
@@ -74,7 +74,13 @@ test("a dropped file that is excluded asks first, and its chip can be removed", 
 
 test("during a turn Enter queues, Ctrl+Enter steers, and keys of an IME do nothing", async () => {
   const rest = gate();
-  model.script(say(["Working on it", rest]));
+  // The panel shows a steer before Codex has it, so the turn goes on until the model has received it.
+  function untilSteered() {
+    if (inputTexts(model.last, "user").includes("Steer")) return say("Done");
+    model.script(untilSteered);
+    return run("true");
+  }
+  model.script([say(["Working on it", rest]), run("true")], untilSteered);
   await editor.send("One");
   await transcript(chat).getByText("Working on it").waitFor();
 
