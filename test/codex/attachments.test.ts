@@ -58,6 +58,25 @@ test("a draft's attachments survive a reload, reach the model as they are at Sen
   ]);
 });
 
+test("an attachment that decodes badly still goes, and its message says so, after a reload too", async () => {
+  const { chat, model, sandbox, close } = await startChat({
+    files: { "menu.txt": Buffer.from("Un café", "latin1") },
+  });
+  chat.thread.draft.attach({
+    kind: "file",
+    label: "menu.txt",
+    path: path.join(sandbox.workspace, "menu.txt"),
+  });
+  await chat.turn("Look");
+  expect(copiesOf(model.last, "Un caf\ufffd")).toBe(1);
+  const warnings = [expect.stringMatching(/menu\.txt.*files\.encoding.*files\.autoGuessEncoding/)];
+  expect(chat.rowsOf("user")).toMatchObject([{ synced: { warnings } }]);
+  await close();
+
+  const again = await (await openSession(sandbox)).show(chat.key);
+  expect(again.rowsOf("user")).toMatchObject([{ synced: { warnings } }]);
+});
+
 test("a folder and the Git diff leave out what is excluded or lies outside", async () => {
   const { chat, model, sandbox } = await startChat({
     files: { "app/a.ts": "before\n", "app/.env": "SECRET=1\n" },
