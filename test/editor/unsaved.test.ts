@@ -6,7 +6,6 @@ import { patch, run } from "../support/scriptedModel.mjs";
 import { text, Typist } from "../support/typist.mjs";
 
 let editor, page, link, user;
-const refusal = () => editor.notification("The content of the file is newer");
 
 beforeAll(async () => {
   user = await Typist.inNewWindow();
@@ -16,12 +15,7 @@ beforeAll(async () => {
 });
 afterAll(() => editor?.close());
 beforeEach(() => user.startTurn());
-afterEach(async ({ task }) => {
-  link.delayMs = 0;
-  const refusals = await refusal().count();
-  await user.closeAll({ discard: task.result?.state === "fail" || refusals > 0 });
-  expect(refusals).toBe(0);
-});
+afterEach(({ task }) => user.tidyUp({ failed: task.result?.state === "fail" }));
 
 test("passing through a patched tab wipes no edits, and Save All saves it in the background", async () => {
   const [c, a, b] = await user.open(3);
@@ -224,15 +218,15 @@ test("another program's write is not saved over, even after a merge", async () =
   writeFileSync(user.at(name), text("", "from another program"));
   const { mtimeMs } = statSync(user.at(name));
   await user.press("Control+s");
-  await refusal().waitFor();
+  await user.refusal().waitFor();
   expect([user.onDisk(name), statSync(user.at(name)).mtimeMs]).toEqual([
     text("", "from another program"),
     mtimeMs,
   ]);
   await user.shows(name, text("1", "newer"));
-  await refusal().getByRole("button", { name: "Overwrite" }).click();
+  await user.refusal().getByRole("button", { name: "Overwrite" }).click();
   await user.saved(name, text("1", "newer"));
-  await refusal().waitFor({ state: "hidden" });
+  await user.refusal().waitFor({ state: "hidden" });
 });
 
 test("after a reload, merged edits are saved, and those over another program's write are not", async () => {
@@ -269,11 +263,11 @@ test("after a reload, merged edits are saved, and those over another program's w
   await editor.command("File: Save All");
   await user.saved(behind, text("1"));
   await user.saved(background, text("1", "newer"));
-  await refusal().waitFor();
+  await user.refusal().waitFor();
   expect(user.onDisk(foreign)).toBe(text("", "from another program").replace("end", "ending"));
-  await refusal().getByRole("button", { name: "Overwrite" }).click();
+  await user.refusal().getByRole("button", { name: "Overwrite" }).click();
   await user.saved(foreign, text("1").replace("end", "ending"));
-  await refusal().waitFor({ state: "hidden" });
+  await user.refusal().waitFor({ state: "hidden" });
 });
 
 test("auto save goes on through a patch, but leaves conflict markers to the user", async () => {
@@ -287,10 +281,10 @@ test("auto save goes on through a patch, but leaves conflict markers to the user
   await user.patch(other, "mine", "theirs");
   await editor.notification(`Codex changed lines of ${other}`).waitFor();
   await user.show(name);
-  await refusal().waitFor();
+  await user.refusal().waitFor();
   expect(user.onDisk(other)).toBe(text().replace("mine", "theirs"));
   await user.show(other);
   await user.press("Control+s");
   await expect.poll(() => user.onDisk(other)).toContain("mine1\n=======\ntheirs");
-  await refusal().waitFor({ state: "hidden" });
+  await user.refusal().waitFor({ state: "hidden" });
 });

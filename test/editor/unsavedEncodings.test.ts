@@ -5,7 +5,6 @@ import { utf16le } from "../support/textCodec";
 import { text, Typist } from "../support/typist.mjs";
 
 let editor, page, link, user;
-const refusal = () => editor.notification("The content of the file is newer");
 
 beforeAll(async () => {
   user = await Typist.inNewWindow();
@@ -15,12 +14,7 @@ beforeAll(async () => {
 });
 afterAll(() => editor?.close());
 beforeEach(() => user.startTurn());
-afterEach(async ({ task }) => {
-  link.delayMs = 0;
-  const refusals = await refusal().count();
-  await user.closeAll({ discard: task.result?.state === "fail" || refusals > 0 });
-  expect(refusals).toBe(0);
-});
+afterEach(({ task }) => user.tidyUp({ failed: task.result?.state === "fail" }));
 
 /** Opens a new file of these bytes in an encoding, and types in it. */
 async function editIn(encoding, bytes) {
@@ -68,10 +62,10 @@ test.each([
   await codexWrites(name, theirs);
   await editor.notification(`Codex changed ${name}, and in its encoding`).waitFor();
   await user.press("Control+s");
-  await refusal().waitFor();
+  await user.refusal().waitFor();
   expect(bytesOf(name)).toEqual(theirs);
   await user.shows(name, text("1"));
-  await refusal().getByRole("button", { name: "Overwrite" }).click();
+  await user.refusal().getByRole("button", { name: "Overwrite" }).click();
   await user.saved(name, text("1"));
   await editor.command("Notifications: Clear All Notifications");
 });

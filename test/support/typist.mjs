@@ -50,6 +50,7 @@ export class Typist {
   tab = (name) => this.page.locator(`.tab[data-resource-name="${name}"]`);
   monaco = (name) => this.page.locator(`.editor-instance .monaco-editor[data-uri$="/${name}"]`);
   focused = (name) => this.monaco(name).and(this.page.locator(".focused")).waitFor();
+  refusal = () => this.editor.notification("The content of the file is newer");
   isDirty = async (name) => (await this.tab(name).and(this.page.locator(".dirty")).count()) > 0;
 
   /** Opens files that no test has used yet, each in a tab. */
@@ -71,7 +72,15 @@ export class Typist {
     return name;
   }
 
-  async closeAll({ discard }) {
+  /** Closes every tab after a test, and fails it if the editor has refused a save. */
+  async tidyUp({ failed }) {
+    this.editor.link.delayMs = 0;
+    const refusals = await this.refusal().count();
+    await this.#closeAll({ discard: failed || refusals > 0 });
+    expect(refusals).toBe(0);
+  }
+
+  async #closeAll({ discard }) {
     const tabs = () => this.page.locator(".tab").count();
     if (discard) {
       while ((await tabs()) > 0) await this.editor.command("View: Revert and Close Editor");
