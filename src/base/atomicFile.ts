@@ -7,10 +7,10 @@ import { whenFree } from "./whenFree";
 const STALE_LOCK_MS = 3000;
 
 /** Replaces a file with all of the text, or throws and leaves it as it was. */
-export async function replaceFile(file: string, text: string): Promise<void> {
+export async function replaceFile(file: string, text: string, mode?: number): Promise<void> {
   const partial = `${file}.${randomUUID()}`;
   try {
-    await writeFile(partial, text, { flush: true });
+    await writeFile(partial, text, { flush: true, mode });
     await whenFree(() => rename(partial, file));
   } catch (error) {
     await rm(partial, { force: true });

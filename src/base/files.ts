@@ -22,3 +22,9 @@ export function textOf(file: string): string {
     return "";
   }
 }
+
+/** How far a file's time may lag behind the clock. Whole seconds suggest a file system that ticks every one or two. */
+export const lagOf = (time: number): number => (time % 1000 === 0 ? 2000 : 20);
+
+/** Whether another write could still come within the same tick, and so leave the file's times as they are. */
+export const isRecent = ({ ctimeMs }: fs.Stats): boolean => Math.abs(Date.now() - ctimeMs) <= lagOf(ctimeMs);

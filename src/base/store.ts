@@ -29,7 +29,7 @@ const envelope = z.object({ format: z.int().positive(), data: z.unknown() });
 const DAMAGED = ".damaged-";
 
 /** The same for every file, so that a full disk is one message and not one for each. */
-function describeFailedWrite(error: unknown): string {
+export function describeFailedWrite(error: unknown): string {
   const code = errorCode(error);
   const cause =
     code === "ENOSPC" || code === "EDQUOT"
@@ -40,6 +40,10 @@ function describeFailedWrite(error: unknown): string {
     "What was stored before is unchanged."
   );
 }
+
+export const describeNewerFormat = (file: string): string =>
+  `${file} comes from a newer Codex Threads and is left as it is. ` +
+  "Update the extension: until then, what belongs there lasts only as long as this window.";
 
 /** A folder of our own data. Nothing is created on disk before the first write. */
 export class Store {
@@ -155,10 +159,7 @@ export class StoredDocument<T> {
     const stored = envelope.parse(JSON.parse(text));
     if (stored.format > this.format.version) {
       this.shadow = { data: this.format.empty() };
-      this.report(
-        `${this.file} comes from a newer Codex Threads and is left as it is. ` +
-          "Update the extension: until then, what belongs there lasts only as long as this window.",
-      );
+      this.report(describeNewerFormat(this.file));
       return this.shadow.data;
     }
     let { data } = stored;

@@ -1,12 +1,17 @@
+import { errorMessage } from "../base/errors";
 import type { Log } from "../base/log";
+import { isInside } from "../base/paths";
 import type { Store } from "../base/store";
-import { ActiveThreads } from "./activeThreads";
+import { Presence } from "./attribution/presence";
+import { scanQueue } from "./attribution/scanQueue";
+import { Timeline } from "./attribution/timeline";
+import { UserActivity } from "./attribution/userActivity";
 import { type Buffers, noBuffers } from "./buffers";
-import { Checkpoints, defaultLimits, type Limits } from "./checkpoints";
-import { Marks } from "./marks";
-import type { Services } from "./services";
-import { ThreadChanges } from "./thread";
-import type { ThreadCommands } from "./types";
+import { Restorer } from "./restore/restorer";
+import { Marks } from "./reviewMarks";
+import { defaultLimits, type Limits, Storage } from "./storage";
+import { type Shared, ThreadChanges } from "./thread";
+import type { ThreadWork } from "./types";
 
 interface Options {
   /** A real path. */
@@ -17,38 +22,74 @@ interface Options {
   limits?: Partial<Limits>;
 }
 
-/** The checkpoints and review marks of one workspace folder. Creating it reads and writes nothing. */
+/** The snapshots, history and review marks of one workspace folder. Creating it reads and writes nothing. */
 export class FolderChanges {
   readonly marks: Marks;
-  private readonly services: Services;
+  private readonly shared: Shared;
+  private readonly presence = new Presence();
   private readonly threads = new Set<ThreadChanges>();
 
   constructor({ folder, store, log, buffers = noBuffers, limits }: Options) {
-    const own = store.child("changes");
-    const checkpoints = new Checkpoints(own, { ...defaultLimits, ...limits });
-    this.marks = new Marks(own, checkpoints, buffers, log);
-    this.services = {
-      folder,
-      checkpoints,
-      marks: this.marks,
-      activeThreads: new ActiveThreads(own),
-      buffers,
-      log,
+    const { presence } = this;
+    const storage: Storage = new Storage({
+      store,
+      limits: { ...defaultLimits, ...limits },
+      breathe: scanQueue.breathe,
+      inUse: () => ({ roots: timeline.rootsInUse, versions: this.marks.derived }),
+    });
+    const timeline = new Timeline({ folder, storage, presence, buffers });
+    const user = new UserActivity(timeline, buffers);
+    const restorer = new Restorer({ storage, timeline, user, presence, buffers });
+    const marks = (this.marks = new Marks(storage, restorer));
+    this.shared = {
+      ...{ folder, storage, timeline, restorer, marks, buffers },
+      activityChanged: () => user.listen([...this.threads].some((thread) => thread.isActive)),
+      logFailure: (task) => task().catch((error: unknown) => log.warn(`Checkpoints: ${errorMessage(error)}`)),
     };
   }
 
-  thread(store: Store, commands: ThreadCommands): ThreadChanges {
-    const thread = new ThreadChanges(this.services, store, commands, () => this.threads.delete(thread));
+  thread(key: string, work: ThreadWork): ThreadChanges {
+    const thread = new ThreadChanges(this.shared, key, work, () => this.threads.delete(thread));
     this.threads.add(thread);
     return thread;
   }
 
   /** Reads the content of one side of a `Comparison`. */
   read(hash: string): Promise<Buffer> {
-    return this.services.checkpoints.objects.get(hash);
+    return this.shared.storage.objects.get(hash);
+  }
+
+  /** The user has saved a file, perhaps after taking an undo back with Ctrl+Z. */
+  async saved(file: string): Promise<void> {
+    const { storage, restorer, logFailure } = this.shared;
+    if (storage.log.history.reversals.has(file)) {
+      await logFailure(() => restorer.exclusive(() => restorer.catchUp([file])));
+    }
+  }
+
+  /** The user has renamed files or folders in the editor. Their marks go with them. */
+  async renamed(moves: [from: string, to: string][]): Promise<void> {
+    const marked = this.marks.files.filter(({ path }) => moves.some(([from]) => isInside(from, path)));
+    const roots = new Set(marked.flatMap(({ changes }) => changes.flatMap(({ turn }) => turn.roots)));
+    if (roots.size > 0) await this.shared.timeline.look([...roots], { only: moves.flat() });
+  }
+
+  /** Removes the record of a deleted thread. */
+  async forget(key: string): Promise<void> {
+    const { storage, restorer } = this.shared;
+    await restorer.exclusive(async () => {
+      await storage.log.refresh();
+      if (storage.log.history.turnsOf(key).length > 0) await storage.drop({ thread: key });
+    });
   }
 
   async dispose(): Promise<void> {
+    const { storage, restorer, timeline } = this.shared;
     await Promise.all([...this.threads].map((thread) => thread.dispose()));
+    // Wait for pending writes: the process may exit next, and an interrupted write leaves its lock behind.
+    await restorer.exclusive(() => timeline.dispose());
+    await this.marks.settled();
+    await storage.log.dispose();
+    this.presence.dispose();
   }
 }

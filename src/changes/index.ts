@@ -1,11 +1,12 @@
 export type { Buffers, EditorListener } from "./buffers";
-
-export { isTooLargeToCopy, MAX_FILE_BYTES } from "./disk";
+export { type Hunk, locateHunks, type MarkedText } from "./diff/hunks";
+export { diffLines, splitLines } from "./diff/lines";
+export { closestText, markBoth, mergeText } from "./diff/merge";
 export { FolderChanges } from "./folder";
-export { locateHunks, type Hunk, type MarkedText } from "./hunks";
-export { diffLines, splitLines } from "./lines";
-export type { Mark, Marks } from "./marks";
-export { closestText, markBoth, mergeText } from "./merge";
+export type { Scope } from "./history/history";
+export type { Mark } from "./history/marks";
+export type { Marks } from "./reviewMarks";
+export { isTooLargeToCopy, MAX_FILE_BYTES } from "./snapshots/disk";
+export { contentOf } from "./snapshots/version";
 export type { ThreadChanges } from "./thread";
-export { contentOf } from "./version";
 export type * from "./types";

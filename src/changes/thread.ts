@@ -1,32 +1,46 @@
-import path from "node:path";
-import pLimit from "p-limit";
 import { Emitter } from "vscode-jsonrpc/node";
-import { errorMessage } from "../base/errors";
 import { realPath } from "../base/paths";
-import type { Store } from "../base/store";
 import type { Notification } from "../protocol/notifications";
-import type { ServerRequest, ServerRequestAnswer } from "../protocol/serverRequests";
-import type { Turn } from "../protocol/threads";
-import { fileChanges, netStep } from "./fileChanges";
-import { Ledger } from "./ledger";
-import { LedgerWriter } from "./ledgerWriter";
-import { type Mark, threadsOf } from "./marks";
-import { modelNote } from "./note";
-import { Recorder } from "./recorder";
-import { bookRejections } from "./rejections";
-import type { Services } from "./services";
-import { Summaries } from "./summaries";
+import { Recorder } from "./attribution/recorder";
+import { finishOrphans } from "./attribution/recovery";
+import { scanQueue } from "./attribution/scanQueue";
+import type { Timeline } from "./attribution/timeline";
+import type { Buffers } from "./buffers";
+import type { Entry } from "./history/entries";
+import type { Scope, Turn } from "./history/history";
+import { changesIn, comparisonsOf, listFiles } from "./history/listing";
+import type { Mark } from "./history/marks";
+import { modelNote } from "./history/note";
+import { isClaimed } from "./history/summaries";
+import { Choices } from "./restore/choices";
+import type { Direction, Restorer } from "./restore/restorer";
+import { redoable, redoTargets, undoable, undoTargets } from "./restore/targets";
+import type { Marks } from "./reviewMarks";
+import type { Storage } from "./storage";
+import { ThreadSummaries } from "./threadSummaries";
 import type {
   ChangeSummary,
   Comparison,
   ModelNote,
-  Scope,
-  ThreadCommands,
+  ThreadWork,
+  TurnSetup,
   UndoOptions,
   UndoOutcome,
 } from "./types";
-import { reverseTurns } from "./undo";
-import { contentOf } from "./version";
+
+/** What the threads of one folder share. */
+export interface Shared {
+  folder: string;
+  storage: Storage;
+  timeline: Timeline;
+  restorer: Restorer;
+  marks: Marks;
+  buffers: Buffers;
+  activityChanged: () => void;
+  logFailure: (task: () => Promise<void>) => Promise<void>;
+}
+
+type Signals = "toolStarting" | "toolEnded" | "rejoin" | "approvals" | "serverLost";
 
 const PREPARE_EVERY_MS = 10_000;
 
@@ -34,95 +48,93 @@ const PREPARE_EVERY_MS = 10_000;
 export class ThreadChanges {
   /** Resolves once the stored summaries are loaded. Never rejects. */
   readonly ready: Promise<void>;
-  private readonly key: string;
-  private readonly ledger: Ledger;
-  private readonly ledgerWriter: LedgerWriter;
-  private readonly recorder: Recorder;
-  private readonly summaries: Summaries;
   private readonly didChange = new Emitter<void>();
   readonly onChange = this.didChange.event;
-
-  private readonly undoing = pLimit(1);
-  private readonly pruning = pLimit(1);
-  private readonly subscription;
-  private preparedAt = 0;
+  private readonly recorder: Recorder;
+  private readonly summaries: ThreadSummaries;
+  private readonly subscriptions;
+  private preparedAt = -Infinity;
+  private tidied = Promise.resolve();
 
   constructor(
-    private readonly services: Services,
-    store: Store,
-    commands: ThreadCommands,
+    private readonly shared: Shared,
+    private readonly key: string,
+    private readonly work: ThreadWork,
     private readonly disposed: () => void,
   ) {
-    this.key = path.basename(store.dir);
-    this.ledger = new Ledger(store, services.log);
-    this.ledgerWriter = new LedgerWriter(services, this.ledger, this.key, (turnIds) =>
-      this.summaries.update(turnIds),
-    );
-    this.recorder = new Recorder(services, this.ledgerWriter, commands);
-    this.summaries = new Summaries(services, this.ledger, () => void this.didChange.fire());
-    this.ready = this.logFailure(async () => {
-      await Promise.all([this.ledger.load(), services.checkpoints.refresh(), services.marks.load()]);
-      if (!this.recorder.isRecording) await this.ledgerWriter.recover();
-      await this.summaries.update(this.ledger.data.turns.map(({ id }) => id));
+    const { folder, storage, timeline, marks, activityChanged, logFailure } = shared;
+    const changed = () => void this.didChange.fire();
+    this.recorder = new Recorder({ ...shared, key, work, changed: activityChanged });
+    this.summaries = new ThreadSummaries(storage, folder, key, changed);
+    timeline.owners.set(key, this.recorder);
+    this.subscriptions = [
+      storage.log.onChange((news) => this.summaries.follow(news)),
+      marks.onChange(changed),
+    ];
+    this.ready = logFailure(async () => {
+      await marks.load();
+      await finishOrphans(storage, folder);
+      this.summaries.follow(undefined);
+      await this.summaries.settled();
     });
-    const followMarks = () => void this.logFailure(() => this.followMarks());
-    this.subscription = services.marks.onChange(followMarks);
-    followMarks();
   }
 
-  /** Copies changed files while the user types, so that the checkpoint at Send is quick. */
+  /** Takes in what Codex and our hooks say of the thread's tools. None of its methods rejects. */
+  get signals(): Pick<Recorder, Signals> {
+    return this.recorder;
+  }
+
+  /** Whether Codex can write. */
+  get isActive(): boolean {
+    return this.work.isWorking() || this.recorder.runs.isBusy;
+  }
+
+  /** Copies changed files while the user types, so that the first tool call has little to wait for. */
   prepare(roots: string[]): void {
-    if (this.recorder.turnIsRunning || Date.now() - this.preparedAt < PREPARE_EVERY_MS) return;
-    this.preparedAt = Date.now();
-    void this.logFailure(async () => {
-      for (const root of roots) await this.services.checkpoints.snapshot(realPath(root));
-    });
+    if (this.isActive || performance.now() - this.preparedAt < PREPARE_EVERY_MS) return;
+    this.preparedAt = performance.now();
+    void this.ready.then(() => this.shared.timeline.look(roots.map(realPath), { ahead: true }));
   }
 
-  /** Takes the checkpoint. Never rejects: whatever it cannot cover becomes a warning on the turn. */
-  async beforeTurn(roots: string[], { fullAccess = false } = {}): Promise<void> {
+  /** Call it as a message begins its way, which that copying must not slow down. */
+  makeWay(): void {
+    scanQueue.makeWay();
+  }
+
+  /** Never rejects: whatever cannot be covered becomes a warning on the turn. */
+  async beforeTurn(setup: TurnSetup): Promise<void> {
     await this.ready;
-    await this.undoing(async () => {
-      await this.logFailure(() => this.ledgerWriter.takeOver());
-      await this.logFailure(() => this.forgetDropped());
-      await this.recorder.beforeTurn(roots, fullAccess);
+    await this.shared.restorer.exclusive(() => this.recorder.beforeTurn(setup));
+  }
+
+  /** Call it once the thread's own state has taken the notification in. */
+  observe(notification: Notification, own: boolean): void {
+    const { storage, marks, logFailure } = this.shared;
+    const { runs } = this.recorder;
+    this.recorder.observe(notification, own);
+    if (notification.method !== "turn/completed" || !own) return;
+    this.tidied = logFailure(async () => {
+      await Promise.all([this.tidied, runs.settled()]);
+      await Promise.all([marks.load(), storage.tidy()]);
     });
-    this.preparedAt = Date.now();
   }
 
-  rejoin(threadId: string, turn: Turn, roots: string[], { fullAccess = false } = {}): void {
-    this.recorder.rejoin(threadId, turn, roots, fullAccess);
+  /** Call it when commands or a turn may have ended unheard, or a turn has not started after all. */
+  async resync(): Promise<void> {
+    const { runs } = this.recorder;
+    const mayBeOver = runs.all.filter(
+      ({ kind, background }) => !this.work.isWorking() || (background && kind === "command"),
+    );
+    await runs.track(this.recorder.sweep(mayBeOver).then(() => this.recorder.announce()));
   }
 
-  turnNotStarted(): void {
-    this.recorder.turnNotStarted();
-  }
-
-  observe(notification: Notification, fromSubAgent = false): void {
-    this.recorder.observe(notification, fromSubAgent);
-    if (notification.method !== "turn/completed" || fromSubAgent) return;
-    void this.pruning(() => this.logFailure(() => this.prune()));
-  }
-
-  asked(request: ServerRequest): void {
-    this.recorder.asked(request);
-  }
-
-  /** Await it before the answer goes to Codex. Never rejects. */
-  answered(request: ServerRequest, answer: ServerRequestAnswer): Promise<void> {
-    return this.logFailure(() => this.recorder.answered(request, answer));
-  }
-
-  /** `livesOn` is for a server that we attached to, which keeps running and may carry on with the turn. */
-  serverLost(livesOn = false): void {
-    this.recorder.serverLost(livesOn);
-  }
-
-  /** Resolves once everything observed so far is recorded. */
+  /** Resolves once everything observed so far is recorded and shown. */
   async settled(): Promise<void> {
     await this.ready;
-    await this.recorder.settled();
-    await this.undoing(() => undefined);
+    await this.recorder.runs.settled();
+    await this.tidied;
+    await this.shared.restorer.exclusive(() => undefined);
+    await Promise.all([this.summaries.settled(), this.shared.marks.settled()]);
   }
 
   /** The summary of one turn, or of the whole thread if no id is given. */
@@ -131,31 +143,37 @@ export class ThreadChanges {
   }
 
   /** False for a turn that was not recorded here, such as one that ran in the CLI. */
-  hasCheckpoint(turnId: string): boolean {
-    return this.ledger.turn(turnId) !== undefined;
+  hasCheckpoint(turn: string): boolean {
+    return this.turnsIn({ turn }).length > 0;
   }
 
   /** The files in which the user has yet to keep or undo this thread's changes. */
   get unreviewed(): Mark[] {
-    return this.services.marks.files.filter((mark) => threadsOf(mark).includes(this.key));
+    return this.shared.marks.files.filter(({ threads }) => threads.includes(this.key));
   }
 
-  /** Copies the recorded turns to a fork's store, up to and including `lastTurnId`. */
-  async copyTo(store: Store, lastTurnId?: string): Promise<void> {
+  /** Gives a fork this thread's turns, up to and including `lastTurnId`. They are the same turns, and so is their state. */
+  async shareWith(thread: string, lastTurnId?: string): Promise<void> {
     await this.settled();
-    const turns = structuredClone(this.ledger.data.turns.filter(({ id }) => !lastTurnId || id <= lastTurnId));
-    await new Ledger(store, this.services.log).edit((data) => (data.turns = turns));
+    const { log } = this.shared.storage;
+    const turns = this.turnsIn("thread").filter(({ id }) => !lastTurnId || id <= lastTurnId);
+    const entries = turns.map(({ id, at, roots, expired }): Entry => ({
+      kind: "turn",
+      id,
+      thread,
+      at,
+      roots,
+      expired,
+    }));
+    await log.append([...entries, { kind: "rewound", thread, turns: [...log.history.rewoundIn(this.key)] }]);
   }
 
-  /** Each file without and with Codex's changes. */
-  async comparisons(scope: Scope): Promise<Comparison[]> {
-    await this.recorder.settled(true);
-    const comparisons: Comparison[] = [];
-    for (const { path, steps, movedFrom } of fileChanges(this.summaries.unexpired(scope))) {
-      const { before, after } = await netStep(this.services.checkpoints.objects, steps);
-      comparisons.push({ path, leftPath: movedFrom, left: contentOf(before), right: contentOf(after) });
-    }
-    return comparisons;
+  /** Each file without and with Codex's changes, or with `unsure` those that may be someone else's. */
+  async comparisons(scope: Scope, { unsure = false } = {}): Promise<Comparison[]> {
+    const { objects, log } = this.shared.storage;
+    await this.recordSoFar();
+    const changes = changesIn(this.turnsIn(scope)).filter((change) => isClaimed(change) !== unsure);
+    return comparisonsOf(await listFiles(objects, log.history, changes));
   }
 
   undo(scope: Scope, options: UndoOptions = {}): Promise<UndoOutcome> {
@@ -167,91 +185,81 @@ export class ThreadChanges {
   }
 
   async noteForModel(): Promise<ModelNote | undefined> {
+    const { storage, restorer, folder, logFailure } = this.shared;
     await this.ready;
-    return this.undoing(() => modelNote(this.services, this.ledger, this.key));
+    await restorer.exclusive(() => logFailure(() => restorer.catchUp()));
+    const note = modelNote(storage.log.history, this.key, folder);
+    return (
+      note && {
+        text: note.text,
+        commit: (turn) => storage.log.append([{ kind: "told", turn, states: note.states }]),
+      }
+    );
   }
 
   /** Notes that this turn and all later ones were removed from the conversation, so the model forgot them. */
-  async rewound(turnId: string): Promise<void> {
+  async rewound(from: string): Promise<void> {
     await this.settled();
-    const forgotten = new Set(this.ledger.turns({ from: turnId }).map(({ id }) => id));
-    await this.ledger.editFiles((id, file) => {
-      file.toldUndone = forgotten.has(id);
-      if (forgotten.has(id) && file.undone) file.dropped = true;
-    });
+    await this.shared.storage.log.append([
+      { kind: "rewound", thread: this.key, turns: this.turnsIn({ from }).map(({ id }) => id) },
+    ]);
   }
 
   async dispose(): Promise<void> {
-    this.subscription.dispose();
-    this.didChange.dispose();
     await this.ready;
-    await this.undoing(() => this.recorder.dispose());
-    // Wait for pending writes: the process may exit next, and an interrupted write leaves its lock behind.
-    await this.pruning(() => this.services.activeThreads.settled());
+    await this.recordSoFar();
+    await this.recorder.dispose();
+    this.shared.timeline.owners.delete(this.key);
+    for (const each of [...this.subscriptions, this.didChange]) each.dispose();
     this.disposed();
+    this.shared.activityChanged();
   }
 
-  private async reverse(
-    direction: "undo" | "redo",
-    scope: Scope,
-    options: UndoOptions,
-  ): Promise<UndoOutcome> {
-    await this.ready;
-    return this.undoing(async () => {
-      if (this.recorder.turnIsRunning) {
-        return { status: "unavailable", reason: "Codex is still at work. Stop the turn first." };
-      }
-      await this.recorder.settled(true);
-      const turnIds = this.ledger.turns(scope).map(({ id }) => id);
-      const running = await this.recorder.runningCommands(turnIds);
-      if (running.size > 0) {
-        if (!options.stopCommands) return { status: "commandRunning", commands: [...running.values()] };
-        await this.recorder.stopCommands([...running.keys()]);
-        await this.recorder.settled();
-      }
-      await Promise.all([this.ledger.load(), this.services.checkpoints.refresh()]);
-      const turns = this.summaries.unexpired(scope);
-      if (scope !== "thread" && this.ledger.turns(scope).some((turn) => this.summaries.hasExpired(turn))) {
+  private turnsIn(scope: Scope): Turn[] {
+    return this.shared.storage.log.history.turnsOf(this.key, scope);
+  }
+
+  /** Also scans for what running commands have written. */
+  private async recordSoFar(): Promise<void> {
+    const { runs } = this.recorder;
+    await runs.boundary(runs.all.filter(({ writing }) => writing));
+    await this.settled();
+  }
+
+  private async reverse(direction: Direction, scope: Scope, options: UndoOptions): Promise<UndoOutcome> {
+    const { storage, restorer, folder } = this.shared;
+    if (this.work.isWorking()) {
+      return { status: "unavailable", reason: "Codex is still at work. Stop the turn first." };
+    }
+    await this.settled();
+    const commands = await this.recorder.commandsOf(
+      this.turnsIn(scope).map(({ id }) => id),
+      options.stopCommands,
+    );
+    if (commands.length > 0) return { status: "commandRunning", commands };
+
+    const outcome = await restorer.attempt(async () => {
+      await finishOrphans(storage, folder);
+      if (scope !== "thread" && this.turnsIn(scope).some(({ expired }) => expired)) {
         return { status: "unavailable", reason: "The checkpoint has been removed to save space." };
       }
-      const outcome = await reverseTurns(this.services, this.ledger, this.key, direction, turns, options);
-      await this.summaries.update(turnIds);
-      return outcome;
-    });
-  }
-
-  /** Forgets the undone changes of rewound turns. Otherwise Redo would mix them into the turns that follow. */
-  private async forgetDropped(): Promise<void> {
-    const affected = this.ledger.data.turns.filter(({ files }) => files.some(({ dropped }) => dropped));
-    if (affected.length === 0) return;
-    await this.ledger.edit(({ turns }) => {
-      for (const turn of turns) {
-        turn.files = turn.files.filter(({ dropped, undone }) => !(dropped && undone));
-        for (const file of turn.files) file.dropped = undefined;
+      const candidates = () => {
+        const turns = this.turnsIn(scope);
+        return direction === "undo" ? undoable(turns) : redoable(storage.log.history, this.key, turns);
+      };
+      await restorer.followRenames(candidates());
+      const choices = await Choices.among(storage.log.history, candidates(), direction);
+      if (!options.chosen && !choices.isEmpty && (options.ask ?? choices.inDoubt)) {
+        return { status: "needsChoice", choices: await choices.list(storage.objects, storage.log.history) };
       }
+      const changes = choices.take(options.chosen);
+      return restorer.restore(
+        direction,
+        direction === "undo" ? undoTargets(changes) : redoTargets(changes),
+        options,
+      );
     });
-    await this.summaries.update(affected.map(({ id }) => id));
-  }
-
-  private async followMarks(): Promise<void> {
-    this.didChange.fire();
-    await this.undoing(async () => {
-      await this.ready;
-      const { marks, checkpoints } = this.services;
-      const fresh = marks.rejections(this.key).filter(({ step }) => step);
-      if (fresh.length === 0) return;
-      await this.summaries.update(await bookRejections(checkpoints.objects, this.ledger, fresh));
-      await marks.booked(fresh);
-    });
-  }
-
-  private async prune(): Promise<void> {
-    await this.recorder.settled();
-    await this.services.checkpoints.pruneIfDue();
-    await this.summaries.noteExpiry();
-  }
-
-  private logFailure(task: () => Promise<void>): Promise<void> {
-    return task().catch((error: unknown) => this.services.log.warn(`Checkpoints: ${errorMessage(error)}`));
+    await this.settled();
+    return outcome;
   }
 }

@@ -14,7 +14,7 @@ function read(sessions: Sessions, chats: Chats): Record<string, boolean> {
     threadClosed: !!thread?.status.unavailable,
     turnRunning: !!thread?.status.turn,
     hasBackground: !!thread?.status.background.length,
-    hasChanges: !!changes?.fileCount,
+    hasChanges: !!changes && changes.fileCount + changes.unsureCount > 0,
     hasUndone: changes?.state === "undone" || changes?.state === "partlyUndone",
     hasRequest: requests.length > 0,
     hasProposal: requests.some(({ card }) => card.files.length),

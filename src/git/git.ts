@@ -4,6 +4,7 @@ import { errorCode, errorMessage } from "../base/errors";
 
 /** Keeps Git from taking locks that the user's own commands need, and from starting a repository's file monitor. */
 const READ_ONLY = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 /** Runs Git in one folder. */
 export class Git {
@@ -11,10 +12,25 @@ export class Git {
 
   /** Resolves with what Git printed, or rejects with its reason. */
   async run(...args: string[]): Promise<string> {
+    return (await this.bytes(args)).toString();
+  }
+
+  async bytes(args: string[], input = ""): Promise<Buffer> {
     try {
-      const options = { maxBuffer: 64 * 1024 * 1024, timeout: 30_000, windowsHide: true };
+      // Without `GIT_FLUSH`, Git makes a system call for each line that it writes to a pipe.
+      const env = { ...process.env, GIT_FLUSH: "0" };
+      const options = {
+        env,
+        encoding: "buffer",
+        maxBuffer: MAX_OUTPUT_BYTES,
+        timeout: 30_000,
+        windowsHide: true,
+      } as const;
       // With the folder as the working directory, Windows would look for a `git` program in it.
-      return (await promisify(execFile)("git", [...READ_ONLY, "-C", this.folder, ...args], options)).stdout;
+      const running = promisify(execFile)("git", [...READ_ONLY, "-C", this.folder, ...args], options);
+      // Writing fails if Git has ended early, and its own reason is the better one.
+      running.child.stdin?.on("error", () => undefined).end(input);
+      return (await running).stdout;
     } catch (error) {
       const reason =
         errorCode(error) === "ENOENT"

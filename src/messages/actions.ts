@@ -29,9 +29,6 @@ export const panelCommand = z.enum([
   "init",
   "remember",
   "attachImage",
-  "reviewChanges",
-  "undoThread",
-  "redoThread",
   "installCodex",
   "signIn",
   "restartServer",
@@ -100,9 +97,10 @@ export const actions = {
   openAgent: z.object({ id }),
   copy: z.object({ text: z.string() }),
   insert: z.object({ text: z.string() }),
+  /** With no turn, it acts on the whole thread. */
   turnChanges: z.object({
-    turnId: id,
-    action: z.enum(["review", "undo", "redo"]),
+    turnId: id.optional(),
+    action: z.enum(["review", "reviewUnsure", "undo", "undoSome", "redo"]),
     path: z.string().optional(),
   }),
   fork: z.object({ turnId: id }),

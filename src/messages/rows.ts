@@ -52,19 +52,28 @@ export interface TurnStats {
   outputTokens: number;
 }
 
+export interface ChangedFile {
+  path: string;
+  label: string;
+  kind: "added" | "modified" | "deleted" | "renamed";
+  renamedFrom?: string;
+  added: number;
+  removed: number;
+  /** The patches and commands that changed it. */
+  by: string[];
+  /** For an unsure change: why it may be someone else's. */
+  reason?: string;
+}
+
 export interface ChangeSummary {
-  files: {
-    path: string;
-    label: string;
-    kind: "added" | "modified" | "deleted" | "renamed";
-    renamedFrom?: string;
-    added: number;
-    removed: number;
-  }[];
+  files: ChangedFile[];
   /** The number of all changed files, including those that `files` leaves out. */
   fileCount: number;
   added: number;
   removed: number;
+  /** Changes that may be someone else's, which Undo leaves alone unless they are ticked. */
+  unsure: ChangedFile[];
+  unsureCount: number;
   state: "applied" | "undone" | "partlyUndone" | "expired";
   /** Sentences that say which changes Undo does not cover. */
   gaps: string[];

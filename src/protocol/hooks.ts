@@ -20,6 +20,7 @@ export type Hook = z.infer<typeof hook>;
 export const hookRun = z.object({
   eventName: z.string(),
   status: z.string(),
+  handlerType: text,
   sourcePath: z.string(),
   entries: z.array(z.object({ kind: z.string(), text: z.string() })),
 });

@@ -24,7 +24,12 @@ export const notifications = {
   configWarning: z.object({ summary: z.string(), details: text }),
   warning: z.object({ threadId: text, message: z.string() }),
   guardianWarning: ofThread.extend({ message: z.string() }),
-  "mcpServer/startupStatus/updated": z.object({ name: z.string(), status: z.string(), error: text }),
+  "mcpServer/startupStatus/updated": z.object({
+    threadId: text,
+    name: z.string(),
+    status: z.string(),
+    error: text,
+  }),
   "windowsSandbox/setupCompleted": z.object({ success: z.boolean(), error: text }),
   error: ofTurn.extend({ error: turnError, willRetry: z.boolean() }),
   "model/rerouted": ofTurn.extend({ fromModel: z.string(), toModel: z.string() }),

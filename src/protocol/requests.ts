@@ -63,7 +63,7 @@ export interface RequestParams {
     reloadUserConfig: true;
   };
   "configRequirements/read": undefined;
-  "hooks/list": { cwds: string[] };
+  "hooks/list": { cwds: string[] } | { threadId: string };
   "permissionProfile/list": { cwd: string };
   "model/list": Page;
   "mcpServerStatus/list": Page & { threadId?: string };

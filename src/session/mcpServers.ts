@@ -1,3 +1,4 @@
+import { HOOK_SERVER } from "../server/hooks/config";
 import type { CodexServer } from "../server/server";
 
 export interface McpServer {
@@ -17,13 +18,15 @@ export class McpServers {
   async list(threadId: string | undefined): Promise<McpServer[]> {
     const { connection } = await this.server.connect();
     const { data } = await connection.request("mcpServerStatus/list", { threadId, limit: 100 });
-    return data.map(({ name, runtimeStatus, authStatus, tools, toolsError }) => ({
-      name,
-      state: runtimeStatus ?? "configured",
-      signedOut: authStatus === "notLoggedIn" || runtimeStatus === "authenticationRequired",
-      tools: Object.keys(tools),
-      error: toolsError ?? undefined,
-    }));
+    return data
+      .filter(({ name }) => name !== HOOK_SERVER)
+      .map(({ name, runtimeStatus, authStatus, tools, toolsError }) => ({
+        name,
+        state: runtimeStatus ?? "configured",
+        signedOut: authStatus === "notLoggedIn" || runtimeStatus === "authenticationRequired",
+        tools: Object.keys(tools),
+        error: toolsError ?? undefined,
+      }));
   }
 
   /** Resolves with the page on which the user signs in. */

@@ -34,6 +34,7 @@ function summaryKey({ status, changes }: Thread): string {
     unavailable?.cause,
     background.length,
     changes.summary()?.state,
+    changes.summary()?.unsureCount,
   ].join();
 }
 
@@ -108,7 +109,11 @@ export class OpenThreads {
     await leave?.();
     await this.close(thread);
     this.markRead(thread.key);
-    await Promise.all([store.thread(thread.key).delete(), record.listAsDraft(thread.key, false)]);
+    await Promise.all([
+      store.thread(thread.key).delete(),
+      thread.checkout.changes.forget(thread.key),
+      record.listAsDraft(thread.key, false),
+    ]);
   }
 
   stopServerWhenIdle(): void {

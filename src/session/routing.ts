@@ -29,7 +29,8 @@ export class Router {
     }
     const threadId = "threadId" in params && params.threadId;
     if (threadId) this.ownerOf(threadId)?.inbox.notify(notification);
-    return !!threadId;
+    // A thread's MCP servers are the session's business too.
+    return !!threadId && method !== "mcpServer/startupStatus/updated";
   }
 
   async answer(request: ServerRequest): Promise<ServerRequestAnswer> {

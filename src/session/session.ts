@@ -5,6 +5,8 @@ import { Tasks } from "../base/tasks";
 import type { AccessRules } from "../checkout/accessRules";
 import { Checkout } from "../checkout/checkout";
 import type { Notification } from "../protocol/notifications";
+import { HOOK_SERVER } from "../server/hooks/config";
+import { HookEndpoint } from "../server/hooks/endpoint";
 import { redact, secretsIn } from "../server/redact";
 import { CodexServer, type Link } from "../server/server";
 import { Consent, Thread, type ThreadServices, ThreadStore } from "../threads";
@@ -41,6 +43,7 @@ export class Session {
   private readonly didChange: Emitter;
   private readonly liveness: Liveness;
   private readonly router: Router;
+  private readonly hookEndpoint: HookEndpoint;
 
   static async open(host: Host, folder: string, openedAs = folder): Promise<Session> {
     const store = host.store.child("folders", folder);
@@ -84,6 +87,7 @@ export class Session {
       editor: host,
       account,
       hooks,
+      hookEndpoint: (this.hookEndpoint = new HookEndpoint(log)),
       liveness,
       clock,
       tasks,
@@ -133,6 +137,7 @@ export class Session {
 
   async dispose(): Promise<void> {
     await Promise.all([...this.threads.all.map((thread) => thread.suspend()), this.server.dispose()]);
+    this.hookEndpoint.dispose();
     await this.tasks.settled();
     await this.threads.dispose();
     await this.checkout.dispose();
@@ -187,7 +192,11 @@ export class Session {
       this.notices.warn(params.summary, params.details);
     } else if (method === "warning") {
       this.notices.warn(params.message);
-    } else if (method === "mcpServer/startupStatus/updated" && params.status === "failed") {
+    } else if (
+      method === "mcpServer/startupStatus/updated" &&
+      params.status === "failed" &&
+      params.name !== HOOK_SERVER
+    ) {
       const details = redact(params.error ?? "", secretsIn(this.host.server.env));
       this.notices.warn(`The MCP server “${params.name}” is not available.`, details);
     } else if (method === "skills/changed") {

@@ -34,13 +34,13 @@ export class Inbox {
     const own = "threadId" in notification.params && notification.params.threadId === ownId;
     const before = running.state;
     tasks.run(() => approvals.observe(notification));
-    tasks.run(() => changes.observe(notification, !own));
     if (own) {
       tasks.run(() => timeline.observe(notification, (itemId) => approvals.isOpenFor(itemId)));
       tasks.run(() => starter.observe(notification));
       tasks.run(() => context.observe(notification));
     }
     tasks.run(() => running.apply({ type: "notified", notification, ownId }));
+    tasks.run(() => changes.observe(notification, own));
     tasks.run(() => this.heardFromAny(notification, own));
     if (own) tasks.run(() => this.heardFromOwn(notification, before));
     report.changed();
@@ -50,7 +50,7 @@ export class Inbox {
   ask(request: UserRequest): Promise<ServerRequestAnswer> {
     const { approvals, changes, starter, timeline, running, status } = this.parts;
     const { threadId, turnId } = request.params;
-    changes.asked(request);
+    changes.signals.approvals.asked(request);
     if (threadId === status.id && turnId) starter.waitingForUser();
     const answer = approvals.ask(request, running.state.agents.get(threadId));
     // If the window is killed now, only the journal can tell this request from one that was declined.
@@ -72,7 +72,7 @@ export class Inbox {
     const { turn } = running.state;
     if (attached) catchUp.fallBehind();
     else tasks.run(() => this.cutOff("crash"));
-    tasks.run(() => changes.serverLost(attached));
+    tasks.run(() => changes.signals.serverLost(this.parts.status.id, attached));
     loader.forget();
     starter.takeStats();
     tasks.run(() => sender.linkLost());
@@ -145,7 +145,8 @@ export class Inbox {
     tasks.add(sender.turnEnded(completed));
     tasks.run(async () => {
       await changes.settled();
-      if (changes.summary(turnId)?.fileCount) report.emit({ type: "filesChanged", turnId });
+      const { fileCount = 0, unsureCount = 0 } = changes.summary(turnId) ?? {};
+      if (fileCount + unsureCount > 0) report.emit({ type: "filesChanged", turnId });
     });
     preloader.refreshSoon();
 

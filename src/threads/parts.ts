@@ -16,6 +16,7 @@ import { Rewinder } from "./operations/rewind";
 import { ContextSources } from "./operations/sources";
 import type { Lock, ThreadServices } from "./services";
 import { ThreadSettings } from "./settings";
+import { isRunning } from "./state";
 import { ThreadStatus } from "./status";
 import type { ThreadRecord } from "./store";
 import { TranscriptReader } from "./transcript/reader";
@@ -63,7 +64,9 @@ export function buildParts(given: Given) {
   const contextReader = new ContextReader({ context, checkout, settings, record, draft });
 
   // Its life in Codex.
+  const ownHooks = given.hookEndpoint.forThread();
   const loader = new Loader({
+    ownHooks,
     checkout,
     settings,
     identity,
@@ -76,8 +79,10 @@ export function buildParts(given: Given) {
   });
   const background = new Background({ loader, running, timeline });
   const goal = new Goal({ identity, settings, loader, running, timeline, server });
-  const changes = checkout.changes.thread(files, {
-    running: async () => (await background.listCommands()).map(({ itemId }) => itemId),
+  const changes = checkout.changes.thread(key, {
+    turnId: () => running.state.turn?.id ?? "",
+    isWorking: () => isRunning(running.state) || running.state.announced.size > 0,
+    commands: () => background.listCommands(),
     stop: (itemIds) => background.stop(itemIds),
   });
 
@@ -162,6 +167,7 @@ export function buildParts(given: Given) {
       timeline,
       context,
       contextReader,
+      ownHooks,
       loader,
       background,
       goal,

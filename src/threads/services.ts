@@ -3,6 +3,7 @@ import type { Tasks } from "../base/tasks";
 import type { EditorQueries, LinkQuestion } from "../context";
 import type { Access, AccessChoice } from "../messages/access";
 import type { Model, Profile, SignIn, UsageLimit } from "../messages/view";
+import type { HookEndpoint } from "../server/hooks/endpoint";
 import type { CodexServer } from "../server/server";
 import type { ThreadStore } from "./store";
 
@@ -56,6 +57,7 @@ export interface ThreadServices {
   consent: { require(choice: AccessChoice, request: string): Promise<void> };
   editor: Editor;
   hooks: { refresh(): Promise<void> };
+  hookEndpoint: Pick<HookEndpoint, "forThread">;
   liveness: { readonly unanswered: boolean };
   /** The editor's settings for the workspace folder. */
   defaults: () => { access: Access; profile: Profile; editorTools: boolean };

@@ -159,7 +159,7 @@ export class ThreadStatus {
       goal: running.state.goal,
       context: preloader.preview,
       contextUsage: contextReader.usage ?? null,
-      changes: summary?.fileCount ? summary : null,
+      changes: summary && summary.fileCount + summary.unsureCount > 0 ? summary : null,
       unreviewed: changes.unreviewed.length > 0,
     };
   }

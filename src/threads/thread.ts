@@ -103,8 +103,9 @@ export class Thread {
   }
 
   /** Without ids, all of `status.background`. */
-  stopBackground(ids = this.status.background.map(({ id }) => id)): Promise<void> {
-    return this.#parts.background.stop(ids);
+  async stopBackground(ids = this.status.background.map(({ id }) => id)): Promise<void> {
+    await this.#parts.background.stop(ids);
+    await this.#parts.changes.resync();
   }
 
   /** The commands that Codex is running now, those of the current turn too. */
@@ -203,8 +204,9 @@ export class Thread {
   }
 
   /** Reads and loads the thread again, for example once another window has let go of it. */
-  reconnect(): Promise<void> {
-    return this.#parts.catchUp.run();
+  async reconnect(): Promise<void> {
+    await this.#parts.catchUp.run();
+    await this.#parts.changes.resync();
   }
 
   /** Comes before the server is shut down, so that the queue is stored as it is and not as the shutdown leaves it. */
@@ -220,7 +222,7 @@ export class Thread {
     const suspended = this.suspend();
     this.#closed = true;
     this.#parts.submissions.abandon();
-    for (const each of [preloader, catchUp, ...this.#emitters]) each.dispose();
+    for (const each of [preloader, catchUp, this.#parts.ownHooks, ...this.#emitters]) each.dispose();
     await Promise.allSettled([suspended, outbox.save(), timeline.save(), record.flush(), changes.dispose()]);
   }
 

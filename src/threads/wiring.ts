@@ -1,11 +1,11 @@
 import type { Event } from "../base/emitter";
 import type { ThreadEvent } from "./events";
 import type { Parts } from "./parts";
-import { isRunning } from "./state";
+import { turnSetup } from "./turns/setup";
 
 /** Has each part hear what the others report. What Codex reports comes in through the inbox. */
 export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): void {
-  const { key, tasks, report, folder, identity, settings, running, draft, outbox } = parts;
+  const { key, tasks, report, folder, identity, settings, draft, outbox } = parts;
   const { loader, preloader, approvals, changes, context, goal, submissions } = parts;
 
   onEvent((event) => submissions.observe(event));
@@ -15,12 +15,13 @@ export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): void {
     if (changed) tasks.add(context.touched(changed.files.map(({ path }) => path)));
   });
 
+  parts.ownHooks.listen(changes.signals);
   changes.onChange(report.changed);
   draft.onChange(report.changed);
   // While the user types, get ahead with what Send will need.
   draft.onChange(() => {
     if (draft.empty) return;
-    if (!isRunning(running.state)) changes.prepare(settings.folders);
+    changes.prepare(settings.folders);
     preloader.refreshSoon();
     if (!identity.started) tasks.add(folder.listAsDraft(key, true));
   });
@@ -30,6 +31,6 @@ export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): void {
   // Codex repeats the open requests of a turn that went on without us, but does not announce their items again.
   loader.onRejoin(({ threadId, turn }) => {
     for (const item of turn.items) approvals.expect(item);
-    changes.rejoin(threadId, turn, settings.folders, { fullAccess: settings.fullAccess });
+    changes.signals.rejoin(threadId, turn, turnSetup(loader, settings));
   });
 }

@@ -75,7 +75,7 @@ test("attached, what a turn writes after a reload can be undone, also by a comma
   expect(changes.files.map(({ label }) => label)).toEqual(["approved", "patched"]);
   expect(changes.gaps.join()).toContain("while this window was not connected");
   expect(changes.gaps.join()).not.toContain("is outside the workspace");
-  await last.thread.changes.undo({ turn: turnId }, { confirmed: true });
+  await last.thread.changes.undo({ turn: turnId });
   expect(["approved", "patched"].filter((name) => existsSync(path.join(sandbox.workspace, name)))).toEqual(
     [],
   );

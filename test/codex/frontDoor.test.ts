@@ -133,7 +133,7 @@ test("a turn that another client starts can be seen, approved, queued behind and
   );
   expect(chat.rowsOf("user").map(({ text }) => text)).toEqual(["Ours", "Theirs", "After"]);
   expect(existsSync(path.join(sandbox.workspace, "theirs"))).toBe(true);
-  await chat.thread.changes.undo({ turn: chat.rowsOf("turn")[1].turnId }, { confirmed: true });
+  await chat.thread.changes.undo({ turn: chat.rowsOf("turn")[1].turnId });
   expect(existsSync(path.join(sandbox.workspace, "theirs"))).toBe(false);
 });
 

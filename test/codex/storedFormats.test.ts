@@ -5,23 +5,14 @@ import { Store } from "../../src/base/store";
 import { readOutbox, ThreadStore } from "../../src/threads";
 import { TurnNotes } from "../../src/threads/transcript/turnNotes";
 import format1 from "../fixtures/stored-format-1.json";
-import { writeFiles } from "../support/sandbox.mjs";
+import { writeStore } from "../support/fixtures";
 import { scriptedSandbox } from "../support/server";
 import { openSession } from "../support/session";
-
-// A fixture is a folder's store as a release wrote it. It is never regenerated: a new format adds another.
 
 test.each([[1, format1]])("what was stored in format %d opens whole", async (_, fixture) => {
   const { sandbox } = await scriptedSandbox({ files: { "a.txt": "after\n", "pin.txt": "Pinned\n" } });
   const { dir } = new Store(sandbox.storage, () => undefined).child("folders", sandbox.workspace);
-  const paths = { $WORKSPACE: sandbox.workspace, $STORE: dir };
-  const fill = (json) =>
-    json.replace(/(\$WORKSPACE|\$STORE)([^"]*)/g, (_all, root, rest) =>
-      JSON.stringify(path.join(paths[root], rest)).slice(1, -1),
-    );
-  for (const [name, content] of Object.entries(fixture)) {
-    writeFiles(dir, { [name]: typeof content === "string" ? content : fill(JSON.stringify(content)) });
-  }
+  writeStore(dir, sandbox.workspace, fixture);
 
   const { session, reports } = await openSession(sandbox);
   expect(session.record.value).toMatchObject({ used: true, effort: "high" });

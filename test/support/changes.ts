@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, renameSync, rmSync } from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
 import { Store } from "../../src/base/store";
@@ -46,23 +46,111 @@ export function reportingBuffers() {
       write();
       await Promise.all(finishers.map((finish) => finish()));
     },
+    /** Returns what ends the command. */
+    runInTerminal() {
+      const enders = [...listeners].map((listener) => listener.userRuns());
+      return () => enders.forEach((end) => end());
+    },
   };
 }
 
 let serial = 0;
-const newId = () => String(++serial).padStart(6, "0");
+const newId = () => `1${String(++serial).padStart(5, "0")}`;
 
-/** A real folder and real checkpoints, with the test playing Codex's notifications. */
-export function changesIn(files = {}, { limits } = {}) {
+/** One thread, with the test playing Codex's hook calls and notifications. */
+function playThread(window, key, { folder, roots, write }) {
+  const commands = new Map();
+  let [turnId, running] = ["", false];
+  const changes = window.thread(key, {
+    turnId: () => (running ? turnId : ""),
+    isWorking: () => running,
+    commands: async () => [...commands].map(([itemId, command]) => ({ itemId, command })),
+    stop: async (itemIds) => itemIds.forEach((id) => commands.delete(id)),
+  });
+  const send = (method, params) =>
+    changes.observe({ method, params: { threadId: key, turnId, ...params } }, true);
+
+  /** Starts a tool, and returns what ends it. */
+  async function start(tool, input, item) {
+    const id = newId();
+    await changes.signals.toolStarting({ threadId: key, turnId, id, tool, input, cwd: folder });
+    send("item/started", { item: { ...item, id, status: "inProgress" } });
+    if (item.command) commands.set(id, item.command);
+    return async () => {
+      commands.delete(id);
+      send("item/completed", { item: { ...item, id, status: "completed" } });
+      await changes.settled();
+    };
+  }
+
+  const thread = {
+    changes,
+    send,
+    async begin(setup) {
+      await changes.beforeTurn({ roots, reach: "roots", ...setup });
+      [turnId, running] = [newId(), true];
+      send("turn/started", { turn: { id: turnId } });
+      return turnId;
+    },
+    startCommand: (command = "work") => start("Bash", command, { type: "commandExecution", command }),
+    /** `moves` maps old names to new. */
+    startPatch(names, moves = {}) {
+      const headings = names.flatMap((name) =>
+        [`*** Update File: ${name}`, moves[name] ? `*** Move to: ${moves[name]}` : []].flat(),
+      );
+      const at = (name) => name && path.join(folder, name);
+      const updates = names.map((name) => ({
+        path: at(name),
+        kind: { type: "update", move_path: at(moves[name]) },
+        diff: "",
+      }));
+      return start("apply_patch", headings.join("\n"), { type: "fileChange", changes: updates });
+    },
+    async command(act, line) {
+      const end = await thread.startCommand(line);
+      await act();
+      await end();
+    },
+    async patch(files) {
+      const end = await thread.startPatch(Object.keys(files));
+      write(files);
+      await end();
+    },
+    async end() {
+      running = false;
+      send("turn/completed", { turn: { id: turnId, status: "completed" } });
+      await changes.settled();
+      return { turn: turnId };
+    },
+    /** A turn with one command, which writes these files or does this. Returns its scope. */
+    async turn(work, setup) {
+      await thread.begin(setup);
+      await thread.command(typeof work === "function" ? work : () => write(work));
+      return thread.end();
+    },
+    /** What the model would be told with the next message, which is then sent. */
+    async hear() {
+      const note = await changes.noteForModel();
+      await note?.commit(await thread.begin());
+      if (note) await thread.end();
+      return note?.text.split("\n").slice(0, -1).join("\n");
+    },
+  };
+  return thread;
+}
+
+/** A real folder, with real snapshots and a real log. */
+export function changesIn(files = {}, { limits, prepare } = {}) {
   const root = scratchDir();
-  const [folder, storage] = ["workspace", "storage"].map((name) => path.join(root, name));
+  const [folder, storage] = [path.join(root, "workspace"), path.join(root, "folders", "own")];
   mkdirSync(folder);
   writeFiles(folder, files);
+  prepare?.({ folder, storage });
   const [log, buffers] = [recordingLog(), reportingBuffers()];
   const store = new Store(storage, log.warn);
   const windows = [];
-  const openWindow = () => {
-    windows.push(new FolderChanges({ folder, store, log, buffers, limits }));
+  const openWindow = (other = folder) => {
+    windows.push(new FolderChanges({ folder: other, store, log, buffers, limits }));
     return windows.at(-1);
   };
   const remove = async () => {
@@ -74,52 +162,67 @@ export function changesIn(files = {}, { limits } = {}) {
   const at = (name) => path.join(folder, name);
   const write = (more) => writeFiles(folder, more);
   const window = openWindow();
-
-  function openThread(name = "thread", within = window, roots = [folder]) {
-    const changes = within.thread(store.child(name), { running: async () => [], stop: async () => {} });
-    let turnId;
-    const send = (method, params) =>
-      changes.observe({ method, params: { threadId: name, turnId, ...params } });
-    const thread = {
-      changes,
-      send,
-      async begin() {
-        await changes.beforeTurn(roots);
-        turnId = newId();
-        send("turn/started", { turn: { id: turnId } });
-        return turnId;
-      },
-      async item(item, act) {
-        const id = newId();
-        send("item/started", { item: { ...item, id } });
-        await act();
-        send("item/completed", { item: { ...item, id, status: "completed" } });
-        await changes.settled();
-      },
-      command: (act) => thread.item({ type: "commandExecution", command: "work" }, act),
-      async end() {
-        send("turn/completed", { turn: { id: turnId, status: "completed" } });
-        await changes.settled();
-        return { turn: turnId };
-      },
-      /** A turn with one command, which writes these files or does this. Returns its scope. */
-      async turn(work) {
-        await thread.begin();
-        await thread.command(typeof work === "function" ? work : () => write(work));
-        return thread.end();
-      },
-    };
-    return thread;
-  }
+  const openThread = (key = "thread", within = window, roots = [folder]) =>
+    playThread(within, key, { folder, roots, write });
 
   return {
     ...openThread(),
-    ...{ root, folder, storage, window, marks: window.marks, log, at, write, remove, openWindow, openThread },
+    ...{
+      root,
+      folder,
+      storage,
+      window,
+      marks: window.marks,
+      log,
+      buffers,
+      at,
+      write,
+      remove,
+      openWindow,
+      openThread,
+    },
     read: (name) => readFileSync(at(name), "utf8"),
     tree: () => treeOf(folder),
+    move(from, to) {
+      mkdirSync(path.dirname(at(to)), { recursive: true });
+      renameSync(at(from), at(to));
+    },
     /** A save in the editor. */
     save: (more) => buffers.save(Object.keys(more).map(at), () => write(more)),
+    /** Leaves a window as a kill would: whatever it was doing is never finished, and nothing is cleaned up. */
+    async kill(killed = window) {
+      const { timeline, storage: stored } = killed.shared;
+      await timeline.dispose();
+      await stored.log.dispose();
+      for (const run of timeline.runs) {
+        if (run.kind === "user" || timeline.owners.has(run.thread)) timeline.remove(run);
+      }
+      for (const thread of killed.threads) killed.threads.delete(thread);
+      killed.shared.activityChanged();
+      killed.presence.dispose();
+      windows.splice(windows.indexOf(killed), 1);
+    },
+    /** The same thread in a new window. */
+    async reloaded() {
+      const thread = openThread("thread", openWindow());
+      await thread.changes.settled();
+      return thread;
+    },
   };
 }
 
 export const listed = (summary) => summary.files.map((f) => `${f.kind} ${f.label} +${f.added} -${f.removed}`);
+export const labels = (files) => files.map(({ label }) => label);
+
+/** Undoes or redoes with every file ticked, the unsure ones too. */
+export async function tickingAll(act, options = {}) {
+  const outcome = await act(options);
+  return outcome.status === "needsChoice" ? act({ ...options, chosen: outcome.choices }) : outcome;
+}
+
+/** The size of all files under a folder. */
+export const bytesIn = (dir) =>
+  readdirSync(dir, { recursive: true }).reduce((sum, name) => {
+    const stats = lstatSync(path.join(dir, name), { throwIfNoEntry: false });
+    return sum + (stats?.isFile() ? stats.size : 0);
+  }, 0);

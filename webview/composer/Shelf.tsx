@@ -10,7 +10,6 @@ import { Goal } from "./Goal";
 import { Queue } from "./Queue";
 
 const NEARLY_USED_PERCENT = 80;
-const threadCommands = { review: "reviewChanges", undo: "undoThread", redo: "redoThread" } as const;
 
 function Background({ id, kind, label }: ThreadView["background"][number]) {
   const isAgent = kind === "agent";
@@ -59,7 +58,7 @@ export function Shelf() {
         <Changes
           changes={changes}
           scope="thread"
-          onAction={(action, path) => run(threadCommands[action], path)}
+          onAction={(action, path) => act("turnChanges", { action, path })}
         >
           {view.unreviewed.value && (
             <IconButton icon="check-all" label="Keep all" onClick={() => act("keepAll", {})} />

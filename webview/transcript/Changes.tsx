@@ -1,13 +1,15 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { ChangeSummary } from "../../src/messages/rows";
+import type { ActionArgs } from "../../src/messages/actions";
+import type { ChangedFile, ChangeSummary } from "../../src/messages/rows";
 import { capitalize, plural } from "../../src/messages/words";
+import { Exact } from "../controls/Exact";
 import { Icon, IconButton } from "../controls/Icon";
 import { Note } from "../controls/Note";
 import { Path } from "../controls/Path";
 import { Counts } from "./Diff";
 
-type Action = "review" | "undo" | "redo";
+type Action = ActionArgs<"turnChanges">["action"];
 
 const kindIcons = {
   added: "diff-added",
@@ -16,17 +18,17 @@ const kindIcons = {
   renamed: "diff-renamed",
 };
 
-const states: Record<ChangeSummary["state"], { remark: string; actions: Action[] }> = {
-  applied: { remark: "", actions: ["review", "undo"] },
-  undone: { remark: ", undone", actions: ["review", "redo"] },
-  partlyUndone: { remark: ", partly undone", actions: ["review", "undo", "redo"] },
-  expired: { remark: ", too old to undo", actions: [] },
-};
-
 const faces = {
   review: { icon: "diff-multiple", turn: "Review", thread: "Review all" },
   undo: { icon: "discard", turn: "Undo turn", thread: "Undo thread" },
   redo: { icon: "redo", turn: "Redo turn", thread: "Redo thread" },
+};
+
+const states: Record<ChangeSummary["state"], { remark: string; actions: (keyof typeof faces)[] }> = {
+  applied: { remark: "", actions: ["review", "undo"] },
+  undone: { remark: ", undone", actions: ["review", "redo"] },
+  partlyUndone: { remark: ", partly undone", actions: ["review", "undo", "redo"] },
+  expired: { remark: ", too old to undo", actions: [] },
 };
 
 interface Props {
@@ -39,22 +41,27 @@ interface Props {
 
 export function Changes({ changes, scope, onAction, children }: Props) {
   const [open, setOpen] = useState(false);
-  const { files, fileCount } = changes;
-  const { actions } = states[changes.state];
+  const { files, fileCount, unsure, unsureCount, state } = changes;
+  const { actions } = states[state === "undone" && unsureCount > 0 ? "partlyUndone" : state];
   // The thread's summary leaves out undone turns, so it is not labelled as partly undone.
-  const remark = scope === "thread" && changes.state === "partlyUndone" ? "" : states[changes.state].remark;
+  const remark = scope === "thread" && state === "partlyUndone" ? "" : states[state].remark;
+  const counted = [
+    fileCount > 0 && plural(fileCount, "file") + (scope === "thread" ? " in all" : "") + remark,
+    unsureCount > 0 && (fileCount > 0 ? `${unsureCount} unsure` : plural(unsureCount, "unsure change")),
+  ].filter(Boolean);
   return (
     <div>
-      {fileCount > 0 && (
+      {counted.length > 0 && (
         <div class="changes-bar">
-          <button class="line" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <button
+            class="line"
+            aria-expanded={open}
+            disabled={state === "expired"}
+            onClick={() => setOpen(!open)}
+          >
             <Icon name={open ? "chevron-down" : "chevron-right"} />
-            <span class="clip">
-              {plural(fileCount, "file")}
-              {scope === "thread" && " in all"}
-              {remark}
-            </span>
-            {!remark && <Counts {...changes} />}
+            <span class="clip">{counted.join(", ")}</span>
+            {state !== "undone" && <Counts {...changes} />}
           </button>
           <span class={scope === "turn" ? "links" : undefined}>
             {children}
@@ -76,17 +83,51 @@ export function Changes({ changes, scope, onAction, children }: Props) {
       )}
       {open && (
         <div class="disclosed changed-files">
-          {files.map((file) => (
-            <button class="line" onClick={() => onAction("review", file.path)}>
-              <Icon name={kindIcons[file.kind]} label={capitalize(file.kind)} />
-              <Path path={file.label} title={file.renamedFrom && `${file.renamedFrom} → ${file.label}`} />
-              <Counts {...file} />
-            </button>
+          <Files files={files} count={fileCount} onOpen={(path) => onAction("review", path)} />
+          {[...new Set(unsure.map(({ reason }) => reason))].map((reason) => (
+            <>
+              <Note icon="question">Unsure: {reason}</Note>
+              <Files
+                files={unsure.filter((file) => file.reason === reason)}
+                onOpen={(path) => onAction("reviewUnsure", path)}
+              />
+            </>
           ))}
-          {fileCount > files.length && <p class="quiet">and {fileCount - files.length} more</p>}
+          {unsureCount > unsure.length && <p class="quiet">and {unsureCount - unsure.length} more</p>}
+          {actions.includes("undo") && fileCount + unsureCount > 1 && (
+            <button class="link" onClick={() => onAction("undoSome")}>
+              Choose files to undo…
+            </button>
+          )}
         </div>
       )}
       {(scope === "turn" || open) && changes.gaps.map((text) => <Note icon="warning">{text}</Note>)}
     </div>
+  );
+}
+
+function Files({
+  files,
+  count = files.length,
+  onOpen,
+}: {
+  files: ChangedFile[];
+  count?: number;
+  onOpen: (path: string) => void;
+}) {
+  return (
+    <>
+      {files.map((file) => (
+        <button class="line" onClick={() => onOpen(file.path)}>
+          <Icon name={kindIcons[file.kind]} label={capitalize(file.kind)} />
+          <Path path={file.label} title={file.renamedFrom && `${file.renamedFrom} → ${file.label}`} />
+          <Counts {...file} />
+          <span class="clip changed-by" title={file.by.join("\n")}>
+            <Exact text={file.by.join(" · ")} />
+          </span>
+        </button>
+      ))}
+      {count > files.length && <p class="quiet">and {count - files.length} more</p>}
+    </>
   );
 }

@@ -46,7 +46,8 @@ export function registerMarkCommands(files: MarkedFiles): vscode.Disposable {
 
   const onFile = (act: (chosen: MarkedFile[]) => Promise<void>) => async (uri?: unknown) => {
     const { fsPath } = uri instanceof vscode.Uri ? uri : (vscode.window.activeTextEditor?.document.uri ?? {});
-    const chosen = files.all.filter(({ mark }) => fsPath && mark.path === realPath(fsPath));
+    const file = fsPath && realPath(fsPath);
+    const chosen = files.all.filter(({ mark }) => mark.path === file);
     if (chosen.length > 0) await act(chosen);
     else say("There is no unreviewed change in this file.");
   };

@@ -96,6 +96,6 @@ export class MarkView implements vscode.CodeLensProvider, vscode.Disposable {
       fileHasHunks ||= editor === vscode.window.activeTextEditor && hunks.length > 0;
     }
     await vscode.commands.executeCommand("setContext", "codexThreads.fileHasHunks", fileHasHunks);
-    await vscode.commands.executeCommand("setContext", "codexThreads.hasHunks", this.files.all.length > 0);
+    await vscode.commands.executeCommand("setContext", "codexThreads.hasHunks", !this.files.isEmpty);
   }
 }

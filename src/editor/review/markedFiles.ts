@@ -40,15 +40,20 @@ export class MarkedFiles implements vscode.Disposable {
     if (!setting("reviewMarks")) return [];
     return [...this.folders]
       .flatMap(({ marks }) => marks.files.map((mark) => ({ marks, mark })))
-      .sort((a, b) =>
-        a.mark.path < b.mark.path ? -1 : Number(a.mark.path > b.mark.path) || b.mark.at - a.mark.at,
-      );
+      .sort((a, b) => (a.mark.path < b.mark.path ? -1 : Number(a.mark.path > b.mark.path)));
+  }
+
+  get isEmpty(): boolean {
+    return !setting("reviewMarks") || [...this.folders].every(({ marks }) => marks.files.length === 0);
   }
 
   of(document: vscode.TextDocument): MarkedFile | undefined {
     const path = pathOf(document);
-    const isMarked = [...this.folders].some(({ marks }) => marks.files.some((mark) => mark.path === path));
-    return isMarked ? this.all.find(({ mark }) => mark.path === path) : undefined;
+    for (const { marks } of this.folders) {
+      const mark = marks.files.findLast((each) => each.path === path);
+      if (mark) return setting("reviewMarks") ? { marks, mark } : undefined;
+    }
+    return undefined;
   }
 
   async hunksOf(document: vscode.TextDocument): Promise<Hunk[]> {

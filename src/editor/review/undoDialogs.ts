@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors";
-import type { FileProblem, UndoOptions, UndoOutcome } from "../../changes";
+import type { Conflict, FileProblem, UndoOptions, UndoOutcome } from "../../changes";
 import { plural } from "../../messages/words";
-import { confirm, shortList, showFailure, showWarning } from "../shared/dialogs";
+import { confirm, pick, shortList, showFailure, showWarning } from "../shared/dialogs";
 import { nameOf } from "../shared/paths";
+import { askWhichFiles } from "./chooseFiles";
 import { showComparisons } from "./copies";
 
 type Verb = "Undo" | "Redo";
@@ -23,7 +24,7 @@ export async function carryOut(
         () => act(options),
       );
       const more = await respond(verb, outcome);
-      if (!more) return outcome.status === "done";
+      if (!more) return outcome.status === "done" || outcome.status === "nothing";
       options = { ...options, ...more };
     }
   } catch (error) {
@@ -37,8 +38,8 @@ async function respond(verb: Verb, outcome: UndoOutcome): Promise<UndoOptions | 
   switch (outcome.status) {
     case "commandRunning":
       return askToStop(verb, outcome);
-    case "needsConfirmation":
-      return askDespiteDoubts(verb, outcome);
+    case "needsChoice":
+      return askWhichFiles(verb, outcome.choices);
     case "conflict":
       return showConflicts(verb, outcome);
     case "partial":
@@ -46,6 +47,9 @@ async function respond(verb: Verb, outcome: UndoOutcome): Promise<UndoOptions | 
       break;
     case "unavailable":
       void showWarning(`${verb} is not possible. ${outcome.reason}`);
+      break;
+    case "nothing":
+      vscode.window.setStatusBarMessage(`Nothing to ${verb.toLowerCase()}: no file was changed`, 5000);
       break;
     case "done":
       vscode.window.setStatusBarMessage(`${verb}: ${plural(outcome.restored.length, "file")} restored`, 5000);
@@ -59,25 +63,40 @@ async function askToStop(verb: Verb, { commands }: Outcome<"commandRunning">) {
   return (await confirm(message, detail, `Stop and ${verb}`)) ? { stopCommands: true } : undefined;
 }
 
-/** Not modal, so that the preview can be read before answering. */
-async function askDespiteDoubts(verb: Verb, { doubts, preview }: Outcome<"needsConfirmation">) {
-  if (preview.length === 0) return { confirmed: true };
-  await showComparisons(`What ${verb} Would Change`, preview);
-  const message = `${doubts.join(" ")} ${verb} the changes shown, in ${plural(preview.length, "file")}?`;
-  const choice = await showWarning(message, `${verb} Anyway`, "Cancel");
-  return choice === `${verb} Anyway` ? { confirmed: true } : undefined;
-}
-
+/** A list and not a dialog, so that the diff behind it can be read before answering. */
 async function showConflicts(verb: Verb, { conflicts, cleanCount }: Outcome<"conflict">) {
-  await showComparisons(`${verb} Conflicts`, conflicts);
-  const message = `${verb} conflicts with later edits, so nothing was changed. ${shortList(conflicts.map(describe), 3)}.`;
-  const actions = new Map<string, UndoOptions>();
-  if (conflicts.some(({ markable }) => markable)) {
-    actions.set(`${verb} with Conflict Markers`, { withMarkers: true, skipConflicts: true });
-  }
-  if (cleanCount > 0) actions.set(`${verb} ${plural(cleanCount, "Other File")}`, { skipConflicts: true });
-  const answer = showWarning(message.replaceAll("\n", "; "), ...actions.keys());
-  return actions.size > 0 ? actions.get((await answer) ?? "") : undefined;
+  const comparable = conflicts.filter(({ left, right }) => left ?? right);
+  if (comparable.length > 0) await showComparisons(`${verb} Conflicts`, comparable);
+  const named = (remedy: Conflict["remedy"] | "all") =>
+    shortList(
+      conflicts.filter((each) => remedy === "all" || each.remedy === remedy).map(describe),
+      3,
+    ).replaceAll("\n", "; ");
+  const ways: (vscode.QuickPickItem & { options?: UndoOptions })[] = [
+    {
+      label: `${verb} with Its Formatting`,
+      detail: named("withFormatting"),
+      options: { withFormatting: true },
+    },
+    {
+      label: `${verb} with Conflict Markers`,
+      detail: named("withMarkers"),
+      options: { withMarkers: true, skipConflicts: true },
+    },
+    {
+      label: `${verb} ${plural(cleanCount, "Other File")}`,
+      detail: cleanCount > 0 ? `Leaves ${named("all")}` : "",
+      options: { skipConflicts: true },
+    },
+  ].filter(({ detail }) => detail);
+  const title = `${verb} conflicts with later edits, so nothing was changed`;
+  const cancel = {
+    label: "Cancel",
+    detail: ways.length === 0 || conflicts.some(({ remedy }) => !remedy) ? named("all") : undefined,
+    options: undefined,
+  };
+  return (await pick([...ways, cancel], { title, placeHolder: "Choose how to go on", ignoreFocusOut: true }))
+    ?.options;
 }
 
 function reportPartial(verb: Verb, { restored, failed }: Outcome<"partial">): void {

@@ -37,7 +37,7 @@ export class CodexProcess {
     const child = spawn(executable, ["app-server", ...args], {
       cwd: folder,
       // The extension host sets ELECTRON_RUN_AS_NODE, which would break any Electron app that Codex runs.
-      env: { ...env, ELECTRON_RUN_AS_NODE: undefined, [mark.name]: mark.value },
+      env: { ...env, ...loopbackUnproxied(env), ELECTRON_RUN_AS_NODE: undefined, [mark.name]: mark.value },
       // A separate session identifies Codex's descendants. On Windows it would make their consoles pop up.
       detached: process.platform !== "win32",
       windowsHide: true,
@@ -86,4 +86,11 @@ export class CodexProcess {
     this.reasonToEnd ??= reason;
     void this.endFamily();
   }
+}
+
+/** Codex would otherwise send the calls of our hooks to the user's proxy, secret and all. */
+function loopbackUnproxied(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (!Object.keys(env).some((name) => /^(http|all)_proxy$/i.test(name))) return {};
+  const hosts = [env.NO_PROXY ?? env.no_proxy, "127.0.0.1"].filter(Boolean).join(",");
+  return { NO_PROXY: hosts, no_proxy: hosts };
 }

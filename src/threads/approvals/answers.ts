@@ -8,7 +8,7 @@ import { answersIn } from "./question";
 interface Needs {
   approvals: Pick<Approvals, "take">;
   timeline: Pick<Timeline, "note">;
-  changes: Pick<ThreadChanges, "answered">;
+  changes: Pick<ThreadChanges, "signals">;
   queue: Pick<Queue, "submit" | "settled">;
 }
 
@@ -24,7 +24,7 @@ export async function answerRequest(
   try {
     const said = answersIn(request, answer);
     if (said) timeline.note({ kind: "note", icon: "question", text: said });
-    await changes.answered(request, answer);
+    await changes.signals.approvals.answered(request, answer);
     if (given.reason.trim()) {
       // The reason is steered in first, so that the model reads it together with the refusal.
       queue.submit({ text: given.reason, origin: "user", steer: true });

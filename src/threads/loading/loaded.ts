@@ -2,15 +2,18 @@ import type { ThreadLoad } from "../../context";
 import type { LoadedThread } from "../../protocol/threads";
 import type { Connection } from "../../server/connection";
 import { ifRefused } from "../../server/errors";
+import type { Link } from "../../server/server";
 import { type Command, isWorking, type RunState } from "../state";
 
 /** A thread that Codex has in memory for us. */
-export interface Loaded {
+export interface Loaded extends Pick<Link, "codexHome" | "attached"> {
   readonly connection: Connection;
   readonly threadId: string;
   readonly reply: LoadedThread;
   /** The instructions and skills that are in effect. */
   readonly context: ThreadLoad;
+  /** Why Codex will not run our hooks in it, if it will not. */
+  hooksProblem?: string | undefined;
 }
 
 /** The commands that run in the thread and its sub-agents, as Codex lists them now. */

@@ -7,9 +7,11 @@ import { accessOption } from "../../messages/access";
 import type { Unavailable } from "../../messages/view";
 import type { AccessUpdate } from "../../protocol/access";
 import type { LoadedThread, LoadParams, Turn } from "../../protocol/threads";
-import { RequestRefused } from "../../server/errors";
+import { ifRefused, RequestRefused } from "../../server/errors";
+import type { ThreadHooks } from "../../server/hooks/endpoint";
 import type { Link } from "../../server/server";
 import { accessParams, excessOf, sandboxPolicy } from "../access/grant";
+import { levelOf } from "../access/profiles";
 import type { Reporter } from "../events";
 import type { Identity } from "../identity";
 import type { ThreadServices } from "../services";
@@ -31,6 +33,7 @@ interface Needs extends Pick<ThreadServices, "server" | "tasks"> {
   running: Running;
   timeline: Pick<Timeline, "refresh">;
   report: Reporter;
+  ownHooks: ThreadHooks;
 }
 
 interface LoadOptions {
@@ -75,6 +78,12 @@ export class Loader {
   get unsandboxed(): boolean {
     const { access, reply } = this.current ?? {};
     return access?.policy.writesAnywhere ?? reply?.sandbox.type === "dangerFullAccess";
+  }
+
+  /** The sandbox of the loaded thread lets a command write nothing. */
+  get readOnly(): boolean {
+    const policy = this.current?.access?.policy;
+    return !!policy && (policy.level ?? levelOf(policy.permissions)) === "read";
   }
 
   /** Loads or reloads the thread as needed, and returns the snapshot that it went by. Call it under the thread's lock. */
@@ -135,7 +144,7 @@ export class Loader {
   }
 
   private async bringUpToDate({ content, forReview, signal, ...given }: LoadOptions) {
-    const { server, checkout, contextReader, settings, running } = this.needs;
+    const { server, checkout, contextReader, settings, running, ownHooks } = this.needs;
     let snapshot = given.snapshot ?? (await contextReader.read(content));
     signal?.throwIfAborted();
     const link = await server.connect();
@@ -144,7 +153,7 @@ export class Loader {
 
     const contextOf = ({ load, reviewLoad }: Snapshot) => (forReview ? reviewLoad : load);
     const rules = await checkout.config.recent(link.connection);
-    let plan = planLoad(settings, rules, contextOf(snapshot));
+    let plan = planLoad(settings, rules, contextOf(snapshot), await ownHooks.config());
     let loaded = this.current;
     // A reload would end whatever is still running.
     if (!loaded || (loaded.fingerprint !== plan.fingerprint && !(await hasWork(loaded, running.state)))) {
@@ -154,7 +163,7 @@ export class Loader {
       // A start with write access makes Codex trust the folder, and only then read the folder's own config.
       const rulesNow = await checkout.config.read(link.connection);
       if (rulesNow !== rules) snapshot = await contextReader.read(content);
-      plan = planLoad(settings, rulesNow, contextOf(snapshot));
+      plan = planLoad(settings, rulesNow, contextOf(snapshot), await ownHooks.config());
       if (plan.fingerprint !== loaded.fingerprint) loaded = await this.load(link, plan);
     }
     if (!isSame(loaded.access, plan.access)) {
@@ -179,6 +188,8 @@ export class Loader {
     const inEffect = isActive ? { ...context, fingerprint: "", native: {}, delegated: {} } : context;
     const loaded: Current = {
       connection: link.connection,
+      codexHome: link.codexHome,
+      attached: link.attached,
       threadId: reply.thread.id,
       reply,
       context: inEffect,
@@ -195,8 +206,15 @@ export class Loader {
           "Choose another access, or close the thread in any other client, then try again.",
       );
     }
-    await applyLevel(loaded, access);
+    await Promise.all([applyLevel(loaded, access), this.checkHooks(loaded)]);
     return Object.assign(loaded, { fingerprint, folders: access.folders });
+  }
+
+  /** Codex skips a hook without a word if it is off or untrusted. */
+  private async checkHooks(loaded: Loaded): Promise<void> {
+    const { connection, threadId } = loaded;
+    const { data } = await connection.request("hooks/list", { threadId }).catch(ifRefused({ data: [] }));
+    loaded.hooksProblem = this.needs.ownHooks.check(data.flatMap(({ hooks }) => hooks));
   }
 
   private async unload(): Promise<void> {

@@ -37,7 +37,12 @@ export function planAccess({ access, folders }: Settings, rules: AccessRules): A
   return { policy, tables: [rules.config.permissions, rules.config.sandbox_workspace_write], folders };
 }
 
-export function planLoad(settings: Settings, rules: AccessRules, context: ThreadLoad): LoadPlan {
+export function planLoad(
+  settings: Settings,
+  rules: AccessRules,
+  context: ThreadLoad,
+  hooks: LoadParams["config"] = {},
+): LoadPlan {
   const access = planAccess(settings, rules);
   const { policy, folders } = access;
   const { profile, hasEditorTools } = settings;
@@ -48,10 +53,11 @@ export function planLoad(settings: Settings, rules: AccessRules, context: Thread
     config: {
       ...(profile === "lean" && leanConfig),
       ...context.config,
+      ...hooks,
       // Otherwise Codex keeps the thread loaded, and locked, after we unsubscribe.
       thread_unload_delay_secs: 0,
     },
   };
-  const fingerprint = JSON.stringify([context.fingerprint, access, profile, hasEditorTools]);
+  const fingerprint = JSON.stringify([context.fingerprint, access, profile, hasEditorTools, hooks]);
   return { access, params, context, fingerprint };
 }

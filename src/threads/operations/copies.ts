@@ -28,7 +28,7 @@ interface Needs extends Pick<ThreadServices, "server" | "store" | "folder" | "ta
   loader: Pick<Loader, "loaded" | "unavailable">;
   context: ThreadContext;
   contextReader: ContextReader;
-  changes: Pick<ThreadChanges, "copyTo">;
+  changes: Pick<ThreadChanges, "shareWith">;
   timeline: Timeline;
   notes: TurnNotes;
   draft: Draft;
@@ -47,7 +47,7 @@ export class Copies {
     await Promise.all([
       (await store.threadRecord(threadId)).update(() => ({ ...record.value, threadId, window: undefined })),
       context.copyTo(to, lastTurnId),
-      changes.copyTo(to, lastTurnId),
+      changes.shareWith(threadId, lastTurnId),
       timeline.save().then(() => notes.copyTo(to)),
     ]);
     if (loader.unavailable) await this.copyUnsent(threadId);

@@ -1,6 +1,7 @@
 import { capitalize } from "../../messages/words";
 import type { HookRun } from "../../protocol/hooks";
 import type { Notification } from "../../protocol/notifications";
+import { isOurRun } from "../../server/hooks/config";
 import { clipNote } from "./itemRows";
 import type { Note } from "./journal";
 
@@ -29,7 +30,7 @@ export function asideOf({ method, params }: Notification): Note | undefined {
     case "guardianWarning":
       return warningNote(params.message);
     case "hook/completed": {
-      const text = describeHookRun(params.run);
+      const text = isOurRun(params.run) ? undefined : describeHookRun(params.run);
       return text ? warningNote(text) : undefined;
     }
     default:

@@ -15,6 +15,7 @@ import type { ThreadServices } from "../services";
 import type { ThreadSettings } from "../settings";
 import type { TurnNotes } from "../transcript/turnNotes";
 import type { Running } from "./running";
+import { turnSetup } from "./setup";
 
 /** Codex shows the model a message a moment before it stores it, so a cut-off attempt may have been seen and left no trace. */
 const SECOND_ATTEMPT =
@@ -63,11 +64,11 @@ export class Preparer {
       this.syncContext(message, signal),
       unlessAborted(signal, () => readAttachments(attachments, source)),
       changes.noteForModel(),
-      steer ? Promise.resolve() : this.checkpoint(),
     ] as const;
     // After a failure too, nothing may still be loading the thread when the lock passes to the next task.
     await Promise.allSettled(work);
     const [{ loaded, plan, helpersLack }, attached, undone] = await Promise.all(work);
+    if (!steer) await this.startRecording();
 
     const forModel = [undone?.text, doubtful && SECOND_ATTEMPT].flatMap((note) =>
       note ? noteInput(note) : [],
@@ -93,7 +94,7 @@ export class Preparer {
       },
       commit: (turnId) =>
         Promise.all([
-          undone?.commit(),
+          undone?.commit(turnId),
           noteworthy && notes.add(turnId, { synced: { [id]: synced }, helpersLack }),
         ]),
     };
@@ -105,7 +106,7 @@ export class Preparer {
     await this.saveFiles(signal);
     const { loaded, snapshot } = await loader.ensure({ forReview: true, signal });
     await consent.require(settings.access, `review in ${key}`);
-    await Promise.all([identity.claim(loaded.threadId), this.checkpoint()]);
+    await Promise.all([identity.claim(loaded.threadId), this.startRecording()]);
     return { loaded, helpersLack: lackedBy("review", snapshot, loaded.context) };
   }
 
@@ -127,8 +128,8 @@ export class Preparer {
     return unlessAborted(signal, () => this.needs.editor.saveBeforeTurn(this.needs.settings.folders));
   }
 
-  private checkpoint(): Promise<void> {
-    const { folders, fullAccess } = this.needs.settings;
-    return this.needs.changes.beforeTurn(folders, { fullAccess });
+  private startRecording(): Promise<void> {
+    const { changes, loader, settings } = this.needs;
+    return changes.beforeTurn(turnSetup(loader, settings));
   }
 }

@@ -12,7 +12,7 @@ export const STOPPED_UNSENT = "You stopped before this was sent.";
 interface Needs {
   running: Running;
   timeline: Pick<Timeline, "clearRemarks">;
-  changes: Pick<ThreadChanges, "turnNotStarted">;
+  changes: Pick<ThreadChanges, "makeWay" | "resync">;
 }
 
 /** One attempt to start a turn: prepare under `signal`, call `request`, and `end` it whatever happens. */
@@ -40,6 +40,7 @@ export class TurnStarter {
     const { running, timeline, changes } = this.needs;
     const { signal } = this;
     let accepted = false;
+    changes.makeWay();
     timeline.clearRemarks();
     running.apply({ type: "preparing", origin });
     return {
@@ -55,7 +56,7 @@ export class TurnStarter {
         running.apply({ type: "attemptEnded" });
         if (accepted || isRunning(running.state)) return;
         this.meter = undefined;
-        changes.turnNotStarted();
+        void changes.resync();
       },
     };
   }

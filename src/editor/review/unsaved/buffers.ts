@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Log } from "../../../base/log";
+import { isInside } from "../../../base/paths";
 import type { Store } from "../../../base/store";
 import type { Buffers, EditorListener } from "../../../changes";
 import { pathOf, unsavedDocuments } from "../../shared/paths";
@@ -27,8 +28,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
     vscode.workspace.onDidChangeTextDocument((event) => this.files.get(event.document)?.changed(event)),
     vscode.workspace.onWillSaveTextDocument((event) => {
       const { document, reason } = event;
-      // Let the turns' recordings see the file first. They date a write by the file's change time, which
-      // `backdate` alters.
+      // What Codex has written so far is recorded first, so that the save is not taken for its work.
       const recorded = Promise.allSettled([...this.reports].map((each) => each.willSave(document.uri)));
       event.waitUntil(this.files.get(document)?.willSave(reason, recorded) ?? recorded.then(() => undefined));
     }),
@@ -53,7 +53,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
   }
 
   isUnsaved(path: string): boolean {
-    return unsavedDocuments().has(path);
+    return [...unsavedDocuments().keys()].some((file) => isInside(path, file));
   }
 
   overlap(path: string, bytes: Buffer): string | undefined {

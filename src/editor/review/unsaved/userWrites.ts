@@ -1,9 +1,7 @@
 import * as vscode from "vscode";
 import { realLocation, realPath } from "../../../base/paths";
 import { type EditorListener } from "../../../changes";
-
-/** How long ago a write may have been when VS Code reports it. */
-const LATEST_NOTICE_MS = 1000;
+import { pathOf } from "../../shared/paths";
 
 export interface WriteReports {
   /** Call it as the save of a text document begins, and hold that up for the result. */
@@ -13,7 +11,7 @@ export interface WriteReports {
 
 /**
  * Tells a turn's recording what the user writes through the editor or runs in its terminal, so that it is not
- * taken for Codex's work. It also reports any change on disk.
+ * taken for Codex's work. It also reports when the file of an open document changes on disk.
  */
 export function reportWrites(listener: EditorListener): WriteReports {
   const pending = new Map<string, ReturnType<EditorListener["userWrites"]>>();
@@ -27,8 +25,7 @@ export function reportWrites(listener: EditorListener): WriteReports {
   };
   const did = async (uris: readonly vscode.Uri[]) => {
     // "Save without Formatting" gives no notice beforehand.
-    const begun =
-      pending.get(uris.join()) ?? listener.userWrites(pathsOf(uris), Date.now() - LATEST_NOTICE_MS);
+    const begun = pending.get(uris.join()) ?? listener.userWrites(pathsOf(uris), true);
     pending.delete(uris.join());
     const finish = await begun;
     await finish();
@@ -38,12 +35,16 @@ export function reportWrites(listener: EditorListener): WriteReports {
 
   const { workspace, window } = vscode;
   const running = new WeakMap<vscode.TerminalShellExecution, () => void>();
-  const watcher = workspace.createFileSystemWatcher("**/*");
+  const watcher = workspace.createFileSystemWatcher("**/*", false, false, true);
+  const changed = ({ path }: vscode.Uri) => {
+    const document = workspace.textDocuments.find(({ uri }) => uri.path === path && uri.scheme === "file");
+    const file = document && pathOf(document);
+    if (file) listener.diskChanged(file);
+  };
   const subscriptions = vscode.Disposable.from(
     watcher,
-    ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((on) =>
-      on(() => listener.diskChanged()),
-    ),
+    watcher.onDidCreate(changed),
+    watcher.onDidChange(changed),
     window.onDidStartTerminalShellExecution(({ execution }) => running.set(execution, listener.userRuns())),
     window.onDidEndTerminalShellExecution(({ execution }) => running.get(execution)?.()),
     workspace.onDidSaveTextDocument(({ uri }) => did([uri])),

@@ -1,0 +1,111 @@
+import pLimit from "p-limit";
+import type { Presence } from "../attribution/presence";
+import type { Timeline } from "../attribution/timeline";
+import type { UserActivity } from "../attribution/userActivity";
+import type { Buffers } from "../buffers";
+import { locate } from "../history/files";
+import { type Change, leftOf } from "../history/history";
+import { Reconciler } from "../history/reconcile";
+import { statsAt } from "../snapshots/disk";
+import { hasFile } from "../snapshots/version";
+import type { Storage } from "../storage";
+import type { UndoOptions, UndoOutcome } from "../types";
+import { Plan, type Target } from "./plan";
+import { changesDisk, settleOrphans, Writer } from "./writer";
+
+export type Direction = "undo" | "redo";
+
+interface Needs {
+  storage: Storage;
+  timeline: Timeline;
+  user: UserActivity;
+  presence: Presence;
+  buffers: Buffers;
+}
+
+const restoredNames = { undo: "Before Codex's change", redo: "Before the undo" };
+
+/** Runs the undos and redos of one folder, one at a time. */
+export class Restorer {
+  private readonly inOrder = pLimit(1);
+  private readonly reconciler: Reconciler;
+
+  constructor(private readonly needs: Needs) {
+    this.reconciler = new Reconciler(needs.storage.objects, needs.storage.log);
+  }
+
+  /** Runs a task between undos. */
+  exclusive<T>(task: () => Promise<T> | T): Promise<T> {
+    return this.inOrder(() => this.needs.storage.objects.using(async () => task()));
+  }
+
+  /** Brings the log up to date with other windows, with a crash, and with what the user has put back by hand. */
+  async catchUp(files?: string[]): Promise<void> {
+    const { storage } = this.needs;
+    await storage.log.refresh();
+    await settleOrphans(storage);
+    await this.reconciler.run(files);
+  }
+
+  /** Runs an undo or a redo on an up-to-date history, unless another window could be writing. */
+  attempt(task: () => Promise<UndoOutcome>): Promise<UndoOutcome> {
+    const { storage, presence } = this.needs;
+    return this.exclusive(async () => {
+      await this.catchUp();
+      if (await presence.isBusyElsewhere(storage.log.history)) {
+        return {
+          status: "unavailable",
+          reason: "Codex is at work in another window on this folder. Wait for its turn to end.",
+        };
+      }
+      return task();
+    });
+  }
+
+  /** If the file of any of these changes is missing, a scan looks for where it was moved. */
+  async followRenames(changes: Change[]): Promise<void> {
+    const { storage, timeline } = this.needs;
+    const missing = changes.filter(
+      (change) => leftOf(change) !== null && !statsAt(locate(storage.log.history.moves, change)),
+    );
+    const roots = [...new Set(missing.flatMap(({ turn }) => turn.roots))];
+    if (roots.length > 0) await timeline.look(roots);
+  }
+
+  async restore(direction: Direction, targets: Target[], options: UndoOptions): Promise<UndoOutcome> {
+    const { storage, user, presence, buffers } = this.needs;
+    const { moves, seq } = storage.log.history;
+    const restoredName = restoredNames[direction];
+    const plan = await Plan.of(targets, {
+      objects: storage.objects,
+      buffers,
+      moves: moves.copy(),
+      seq,
+      restoredName,
+      options,
+    });
+    const writes = plan.stages.flat().filter(changesDisk);
+    if (plan.conflicts.length > 0 && !options.skipConflicts) {
+      const clean = new Set(
+        writes.filter((write) => write.from ?? hasFile(write)).map(({ from, path }) => from ?? path),
+      );
+      return { status: "conflict", conflicts: plan.conflicts, cleanCount: clean.size };
+    }
+
+    const writer = new Writer(storage, presence.id, plan);
+    await presence.announce();
+    await user.writing(
+      writes.flatMap(({ from, path }) => (from ? [from, path] : path)),
+      () => writer.run(),
+    );
+    const restored = [...writer.restored].sort();
+    buffers.follow(restored);
+    const failed = [
+      ...plan.conflicts.map(({ path, reason }) => ({ path, reason })),
+      ...plan.failed,
+      ...writer.failed,
+    ];
+    if (failed.length > 0) return { status: "partial", restored, failed };
+    return restored.length > 0 ? { status: "done", restored } : { status: "nothing" };
+  }
+}

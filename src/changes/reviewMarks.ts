@@ -1,0 +1,146 @@
+import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
+import { Emitter } from "vscode-jsonrpc/node";
+import { Git } from "../git/git";
+import { headOf } from "../git/refs";
+import type { Hunk, MarkedText } from "./diff/hunks";
+import { toBytes } from "./diff/lines";
+import { editsOf } from "./history/files";
+import type { Change } from "./history/history";
+import { type Mark, Marker, unreviewedChanges, unreviewedStep } from "./history/marks";
+import { sharesOf, takeBack } from "./history/revert";
+import { sidesOf, withoutHunks } from "./history/sides";
+import type { Restorer } from "./restore/restorer";
+import { markTargets } from "./restore/targets";
+import { readVersion, statsAt } from "./snapshots/disk";
+import type { Version } from "./snapshots/version";
+import type { Storage } from "./storage";
+import type { UndoOptions, UndoOutcome } from "./types";
+
+const AFFECTING = new Set(["turn", "write", "undo", "redo", "keep", "moved"]);
+
+/** The changes in a folder that the user has neither kept nor undone. They follow the log, and act by adding to it. */
+export class Marks {
+  files: readonly Mark[] = [];
+  private readonly didChange = new Emitter<void>();
+  readonly onChange = this.didChange.event;
+  private readonly marker: Marker;
+  private readonly inOrder = pLimit(1);
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly restorer: Restorer,
+  ) {
+    this.marker = new Marker(storage.objects);
+    storage.log.onChange((news) => {
+      const affects = news?.entries.some(({ kind }) => AFFECTING.has(kind)) ?? true;
+      if (affects && this.inOrder.pendingCount === 0) void this.inOrder(() => this.update());
+    });
+  }
+
+  /** The stored versions that only the marks need. */
+  get derived(): Version[] {
+    return this.marker.derived;
+  }
+
+  /** Resolves once `files` shows all that is in the log. */
+  settled(): Promise<void> {
+    return this.inOrder(() => undefined);
+  }
+
+  /** Reads the log, and counts as kept what a commit or a branch switch has settled. */
+  async load(): Promise<void> {
+    await this.restorer.exclusive(() => this.restorer.catchUp([]));
+    await this.keepCommitted();
+    await this.settled();
+  }
+
+  /** Counts as kept what something else, such as `git restore`, has put back. */
+  async dropReverted(): Promise<void> {
+    const reverted: Mark[] = [];
+    for (const mark of this.files) {
+      const { path, movedFrom, before } = mark;
+      const now = () => readVersion(this.storage.objects, path).catch(() => undefined);
+      if (movedFrom ? statsAt(movedFrom) && !statsAt(path) : (await now()) === before) reverted.push(mark);
+    }
+    await this.keep(reverted);
+  }
+
+  /** Undefined for a file that cannot be compared by line, such as a binary or very large one. */
+  async text(of: Mark, decode: (bytes: Buffer) => PromiseLike<string>): Promise<MarkedText | undefined> {
+    const sides = await sidesOf(this.storage.objects, of);
+    if (!sides) return undefined;
+    const [before, after] = await Promise.all([decode(toBytes(sides.before)), decode(toBytes(sides.after))]);
+    return { before, after, edits: sides.edits };
+  }
+
+  /** Accepts the changes in these files. With a `hunk`, accepts only that, and `marks` must be just its file. */
+  keep(marks: readonly Mark[], hunk?: Hunk): Promise<void> {
+    const { objects, log } = this.storage;
+    return this.restorer.exclusive(async () => {
+      await this.settled();
+      const [mark] = hunk ? this.stillShown(marks) : [];
+      const without = mark && hunk && (await withoutHunks(objects, mark, "only", hunk));
+      if (!hunk) await this.keepWhole(marks.flatMap(({ changes }) => changes));
+      else if (mark && without === mark.before) await this.keepWhole(mark.changes);
+      else if (mark && without !== undefined) {
+        const steps = editsOf(mark).map((change) => ({ ...unreviewedStep(change), id: change.id }));
+        const changes = [];
+        for (const [{ id, before }, share] of await sharesOf(objects, steps, {
+          before: mark.after,
+          after: without,
+        })) {
+          changes.push({ id, reviewed: await takeBack(objects, share, before) });
+        }
+        await log.append([{ kind: "keep", changes }]);
+      }
+      await this.settled();
+    });
+  }
+
+  undo(marks: readonly Mark[], hunk?: Hunk, options: UndoOptions = {}): Promise<UndoOutcome> {
+    return this.restorer.attempt(async () => {
+      await this.restorer.followRenames(marks.flatMap(({ changes }) => changes));
+      await this.settled();
+      const batch = randomUUID();
+      const targets = [];
+      for (const mark of this.stillShown(marks)) {
+        targets.push(...(await markTargets(this.storage.objects, mark, hunk, batch)));
+      }
+      const outcome = await this.restorer.restore("undo", targets, options);
+      await this.settled();
+      return outcome;
+    });
+  }
+
+  /** The current marks of these files, unless Codex has written them again since the user saw them. */
+  private stillShown(marks: readonly Mark[]): Mark[] {
+    const keyOf = ({ changes, after }: Mark) => `${changes.at(-1)?.id} ${after}`;
+    const shown = new Set(marks.map(keyOf));
+    return this.files.filter((mark) => shown.has(keyOf(mark)));
+  }
+
+  private async keepCommitted(): Promise<void> {
+    const changes = unreviewedChanges(this.storage.log.history);
+    const heads = new Map<string | undefined, string | undefined>();
+    for (const folder of new Set(changes.flatMap(({ head }) => head?.folder ?? []))) {
+      heads.set(folder, await headOf(new Git(folder)).catch(() => undefined));
+    }
+    await this.keepWhole(
+      changes.filter(({ head }) => (heads.get(head?.folder) ?? head?.commit) !== head?.commit),
+    );
+  }
+
+  private async keepWhole(changes: Change[]): Promise<void> {
+    if (changes.length > 0) {
+      await this.storage.log.append([{ kind: "keep", changes: changes.map(({ id }) => ({ id })) }]);
+    }
+  }
+
+  private async update(): Promise<void> {
+    const files = await this.marker.marksOf(this.storage.log.history);
+    if (files.length + this.files.length === 0) return;
+    this.files = files;
+    this.didChange.fire();
+  }
+}

@@ -1,0 +1,104 @@
+import type { Stats } from "node:fs";
+import { errorCode } from "../../base/errors";
+import { type IndexStamp, isBlob, readBlobs, unconvertedFiles } from "../../git/blobs";
+import type { Repository } from "../../git/repository";
+import { contentAt, modeAt } from "./disk";
+import { type Objects, SMALL_FILE_BYTES } from "./objects";
+import { relativeTo } from "./repositories";
+import type { Entry } from "./tree";
+import { blobOf, borrowedVersion, makeVersion, modeOf } from "./version";
+import { isDue, yieldIfDue } from "./yieldIfDue";
+
+/** Fewer files are copied in less time than it takes to ask Git about them. */
+const WORTH_ASKING_GIT = 200;
+const BATCH_BYTES = 32 * 1024 * 1024;
+
+/** A new or changed file, whose entry has no version yet. */
+export interface Wanted {
+  file: string;
+  stats: Stats;
+  entry: Entry;
+  /** It is being patched or was covered before, and so is copied whatever room is left. */
+  urgent: boolean;
+}
+
+interface Options {
+  objects: Objects;
+  repository: Repository | undefined;
+  /** The size of the copies that the snapshot has already, and the most that it may have. */
+  bytes: number;
+  maxBytes: number;
+  breathe: () => Promise<void>;
+}
+
+/** Gives each wanted entry its version, or the reason why it has none. Returns the files that have vanished meanwhile. */
+export async function copyFiles(wanted: Wanted[], options: Options): Promise<string[]> {
+  const { objects, maxBytes, breathe } = options;
+  const lender = wanted.length >= WORTH_ASKING_GIT ? options.repository : undefined;
+  const unconverted = lender && (await unconvertedFiles(lender).catch(() => undefined));
+  const rest: (Wanted & { blob: string | undefined })[] = [];
+  for (const each of wanted) {
+    if (isDue()) await breathe();
+    const relative = lender ? relativeTo(lender, each.file) : "";
+    const blob = lender?.staged.blobs.get(relative);
+    if (blob && hasStamp(each.stats, unconverted?.get(relative))) {
+      each.entry.version = borrowedVersion(each.stats.mode, blob);
+    } else rest.push({ ...each, blob });
+  }
+
+  const vanished: string[] = [];
+  let { bytes } = options;
+  // Small files go first, and half of the room is theirs alone, so that assets never crowd out source.
+  for (const { file, stats, entry, urgent, blob } of rest.sort((a, b) => a.stats.size - b.stats.size)) {
+    if (isDue()) await breathe();
+    const fits = urgent || bytes + stats.size <= (stats.size > SMALL_FILE_BYTES ? maxBytes / 2 : maxBytes);
+    try {
+      const content = fits || blob ? await contentAt(file, stats) : undefined;
+      if (content && blob && isBlob(blob, content)) entry.version = borrowedVersion(modeAt(stats), blob);
+      else if (content && fits) {
+        entry.version = makeVersion(modeAt(stats), await objects.put(content));
+        bytes += stats.size;
+      } else entry.leftOut = "overLimit";
+    } catch (error) {
+      Object.assign(entry, { leftOut: "unreadable", recheck: true });
+      if (errorCode(error) === "ENOENT") vanished.push(file);
+    }
+  }
+  return vanished;
+}
+
+/** A microsecond covers the rounding of nanoseconds to a number of milliseconds. */
+const hasStamp = (stats: Stats, stamp: IndexStamp | undefined) =>
+  stats.isFile() &&
+  stamp?.size === stats.size &&
+  Math.abs(stamp.mtime - stats.mtimeMs) < 0.001 &&
+  Math.abs(stamp.ctime - stats.ctimeMs) < 0.001;
+
+/** Copies the blobs that entries borrow, so that history never depends on the repository. Maps old versions to new. */
+export async function copyBlobs(
+  objects: Objects,
+  repository: Repository | undefined,
+  entries: Entry[],
+): Promise<Map<string, string>> {
+  const copies = new Map<string, string>();
+  const waiting = entries.flatMap(({ version, size }) => {
+    const blob = blobOf(version);
+    return version && blob ? { version, blob, size } : [];
+  });
+  while (repository && waiting.length > 0) {
+    let bytes = 0;
+    const count = waiting.findIndex(({ size }) => (bytes += size) > BATCH_BYTES);
+    const batch = waiting.splice(0, count < 0 ? Infinity : count + 1);
+    const contents = await readBlobs(
+      repository.git,
+      batch.map(({ blob }) => blob),
+    ).catch(() => undefined);
+    for (const { version, blob } of batch) {
+      await yieldIfDue();
+      const content = contents?.get(blob);
+      const hash = content && (await objects.put(content).catch(() => undefined));
+      if (hash) copies.set(version, makeVersion(modeOf(version), hash));
+    }
+  }
+  return copies;
+}

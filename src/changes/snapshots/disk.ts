@@ -1,0 +1,109 @@
+import * as fs from "node:fs";
+import { mkdir, open, readFile, rename, rm, rmdir, symlink, unlink } from "node:fs/promises";
+import path from "node:path";
+import { statOf } from "../../base/files";
+import { realPath } from "../../base/paths";
+import { whenFree } from "../../base/whenFree";
+import { type Objects, SMALL_FILE_BYTES } from "./objects";
+import { hashOf, isFolder, isLink, makeVersion, modeOf, type Version } from "./version";
+
+export const MAX_FILE_BYTES = 10 * 1024 * 1024;
+export const MAX_TRACKED_BYTES = 100 * 1024 * 1024;
+export const MAX_IGNORED_BYTES = 1024 * 1024;
+
+/** False if the file is missing or cannot be inspected. */
+export function isTooLargeToCopy(file: string): boolean {
+  try {
+    return fs.statSync(file).size > MAX_FILE_BYTES;
+  } catch {
+    return false;
+  }
+}
+
+/** The bytes of a file, or the target of a link. */
+export async function contentAt(file: string, stats: fs.Stats): Promise<Buffer> {
+  if (stats.isSymbolicLink()) return fs.readlinkSync(file, "buffer");
+  if (!stats.isFile()) throw new Error("it is not a regular file");
+  if (stats.size > MAX_TRACKED_BYTES) throw new Error("it is too large to copy");
+  return stats.size > SMALL_FILE_BYTES ? readFile(file) : fs.readFileSync(file);
+}
+
+/** A link's permissions mean nothing, and differ between systems. */
+export const modeAt = (stats: fs.Stats): number =>
+  stats.isSymbolicLink() ? fs.constants.S_IFLNK : stats.mode;
+
+/** Whatever lies behind a linked folder counts as absent. */
+export function statsAt(file: string): fs.Stats | undefined {
+  const stats = statOf(file);
+  return stats && !leadsThroughLink(file) ? stats : undefined;
+}
+
+/** What is at a path now. Its content is copied into the store. */
+export async function readVersion(objects: Objects, file: string): Promise<Version> {
+  const stats = statsAt(file);
+  if (!stats) return null;
+  return makeVersion(
+    modeAt(stats),
+    stats.isDirectory() ? "" : await objects.put(await contentAt(file, stats)),
+  );
+}
+
+function leadsThroughLink(file: string): boolean {
+  const parent = path.dirname(file);
+  return path.relative(parent, realPath(parent)) !== "";
+}
+
+/**
+ * Puts a version in place, whole or not at all. It is written as `partial` and renamed over the old file, so that
+ * nothing is written through a link, soft or hard.
+ */
+export async function writeVersion(
+  objects: Objects,
+  file: string,
+  target: Version,
+  partial: string,
+): Promise<void> {
+  if (leadsThroughLink(file)) throw new Error("a folder above it is now a link");
+  const old = statOf(file);
+  if (target === null) {
+    if (old) await (old.isDirectory() ? rmdir(file) : unlink(file));
+  } else if (isFolder(target)) {
+    if (old && !old.isDirectory()) await unlink(file);
+    await mkdir(file, { recursive: true, mode: (modeOf(target) & 0o7777) | 0o700 });
+  } else {
+    const bytes = await objects.get(hashOf(target));
+    await mkdir(path.dirname(file), { recursive: true });
+    try {
+      if (isLink(target)) await symlink(bytes, partial);
+      else await createFile(partial, bytes, modeOf(target), old);
+      if (old?.isDirectory()) await rmdir(file);
+      await whenFree(() => rename(partial, file));
+    } finally {
+      await rm(partial, { force: true });
+    }
+  }
+}
+
+/** Renames a file or a folder, but never over another. */
+export async function move(from: string, to: string): Promise<void> {
+  if ([from, to].some(leadsThroughLink)) throw new Error("a folder above it is now a link");
+  if (statOf(to) && !isSameEntry(from, to)) throw new Error("another file has taken its place");
+  await mkdir(path.dirname(to), { recursive: true });
+  await whenFree(() => rename(from, to));
+}
+
+/** On a disk that ignores case, a file that was renamed only in case seems to be at both paths. */
+export const isSameEntry = (a: string, b: string): boolean =>
+  a.toLowerCase() === b.toLowerCase() && statOf(a)?.ino === statOf(b)?.ino;
+
+async function createFile(file: string, bytes: Buffer, mode: number, owner?: fs.Stats): Promise<void> {
+  const handle = await open(file, "wx", 0o600);
+  try {
+    await handle.writeFile(bytes);
+    if (owner) await handle.chown(owner.uid, owner.gid).catch(() => undefined);
+    await handle.chmod(mode & 0o7777);
+    await handle.datasync();
+  } finally {
+    await handle.close();
+  }
+}

@@ -1,0 +1,19 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { textOf } from "../base/files";
+
+/**
+ * The Git directory of a repository, worktree or submodule whose top is this folder. It has to have a `HEAD`, because
+ * Codex's sandbox creates an empty `.git` in the workspace while a command runs.
+ */
+export function ownGitDir(folder: string): string | undefined {
+  const dotGit = path.join(folder, ".git");
+  const gitDir = path.resolve(folder, /^gitdir: (.+)/.exec(textOf(dotGit))?.[1]?.trim() ?? dotGit);
+  return existsSync(path.join(gitDir, "HEAD")) ? gitDir : undefined;
+}
+
+/** The top of the repository that a folder is in. Finding it starts no process. */
+export function topOf(folder: string): string | undefined {
+  const parent = path.dirname(folder);
+  return ownGitDir(folder) ? folder : parent === folder ? undefined : topOf(parent);
+}

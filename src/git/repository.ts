@@ -1,0 +1,121 @@
+import { createHash } from "node:crypto";
+import { homedir } from "node:os";
+import path from "node:path";
+import { isRecent, statOf, textOf } from "../base/files";
+import { Git } from "./git";
+import { resolve } from "./refs";
+
+/** What is staged under one folder. Paths are relative to it, with forward slashes. */
+export class Staged {
+  /** The id of each tracked file's blob. */
+  readonly blobs = new Map<string, string>();
+  /** The tracked names in each folder, those of folders too. Only ignored folders are asked about, so it is built late. */
+  private readonly names = new Map<string, string[]>();
+
+  constructor(
+    readonly digest = "",
+    listing = "",
+  ) {
+    for (const row of listing.split("\0").slice(0, -1)) {
+      const tab = row.indexOf("\t");
+      this.blobs.set(row.slice(tab + 1), row.slice("100644 ".length, tab - " 0".length));
+    }
+  }
+
+  namesIn(folder: string): string[] {
+    if (this.names.size === 0) for (const file of this.blobs.keys()) this.addName(file);
+    return this.names.get(folder) ?? [];
+  }
+
+  private addName(file: string): void {
+    const slash = file.lastIndexOf("/");
+    const folder = file.slice(0, Math.max(slash, 0));
+    if (!this.names.has(folder)) {
+      this.names.set(folder, []);
+      if (slash >= 0) this.addName(folder);
+    }
+    this.names.get(folder)?.push(file.slice(slash + 1));
+  }
+}
+
+/** What Git says about one folder of a repository. It only reads, and none of its commands runs a filter. */
+export class Repository {
+  readonly git: Git;
+  /** Undefined while Git cannot be asked, for example because it is not installed. */
+  head: string | undefined;
+  staged = new Staged();
+  /** Counts the times that HEAD, the stash or what is staged was found changed. */
+  revision = 0;
+  private stash: string | undefined;
+  private commonDir: string;
+  private globalExcludes = "";
+  private stamps: { refs?: string | undefined; index?: string | undefined } = {};
+
+  constructor(
+    readonly folder: string,
+    readonly gitDir: string,
+  ) {
+    this.git = new Git(folder);
+    this.commonDir = gitDir;
+  }
+
+  get indexFile(): string {
+    return path.join(this.gitDir, "index");
+  }
+
+  /** The ignore rules that lie outside the working tree, weakest first. */
+  get excludes(): string {
+    return [this.globalExcludes, path.join(this.commonDir, "info", "exclude")].map(textOf).join("\n");
+  }
+
+  /** Asks Git again, unless its folders show that nothing has happened. Never rejects. */
+  async refresh(): Promise<void> {
+    // Git changes a ref or the index by way of a lock file, which moves the time of the folder that holds it.
+    const folders = [this.gitDir, this.commonDir].flatMap((dir) =>
+      ["", "refs", "reftable"].map((name) => path.join(dir, name)),
+    );
+    const before = this.state;
+    try {
+      const old = this.stamps;
+      const { refs, index } = (this.stamps = { refs: stampOf(folders), index: stampOf([this.indexFile]) });
+      await Promise.all([
+        (!refs || refs !== old.refs) && this.readRefs(),
+        (!index || index !== old.index) && this.readIndex(),
+      ]);
+    } catch {
+      [this.head, this.stash, this.staged] = [undefined, undefined, new Staged()];
+    }
+    if (this.state !== before) this.revision++;
+  }
+
+  private get state(): string {
+    return [this.head, this.stash, this.staged.digest].join();
+  }
+
+  private async readRefs(): Promise<void> {
+    const configHome = process.env.XDG_CONFIG_HOME ?? path.join(homedir(), ".config");
+    const usual = path.join(configHome, "git", "ignore");
+    const [commits, commonDir, excludes] = await Promise.all([
+      resolve(this.git, "HEAD", "refs/stash"),
+      this.git.run("rev-parse", "--git-common-dir"),
+      this.git.run("config", "--type=path", `--default=${usual}`, "--get", "core.excludesFile"),
+    ]);
+    [this.head, this.stash] = commits;
+    this.commonDir = path.resolve(this.folder, commonDir.trim());
+    this.globalExcludes = path.resolve(this.folder, excludes.trim());
+  }
+
+  private async readIndex(): Promise<void> {
+    const listing = await this.git.bytes(["ls-files", "-z", "--stage"]);
+    const digest = createHash("sha256").update(listing).digest("hex");
+    if (digest !== this.staged.digest) this.staged = new Staged(digest, listing.toString());
+  }
+}
+
+/** Undefined if a change could still go unnoticed. */
+function stampOf(files: string[]): string | undefined {
+  const all = files.map(statOf);
+  return all.some((stats) => stats && isRecent(stats))
+    ? undefined
+    : `@${all.map((stats) => stats?.ctimeMs).join()}`;
+}

@@ -1,0 +1,101 @@
+import { expect, test } from "vitest";
+import { changesIn, listed } from "../../support/changes";
+import { hunksOf, threeHunks, undoHunk } from "../../support/marks";
+
+const undid = 'The user undid what your latest turn changed in: "f".';
+const undidSome = 'The user undid some of your changes in: "f".';
+const restored = 'The user restored or kept changes from earlier turns in: "f".';
+
+test("after a hunk's Undo, the counts and the diff show what is there now, in later turns too", async () => {
+  const w = await threeHunks();
+  await w.turn({ f: "one\n2\n4\nfive\nsix\n" });
+  await undoHunk(w);
+  expect(listed(w.changes.summary(w.scope.turn))).toEqual(["modified f +1 -1"]);
+  expect(listed(w.changes.summary())).toEqual(["modified f +2 -2"]);
+  const [{ left, right }] = await w.changes.comparisons("thread");
+  expect((await Promise.all([left, right].map((hash) => w.window.read(hash)))).map(String)).toEqual([
+    "1\n2\n3\n4\n5\n",
+    w.read("f"),
+  ]);
+});
+
+test("the model hears the net state, once", async () => {
+  const w = await threeHunks();
+  await w.changes.undo(w.scope);
+  await w.changes.redo(w.scope);
+  await undoHunk(w);
+  await w.changes.redo(w.scope);
+  expect(await w.hear()).toBeUndefined();
+  await w.changes.undo(w.scope);
+  expect([await w.hear(), await w.hear()]).toEqual([undid, undefined]);
+  await w.changes.redo(w.scope);
+  await undoHunk(w);
+  expect(await w.hear()).toBe(undidSome);
+  await w.changes.redo(w.scope);
+  expect([await w.hear(), await w.hear()]).toEqual([restored, undefined]);
+});
+
+test("Ctrl+Z after a hunk's Undo brings its mark back, and the model hears only what is true", async () => {
+  const w = await threeHunks();
+  const byCodex = w.read("f");
+  await undoHunk(w);
+  const withoutHunk = w.read("f");
+  w.write({ f: `${byCodex}mine\n` });
+  expect(await w.hear()).toBeUndefined();
+  await w.changes.settled();
+  expect([(await hunksOf(w)).length, w.changes.summary().state]).toEqual([3, "applied"]);
+
+  w.write({ f: withoutHunk });
+  expect(await w.hear()).toBe(undidSome);
+  w.write({ f: byCodex });
+  await w.window.saved(w.at("f"));
+  await w.changes.settled();
+  expect([w.changes.summary().state, await w.hear()]).toEqual(["applied", restored]);
+});
+
+test("after a rewind past the note the model hears it again, and of changes that outlive their turn", async () => {
+  const w = changesIn();
+  const turn = await w.turn({ f: "x\n" });
+  await w.changes.undo(turn);
+  const note = await w.changes.noteForModel();
+  const carrier = await w.begin();
+  await note.commit(carrier);
+  await w.end();
+  await w.changes.rewound(carrier);
+  expect([await w.hear(), await w.hear()]).toEqual([undid, undefined]);
+
+  await w.changes.rewound(turn.turn);
+  expect(await w.hear()).toBeUndefined();
+  await w.changes.redo("thread");
+  expect(await w.hear()).toBe(restored);
+});
+
+test("Redo outlives a rewind and the turns after it, but is not mixed into the Redo of those", async () => {
+  const w = changesIn();
+  const dropped = await w.turn({ dropped: "1\n" });
+  await w.changes.undo({ from: dropped.turn });
+  await w.changes.rewound(dropped.turn);
+  await w.turn({ instead: "2\n" });
+  expect(listed(w.changes.summary())).toEqual(["added instead +1 -0"]);
+
+  await w.changes.undo("thread");
+  const { changes } = await w.reloaded();
+  await changes.redo("thread");
+  expect(Object.keys(w.tree())).toEqual(["instead"]);
+  await changes.redo("thread");
+  expect(Object.keys(w.tree())).toEqual(["dropped", "instead"]);
+});
+
+test("a fork shares its turns' state, and keeps them when the first thread is deleted", async () => {
+  const w = changesIn();
+  const [shared, later] = [await w.turn({ f: "1\n" }), await w.turn({ g: "1\n" })];
+  await w.changes.shareWith("fork", shared.turn);
+  const fork = w.openThread("fork");
+  await fork.changes.undo("thread");
+  await w.changes.settled();
+  expect([shared, later].map(({ turn }) => w.changes.summary(turn).state)).toEqual(["undone", "applied"]);
+
+  await w.window.forget("thread");
+  expect((await w.reloaded()).changes.summary()).toBeUndefined();
+  expect(await fork.changes.redo("thread")).toEqual({ status: "done", restored: [w.at("f")] });
+});
