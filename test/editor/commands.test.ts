@@ -109,6 +109,8 @@ test("Keep and Undo work on a file and on all", async () => {
     .toEqual(["A pinned fact\n", "const sum = (a, b) => a + b;\nmore\n"]);
 });
 
+const listRow = (hasText) => page.locator(".quick-input-list .monaco-list-row", { hasText });
+
 test("Undo offers to stop a command, asks after a branch switch, and names what it could not restore", async () => {
   const notes = path.join(editor.sandbox.workspace, "notes.txt");
   git(editor.sandbox.workspace, "commit --allow-empty -m Ahead");
@@ -125,7 +127,8 @@ test("Undo offers to stop a command, asks after a branch switch, and names what 
   chmodSync(notes, 0o644);
   git(editor.sandbox.workspace, "checkout trunk");
   await run("Redo Turn");
-  await editor.notification("the changes shown").getByRole("button", { name: "Redo Anyway" }).click();
+  await listRow("HEAD has moved").getByRole("checkbox").click();
+  await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
   await expect.poll(() => onDisk("notes.txt")).toBe("A pinned fact\nmore\n");
 });
 
@@ -141,7 +144,9 @@ test("Undo asks before it takes back what was written while the user ran a comma
     await page.keyboard.type("sleep 3; echo mine > mine.txt; sleep 1\n");
   });
   await chat.locator(".row-turn").last().getByRole("button", { name: "Undo turn" }).click();
-  await editor.notification("in the terminal").getByRole("button", { name: "Cancel" }).click();
+  await listRow("in the terminal").waitFor();
+  await page.keyboard.press("Enter");
+  await page.locator(".statusbar-item", { hasText: "Nothing to undo" }).waitFor();
   expect(onDisk("mine.txt")).toBe("mine\n");
 });
 

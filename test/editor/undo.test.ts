@@ -149,7 +149,7 @@ test("Keep and Undo settle one hunk each, which outlasts a reload, and Undo turn
   await expect.poll(() => onDisk()).toMatch(/Mine[^]*tries = 3[^]*retrying[^]*gave up/);
   await button(chat, "Undo turn").waitFor();
   await editor.openFile("retry.js");
-  await expect.poll(hunkCount).toBe(2);
+  await expect.poll(hunkCount, { message: "the kept hunk stays kept" }).toBe(1);
 });
 
 test("marks have an off switch, and a commit clears them", async () => {
@@ -217,12 +217,15 @@ test("an overlap with unsaved edits is shown, and nothing is overwritten", async
   await typeAtEndOf("delay = 5", " // mine");
   await expect.poll(inEditor).toContain("delay = 5; // mine");
   await button(chat, "Undo turn").last().click();
-  await editor.notification("the same lines have unsaved edits").waitFor();
+  const withMarkers = page.locator(".quick-input-list .monaco-list-row", {
+    hasText: "Undo with Conflict Markers",
+  });
+  await withMarkers.getByText("the same lines have unsaved edits").waitFor();
   await page.locator(".multiDiffEditor .view-line", { hasText: "<<<<<<< Yours" }).waitFor();
   await editor.screenshot("undo-conflict");
   expect(onDisk()).toContain("delay = 5;\n");
 
-  await page.getByRole("button", { name: "Undo with Conflict Markers" }).click();
+  await withMarkers.click();
   await editor.command("View: Close Editor");
   await expect.poll(inEditor).toMatch(/Yours\nconst delay = 5; \/\/ mine\n=======\nconst delay = 100;/);
 });
