@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { git } from "../support/changes";
-import { look } from "../support/look.mjs";
+import { inspectLook } from "../support/look.mjs";
 import { button } from "../support/panel.mjs";
 import { writeFiles } from "../support/sandbox.mjs";
 import { copiesOf, patch, run, say } from "../support/scriptedModel.mjs";
@@ -54,7 +54,7 @@ test("an unsure change is listed apart with its reason, and Undo takes only the 
   await lastTurn()
     .getByRole("button", { name: /report.txt.*\$ mv old new/ })
     .waitFor();
-  await look(editor, chat, "changes-unsure");
+  await inspectLook(editor, chat, "changes-unsure");
 
   await button(lastTurn(), "Undo turn").click();
   await listRow("report.txt").first().waitFor();
