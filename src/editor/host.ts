@@ -12,7 +12,7 @@ import { editorQueries } from "./context/queries";
 import { readContextSettings } from "./context/settings";
 import { Saving } from "./review/saving";
 import { showWarning } from "./shared/dialogs";
-import { unsavedDocuments, uriOf } from "./shared/paths";
+import { unsavedDocuments } from "./shared/paths";
 import { setting, tokenSecret } from "./shared/settings";
 import { editorCodec } from "./shared/textCodec";
 
@@ -53,7 +53,7 @@ export function createHost(
     },
     settings: (folder) => ({
       access: setting("access"),
-      profile: setting("promptProfile", uriOf(folder)),
+      profile: setting("promptProfile", folder),
     }),
     contextSettings: readContextSettings,
     unsavedTexts: () =>

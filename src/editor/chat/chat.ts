@@ -230,6 +230,8 @@ export class Chat {
       (error: unknown) => ({ error: errorMessage(error) }),
     );
     if (message.name !== "setDraft") this.patches.flush();
+    // The message is on screen now, and no model answers this soon.
+    if (message.name === "send") this.patches.rest();
     this.post({ type: "result", id: message.id, ...outcome });
   }
 

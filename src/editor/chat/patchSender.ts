@@ -4,6 +4,8 @@ import { diffState, emptyState, type PanelState } from "../../messages/patch";
 const FRAME_MS = 16;
 /** Text that comes faster than anyone reads is drawn less often, which leaves the processor to the stream. */
 const FLOOD = { charsPerFrame: 200, pauseMs: 80 };
+/** About as long as Codex needs to get a message to the model. */
+const REST_MS = 100;
 
 /** Sends a webview what has changed, at most once a frame. */
 export class PatchSender {
@@ -36,6 +38,11 @@ export class PatchSender {
 
   schedule(): void {
     this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.nextAt - performance.now()));
+  }
+
+  /** Puts off the next scheduled patch, which leaves the processor to Codex. */
+  rest(): void {
+    this.nextAt = performance.now() + REST_MS;
   }
 
   flush(): void {

@@ -1,11 +1,15 @@
 import * as vscode from "vscode";
 import { type ContextSettings, defaultContextSettings } from "../../context";
 import { uriOf } from "../shared/paths";
+import { untilSettingsChange } from "../shared/settings";
 
 const strings = (value: unknown): string[] =>
   [value].flat().filter((entry): entry is string => typeof entry === "string");
 
-export function readContextSettings(folder: string): ContextSettings {
+export const readContextSettings = (folder: string): ContextSettings =>
+  untilSettingsChange(`context ${folder}`, () => read(folder));
+
+function read(folder: string): ContextSettings {
   const config = vscode.workspace.getConfiguration("codexThreads", uriOf(folder));
   const effective = (name: "contextFiles" | "skillRoots" | "exclude") =>
     strings(config.get(name) ?? defaultContextSettings[name]);

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import { accessModes } from "../../messages/access";
+import { uriOf } from "./paths";
 
 /** An unknown value reads as the default. An unknown `access` reads as Ask first, since the default could allow more. */
 const schemas = {
@@ -16,10 +17,24 @@ const schemas = {
 };
 type Settings = { [Name in keyof typeof schemas]: z.infer<(typeof schemas)[Name]> };
 
-export function setting<Name extends keyof Settings>(name: Name, scope?: vscode.Uri): Settings[Name] {
-  return schemas[name].parse(
-    vscode.workspace.getConfiguration("codexThreads", scope).get(name),
-  ) as Settings[Name];
+/** The editor takes a millisecond to work out a setting, and a panel needs several for every frame. */
+const remembered = new Map<string, unknown>();
+// These listeners are added as the extension loads, and so run before any that reads a setting.
+vscode.workspace.onDidChangeConfiguration(() => remembered.clear());
+vscode.workspace.onDidChangeWorkspaceFolders(() => remembered.clear());
+
+/** Calls `read` once for each key, and again after the settings have changed. */
+export function untilSettingsChange<T>(key: string, read: () => T): T {
+  if (!remembered.has(key)) remembered.set(key, read());
+  return remembered.get(key) as T;
+}
+
+/** `folder` is a real path. */
+export function setting<Name extends keyof Settings>(name: Name, folder?: string): Settings[Name] {
+  return untilSettingsChange(`${name} ${folder ?? ""}`, () => {
+    const config = vscode.workspace.getConfiguration("codexThreads", folder ? uriOf(folder) : undefined);
+    return schemas[name].parse(config.get(name)) as Settings[Name];
+  });
 }
 
 /** In the user's settings. Undefined restores the default. */
