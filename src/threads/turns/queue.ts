@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { QueueEdit } from "../../messages/actions";
 import type { Message, Outbox } from "../composer/outbox";
 import { editInPlace } from "../composer/queueEdits";
@@ -10,6 +11,9 @@ import { notStored, type Sender } from "./sender";
 import type { TurnStarter } from "./starter";
 import type { Stopper } from "./stopper";
 import type { Submissions } from "./submissions";
+
+/** Most messages are prepared sooner, and so cost one write where they would cost two. */
+const STORE_WITHIN_MS = 50;
 
 interface Needs extends Pick<ThreadServices, "tasks"> {
   outbox: Outbox;
@@ -87,11 +91,16 @@ export class Queue {
     await outbox.save();
   }
 
-  /** Storing and preparing overlap. The sender waits for the write before Codex gets the message. */
+  /** The sender stores a message just before Codex gets it. One that has to wait, or is slow to prepare, is stored here. */
   private async dispatch(message: Message): Promise<void> {
     const { outbox, sender } = this.needs;
-    const stored = outbox.save().catch((error: unknown) => outbox.hold(message, notStored(error), "failed"));
-    await Promise.all([stored, sender.sendQueued()]);
+    const sent = sender.sendQueued();
+    await Promise.race([sent, sleep(STORE_WITHIN_MS)]);
+    await outbox.save().catch((error: unknown) => {
+      const waits = outbox.find(message.id) && message.state !== "held" && !sender.isInFlight(message);
+      if (waits) outbox.hold(message, notStored(error), "failed");
+    });
+    await sent;
   }
 
   private async whileWaiting(id: string, change: (message: Message) => void): Promise<void> {
