@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
-import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
 import * as z from "zod";
 import { replaceFile, whileLocked } from "./atomicFile";
 import { errorCode, errorMessage } from "./errors";
+import { inSlice } from "./inSlice";
 
 export interface Format<T> {
   /** Raise it when the shape changes, and add a migration from the version before. */
@@ -131,7 +133,7 @@ export class StoredDocument<T> {
     if (this.shadow) return this.shadow.data;
     let text: string;
     try {
-      text = await readFile(this.file, "utf8");
+      text = await inSlice(() => readFileSync(this.file, "utf8"));
     } catch (error) {
       if (errorCode(error) === "ENOENT") return this.format.empty();
       throw error;

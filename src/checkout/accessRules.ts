@@ -50,7 +50,10 @@ function selectionIn({
   };
 }
 
-export async function readRules(connection: Connection, folder: string): Promise<AccessRules> {
+export async function readRules(
+  connection: Connection,
+  folder: string,
+): Promise<{ rules: AccessRules; reply: ConfigReply }> {
   const reads = [
     connection.request("config/read", { cwd: folder, includeLayers: true }),
     connection.request("configRequirements/read", undefined),
@@ -61,5 +64,6 @@ export async function readRules(connection: Connection, folder: string): Promise
   const [reply, { requirements }, { data: profiles }] = await Promise.all(reads);
   const { config } = reply;
   const untrusted = await isUntrusted(folder, config);
-  return { config, requirements: requirements ?? {}, profiles, untrusted, ...selectionIn(reply) };
+  const rules = { config, requirements: requirements ?? {}, profiles, untrusted, ...selectionIn(reply) };
+  return { rules, reply };
 }

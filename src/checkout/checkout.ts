@@ -3,7 +3,7 @@ import { type Buffers, FolderChanges } from "../changes";
 import { FolderContext, type FolderOptions } from "../context";
 import { Git } from "../git/git";
 import type { CodexConfig } from "../protocol/config";
-import type { Connection } from "../server/connection";
+import type { Link } from "../server/server";
 import { BrokenConfig, Config } from "./config";
 
 interface Options extends Omit<FolderOptions, "folder" | "codexConfig"> {
@@ -32,7 +32,8 @@ export class Checkout {
       ...options,
       folder: root,
       codexConfig: {
-        read: (connection) => this.readConfig(connection),
+        read: (link, forMessage) => this.readConfig(link, forMessage),
+        files: this.config.files,
         known: () => this.config.values ?? {},
       },
     });
@@ -45,9 +46,14 @@ export class Checkout {
   }
 
   /** The context can be inspected under a broken config. It is loading the thread that fails. */
-  private async readConfig(connection: Connection): Promise<Partial<CodexConfig>> {
+  private async readConfig(
+    { connection, attached }: Link,
+    forMessage: boolean,
+  ): Promise<Partial<CodexConfig>> {
     try {
-      return (await this.config.read(connection)).config;
+      // A server of the user's own may see other files than we do.
+      const reuse = forMessage && !attached;
+      return (await (reuse ? this.config.readForMessage(connection) : this.config.read(connection))).config;
     } catch (error) {
       if (error instanceof BrokenConfig) return this.config.values ?? {};
       throw error;

@@ -5,6 +5,7 @@ import type { CodexConfig } from "../protocol/config";
 import type { Connection } from "../server/connection";
 import { RequestRefused } from "../server/errors";
 import { type AccessRules, readRules } from "./accessRules";
+import { ConfigFiles } from "./configFiles";
 
 /** How Codex names the settings that an organisation keeps online for its ChatGPT accounts. */
 export const isAboutCloudConfig = (text: string): boolean => /cloud config (bundle|fragment)/i.test(text);
@@ -32,9 +33,12 @@ export class Config {
   rules: AccessRules | undefined;
   /** Set while the config cannot be read. */
   problem: BrokenConfig | undefined;
+  readonly files = new ConfigFiles();
   private readonly didChange;
   readonly onChange;
   private lastRead: { connection: Connection; rules: Promise<AccessRules> } | undefined;
+  /** The stamp of the files just before `lastRead`, for as long as a message may go by that read. */
+  private reusableAt: string | undefined;
   private readsBegun = 0;
   private newestFinished = 0;
 
@@ -52,8 +56,25 @@ export class Config {
 
   /** Asks Codex again, since it gives no signal when a config file changes. Rejects with `BrokenConfig`. */
   read(connection: Connection): Promise<AccessRules> {
+    this.reusableAt = this.files.stamp([this.root]);
     this.lastRead = { connection, rules: this.fetch(connection) };
     return this.lastRead.rules;
+  }
+
+  /**
+   * Goes by the read that was made while the message was typed, if no config file has changed since. A read serves
+   * one message only, because what an organisation sets online or on the device has no file to check.
+   */
+  readForMessage(connection: Connection): Promise<AccessRules> {
+    const unchanged = this.reusableAt === this.files.stamp([this.root]);
+    const rules = unchanged ? this.recent(connection) : this.read(connection);
+    this.expire();
+    return rules;
+  }
+
+  /** The config may have changed in a way that no file shows. */
+  expire(): void {
+    this.reusableAt = undefined;
   }
 
   /** The outcome of the latest `read`, for a step that comes right after one. */
@@ -70,8 +91,11 @@ export class Config {
     const number = ++this.readsBegun;
     let rules: AccessRules;
     try {
-      rules = await readRules(connection, this.root);
+      const read = await readRules(connection, this.root);
+      this.files.learn(read.reply);
+      rules = read.rules;
     } catch (error) {
+      this.expire();
       if (!(error instanceof RequestRefused)) throw error;
       const problem = new BrokenConfig(error.message);
       this.keep(number, this.rules, problem);

@@ -40,7 +40,10 @@ export class FolderContext {
         if (this.link === link) this.link = undefined;
       }),
       server.onNotification(({ method }) => {
-        if (method === "skills/changed") this.refreshSkills();
+        // An account brings plugins of its own, and their skills.
+        if (method !== "skills/changed" && method !== "account/updated") return;
+        this.workspace.catalogue.changedInCodex();
+        this.refreshSkills();
       }),
     ];
   }
@@ -59,7 +62,7 @@ export class FolderContext {
     return skills.map(({ name, description, path }) => ({ name, description, path }));
   }
 
-  /** Has a running Codex reload its skills, which updates `skillProblems`. It never starts Codex. */
+  /** Brings the skills of a running Codex up to date, and with them `skillProblems`. It never starts Codex. */
   refreshSkills(): void {
     if (!this.link) return;
     this.workspace.usableSkills(this.link).catch((error: unknown) => {

@@ -1,6 +1,7 @@
-import { readdir } from "node:fs/promises";
+import { readdirSync } from "node:fs";
 import path from "node:path";
 import picomatch from "picomatch";
+import { inSlice } from "../base/inSlice";
 
 const MAX_FOLDERS = 2000;
 const MAX_MATCHES = 1000;
@@ -34,7 +35,9 @@ export async function findFiles(base: string, glob: string): Promise<{ files: st
   for (let depth = 1; level.length > 0 && folders <= MAX_FOLDERS; depth++) {
     const listings = await Promise.all(
       level.map(async (dir) => {
-        const entries = await readdir(path.join(base, dir), { withFileTypes: true }).catch(() => []);
+        const entries = await inSlice(() => readdirSync(path.join(base, dir), { withFileTypes: true })).catch(
+          () => [],
+        );
         return entries.map((entry) => ({ entry, relative: path.posix.join(dir, entry.name) }));
       }),
     );

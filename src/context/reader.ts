@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
-import { type BigIntStats, constants } from "node:fs";
-import { open, stat } from "node:fs/promises";
+import { type BigIntStats, constants, statSync } from "node:fs";
+import { open } from "node:fs/promises";
 import pLimit from "p-limit";
 import { errorCode, errorMessage } from "../base/errors";
+import { inSlice } from "../base/inSlice";
+import { type Sighting, sightingOf } from "../base/stamps";
 import { decode, type Decoded } from "./decode";
 import { digest, estimateTokens } from "./prompt";
 import type { TextCodec } from "./types";
@@ -36,16 +38,7 @@ export function refusalFor(error: unknown): Refusal {
   return { refused: `it cannot be read (${code ?? errorMessage(error)})` };
 }
 
-/** Differs after any write, unless two writes fall within one tick of the file system's clock. */
-const stampOf = ({ dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string =>
-  [dev, ino, size, mtimeNs, ctimeNs].join();
-
-interface Cached {
-  stamp: string;
-  /** When we first saw this stamp. */
-  firstSeen: number;
-  /** The file was read more than a clock tick after `firstSeen`, so the stamp alone proves it unchanged. */
-  settled: boolean;
+interface Cached extends Sighting {
   /** What `result` was decoded from: a hash of the bytes, and the version of the encoding settings. */
   hash: string;
   settings: string;
@@ -68,7 +61,7 @@ export class FileReader {
 
   async read(file: string, maxBytes: number): Promise<FileContent | Refusal> {
     try {
-      const stats = await stat(file, { bigint: true });
+      const stats = await inSlice(() => statSync(file, { bigint: true }));
       return unfit(stats, maxBytes) ?? (await this.readThroughCache(file, stats, maxBytes));
     } catch (error) {
       return refusalFor(error);
@@ -76,13 +69,13 @@ export class FileReader {
   }
 
   private async readThroughCache(file: string, stats: BigIntStats, maxBytes: number) {
-    const stamp = stampOf(stats);
     const settings = this.codec.settingsVersion();
     const cached = this.cache.get(file);
-    if (cached?.stamp === stamp && cached.settled && cached.settings === settings) return cached.result;
+    const sighting = sightingOf(stats, cached);
+    if (cached?.stamp === sighting.stamp && cached.settled && cached.settings === settings) {
+      return cached.result;
+    }
 
-    const now = performance.now();
-    const firstSeen = cached?.stamp === stamp ? cached.firstSeen : now;
     // Decoding stays outside the limit, so that the round trips of many files overlap.
     const bytes = await this.limit(() => readBytes(file, maxBytes));
     if ("refused" in bytes) return bytes;
@@ -90,8 +83,7 @@ export class FileReader {
     const latest = this.cache.get(file);
     const result =
       latest?.hash === hash && latest.settings === settings ? latest.result : this.decodeAnew(bytes, file);
-    const settled = now - firstSeen > clockTickMs(stats);
-    this.cache.set(file, { stamp, firstSeen, settled, hash, settings, result });
+    this.cache.set(file, { ...sighting, hash, settings, result });
     return result;
   }
 
@@ -105,9 +97,6 @@ export class FileReader {
     return decoded ? { ...decoded, ...contentOf(decoded.editorText) } : { refused: "it is binary" };
   }
 }
-
-/** A time in whole seconds suggests FAT, whose clock ticks every two seconds. */
-const clockTickMs = ({ mtimeNs }: BigIntStats) => (mtimeNs % 1_000_000_000n === 0n ? 2100 : 30);
 
 function unfit(stats: BigIntStats, maxBytes: number): Refusal | undefined {
   if (stats.isDirectory()) return { refused: "it is a folder" };

@@ -1,5 +1,6 @@
-import { stat } from "node:fs/promises";
+import { existsSync } from "node:fs";
 import path from "node:path";
+import { inSlice } from "../base/inSlice";
 import { ancestry, expandHome, isInside, realPath, startsAtHome } from "../base/paths";
 import { excluder } from "./exclude";
 import type { ContextSettings } from "./types";
@@ -21,12 +22,9 @@ export async function scopeOf(folder: string, settings: ContextSettings): Promis
 export const foldersBetween = (root: string, folder: string): string[] =>
   ancestry(folder).filter((dir) => isInside(root, dir));
 
-export async function findRoot(folder: string, markers: string[]): Promise<string> {
-  const dirs = ancestry(folder);
-  const marked = await Promise.all(
-    dirs.map((dir) => Promise.any(markers.map((name) => stat(path.join(dir, name)))).catch(() => undefined)),
-  );
-  return dirs.findLast((_, index) => marked[index]) ?? folder;
+export function findRoot(folder: string, markers: string[]): Promise<string> {
+  const isMarked = (dir: string) => markers.some((name) => existsSync(path.join(dir, name)));
+  return inSlice(() => ancestry(folder).findLast(isMarked) ?? folder);
 }
 
 /**

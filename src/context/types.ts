@@ -27,6 +27,8 @@ export interface TextCodec {
 }
 
 export interface ReadOptions {
+  /** The message is being sent, so the config that was read while it was typed will do if its files are unchanged. */
+  forMessage?: boolean;
   /** Real paths of the other workspace folders that the thread takes in. */
   otherFolders?: string[];
   /** Absolute paths of the files attached to the message. */
@@ -135,4 +137,12 @@ export interface SkillProblem {
   message: string;
   /** The encoding is the cause, and is known for certain, so the file can be converted to UTF-8. */
   fixable: boolean;
+}
+
+/** The files of Codex's config, which switch skills on and off. */
+export interface ConfigStamps {
+  /** Where the user's and the system's config are. */
+  readonly folders: string[];
+  /** A text that differs once the config of these working folders may have. */
+  stamp(workingFolders: string[]): string;
 }

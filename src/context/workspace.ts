@@ -4,7 +4,6 @@ import type { Log } from "../base/log";
 import { isInside } from "../base/paths";
 import type { Store, StoredDocument } from "../base/store";
 import type { CodexConfig } from "../protocol/config";
-import type { Connection } from "../server/connection";
 import type { CodexServer, Link } from "../server/server";
 import { type Candidate, findAgents, findContextFiles, findRuleFiles, globalAgents } from "./files/find";
 import { readSources, type Source, type Surroundings, userObjection } from "./files/sources";
@@ -17,7 +16,14 @@ import { SkillCatalogue } from "./skills/catalogue";
 import { mentionedSkills, type Skill } from "./skills/select";
 import type { Snapshot } from "./snapshot";
 import { type FolderChoices, folderChoicesFormat, type ThreadChoices } from "./stored";
-import type { ContextSettings, LinkQuestion, ReadOptions, TextCodec, UnsavedTexts } from "./types";
+import type {
+  ConfigStamps,
+  ContextSettings,
+  LinkQuestion,
+  ReadOptions,
+  TextCodec,
+  UnsavedTexts,
+} from "./types";
 
 export interface FolderOptions {
   /** A real path. */
@@ -29,7 +35,8 @@ export interface FolderOptions {
   unsavedTexts: UnsavedTexts;
   textCodec: TextCodec;
   codexConfig: {
-    read(connection: Connection): Promise<Partial<CodexConfig>>;
+    read(link: Link, forMessage: boolean): Promise<Partial<CodexConfig>>;
+    files: ConfigStamps;
     /** As it was last read. */
     known(): Partial<CodexConfig>;
   };
@@ -48,7 +55,7 @@ export class Workspace {
 
   constructor(readonly options: FolderOptions) {
     this.reader = new FileReader(options.textCodec);
-    this.catalogue = new SkillCatalogue(options.home, this.reader, options.log);
+    this.catalogue = new SkillCatalogue(options.home, options.codexConfig.files, this.reader, options.log);
     this.choices = options.store.document("context-choices", folderChoicesFormat);
   }
 
@@ -142,7 +149,7 @@ export class Workspace {
     const { store, home, codexConfig } = this.options;
     const { folderChoices, threadChoices } = around;
     const [config, configured] = await Promise.all([
-      codexConfig.read(link.connection),
+      codexConfig.read(link, options.forMessage ?? false),
       Promise.all(scopes.map((scope) => findContextFiles(scope, home))),
     ]);
     const { agents, newlyVisited } = await agentsFiles(scopes, config, around, options);

@@ -25,7 +25,8 @@ export const codexConfig = z.object({
   layers: z
     .array(
       z.object({
-        name: z.object({ type: z.string() }),
+        name: z.object({ type: z.string(), file: z.string().nullish() }),
+        version: z.string(),
         config: z.unknown(),
         disabledReason: z.string().nullish(),
       }),

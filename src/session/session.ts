@@ -202,6 +202,7 @@ export class Session {
     } else if (method === "skills/changed") {
       this.contextChanged();
     } else {
+      if (method === "account/updated") this.checkout.config.expire();
       await this.account.observe(notification);
     }
   }

@@ -1,5 +1,6 @@
-import { lstat, stat } from "node:fs/promises";
+import { lstatSync, statSync } from "node:fs";
 import path from "node:path";
+import { inSlice } from "../../base/inSlice";
 import { isInside, realPath } from "../../base/paths";
 import { findFiles, splitGlob } from "../glob";
 import { refusalFor } from "../reader";
@@ -76,8 +77,8 @@ export async function findAgents(
 async function upToFirstFile(files: string[]): Promise<string[]> {
   const kinds = await Promise.all(
     files.map((file) =>
-      stat(file).then(
-        (stats) => (stats.isFile() ? "file" : "odd"),
+      inSlice(() => statSync(file, { throwIfNoEntry: false })).then(
+        (stats) => (!stats ? "missing" : stats.isFile() ? "file" : "odd"),
         (error: unknown) => (refusalFor(error).missing ? "missing" : "odd"),
       ),
     ),
@@ -137,7 +138,7 @@ async function expand(
 
   // An existing path such as "notes (old).md" is taken literally, not as a glob. A folder means all its Markdown
   // files.
-  const stats = await lstat(literal).catch(() => undefined);
+  const stats = await inSlice(() => lstatSync(literal, { throwIfNoEntry: false })).catch(() => undefined);
   const { base, glob } = stats?.isDirectory() ? { base: pattern, glob: "**/*.md" } : splitGlob(pattern);
   if (!glob || (stats && !stats.isDirectory())) return { files: [literal] };
   const dir = resolveEntry(base, folder, home);

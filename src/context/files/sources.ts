@@ -1,5 +1,6 @@
-import { realpath } from "node:fs/promises";
+import { realpathSync } from "node:fs";
 import path from "node:path";
+import { inSlice } from "../../base/inSlice";
 import { displayPath, isInside } from "../../base/paths";
 import { type Content, contentOf, type FileContent, type FileReader, refusalFor } from "../reader";
 import type { FolderChoices, ThreadChoices } from "../stored";
@@ -84,7 +85,7 @@ async function readSource(candidate: Candidate, around: Surroundings): Promise<S
     leftOut: { reason: refused, cause: missing ? "missing" : "problem" },
   });
   try {
-    source.real = await realpath(source.path);
+    source.real = await inSlice(() => realpathSync.native(source.path));
   } catch (error) {
     return refuse(refusalFor(error));
   }

@@ -4,7 +4,7 @@ import { isInside } from "../../base/paths";
 import type { Link } from "../../server/server";
 import type { FileContent, FileReader, Refusal } from "../reader";
 import type { Scope } from "../scope";
-import type { SkillProblem } from "../types";
+import type { ConfigStamps, SkillProblem } from "../types";
 import { findSkillRoots, type Listing, SkillRegistry } from "./registry";
 import { diagnose, MAX_SKILL_BYTES, scanRoots } from "./scan";
 import { selectSkills, type Skill } from "./select";
@@ -19,13 +19,14 @@ export class SkillCatalogue {
 
   constructor(
     private readonly home: string,
+    config: ConfigStamps,
     private readonly reader: FileReader,
     log: Log,
   ) {
-    this.registry = new SkillRegistry(log);
+    this.registry = new SkillRegistry(home, config, log);
   }
 
-  /** Reloads every skill. `complete` is false when Codex failed, so that some may be missing. */
+  /** Every skill as it is now. `complete` is false when Codex failed, so that some may be missing. */
   async read(
     link: Link,
     [own, ...others]: [Scope, ...Scope[]],
@@ -34,7 +35,7 @@ export class SkillCatalogue {
     const withRoots = (scope: Scope) => ({ ...scope, ...findSkillRoots(scope, this.home, link.codexHome) });
     const all = [withRoots(own), ...others.map(withRoots)] as const;
     const folders = all.map(({ folder }) => folder);
-    const reloading = this.registry.reload(link, folders, all[0].extra);
+    const listing = this.registry.current(link, folders, all[0].extra);
     const permitted = [...allowed, ...all.flatMap((roots) => [...roots.own, ...roots.extra])];
 
     // To save time, start reading last time's skills while Codex is still listing.
@@ -46,7 +47,7 @@ export class SkillCatalogue {
     };
     for (const file of this.lastRead) void read(file);
     const [{ listings, failures }, scanned] = await Promise.all([
-      reloading,
+      listing,
       Promise.all(
         all
           .slice(link.attached ? 0 : 1)
@@ -70,6 +71,11 @@ export class SkillCatalogue {
       complete: failures.length === 0,
       warnings: [...failures, ...all.flatMap(({ warnings }) => warnings)],
     };
+  }
+
+  /** Codex says that its skills have changed, perhaps in a way that no file of theirs shows. */
+  changedInCodex(): void {
+    this.registry.askAgain();
   }
 
   dispose(): void {

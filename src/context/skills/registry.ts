@@ -3,9 +3,12 @@ import pLimit from "p-limit";
 import { errorMessage } from "../../base/errors";
 import type { Log } from "../../base/log";
 import { isInside, realPath } from "../../base/paths";
+import { FileVersions } from "../../base/stamps";
 import type { ListedSkill } from "../../protocol/skills";
 import type { Link } from "../../server/server";
 import { entriesOf, foldersBetween, isHomeOrAbsolute, resolveEntry, type Scope } from "../scope";
+import type { ConfigStamps } from "../types";
+import { stampSkills } from "./stamp";
 
 export interface SkillRoots {
   /** Real paths of the folders in which Codex looks by itself. */
@@ -43,7 +46,16 @@ export function findSkillRoots(scope: Scope, home: string, codexHome: string): S
   };
 }
 
-/** Keeps Codex's skill roots registered, and asks it for its skills. */
+/** One answer of Codex's, which may still be on its way. */
+interface Answer {
+  /** The files as they were before Codex was asked. Undefined if they cannot vouch for the answer. */
+  stamp: string | undefined;
+  /** Codex has reported a change since. */
+  outdated: boolean;
+  result: Promise<{ listings: Listing[]; failure?: string }>;
+}
+
+/** Keeps Codex's skill roots registered, and has it reload its skills when their files have changed. */
 export class SkillRegistry {
   /** The roots that each server has. Null after a request that is pending or failed, so that they are sent again. */
   private readonly registered = new WeakMap<Link, string | null>();
@@ -51,13 +63,56 @@ export class SkillRegistry {
   /** Used when Codex fails to list, so that the skills that we turned off stay off. */
   private readonly lastListed = new Map<string, Listing>();
 
-  constructor(private readonly log: Log) {}
+  private readonly versions = new FileVersions();
+  /** By the folders that were asked for. They hold only for one server, and until its roots change. */
+  private readonly answers = new Map<string, Answer>();
+  private answeredBy: Link | undefined;
 
-  /** Reloads the skills of the folders, under these roots. A failure is a warning, and is tried again next time. */
-  async reload(link: Link, folders: string[], extraRoots: string[]) {
+  constructor(
+    private readonly home: string,
+    private readonly config: ConfigStamps,
+    private readonly log: Log,
+  ) {}
+
+  /** The skills of the folders, under these roots. A failure is a warning, and is tried again next time. */
+  async current(link: Link, folders: string[], extraRoots: string[]) {
     const unregistered = await this.register(link, extraRoots);
-    const { listings, failure } = await this.list(link, folders);
+    const { listings, failure } = await this.answer(link, folders, extraRoots);
     return { listings, failures: [unregistered ?? [], failure ?? []].flat() };
+  }
+
+  askAgain(): void {
+    for (const answer of this.answers.values()) answer.outdated = true;
+  }
+
+  private async answer(link: Link, folders: string[], extraRoots: string[]): Answer["result"] {
+    const stamp = await this.stamp(link, folders, extraRoots);
+    if (this.answeredBy !== link) this.answers.clear();
+    this.answeredBy = link;
+    const key = folders.join("\0");
+    const last = this.answers.get(key);
+    const unchanged = stamp !== undefined && last?.stamp === stamp;
+    if (unchanged && !last.outdated) return last.result;
+
+    // What Codex holds for other sets of folders is about to be replaced too.
+    if (last && !unchanged) this.answers.clear();
+    // Without a reload Codex answers from what it holds, which is only right once the last reload has ended.
+    const forceReload = !unchanged || !!(await last.result).failure;
+    const answer: Answer = { stamp, outdated: false, result: this.list(link, folders, forceReload) };
+    this.answers.set(key, answer);
+    const result = await answer.result;
+    // A file that changed while Codex was reading could change back, and the stamp would then fit a wrong answer.
+    if (result.failure ?? stamp !== (await this.stamp(link, folders, extraRoots))) answer.stamp = undefined;
+    return result;
+  }
+
+  private async stamp(link: Link, folders: string[], extraRoots: string[]): Promise<string | undefined> {
+    // A server of the user's own may have roots that we do not know.
+    if (link.attached) return undefined;
+    const { home, config, versions } = this;
+    const places = { folders, extraRoots, home, codexHome: link.codexHome, configFolders: config.folders };
+    const files = await stampSkills(places, versions);
+    return files && config.stamp(folders) + files;
   }
 
   private register(link: Link, extraRoots: string[]): Promise<string | undefined> {
@@ -67,6 +122,7 @@ export class SkillRegistry {
       // Roots apply to the whole Codex process, so we leave them alone on a server that the user runs.
       if (link.attached || current === wanted) return undefined;
       this.registered.set(link, null);
+      this.answers.clear();
       try {
         await link.connection.request("skills/extraRoots/set", { extraRoots });
         this.registered.set(link, wanted);
@@ -77,9 +133,9 @@ export class SkillRegistry {
     });
   }
 
-  private async list(link: Link, folders: string[]): Promise<{ listings: Listing[]; failure?: string }> {
+  private async list(link: Link, folders: string[], forceReload: boolean): Answer["result"] {
     try {
-      const { data } = await link.connection.request("skills/list", { cwds: folders, forceReload: true });
+      const { data } = await link.connection.request("skills/list", { cwds: folders, forceReload });
       const listings = folders.map((folder, index) => ({ skills: [], errors: [], ...data[index], folder }));
       for (const listing of listings) this.lastListed.set(listing.folder, listing);
       return { listings };

@@ -28,9 +28,10 @@ export class ContextReader {
     this.usage = needs.record.value.window;
   }
 
-  /** It reads Codex's config afresh too. Without a message, it goes by the draft. */
-  read(content = this.needs.draft): Promise<Snapshot> {
-    return this.needs.context.read(this.optionsFor(content));
+  /** It brings Codex's config up to date too. Without a message, it goes by the draft. */
+  read(message?: Content): Promise<Snapshot> {
+    const { context, draft } = this.needs;
+    return context.read({ ...this.optionsFor(message ?? draft), forMessage: !!message });
   }
 
   linkQuestions(content: Content): Promise<LinkQuestion[]> {
