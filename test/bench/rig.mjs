@@ -58,6 +58,16 @@ export async function timedTurn(panel, model, pause = pauseBeforeSend) {
   return epoch(model.last.receivedAt) - sentAt;
 }
 
+/** The same turn, timed from the key press and from Send's arrival in the extension host. */
+export async function timedTurnFromHost(panel, { model, probe }) {
+  await probe("watchSends");
+  const begunAt = epoch();
+  const fromKey = await timedTurn(panel, model);
+  const arrivedAt = await probe("sendArrivedAt");
+  if (!(arrivedAt > begunAt)) throw new Error("The probe did not see Send arrive.");
+  return { fromKey, fromHost: epoch(model.last.receivedAt) - arrivedAt };
+}
+
 /** Stores threads through a client of its own, which leaves them unlocked. Each ends with "End of TITLE." */
 export async function seedThreads({ model, sandbox }, titles, { turns, itemsPerTurn }) {
   const bare = await startBareClient(sandbox);

@@ -7,11 +7,12 @@ import { heap } from "./measures/heap.mjs";
 import { idle } from "./measures/idle.mjs";
 import { long } from "./measures/long.mjs";
 import { mention } from "./measures/mention.mjs";
+import { repository } from "./measures/repository.mjs";
 import { size } from "./measures/size.mjs";
 import { stream } from "./measures/stream.mjs";
 
 /** Each opens a window of its own, and yields the rows of the table. */
-export const measures = { size, first, context, stream, long, mention, heap, idle };
+export const measures = { size, first, context, repository, stream, long, mention, heap, idle };
 
 /** False if a measure broke. A missed target is a result, not a failure: it depends on the machine. */
 export async function runMeasures(names) {

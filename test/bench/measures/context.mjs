@@ -1,6 +1,6 @@
 import { copiesOf, inputTexts } from "../../support/scriptedModel.mjs";
-import { limitRow, medians, percentile, ratioRow } from "../figures.mjs";
-import { inWindow, pauseBeforeSend, timedTurn } from "../rig.mjs";
+import { limitRow, median, medians, percentile, ratioRow } from "../figures.mjs";
+import { inWindow, pauseBeforeSend, timedTurn, timedTurnFromHost } from "../rig.mjs";
 
 const ROUNDS = 11;
 const QUIET_TURNS = 50;
@@ -21,23 +21,30 @@ function workspace(scale) {
   ]);
 }
 
-/** Medians for later turns: ours, the bare client's in the same workspace, and its own if it reloads skills too. */
-async function laterTurns({ model, bare, sandbox }, panel, scale) {
+/** Medians for later turns: ours, from the key and from the host, and the bare client's in the same workspace. */
+async function laterTurns(rig, panel, scale) {
+  const { model, bare } = rig;
   const threadId = await bare.startThread();
   await bare.turn(threadId, "Hello.");
   await timedTurn(panel, model);
   if (copiesOf(model.last, "Keep functions small.") !== 20 * scale * 15) {
     throw new Error("The context files did not all reach the model, so the figures would mean nothing.");
   }
-  const bareTurn = (first) => async () => {
-    await pauseBeforeSend();
-    const sentAt = performance.now();
-    await first?.();
-    await bare.turn(threadId, "Go on.");
-    return model.last.receivedAt - sentAt;
-  };
-  const reloadSkills = () => bare.request("skills/list", { cwds: [sandbox.workspace], forceReload: true });
-  return medians(ROUNDS, () => timedTurn(panel, model), bareTurn(), bareTurn(reloadSkills));
+  const fromHost = [];
+  const [ours, baseline] = await medians(
+    ROUNDS,
+    async () => {
+      const times = await timedTurnFromHost(panel, rig);
+      fromHost.push(times.fromHost);
+      return times.fromKey;
+    },
+    async () => {
+      await pauseBeforeSend();
+      const sentAt = await bare.turn(threadId, "Go on.");
+      return model.last.receivedAt - sentAt;
+    },
+  );
+  return { ours, fromHost: median(fromHost), baseline };
 }
 
 /** The bytes that quiet turns add to a request, beyond the messages and their replies. */
@@ -53,11 +60,16 @@ export async function* context() {
   let usual;
   yield* inWindow({ files: workspace(1) }, async function* (rig) {
     const panel = await rig.openPanel();
-    const [ours, baseline, reloading] = await laterTurns(rig, panel, 1);
+    const { ours, fromHost, baseline } = await laterTurns(rig, panel, 1);
     usual = ours;
     const name = "Send to request, later turns (20 context files, 50 skills, 1,000 files)";
     yield ratioRow(name, ours, { unit: "ms", baseline, of: "bare client", atMost: 2 });
-    yield ratioRow(name, ours, { unit: "ms", baseline: reloading, of: "bare client that reloads skills" });
+    yield ratioRow("The same, from Send's arrival in the host", fromHost, {
+      unit: "ms",
+      baseline,
+      of: "bare client",
+      atMost: 1.5,
+    });
     const preparing = percentile(await panel.preparingTimes(ROUNDS), 0.5);
     yield limitRow("Of ours, in the host before turn/start", preparing, { unit: "ms" });
     const again = await bytesSentAgain(panel, rig.model);
@@ -68,10 +80,9 @@ export async function* context() {
   })();
 
   yield* inWindow({ files: workspace(10) }, async function* (rig) {
-    const [ours, baseline, reloading] = await laterTurns(rig, await rig.openPanel(), 10);
+    const { ours, baseline } = await laterTurns(rig, await rig.openPanel(), 10);
     const name = "Send to request, later turns, ten times each";
     yield ratioRow(name, ours, { unit: "ms", baseline: usual, of: "ours at a tenth", atMost: 5 });
     yield ratioRow(name, ours, { unit: "ms", baseline, of: "bare client" });
-    yield ratioRow(name, ours, { unit: "ms", baseline: reloading, of: "bare client that reloads skills" });
   })();
 }

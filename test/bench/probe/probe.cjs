@@ -32,7 +32,25 @@ function startCounting() {
   }).enable();
 }
 
+let sendArrivedAt;
+
+/** The editor parses a panel's message just before it hands it to the extension, and offers no other sign of it. */
+function watchSends() {
+  if (sendArrivedAt !== undefined) return;
+  sendArrivedAt = null;
+  const { parse } = JSON;
+  JSON.parse = (text, reviver) => {
+    if (typeof text === "string" && text.length < 1000 && text.includes('"name":"send"')) {
+      sendArrivedAt = performance.timeOrigin + performance.now();
+    }
+    return parse(text, reviver);
+  };
+}
+
 const questions = {
+  watchSends,
+  sendArrivedAt: () => sendArrivedAt,
+
   heap() {
     v8.setFlagsFromString("--expose-gc");
     vm.runInNewContext("gc")();
