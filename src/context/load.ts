@@ -1,3 +1,4 @@
+import { join, sep } from "node:path";
 import { isInside } from "../base/paths";
 import type { CodexConfig } from "../protocol/config";
 import type { Json } from "../protocol/threads";
@@ -5,6 +6,7 @@ import type { AgentsLookup } from "./files/find";
 import { delegatedHeading } from "./files/passages";
 import type { Source } from "./files/sources";
 import { digest } from "./prompt";
+import { foldersBetween, type Scope } from "./scope";
 import type { Skill } from "./skills/select";
 import type { Snapshot } from "./snapshot";
 import type { ThreadLoad } from "./types";
@@ -21,7 +23,7 @@ export const agentsLookup = (config: Partial<CodexConfig>): AgentsLookup => ({
 });
 
 export function loadsFor(
-  folder: string,
+  { root, folder }: Scope,
   sources: Source[],
   skills: Skill[],
   userConfig: Partial<CodexConfig>,
@@ -52,7 +54,11 @@ export function loadsFor(
     "features.omit_skill_descriptions": false,
     "skills.config": disabledSkills.map((path) => ({ path, enabled: false })),
   };
-  const fingerprint = digest(JSON.stringify([config, native]));
+  // A thread knows only the `.codex` folders that were there when it was loaded, and drops a skill from any other.
+  const withSkills = foldersBetween(root, folder)
+    .map((dir) => join(dir, ".codex", "skills", sep))
+    .filter((dir) => skills.some(({ path, bundled }) => !bundled && path.startsWith(dir)));
+  const fingerprint = digest(JSON.stringify([config, native, withSkills]));
 
   const delegated: Record<string, string> = {};
   const passages: string[] = [];

@@ -92,7 +92,7 @@ export class Workspace {
         leftOut: skill.leftOut ?? userObjection(skill.path, folderChoices, threadChoices),
       }));
     return {
-      ...loadsFor(this.options.folder, sources, skills, config),
+      ...loadsFor(scopes[0], sources, skills, config),
       scopes,
       around,
       sources,
