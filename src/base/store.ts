@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { mkdir, readdir, rename, rm } from "node:fs/promises";
+import { readdir, rename, rm } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
 import * as z from "zod";
-import { replaceFile, whileLocked } from "./atomicFile";
+import { makeFolder, replaceFile, whileLocked } from "./atomicFile";
+import { isDiskFull, unlessDiskFull } from "./diskFull";
 import { errorCode, errorMessage } from "./errors";
 import { inSlice } from "./inSlice";
 
@@ -32,11 +33,9 @@ const DAMAGED = ".damaged-";
 
 /** The same for every file, so that a full disk is one message and not one for each. */
 export function describeFailedWrite(error: unknown): string {
-  const code = errorCode(error);
-  const cause =
-    code === "ENOSPC" || code === "EDQUOT"
-      ? "its disk is full. Free some space"
-      : `its storage refused the write (${code ?? errorMessage(error)}). Check that disk`;
+  const cause = isDiskFull(error)
+    ? "its disk is full. Free some space"
+    : `its storage refused the write (${errorCode(error) ?? errorMessage(error)}). Check that disk`;
   return (
     `Codex Threads cannot store your latest changes: ${cause} before you close this window. ` +
     "What was stored before is unchanged."
@@ -92,6 +91,8 @@ export class StoredDocument<T> {
   private shadow: { data: T } | undefined;
   /** The file as it was last read or written, which mends it if it is damaged meanwhile. */
   private lastGood: string | undefined;
+  /** The changes that a full disk has refused. They show in every read, and go along with the next write. */
+  private kept: ((data: T) => T)[] = [];
 
   constructor(
     private readonly file: string,
@@ -100,7 +101,7 @@ export class StoredDocument<T> {
   ) {}
 
   read(): Promise<T> {
-    return this.inOrder(() => this.load());
+    return this.inOrder(() => this.loadWithKept());
   }
 
   /**
@@ -108,20 +109,41 @@ export class StoredDocument<T> {
    * If it rejects, the file is as it was and the user has been told.
    */
   update(change: (data: T) => T): Promise<T> {
+    return this.inOrder(() => this.store(change));
+  }
+
+  /** Like `update`, but on a full disk it resolves, and the change holds in memory until it can be stored. */
+  updateOrKeep(change: (data: T) => T): Promise<void> {
     return this.inOrder(async () => {
-      try {
-        await mkdir(path.dirname(this.file), { recursive: true, mode: 0o700 });
-        return await whileLocked(this.file, async () => {
-          const data = change(await this.load());
-          if (this.shadow) this.shadow = { data };
-          else await this.write(JSON.stringify({ format: this.format.version, data }));
-          return data;
-        });
-      } catch (error) {
-        this.report(describeFailedWrite(error), true);
-        throw error;
-      }
+      if (!(await unlessDiskFull(this.store(change)))) this.kept.push(change);
     });
+  }
+
+  /** Tries again to store what `updateOrKeep` has kept. */
+  flush(): Promise<void> {
+    return this.inOrder(async () => {
+      if (this.kept.length > 0) await unlessDiskFull(this.store((data) => data));
+    });
+  }
+
+  private async store(change: (data: T) => T): Promise<T> {
+    try {
+      await makeFolder(path.dirname(this.file));
+      return await whileLocked(this.file, async () => {
+        const data = change(await this.loadWithKept());
+        if (this.shadow) this.shadow = { data };
+        else await this.write(JSON.stringify({ format: this.format.version, data }));
+        this.kept = [];
+        return data;
+      });
+    } catch (error) {
+      this.report(describeFailedWrite(error), true);
+      throw error;
+    }
+  }
+
+  private async loadWithKept(): Promise<T> {
+    return this.kept.reduce<T>((data, change) => change(data), await this.load());
   }
 
   private async write(text: string): Promise<void> {

@@ -69,8 +69,9 @@ export class ThreadContext {
     const isNews = !known.started || Object.keys(told).length > 0;
     this.quietMessage = isNews ? undefined : messageId;
     await Promise.all([
-      isNews && this.journal.update((journal) => [...journal, { type: "message", messageId, told }]),
+      isNews && this.journal.updateOrKeep((journal) => [...journal, { type: "message", messageId, told }]),
       snapshot.newlyVisited.length > 0 && this.visit(snapshot.newlyVisited),
+      this.flush(),
     ]);
     return { additionalContext, inputs, summary: { changes, warnings } };
   }
@@ -81,10 +82,15 @@ export class ThreadContext {
    */
   async commit(messageId: string, turnId: string): Promise<void> {
     if (messageId === this.quietMessage) return;
-    await this.journal.update((journal) => {
+    await this.journal.updateOrKeep((journal) => {
       const index = journal.findLastIndex((event) => isUnconfirmed(event, messageId));
       return journal.map((event, at) => (at === index ? { ...event, turnId } : event));
     });
+  }
+
+  /** Tries again to store what a full disk has refused. */
+  async flush(): Promise<void> {
+    await Promise.all([this.journal.flush(), this.choices.flush(), this.workspace.choices.flush()]);
   }
 
   async observe({ method, params }: Notification): Promise<void> {
@@ -92,7 +98,7 @@ export class ThreadContext {
     const { item, turnId } = params;
     try {
       if (item.type === "contextCompaction") {
-        await this.journal.update((journal) => withCompaction(journal, turnId));
+        await this.journal.updateOrKeep((journal) => withCompaction(journal, turnId));
       }
       if (item.type === "fileChange" && item.status === "completed") {
         await this.touched(
@@ -116,7 +122,7 @@ export class ThreadContext {
   }
 
   async reverted(beforeTurnId: string): Promise<void> {
-    await this.journal.update((journal) => upTo(journal, beforeTurnId, { inclusive: false }));
+    await this.journal.updateOrKeep((journal) => upTo(journal, beforeTurnId, { inclusive: false }));
   }
 
   /** Copies the choices and the journal to a fork's store, up to and including `lastTurnId`. */
@@ -179,7 +185,7 @@ export class ThreadContext {
   }
 
   private async visit(dirs: string[]): Promise<void> {
-    await this.choices.update((choices) => ({
+    await this.choices.updateOrKeep((choices) => ({
       ...choices,
       visited: [...new Set([...choices.visited, ...dirs].reverse())].slice(0, MAX_VISITED).reverse(),
     }));
@@ -192,5 +198,5 @@ async function edit<List extends string, Choices extends Record<List, string[]>>
   change: (items: string[], item: string) => string[],
   item: string,
 ): Promise<void> {
-  await document.update((choices) => ({ ...choices, [list]: change(choices[list], item) }));
+  await document.updateOrKeep((choices) => ({ ...choices, [list]: change(choices[list], item) }));
 }

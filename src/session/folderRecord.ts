@@ -80,6 +80,10 @@ export class FolderRecord implements FolderDefaults {
     }));
   }
 
+  flush(): Promise<void> {
+    return this.values.flush();
+  }
+
   private async update(change: (values: Values) => Partial<Values>): Promise<void> {
     const stored = this.values.update(change);
     this.changed();

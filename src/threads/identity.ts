@@ -1,4 +1,5 @@
 import type { Cached } from "../base/cached";
+import { unlessDiskFull } from "../base/diskFull";
 import type { ThreadServices } from "./services";
 import type { ThreadSettings } from "./settings";
 import type { ThreadRecord } from "./store";
@@ -35,23 +36,32 @@ export class Identity {
 
   /** Stores the id before the first turn, so that the conversation can be found after a crash in that turn. */
   async claim(threadId: string): Promise<void> {
-    if (this.threadId === threadId) return;
+    if (this.threadId === threadId) return void this.flush();
     const { key, record, settings, store, folder } = this.needs;
     const { profile, hasEditorTools: editorTools, modelChoice } = settings;
-    await Promise.all([
-      record.update(({ options }) => ({
-        threadId,
-        editorTools,
-        options: { ...options, ...modelChoice, profile },
-      })),
+    const recorded = record.update(({ options }) => ({
+      threadId,
+      editorTools,
+      options: { ...options, ...modelChoice, profile },
+    }));
+    const [stored] = await Promise.all([
+      unlessDiskFull(recorded),
       store.fileUnder(threadId, key),
-      folder.markUsed(),
+      unlessDiskFull(folder.markUsed()),
     ]);
+    if (!stored) await store.flagId(threadId, key);
+  }
+
+  /** Tries again to store what a failed write has left in memory. Never rejects. */
+  async flush(): Promise<void> {
+    const { record, store, folder } = this.needs;
+    await Promise.allSettled([record.flush(), store.flush(), folder.flush()]);
   }
 
   async markStarted(threadId: string): Promise<void> {
     if (this.started) return;
     const { key, record, folder } = this.needs;
-    await Promise.all([record.update(() => ({ threadId, started: true })), folder.listAsDraft(key, false)]);
+    const writes = [record.update(() => ({ threadId, started: true })), folder.listAsDraft(key, false)];
+    await Promise.all(writes.map(unlessDiskFull));
   }
 }

@@ -20,6 +20,8 @@ export interface FolderDefaults {
   setModel(choice: ModelChoice): Promise<void>;
   /** History has to be told of a thread with no turn, since Codex does not list it. */
   listAsDraft(key: string, listed: boolean): Promise<void>;
+  /** Tries again to store what a failed write has left in memory. */
+  flush(): Promise<void>;
 }
 
 export interface AccountStatus {

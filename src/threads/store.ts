@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import path from "node:path";
 import * as z from "zod";
 import { Cached } from "../base/cached";
+import { unlessDiskFull } from "../base/diskFull";
+import { Flags } from "../base/flags";
 import { firstFormat, type Store } from "../base/store";
 import { threadOptions } from "../messages/view";
 
@@ -26,6 +28,9 @@ export type ThreadRecord = z.infer<typeof threadSchema>;
 
 /** Our data for the threads of one folder. Each is filed under a key of ours, since it has a draft before it has an id. */
 export class ThreadStore {
+  /** The keys, by thread id, that a full disk has refused. */
+  private readonly unfiled = new Map<string, string>();
+
   constructor(readonly root: Store) {}
 
   thread(key: string): Store {
@@ -38,14 +43,20 @@ export class ThreadStore {
       await this.recover(key, record);
     }
     if (!record.value.threadId && !isOwnKey(key)) {
-      await record.update(() => ({ threadId: key, started: true }));
+      await unlessDiskFull(record.update(() => ({ threadId: key, started: true })));
     }
+    if (!record.value.started) await this.adoptFlaggedId(key, record);
     return record;
+  }
+
+  /** For an id that a full disk has kept out of the thread's record. The next window finds the conversation by it. */
+  flagId(threadId: string, key: string): Promise<void> {
+    return this.flaggedIds(key).add(threadId);
   }
 
   /** A thread that began elsewhere has its id for a key. */
   async keyOf(threadId: string): Promise<string> {
-    const { key } = await this.alias(threadId).read();
+    const key = this.unfiled.get(threadId) ?? (await this.alias(threadId).read()).key;
     if (key ?? !(await this.root.child("keys").wasDamaged(threadId))) return key ?? threadId;
 
     // The thread's own record names its id too.
@@ -58,7 +69,24 @@ export class ThreadStore {
   }
 
   async fileUnder(threadId: string, key: string): Promise<void> {
-    await this.alias(threadId).update(() => ({ key }));
+    if (await unlessDiskFull(this.alias(threadId).update(() => ({ key })))) this.unfiled.delete(threadId);
+    else this.unfiled.set(threadId, key);
+  }
+
+  /** Tries again to file what a full disk has refused. */
+  async flush(): Promise<void> {
+    await Promise.all([...this.unfiled].map(([threadId, key]) => this.fileUnder(threadId, key)));
+  }
+
+  /** Codex's ids sort by age, and the newest is the thread's. */
+  private async adoptFlaggedId(key: string, record: Cached<ThreadRecord>): Promise<void> {
+    const threadId = (await this.flaggedIds(key).list()).sort().at(-1);
+    if (!threadId || threadId <= (record.value.threadId ?? "")) return;
+    await Promise.all([unlessDiskFull(record.update(() => ({ threadId }))), this.fileUnder(threadId, key)]);
+  }
+
+  private flaggedIds(key: string): Flags {
+    return new Flags(this.thread(key), "thread");
   }
 
   /** Ties a thread whose record was damaged to its conversation again. */

@@ -218,12 +218,13 @@ export class Thread {
 
   /** Stores all that is ours. Codex keeps the thread loaded, which `close` does not. */
   async dispose(): Promise<void> {
-    const { preloader, catchUp, outbox, timeline, record, changes } = this.#parts;
+    const { preloader, catchUp, outbox, timeline, identity, context, changes } = this.#parts;
     const suspended = this.suspend();
     this.#closed = true;
     this.#parts.submissions.abandon();
     for (const each of [preloader, catchUp, this.#parts.ownHooks, ...this.#emitters]) each.dispose();
-    await Promise.allSettled([suspended, outbox.save(), timeline.save(), record.flush(), changes.dispose()]);
+    const writes = [outbox.save(), timeline.save(), identity.flush(), context.flush()];
+    await Promise.allSettled([suspended, ...writes, changes.dispose()]);
   }
 
   /** Also has Codex unload the thread, which frees it for other windows and the CLI. */

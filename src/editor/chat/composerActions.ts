@@ -1,3 +1,4 @@
+import { unlessDiskFull } from "../../base/diskFull";
 import { messageTooLong } from "../../messages/limits";
 import type { Row } from "../../messages/rows";
 import type { Actions, Target } from "./feature";
@@ -26,7 +27,7 @@ export const composerActions = {
     if (text.trim() || attachments.length) thread.submit({ text, attachments, steer, origin: "user" });
   },
   reply: async ({ thread }, { text, leavePlanMode }) => {
-    if (leavePlanMode) await thread.setOptions({ plan: false });
+    if (leavePlanMode) await unlessDiskFull(thread.setOptions({ plan: false }));
     thread.submit({ text, steer: true, origin: "user" });
     await thread.queue.settled();
   },

@@ -1,3 +1,4 @@
+import { unlessDiskFull } from "../../base/diskFull";
 import type { AccessRules } from "../../checkout/accessRules";
 import type { AccessChoice } from "../../messages/access";
 import type { FolderDefaults } from "../services";
@@ -19,7 +20,10 @@ export class Consent {
     const chosen = choice.permissions ? choice.permissions === builtIn.full : choice.access === "full";
     const given = rules?.setByProject && policyFor(choice, rules)?.writesAnywhere;
     if (!given || chosen || this.folder.value.acceptsFullAccess) return;
-    if (this.refused.has(request)) return this.folder.acceptFullAccess();
+    if (this.refused.has(request)) {
+      await unlessDiskFull(this.folder.acceptFullAccess());
+      return;
+    }
     this.refused.add(request);
     throw new Error(
       "This folder's own Codex config gives full access. Try again to accept that, or choose another access.",

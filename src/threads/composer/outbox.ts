@@ -1,33 +1,13 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
-import * as z from "zod";
+import { unlessDiskFull } from "../../base/diskFull";
 import { Emitter } from "../../base/emitter";
-import { firstFormat, type Store } from "../../base/store";
+import type { Store } from "../../base/store";
 import type { Tasks } from "../../base/tasks";
 import type { OutboxEntry } from "../../messages/view";
-import { type HoldCause, origins, type Reporter } from "../events";
-import { attachment, chipOf } from "./attachment";
-
-const content = z.object({
-  /** Goes to Codex as the message's client id. */
-  id: z.string(),
-  text: z.string(),
-  attachments: z.array(attachment),
-  origin: z.enum(origins).catch("user"),
-  /** The last turn that had ended when it was written. A search for the message can stop there. */
-  afterTurn: z.string().optional(),
-  /** True until the message is handed to Codex. If the window is killed after that, Codex may or may not have it. */
-  unsent: z.boolean().optional(),
-});
-type Content = z.infer<typeof content>;
-
-const storedMessage = content.extend({
-  /** Missing while it is edited, and in what releases before the stored queue wrote. */
-  state: z.enum(["queued", "held"]).optional().catch(undefined),
-  problem: z.string().optional(),
-});
-type StoredMessage = z.infer<typeof storedMessage>;
-const format = firstFormat(z.object({ messages: z.array(storedMessage).default([]) }));
+import type { HoldCause, Reporter } from "../events";
+import { chipOf } from "./attachment";
+import { type Content, content, OutboxFile, type StoredMessage } from "./outboxFile";
 
 export interface Message extends Content, Pick<OutboxEntry, "state" | "steer" | "problem"> {
   /** An earlier attempt may have reached Codex. */
@@ -44,7 +24,7 @@ const CLOSED_UNSENT = "This was not sent before the thread was closed.";
 /** Such a message is looked for in the thread before it is sent. */
 export const mayBeDelivered = ({ doubtful, restored }: Message): boolean => doubtful || !!restored;
 
-export const readOutbox = async (store: Store) => (await store.document("outbox", format).read()).messages;
+export const readOutbox = (store: Store) => new OutboxFile(store).read();
 
 const toStored = (message: Message): StoredMessage => ({
   ...content.parse(message),
@@ -83,14 +63,14 @@ export class Outbox {
   /** The ids of the messages that were added, changed or removed since the last write. */
   private readonly touched = new Set<string>();
   private readonly writes = pLimit(1);
-  private readonly document;
+  private readonly file;
 
   constructor(
     store: Store,
     private readonly report: Reporter,
     private readonly tasks: Tasks,
   ) {
-    this.document = store.document("outbox", format);
+    this.file = new OutboxFile(store);
     this.didStore = new Emitter(tasks);
     this.onStored = this.didStore.event;
   }
@@ -108,19 +88,17 @@ export class Outbox {
   }
 
   async load(): Promise<void> {
-    const { messages } = await this.document.read();
+    const messages = await this.file.read();
     this.messages = holdCutOff(messages).map(fromStored);
     // The holds are stored too, or the messages would come back as queued once the cut-off one has left the outbox.
-    if (messages.some(wasCutOff)) {
-      this.tasks.add(this.document.update((stored) => ({ messages: holdCutOff(stored.messages) })));
-    }
+    if (messages.some(wasCutOff)) this.tasks.add(this.file.update(holdCutOff));
   }
 
   /** Takes over what another window has done with the restored messages since they were read. */
   refresh(): Promise<void> {
     return this.writes(async () => {
       if (!this.messages.some(({ restored }) => restored)) return;
-      const { messages: onDisk } = await this.document.read();
+      const onDisk = await this.file.read();
       for (const message of this.messages) {
         if (!message.restored || message.original || this.touched.has(message.id)) continue;
         const stored = onDisk.find(({ id }) => id === message.id);
@@ -214,6 +192,14 @@ export class Outbox {
     for (const message of paused) this.requeue(message, false);
   }
 
+  /** Stores that Codex may have the message. Resolves with false on a full disk, which is no reason to keep it back. */
+  async markHandedOver(message: Message): Promise<boolean> {
+    this.change(message, { unsent: false });
+    const stored = await unlessDiskFull(this.save());
+    if (!stored) await this.file.flagHandedOver(message.id);
+    return stored;
+  }
+
   /** Writes all changes so far, those of a write that failed too. */
   save(): Promise<void> {
     return this.writes(async () => {
@@ -222,7 +208,7 @@ export class Outbox {
       this.touched.clear();
       const own = this.messages.map(toStored);
       try {
-        await this.document.update(({ messages }) => ({ messages: merge(messages, own, touched) }));
+        await this.file.update((onDisk) => merge(onDisk, own, touched));
         this.unstored = false;
         this.didStore.fire();
       } catch (error) {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { unlessDiskFull } from "../../base/diskFull";
 import type { QueueEdit } from "../../messages/actions";
 import type { Message, Outbox } from "../composer/outbox";
 import { editInPlace } from "../composer/queueEdits";
@@ -96,7 +97,7 @@ export class Queue {
     const { outbox, sender } = this.needs;
     const sent = sender.sendQueued();
     await Promise.race([sent, sleep(STORE_WITHIN_MS)]);
-    await outbox.save().catch((error: unknown) => {
+    await unlessDiskFull(outbox.save()).catch((error: unknown) => {
       const waits = outbox.find(message.id) && message.state !== "held" && !sender.isInFlight(message);
       if (waits) outbox.hold(message, notStored(error), "failed");
     });

@@ -8,6 +8,7 @@ import type { Loader } from "../loading/loader";
 import type { Lock, ThreadServices } from "../services";
 import type { ThreadSettings } from "../settings";
 import { isRunning, isSteerable } from "../state";
+import { warningNote } from "../transcript/asides";
 import type { Timeline } from "../transcript/timeline";
 import type { PreparedMessage, Preparer } from "./prepare";
 import type { Questions } from "./questions";
@@ -17,6 +18,10 @@ import { STOPPED_UNSENT, type TurnStarter } from "./starter";
 export const notStored = (error: unknown) =>
   `This could not be stored, and so was not sent: ${errorMessage(error)}`;
 
+const DISK_FULL =
+  "The disk that holds Codex Threads' data is full. Your message goes anyway, but Undo may not cover this turn, " +
+  "and unsent messages last only as long as this window. Free some space.";
+
 interface Needs extends Pick<ThreadServices, "tasks"> {
   outbox: Outbox;
   questions: Questions;
@@ -25,7 +30,7 @@ interface Needs extends Pick<ThreadServices, "tasks"> {
   loader: Loader;
   running: Running;
   settings: Pick<ThreadSettings, "turnParams">;
-  timeline: Pick<Timeline, "storedItems" | "refresh">;
+  timeline: Pick<Timeline, "storedItems" | "refresh" | "note">;
   context: Pick<ThreadContext, "commit">;
   lock: Lock;
   report: Reporter;
@@ -212,17 +217,17 @@ export class Sender {
 
   /** Ends by storing that Codex may have the message, so that it is looked for after a crash and not sent twice. */
   private async prepare(message: Message, signal: AbortSignal): Promise<PreparedMessage> {
-    const { questions, preparer, outbox } = this.needs;
+    const { questions, preparer, outbox, timeline } = this.needs;
     preparer.requireSendable();
     if (message.origin === "user") {
       if (!message.steer) await questions.aboutSaving(signal);
       await questions.aboutLinks(message, signal);
     }
     const prepared = await preparer.forMessage(message, signal);
-    outbox.change(message, { unsent: false });
-    await outbox.save().catch((error: unknown) => {
+    const stored = await outbox.markHandedOver(message).catch((error: unknown) => {
       throw new Error(notStored(error));
     });
+    if (!stored) timeline.note(warningNote(DISK_FULL));
     return prepared;
   }
 
