@@ -7,6 +7,7 @@ import { errorCode } from "../../base/errors";
 import { splitLines } from "../framing";
 import { redact, secretsIn } from "../redact";
 import type { ServerOptions } from "../types";
+import { oneGitThread } from "./gitThreads";
 import { postReaper } from "./reaper";
 
 const STDERR_LINE_BYTES = 16_384;
@@ -34,10 +35,17 @@ export class CodexProcess {
   ) {
     const mark = { name: "CODEX_THREADS_SERVER", value: randomUUID() };
     const since = Date.now();
-    const child = spawn(executable, ["app-server", ...args], {
+    const git = oneGitThread(env);
+    const child = spawn(executable, ["app-server", ...git.args, ...args], {
       cwd: folder,
       // The extension host sets ELECTRON_RUN_AS_NODE, which would break any Electron app that Codex runs.
-      env: { ...env, ...loopbackUnproxied(env), ELECTRON_RUN_AS_NODE: undefined, [mark.name]: mark.value },
+      env: {
+        ...env,
+        ...git.env,
+        ...loopbackUnproxied(env),
+        ELECTRON_RUN_AS_NODE: undefined,
+        [mark.name]: mark.value,
+      },
       // A separate session identifies Codex's descendants. On Windows it would make their consoles pop up.
       detached: process.platform !== "win32",
       windowsHide: true,
