@@ -133,8 +133,10 @@ describe("a skill counts if just before Send", () => {
     });
     const t = await prepared({ files: { [at("a")]: skill("a"), ...policy(false) } });
     expectCopies(t.model.last, { DESC_a: 0 });
+    const { reloads } = await recordRequests(t);
     t.sandbox.write(policy(true));
     expectCopies(await t.send(), { DESC_a: 1 });
+    expect(reloads()).toBe(1);
   });
 
   test("a plugin's manifest above it gives it another name", async () => {
@@ -179,11 +181,11 @@ describe("a skill counts if just before Send", () => {
     const t = await prepared({
       prepare({ workspace }) {
         for (let n = 0; n < 2001; n++) {
-          mkdirSync(path.join(workspace, `.codex/skills/${n}`), { recursive: true });
+          mkdirSync(path.join(workspace, `.agents/skills/${n}`), { recursive: true });
         }
       },
     });
-    t.sandbox.write({ [at("a")]: skill("a") });
+    t.sandbox.write({ [at("0")]: skill("a") });
     expectCopies(await t.send(), { BODY_a: 1 });
   });
 });
