@@ -16,6 +16,9 @@ const news = {
   cutOff: "Codex was cut off",
 };
 
+/** Laying out the status bar and turning its spinner would compete with Codex just after Send. */
+const SHOW_RUNNING_AFTER_MS = 200;
+
 /** Most urgent first. */
 const states: { activity: Activity; icon: string; word: string }[] = [
   { activity: "waiting", icon: "bell-dot", word: "waiting" },
@@ -47,6 +50,7 @@ export class Attention implements vscode.Disposable {
   );
   private readonly subscriptions: vscode.Disposable;
   private shown = "";
+  private showTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly sessions: Sessions,
@@ -63,6 +67,7 @@ export class Attention implements vscode.Disposable {
   }
 
   dispose(): void {
+    clearTimeout(this.showTimer);
     this.subscriptions.dispose();
   }
 
@@ -82,8 +87,10 @@ export class Attention implements vscode.Disposable {
     this.item.text = text;
     this.item.backgroundColor =
       urgent?.activity === "waiting" ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
-    if (urgent) this.item.show();
-    else this.item.hide();
+    clearTimeout(this.showTimer);
+    if (!urgent) this.item.hide();
+    else if (urgent.activity !== "running") this.item.show();
+    else this.showTimer = setTimeout(() => this.item.show(), SHOW_RUNNING_AFTER_MS);
   }
 
   private async notify(session: Session, { thread, about }: Alert): Promise<void> {
