@@ -34,6 +34,7 @@ export class FolderChanges {
     const storage: Storage = new Storage({
       store,
       limits: { ...defaultLimits, ...limits },
+      windowId: presence.id,
       breathe: scanQueue.breathe,
       inUse: () => ({ roots: timeline.rootsInUse, versions: this.marks.derived }),
     });
@@ -42,7 +43,7 @@ export class FolderChanges {
     const restorer = new Restorer({ storage, timeline, user, presence, buffers });
     const marks = (this.marks = new Marks(storage, restorer));
     this.shared = {
-      ...{ folder, storage, timeline, restorer, marks, buffers },
+      ...{ folder, windowId: presence.id, storage, timeline, restorer, marks, buffers },
       activityChanged: () => user.listen([...this.threads].some((thread) => thread.isActive)),
       logFailure: (task) => task().catch((error: unknown) => log.warn(`Checkpoints: ${errorMessage(error)}`)),
     };

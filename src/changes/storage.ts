@@ -29,6 +29,7 @@ interface Options {
   /** The folder's. */
   store: Store;
   limits: Limits;
+  windowId: string;
   breathe: () => Promise<void>;
   /** What is needed now, though no entry of the log says so. */
   inUse: () => { roots: string[]; versions: Version[] };
@@ -74,9 +75,15 @@ export class Storage {
     const intended = [...this.log.history.intents.values()].flatMap(({ writes }) =>
       writes.flatMap(({ before, after }) => [before, after]),
     );
+    // The tools that run in another window, or ran in one that died, will be compared with that window's snapshots.
+    const others = [...this.log.history.windows.values()].filter(
+      ({ id, open }) => open.length > 0 && id !== this.options.windowId,
+    );
+    const elsewhere = await this.snapshots.neededBy(others.flatMap(({ trees }) => Object.entries(trees)));
     const withTurns = (snapshots: Set<string>, first: number) => {
       const hashes = new Set([
         ...snapshots,
+        ...elsewhere,
         ...[...versions, ...intended].map((version) => contentOf(version) ?? ""),
       ]);
       for (const turn of turns.slice(first)) collectCopies(turn, hashes);

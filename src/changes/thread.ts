@@ -31,6 +31,7 @@ import type {
 /** What the threads of one folder share. */
 export interface Shared {
   folder: string;
+  windowId: string;
   storage: Storage;
   timeline: Timeline;
   restorer: Restorer;
@@ -73,7 +74,7 @@ export class ThreadChanges {
     ];
     this.ready = logFailure(async () => {
       await marks.load();
-      await finishOrphans(storage, folder);
+      await finishOrphans(shared);
       this.summaries.follow(undefined);
       await this.summaries.settled();
     });
@@ -208,8 +209,10 @@ export class ThreadChanges {
   async dispose(): Promise<void> {
     await this.ready;
     await this.recordSoFar();
-    await this.recorder.dispose();
     this.shared.timeline.owners.delete(this.key);
+    // The log goes on naming the runs that are open, so that the next window looks for what they write.
+    if (this.work.isWorking()) await this.recorder.announce();
+    for (const call of this.recorder.runs.all) this.recorder.runs.drop(call);
     for (const each of [...this.subscriptions, this.didChange]) each.dispose();
     this.disposed();
     this.shared.activityChanged();
@@ -227,7 +230,7 @@ export class ThreadChanges {
   }
 
   private async reverse(direction: Direction, scope: Scope, options: UndoOptions): Promise<UndoOutcome> {
-    const { storage, restorer, folder } = this.shared;
+    const { storage, restorer } = this.shared;
     if (this.work.isWorking()) {
       return { status: "unavailable", reason: "Codex is still at work. Stop the turn first." };
     }
@@ -239,7 +242,7 @@ export class ThreadChanges {
     if (commands.length > 0) return { status: "commandRunning", commands };
 
     const outcome = await restorer.attempt(async () => {
-      await finishOrphans(storage, folder);
+      await finishOrphans(this.shared);
       if (scope !== "thread" && this.turnsIn(scope).some(({ expired }) => expired)) {
         return { status: "unavailable", reason: "The checkpoint has been removed to save space." };
       }
@@ -249,7 +252,7 @@ export class ThreadChanges {
       };
       await restorer.followRenames(candidates());
       const choices = await Choices.among(storage.log.history, candidates(), direction);
-      if (!options.chosen && !choices.isEmpty && (options.ask ?? choices.inDoubt)) {
+      if (!options.chosen && !choices.isEmpty && (options.ask || choices.inDoubt)) {
         return { status: "needsChoice", choices: await choices.list(storage.objects, storage.log.history) };
       }
       const changes = choices.take(options.chosen);

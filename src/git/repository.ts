@@ -100,7 +100,10 @@ export class Repository {
       this.git.run("rev-parse", "--git-common-dir"),
       this.git.run("config", "--type=path", `--default=${usual}`, "--get", "core.excludesFile"),
     ]);
-    [this.head, this.stash] = commits;
+    const [head, latestStash] = commits;
+    // Any entry of the stash can be popped, and the latest then stays.
+    const stash = latestStash && (await this.git.run("rev-list", "--walk-reflogs", "refs/stash", "--"));
+    [this.head, this.stash] = [head, stash];
     this.commonDir = path.resolve(this.folder, commonDir.trim());
     this.globalExcludes = path.resolve(this.folder, excludes.trim());
   }

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import type { Item } from "../../protocol/items";
 import type { ServerRequest, ServerRequestAnswer } from "../../protocol/serverRequests";
 import type { TurnSetup } from "../types";
@@ -56,8 +57,7 @@ export class Approvals {
   async answered(request: ServerRequest, answer: ServerRequestAnswer): Promise<void> {
     this.outsideWrites.answered(request, answer);
     const call = this.callOf(request);
-    const refused = "decision" in answer && (answer.decision === "decline" || answer.decision === "cancel");
-    if (!call?.awaitsApproval || refused) return;
+    if (!call?.awaitsApproval || isRefusal(answer)) return;
     call.awaitsApproval = false;
     await this.needs.runs.hold(call, () => {
       [call.writing, call.doubt] = [true, undefined];
@@ -86,9 +86,23 @@ export class Approvals {
     this.checkReach(call);
   }
 
-  private callOf({ params }: ServerRequest): Call | undefined {
-    return "itemId" in params ? this.needs.runs.find(params.itemId) : undefined;
+  private callOf({ method, params }: ServerRequest): Call | undefined {
+    const { runs } = this.needs;
+    if (method !== "mcpServer/elicitation/request")
+      return "itemId" in params ? runs.find(params.itemId) : undefined;
+    // The approval of an MCP tool names no item.
+    if (!toolApproval.safeParse(params._meta).success) return undefined;
+    return runs.all.findLast(
+      ({ caller, server }) => caller === params.threadId && server === params.serverName,
+    );
   }
+}
+
+const toolApproval = z.object({ codex_approval_kind: z.literal("mcp_tool_call") });
+
+function isRefusal(answer: ServerRequestAnswer): boolean {
+  const word = "decision" in answer ? answer.decision : "action" in answer && answer.action;
+  return word === "decline" || word === "cancel";
 }
 
 /** Whether a completed item got as far as running. */

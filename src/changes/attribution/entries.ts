@@ -67,12 +67,21 @@ export async function entriesFor(objects: Objects, folder: string, claimed: Clai
   ];
 }
 
-/** The entries for those of others' moves that take along something that a turn has changed. */
-export function entriesForMoves(history: History, changes: DiskChange[]): Entry[] {
-  const moves = changes.flatMap(({ from, path }) => (from ? { kind: "moved" as const, from, path } : []));
+/**
+ * The entries for those of others' moves that take along or replace something that a turn has changed. `tree` is the
+ * snapshot that they were found against, which may be older than another window's undo.
+ */
+export function entriesForMoves(history: History, changes: DiskChange[], tree: string | undefined): Entry[] {
+  const since = history.loggedAt.get(tree ?? "") ?? history.seq;
+  const moves = changes.flatMap(({ from: then, path }) => {
+    if (!then) return [];
+    const [from, latest] = [history.moves.follow(then, since), history.reversals.get(then)?.at(-1)];
+    const wasDeletedByUndo = from === then && !!latest && latest.seq > since && latest.after === null;
+    return from === path || wasDeletedByUndo ? [] : { kind: "moved" as const, from, path };
+  });
   if (moves.length === 0) return [];
   const known = new Set(
     [...history.changes.values()].flatMap((change) => ancestry(locate(history.moves, change))),
   );
-  return moves.filter(({ from }) => known.has(from));
+  return moves.filter(({ from, path }) => known.has(from) || known.has(path));
 }

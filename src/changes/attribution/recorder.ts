@@ -6,6 +6,7 @@ import { hookFailureIn } from "../../server/hooks/config";
 import type { ToolCall } from "../../server/hooks/endpoint";
 import type { Buffers } from "../buffers";
 import type { DiskChange } from "../snapshots/changes";
+import type { Version } from "../snapshots/version";
 import type { Storage } from "../storage";
 import type { ThreadWork, TurnSetup } from "../types";
 import { Approvals, hasRun } from "./approvals";
@@ -34,8 +35,8 @@ export class Recorder implements Owner {
   private setup: TurnSetup;
   /** The latest turn. What its sub-agents and commands do after its end is still its own. */
   private turnId = "";
-  /** Ignored files that this turn has created, such as build output. They have no old content to lose. */
-  private readonly newlyIgnored = new Set<string>();
+  /** The ignored files that this turn has created, such as build output, as it left them. */
+  private readonly byproducts = new Map<string, Version>();
 
   constructor(private readonly needs: Needs) {
     this.setup = { roots: [needs.folder], reach: "roots" };
@@ -59,10 +60,13 @@ export class Recorder implements Owner {
 
   amend(change: DiskChange, { kind }: ToolRun): DiskChange | undefined {
     const rest = this.unheld.patches.amend(change);
-    if (rest?.isNewlyIgnored && (kind === "command" || rest.leftOut)) this.newlyIgnored.add(rest.path);
-    return rest && !rest.from && this.newlyIgnored.has(rest.path) && (kind === "command" || rest.leftOut)
-      ? undefined
-      : rest;
+    if (!rest || rest.from || (kind === "patch" && !rest.leftOut)) return rest;
+    // They go unrecorded, until someone else writes one or it takes the place of a file that is on record.
+    const { path, before, after, isNewlyIgnored } = rest;
+    const isNew = isNewlyIgnored && !this.needs.storage.log.history.paths.has(path);
+    if (!isNew && this.byproducts.get(path) !== before) return rest;
+    this.byproducts.set(path, after);
+    return undefined;
   }
 
   /** The checkpoint is left to the first tool call, unless Codex will not wait for it then. */
@@ -82,12 +86,12 @@ export class Recorder implements Owner {
     await this.runs.track(this.runs.hold(call, () => (call.writing ||= call.kind === "command")));
   }
 
-  /** This is the only sign of the end of a command that the sandbox stopped at once. */
+  /** A quick tool can end before its item is announced, and a command that the sandbox stopped at once has none. */
   toolEnded(id: string): void {
     const call = this.runs.find(id);
     if (!call?.held || call.announced) return;
     call.writing = true;
-    void this.runs.end([call]);
+    void this.runs.finish([call]);
   }
 
   observe(notification: Notification, own: boolean): void {
@@ -108,7 +112,8 @@ export class Recorder implements Owner {
     } else if (method === "thread/tokenUsage/updated") {
       // The tools of a reply have run. One that was never announced was blocked, unless it is only just starting.
       const silent = this.runs.all.filter(
-        (each) => each.caller === params.threadId && each.held && each.writing && !each.announced,
+        (each) =>
+          each.caller === params.threadId && each.held && each.writing && !each.announced && !each.finished,
       );
       void this.runs.boundary(silent, () => silent.forEach((call) => (call.writing = !!call.announced)));
     }
@@ -145,19 +150,14 @@ export class Recorder implements Owner {
 
   /** The commands of these turns that still run. With `stop` they are ended first. All that was written is recorded. */
   async commandsOf(turnIds: string[], stop = false): Promise<string[]> {
-    await this.runs.finished(this.runs.all.filter(({ kind, writing }) => kind === "patch" && writing));
+    await this.runs.waitFor(this.runs.all.filter(({ kind, writing }) => kind === "patch" && writing));
     const running = (await this.sweep()).filter(({ call }) => turnIds.includes(call.turn));
-    if (!stop || running.length === 0) return running.map(({ command }) => command);
-    await this.needs.work.stop(running.map(({ call }) => call.id));
-    await this.runs.end(running.map(({ call }) => call));
+    if (stop && running.length > 0) {
+      await this.needs.work.stop(running.map(({ call }) => call.id));
+      await this.runs.end(running.map(({ call }) => call));
+    }
     await this.runs.settled();
-    return [];
-  }
-
-  /** The log still names the runs that are open, so that the next window looks for what they go on to write. */
-  async dispose(): Promise<void> {
-    await this.runs.settled();
-    for (const call of this.runs.all) this.runs.drop(call);
+    return stop ? [] : running.map(({ command }) => command);
   }
 
   announce(): Promise<void> {
@@ -169,7 +169,7 @@ export class Recorder implements Owner {
     const { key, storage, timeline, changed } = this.needs;
     const { roots } = this.setup;
     this.turnId = id;
-    this.newlyIgnored.clear();
+    this.byproducts.clear();
     void this.runs.track(timeline.announce([{ kind: "turn", id, thread: key, at: Date.now(), roots }]));
     if (!roots.every((root) => storage.snapshots.has(root))) void timeline.look(roots, { ahead: true });
     changed();
@@ -211,8 +211,9 @@ export class Recorder implements Owner {
       this.unheld.started(call);
     } else call.writing ||= !call.awaitsApproval;
     call.announced = true;
-    if (item.type === "commandExecution")
-      this.approvals.checkReach(Object.assign(call, { line: item.command }));
+    if (item.type === "mcpToolCall") call.server = item.server;
+    if (item.type === "commandExecution") call.line = item.command;
+    this.approvals.checkReach(call);
   }
 
   private itemCompleted(item: Item): void {

@@ -10,10 +10,19 @@ import { scanQueue } from "./scanQueue";
 const CLOSED = "The window closed while Codex was at work, so anyone may have made this change.";
 
 /** Finishes the record of the tools that were running when their window died. */
-export async function finishOrphans(storage: Storage, folder: string): Promise<void> {
+export async function finishOrphans({
+  storage,
+  folder,
+  windowId,
+}: {
+  storage: Storage;
+  folder: string;
+  windowId: string;
+}): Promise<void> {
   const { log, objects } = storage;
   for (const status of log.history.windows.values()) {
-    if ((!status.busy && status.open.length === 0) || (await isAlive(status.id))) continue;
+    const isUnfinished = status.id !== windowId && (status.busy || status.open.length > 0);
+    if (!isUnfinished || (await isAlive(status.id))) continue;
     const entries = await scanQueue.now(() => objects.using(() => whatFollowed(storage, folder, status)));
     // Another window may have done the same meanwhile.
     await log.append(({ windows }) => (windows.get(status.id) === status ? entries : []));

@@ -51,6 +51,8 @@ export interface UserRun {
   kind: "user";
   paths?: Paths;
   writing: boolean;
+  /** It is an undo or a redo, which logs its own moves. */
+  logged?: boolean;
 }
 
 export type Run = ToolRun | UserRun;
@@ -63,13 +65,16 @@ export interface Claim {
 /** What else is known of the time between two scans. */
 export interface Signs {
   /** HEAD, the stash or what is staged has changed in the repository of the change. */
-  git: boolean;
-  otherWindow: boolean;
+  git?: boolean;
+  otherWindow?: boolean;
+  /** The scan before this one failed. */
+  missedScan?: boolean;
 }
 
 const doubts = {
   background: "A command of this turn was still running, but anyone may have made this change.",
   git: "HEAD, the stash or what is staged changed meanwhile, so someone else was at work.",
+  missedScan: "The checkpoint before it could not be taken, so this change may be older.",
   otherThread: "Another thread was writing here at the same time.",
   otherWindow: "Another window was at work here at the same time.",
   terminal: "A command of yours was running in the terminal.",
@@ -88,6 +93,7 @@ export function claimsOn(change: DiskChange, runs: Run[], signs: Signs): Claim[]
   const byThread = new Map(likeliest.map((run) => [run.thread, run]));
 
   const doubtAbout = (run: ToolRun) => {
+    if (signs.missedScan && run.kind !== "patch") return doubts.missedScan;
     if (run.kind === "patch") return run.doubt ?? (byThread.size > 1 ? doubts.otherThread : undefined);
     if (run.background) return doubts.background;
     if (signs.git && !likeliest.some(couldRunGit)) return doubts.git;

@@ -37,7 +37,10 @@ export class Timeline {
   private scanning: string[] = [];
   /** Another window has written to the log since the last full scan. */
   private disturbed = false;
-  private published = "";
+  /** The roots whose latest scan failed, so that their next reaches back past a boundary. */
+  private readonly missed = new Set<string>();
+  private trees: Record<string, string> = {};
+  private announced = "";
   private disposed = false;
 
   constructor(private readonly needs: Needs) {
@@ -76,7 +79,10 @@ export class Timeline {
       const area = only ?? runs.flatMap((run) => (run.kind === "user" ? this.rootsInUse : run.roots));
       const touches = (root: string) => area.some((each) => isInside(root, each) || isInside(each, root));
       const scans = [...new Set(open.values())].map((timeline) => {
-        const concerned = timeline.tools.filter((run) => run.writing || runs.includes(run));
+        // A user's write has to be seen before a tool that is held now begins to write.
+        const concerned = timeline.tools.filter(
+          (run) => run.writing || runs.includes(run) || runs[0]?.kind === "user",
+        );
         return { timeline, roots: [...new Set(concerned.flatMap(({ roots }) => roots))].filter(touches) };
       });
       await this.needs.storage.objects.using(async () => {
@@ -109,37 +115,34 @@ export class Timeline {
   }
 
   /** Adds entries to the log, together with what another window would need to know if this one died now. */
-  async publish(entries: Entry[] = [], trees?: Record<string, string>): Promise<void> {
+  async announce(entries: Entry[] = []): Promise<void> {
     const { storage, presence } = this.needs;
+    const canWrite = ({ kind, writing, background, reach }: ToolRun) =>
+      kind === "patch" || (writing && !background && reach !== "nowhere");
     const status = {
       kind: "window" as const,
       id: presence.id,
       busy: [...this.owners.values()].some((owner) => owner.isWorking()),
-      trees: trees ?? (await storage.snapshots.save()),
-      open: this.tools
-        .filter(
-          ({ kind, writing, background, reach }) =>
-            kind === "patch" || (writing && !background && reach !== "nowhere"),
-        )
-        .map(({ turn, by, paths }) => ({ turn, by, paths: paths?.list })),
+      trees: this.trees,
+      open: this.tools.filter(canWrite).map(({ turn, by, paths }) => ({ turn, by, paths: paths?.list })),
     };
     const text = JSON.stringify(status);
-    const news = text === this.published ? entries : [...entries, status];
-    this.published = text;
+    const news = text === this.announced ? entries : [...entries, status];
+    this.announced = text;
     await presence.announce();
     await storage.log.append(news);
-  }
-
-  /** Says at once that a turn has begun or ended, without waiting for a scan that is under way. */
-  announce(entries: Entry[] = []): Promise<void> {
-    const { storage, presence } = this.needs;
-    return this.publish(entries, storage.log.history.windows.get(presence.id)?.trees ?? {});
   }
 
   /** Waits for the scans that are under way, and starts no more. */
   async dispose(): Promise<void> {
     this.disposed = true;
     await scanQueue.now(() => Promise.resolve());
+  }
+
+  /** The changes and the snapshots that follow them go into one line of the log, so a crash cannot part them. */
+  private async publish(entries: Entry[]): Promise<void> {
+    this.trees = await this.needs.storage.snapshots.save();
+    await this.announce(entries);
   }
 
   private get tools(): ToolRun[] {
@@ -159,6 +162,7 @@ export class Timeline {
       const warn = (reason: string) => entries.push(tools.map(({ turn }) => ({ kind: "gap", turn, reason })));
       try {
         const tracker = await storage.snapshots.of(root);
+        const previous = tracker.tree?.id;
         const scan = await tracker.scan({
           only,
           pinned,
@@ -168,16 +172,18 @@ export class Timeline {
         // A root within this one reports its own files.
         const inner = roots.filter((each) => each !== root && isInside(root, each));
         const changes = scan.changes.filter(({ path }) => !inner.some((each) => isInside(each, path)));
-        const { claimed, others } = await this.attribute({ ...scan, changes });
+        const { claimed, others } = await this.attribute({ ...scan, changes }, this.missed.has(root));
+        if (!only) this.missed.delete(root);
         buffers.follow(claimed.map(({ path }) => path));
         entries.push(
-          entriesForMoves(storage.log.history, others),
+          entriesForMoves(storage.log.history, others, previous),
           await entriesFor(storage.objects, folder, claimed),
         );
         if (tracker.overLimit) {
           warn(`${root} is too large to cover in full. Ignore more of it in .gitignore.`);
         }
       } catch (error) {
+        this.missed.add(root);
         warn(`No checkpoint of ${root} could be taken: ${errorMessage(error)}`);
       }
     }
@@ -191,27 +197,29 @@ export class Timeline {
       );
   }
 
-  private async attribute({ changes, git }: Scan) {
+  private async attribute({ changes, git }: Scan, missedScan: boolean) {
     const { storage, presence, buffers } = this.needs;
-    const [claimed, others, missed]: [Claimed[], DiskChange[], string[]] = [[], [], []];
+    const [claimed, others, unrecorded]: [Claimed[], DiskChange[], string[]] = [[], [], []];
     if (changes.length === 0) return { claimed, others };
     await storage.log.refresh();
     const otherWindow = this.disturbed || (await presence.isBusyElsewhere(storage.log.history));
     const { runs } = this;
     const tools = runs.filter(({ kind }) => kind !== "user");
     for (const found of changes) {
-      const signs = { otherWindow, git: git.changedAround(found.path) };
+      const signs = { otherWindow, missedScan, git: git.changedAround(found.path) };
       const claims = claimsOn(found, runs, signs).filter(({ run }) => open.get(run) === this);
-      if (claims.length === 0) others.push(found);
+      const isLogged =
+        found.from && runs.some((run) => run.kind === "user" && run.logged && run.paths?.explain(found));
+      if (claims.length === 0 && !isLogged) others.push(found);
       // Codex may have written the file during the user's save, so it is still merged into the editor.
-      if (claims.length === 0 && claimsOn(found, tools, signs).length > 0) missed.push(found.path);
+      if (claims.length === 0 && claimsOn(found, tools, signs).length > 0) unrecorded.push(found.path);
       for (const { run, unsure } of claims) {
         const change = this.owners.get(run.thread)?.amend(found, run);
         if (change) claimed.push({ ...change, run, unsure, head: git.headOf(found.path) });
-        else missed.push(found.path);
+        else unrecorded.push(found.path);
       }
     }
-    buffers.follow(missed);
+    buffers.follow(unrecorded);
     return { claimed, others };
   }
 }

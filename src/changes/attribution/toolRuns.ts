@@ -17,6 +17,9 @@ export interface Call extends ToolRun {
   announced?: boolean;
   /** A command as Codex runs it, in its shell. */
   line?: string;
+  /** The MCP server whose tool it is. */
+  server?: string;
+  finished?: boolean;
 }
 
 const endings = new WeakMap<Run, { ended: Promise<void>; end: () => void }>();
@@ -66,7 +69,7 @@ export class ToolRuns {
         (other.writing || at < runs.indexOf(call)) &&
         other.paths?.list.some((file) => files.has(file)),
     );
-    await this.finished(rivals);
+    await this.waitFor(rivals);
     await this.boundary([call], () => {
       call.held = true;
       then();
@@ -77,19 +80,25 @@ export class ToolRuns {
     return calls.length > 0 ? this.track(this.timeline.boundary(calls, then)) : Promise.resolve();
   }
 
+  /** Records all that these runs have written. They stay known here, for the items that may yet be reported. */
+  finish(calls: Call[]): Promise<void> {
+    const unfinished = calls.filter(({ finished }) => !finished);
+    for (const call of unfinished) call.finished = true;
+    return this.boundary(unfinished, () => unfinished.forEach((call) => this.release(call)));
+  }
+
   end(calls: Call[]): Promise<void> {
     for (const call of calls) this.calls.delete(call);
-    return this.boundary(calls, () => calls.forEach((call) => this.drop(call)));
+    return this.finish(calls);
   }
 
   /** Ends a run that has written nothing, and so needs no scan. */
   drop(call: Call): void {
     this.calls.delete(call);
-    this.timeline.remove(call);
-    endings.get(call)?.end();
+    this.release(call);
   }
 
-  async finished(patches: Run[]): Promise<void> {
+  async waitFor(patches: Run[]): Promise<void> {
     if (patches.length === 0) return;
     const ended = Promise.all(patches.map(async (run) => endings.get(run)?.ended));
     await Promise.race([ended, sleep(LONGEST_PATCH_MS, undefined, { ref: false })]);
@@ -107,5 +116,10 @@ export class ToolRuns {
 
   async settled(): Promise<void> {
     while (this.pending.size > 0) await Promise.all(this.pending);
+  }
+
+  private release(call: Call): void {
+    this.timeline.remove(call);
+    endings.get(call)?.end();
   }
 }

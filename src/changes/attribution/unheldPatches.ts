@@ -74,8 +74,9 @@ export class UnheldPatches {
     const before = this.expected.get(path);
     if (before === undefined) return change;
     this.expected.delete(path);
-    if (from) this.expected.delete(from);
-    return (from ?? leftOut ?? before === after) ? undefined : { ...change, before, isNewlyIgnored: false };
+    // A patch's move is on record already, as a deletion and a creation.
+    if (from) return this.expected.delete(from) ? undefined : change;
+    return leftOut || before === after ? undefined : { ...change, before, isNewlyIgnored: false };
   }
 
   forget(): void {

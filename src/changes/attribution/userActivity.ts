@@ -32,7 +32,7 @@ export class UserActivity implements EditorListener {
   /** Nothing is recorded before the next boundary, but an open editor needs what a tool writes at once. */
   diskChanged(path: string): void {
     const change = { path, before: null, after: null };
-    if (claimsOn(change, this.timeline.runs, { git: false, otherWindow: false }).length > 0) {
+    if (claimsOn(change, this.timeline.runs, {}).length > 0) {
       this.buffers.follow([path]);
     }
   }
@@ -53,9 +53,10 @@ export class UserActivity implements EditorListener {
     };
   }
 
-  /** Runs a write of our own, such as an undo, so that running tools are not credited with it. */
+  /** Runs an undo or a redo, so that running tools are not credited with it. */
   async writing<T>(paths: string[], write: () => Promise<T>): Promise<T> {
     const run = await this.begin(paths, Infinity);
+    run.logged = true;
     try {
       return await write();
     } finally {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { step, version } from "../snapshots/version";
+import { hasFile, step, version } from "../snapshots/version";
 
 const text = z.string();
 const kind = <Kind extends string, Shape extends z.ZodRawShape>(name: Kind, shape: Shape) =>
@@ -8,6 +8,12 @@ const kind = <Kind extends string, Shape extends z.ZodRawShape>(name: Kind, shap
 /** With `from` it is a move, which leaves the content as it is. */
 const fileStep = step.extend({ path: text, from: text.optional() });
 export type FileStep = z.infer<typeof fileStep>;
+
+export const changesDisk = ({ from, path, before, after }: FileStep): boolean =>
+  from ? from !== path : before !== after;
+
+/** False for a step that only creates or removes a folder, which goes with its files unlisted. */
+export const isListed = (step: FileStep): boolean => !!step.from || hasFile(step);
 
 const reversal = fileStep.extend({
   kind: z.enum(["undo", "redo"]),

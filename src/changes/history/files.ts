@@ -1,6 +1,7 @@
 import path from "node:path";
 import { displayPath, isInside } from "../../base/paths";
-import { hasFile, isFolder, type Version } from "../snapshots/version";
+import { isFolder } from "../snapshots/version";
+import { isListed } from "./entries";
 import type { Change } from "./history";
 import type { Following, Moves } from "./moves";
 
@@ -18,29 +19,27 @@ export const editsOf = ({ changes }: ChangedFile): Change[] => changes.filter(({
 export const isMovedFolder = ({ changes }: ChangedFile): boolean =>
   changes.every(({ from, after }) => from && isFolder(after));
 
-/** False for a change that only creates or removes a folder, which goes with its files unlisted. */
-export const isListed = (change: Change): boolean => !!change.from || hasFile(change);
+const trace = (moves: Moves, { path: file, seq, after }: Change, how: Following = {}) =>
+  moves.trace(file, seq, { ...how, foldersOnly: after === null });
 
-const isGone = (version: Version | undefined) => version === null;
+export const locate = (moves: Moves, change: Change): string => trace(moves, change).path;
 
-export function locate(moves: Moves, { path: file, seq, after }: Change, how: Following = {}): string {
-  return moves.follow(file, seq, { ...how, foldersOnly: after === null });
-}
-
-/** Groups changes, given oldest first, by where their files are now. */
-export function byFile(moves: Moves, changes: Change[], how: Following = {}): ChangedFile[] {
+/** Groups changes, given oldest first, by where their files are now. With `asMade`, their own moves count though undone. */
+export function byFile(moves: Moves, changes: Change[], { asMade = false } = {}): ChangedFile[] {
+  const how = { asMade: asMade ? new Set(changes.map(({ id }) => id)) : undefined };
+  const traced = changes.filter(isListed).map((change) => ({ change, ...trace(moves, change, how) }));
   const latest = new Map<string, ChangedFile>();
   const files: ChangedFile[] = [];
-  for (const change of changes.filter(isListed)) {
-    const now = locate(moves, change, how);
+  for (const { change, path: now, namedAt } of traced.sort((a, b) => a.namedAt - b.namedAt)) {
     let file = latest.get(now);
     // A file that was moved over another is not that other.
-    if (!file || (change.from && isGone(file.changes.at(-1)?.after))) {
+    const hasArrived = !!change.from || namedAt > change.seq;
+    if (!file || (hasArrived && file.changes.at(-1)?.after === null)) {
       latest.set(now, (file = { path: now, movedFrom: undefined, changes: [] }));
       files.push(file);
     }
     file.changes.push(change);
-    if (change.from && !isGone(file.changes[0]?.before)) {
+    if (change.from && file.changes[0]?.before !== null) {
       file.movedFrom ??= moves.follow(change.from, change.seq, { ...how, foldersOnly: true });
     }
   }

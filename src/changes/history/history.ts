@@ -43,15 +43,19 @@ export class History {
   /** Oldest first. */
   readonly turns = new Map<string, Turn>();
   readonly changes = new Map<string, Change>();
+  /** Every path that a change names. */
+  readonly paths = new Set<string>();
   readonly moves = new Moves();
   /** By the turn that the note went with. */
   readonly told = new Map<string, Record<string, string>>();
   /** The undos and redos of each file since Codex last wrote it. The file that had the latest comes last. */
-  readonly reversals = new Map<string, Reversal[]>();
+  readonly reversals = new Map<string, (Reversal & { seq: number })[]>();
   readonly intents = new Map<string, Intent>();
   readonly windows = new Map<string, WindowStatus>();
   /** The latest snapshot of each root, whichever window took it. */
   readonly trees = new Map<string, string>();
+  /** The `seq` at which each snapshot was first named. */
+  readonly loggedAt = new Map<string, number>();
   /** How many entries a later one has made pointless. */
   superseded = 0;
   seq = 0;
@@ -105,7 +109,12 @@ export class History {
       case "window":
         this.superseded++;
         this.windows.set(entry.id, entry);
-        for (const [root, id] of Object.entries(entry.trees)) this.trees.set(root, id);
+        for (const [root, id] of Object.entries(entry.trees)) {
+          // A window repeats its snapshot, which another's may have overtaken since.
+          if (this.loggedAt.has(id)) continue;
+          this.trees.set(root, id);
+          this.loggedAt.set(id, seq);
+        }
     }
   }
 
@@ -137,6 +146,7 @@ export class History {
       };
       turn.changes.push(change);
       this.changes.set(id, change);
+      this.paths.add(each.path);
       this.reversals.delete(each.path);
       if (each.from) this.moves.add({ from: each.from, to: each.path, seq, series: id });
     }

@@ -1,7 +1,8 @@
 import type { Objects } from "../snapshots/objects";
 import { contentOf, inverse, type Step } from "../snapshots/version";
 import type { Comparison } from "../types";
-import { byFile, type ChangedFile, editsOf, isListed, isMovedFolder } from "./files";
+import { isListed } from "./entries";
+import { byFile, type ChangedFile, editsOf, isMovedFolder } from "./files";
 import { type Change, type History, isUndone, standingStep, type Turn } from "./history";
 import { netStep, takeBack } from "./revert";
 
@@ -26,6 +27,7 @@ export async function listFiles(
     ).map((file) => [file.path, editsOf(file)]),
   );
   const files: ListedFile[] = [];
+  const deleted = new Map<string, ListedFile>();
   for (const file of byFile(moves, asMade ? changes : standing, { asMade })) {
     const edits = editsOf(file);
     const steps: Step[] =
@@ -36,7 +38,12 @@ export async function listFiles(
       steps,
       asMade ? [] : undoneSince(edits.at(-1), undos.get(file.path)),
     ).catch(() => whole);
-    if (before !== after || file.movedFrom) files.push({ ...file, before, after });
+    const listed = { ...file, before, after };
+    // A new file that was moved over another is, to the user, an edit of that one.
+    const replaced = before === null ? deleted.get(file.path) : undefined;
+    if (replaced) Object.assign(replaced, { after, changes: [...replaced.changes, ...file.changes] });
+    else if (before !== after || file.movedFrom) files.push(listed);
+    if (after === null && before !== null) deleted.set(file.path, listed);
   }
   return files.sort((a, b) => (a.path < b.path ? -1 : 1));
 }

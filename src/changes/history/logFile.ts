@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { chmod, mkdir, open } from "node:fs/promises";
+import { chmod, open } from "node:fs/promises";
 import path from "node:path";
 import * as z from "zod";
-import { replaceFile, whileLocked } from "../../base/atomicFile";
+import { makeFolder, replaceFile, whileLocked } from "../../base/atomicFile";
 import { statOf } from "../../base/files";
 import { yieldIfDue } from "../snapshots/yieldIfDue";
 import { type Entry, entry } from "./entries";
@@ -60,24 +60,22 @@ export class LogFile {
 
   /** Runs `task` while no other window may write. */
   async locked<T>(task: () => Promise<T>): Promise<T> {
-    await mkdir(path.dirname(this.file), { recursive: true, mode: 0o700 });
+    await makeFolder(path.dirname(this.file));
     return whileLocked(this.file, task);
   }
 
   /** Call it under the lock, just after `read`. With `durable`, the entries outlast a power cut too. */
   async append(entries: Entry[], durable: boolean): Promise<void> {
     if (!this.exists) return this.replace(entries);
-    const handle = await open(this.file, "r+");
+    const handle = await open(this.file, "a");
     try {
-      // This drops what a crash or a full disk has left of an unfinished line.
-      await handle.truncate(this.offset);
-      const bytes = Buffer.from(`${JSON.stringify(entries)}\n`);
-      const { bytesWritten } = await handle.write(bytes, 0, bytes.length, this.offset);
-      if (bytesWritten < bytes.length) {
-        throw Object.assign(new Error("The disk is full."), { code: "ENOSPC" });
-      }
+      // A crash or a full disk may have left a line unfinished, which must not swallow this one.
+      const isTorn = (await handle.stat()).size !== this.offset;
+      const text = `${isTorn ? "\n" : ""}${JSON.stringify(entries)}\n`;
+      await handle.appendFile(text);
       if (durable) await handle.datasync();
-      this.offset += bytes.length;
+      if (isTorn) this.rewind();
+      else this.offset += Buffer.byteLength(text);
     } finally {
       await handle.close();
     }

@@ -43,7 +43,14 @@ class Migration {
   async run(): Promise<Entry[]> {
     const { threads, marks, index } = this.old;
     const turns = threads.flatMap(({ key, turns }) => turns.map((turn) => ({ key, turn })));
-    for (const { key, turn } of turns.sort((a, b) => a.turn.at - b.turn.at)) await this.addTurn(key, turn);
+    // A fork had its own copy of each turn. The one in which something was last undone is the closest to the disk.
+    const undoneAt = ({ files }: OldTurn) =>
+      files.reduce(
+        (at, { undone, undoneInPart }) => Math.max(at, (undone ?? undoneInPart?.at(-1))?.at ?? 0),
+        0,
+      );
+    turns.sort((a, b) => a.turn.at - b.turn.at || undoneAt(b.turn) - undoneAt(a.turn));
+    for (const { key, turn } of turns) await this.addTurn(key, turn);
     await this.addUndos();
     for (const thread of threads) this.addBeliefs(thread);
     for (const { id, thread, path: file, step } of marks.rejections) {

@@ -26,9 +26,10 @@ export class Reconciler {
   async run(files = [...this.log.history.reversals.keys()].slice(-CHECKED.files)): Promise<void> {
     for (const file of files) {
       const reversals = this.log.history.reversals.get(file);
-      const gone = reversals
-        ? await this.takenBack(file, reversals.slice(-CHECKED.reversals)).catch(() => [])
-        : [];
+      // What was done at this path before a move was done to another file.
+      const movedAt = this.log.history.moves.latestAt(file);
+      const recent = reversals?.filter(({ seq }) => seq > movedAt).slice(-CHECKED.reversals) ?? [];
+      const gone = recent.length > 0 ? await this.takenBack(file, recent).catch(() => []) : [];
       if (gone.length === 0) continue;
       const batch = randomUUID();
       const opposites = gone.toReversed().map((each): Reversal => ({
@@ -44,7 +45,8 @@ export class Reconciler {
   /** The longest run of latest reversals that is gone from the file. */
   private async takenBack(file: string, reversals: Reversal[]): Promise<Reversal[]> {
     const now = await readVersion(this.objects, file);
-    if (now === reversals.at(-1)?.after) return [];
+    // A missing file may have been renamed, and Ctrl+Z deletes none.
+    if (now === null || now === reversals.at(-1)?.after) return [];
     for (const first of reversals.keys()) {
       const run = reversals.slice(first);
       if (await isAbsent(this.objects, await netStep(this.objects, run), now)) return run;

@@ -1,6 +1,5 @@
 import { contentOf } from "../snapshots/version";
-import { changeId, type Entry } from "./entries";
-import { isListed } from "./files";
+import { changeId, type Entry, isListed } from "./entries";
 import type { History, Turn } from "./history";
 
 const DAY_MS = 24 * 60 * 60 * 1000;

@@ -1,7 +1,8 @@
 import type { Objects } from "../snapshots/objects";
 import { contentOf } from "../snapshots/version";
 import type { ChangeSummary, FileSummary } from "../types";
-import { editsOf, isListed, isMovedFolder, labelOf, toolsOf } from "./files";
+import { isListed } from "./entries";
+import { editsOf, isMovedFolder, labelOf, toolsOf } from "./files";
 import { type Change, type History, isUndone, type Turn } from "./history";
 import { changesIn, type ListedFile, listFiles } from "./listing";
 import { countLines, type Lines } from "./sides";

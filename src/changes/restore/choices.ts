@@ -1,7 +1,8 @@
 import { ancestry } from "../../base/paths";
 import { Git } from "../../git/git";
 import { hasMovedSince } from "../../git/refs";
-import { byFile, isListed, toolsOf } from "../history/files";
+import { isListed } from "../history/entries";
+import { byFile, toolsOf } from "../history/files";
 import type { Change, History } from "../history/history";
 import { comparisonsOf, listFiles } from "../history/listing";
 import type { Objects } from "../snapshots/objects";
@@ -69,7 +70,7 @@ export class Choices {
     const taken = new Set(this.files.filter(isTaken).flatMap(({ changes }) => changes));
     const paths = [...taken].flatMap(({ path, from }) => (from ? [from, path] : path));
     const above = new Set(paths.flatMap(ancestry));
-    const isWhole = this.files.every((file) => file.reason ?? isTaken(file));
+    const isWhole = this.files.every((file) => !!file.reason || isTaken(file));
     return this.changes.filter((change) =>
       isListed(change) ? taken.has(change) : above.has(change.path) || (isWhole && !change.unsure),
     );

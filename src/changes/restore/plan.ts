@@ -1,3 +1,4 @@
+import { isDiskFull } from "../../base/diskFull";
 import { errorCode, errorMessage } from "../../base/errors";
 import { ancestry } from "../../base/paths";
 import type { Buffers } from "../buffers";
@@ -45,11 +46,10 @@ const reasons: Record<string, string> = {
   EPERM: "permission was denied, or another program has it open",
   EBUSY: "another program has it open",
   EROFS: "the disk is read-only",
-  ENOSPC: "the disk is full",
-  EDQUOT: "the disk is full",
   ENOTEMPTY: "a folder with other files has taken its place",
 };
-export const explain = (error: unknown): string => reasons[errorCode(error) ?? ""] ?? errorMessage(error);
+export const explain = (error: unknown): string =>
+  isDiskFull(error) ? "the disk is full" : (reasons[errorCode(error) ?? ""] ?? errorMessage(error));
 
 /** Works out a whole undo or redo before anything is written. Every version that it would replace stays in the store. */
 export class Plan {
@@ -185,6 +185,7 @@ export class Plan {
     const source = this.disk.sourceOf(from) ?? from;
     const obstacle = () => {
       if (!this.disk.exists(from)) return "it has been deleted or moved since";
+      if (moves.isReplaced(target.path, target.seq)) return "another file has taken its place";
       if (this.disk.exists(to) && !isSameEntry(from, to)) return "another file has taken its old name";
       return buffers.isUnsaved(source) ? "it would be moved, but has unsaved edits" : undefined;
     };

@@ -1,17 +1,18 @@
 import pLimit from "p-limit";
+import { isInside } from "../../base/paths";
 import type { Presence } from "../attribution/presence";
 import type { Timeline } from "../attribution/timeline";
 import type { UserActivity } from "../attribution/userActivity";
 import type { Buffers } from "../buffers";
+import { changesDisk, isListed } from "../history/entries";
 import { locate } from "../history/files";
 import { type Change, leftOf } from "../history/history";
 import { Reconciler } from "../history/reconcile";
 import { statsAt } from "../snapshots/disk";
-import { hasFile } from "../snapshots/version";
 import type { Storage } from "../storage";
 import type { UndoOptions, UndoOutcome } from "../types";
 import { Plan, type Target } from "./plan";
-import { changesDisk, settleOrphans, Writer } from "./writer";
+import { settleOrphans, Writer } from "./writer";
 
 export type Direction = "undo" | "redo";
 
@@ -62,18 +63,21 @@ export class Restorer {
     });
   }
 
-  /** If the file of any of these changes is missing, a scan looks for where it was moved. */
+  /** Scans for others' renames, if any of these changes is a move or its file is missing. */
   async followRenames(changes: Change[]): Promise<void> {
     const { storage, timeline } = this.needs;
-    const missing = changes.filter(
-      (change) => leftOf(change) !== null && !statsAt(locate(storage.log.history.moves, change)),
-    );
-    const roots = [...new Set(missing.flatMap(({ turn }) => turn.roots))];
+    const isMissing = (change: Change) =>
+      leftOf(change) !== null && !statsAt(locate(storage.log.history.moves, change));
+    const roots = [
+      ...new Set(
+        changes.filter((change) => !!change.from || isMissing(change)).flatMap(({ turn }) => turn.roots),
+      ),
+    ];
     if (roots.length > 0) await timeline.look(roots);
   }
 
   async restore(direction: Direction, targets: Target[], options: UndoOptions): Promise<UndoOutcome> {
-    const { storage, user, presence, buffers } = this.needs;
+    const { storage, timeline, user, presence, buffers } = this.needs;
     const { moves, seq } = storage.log.history;
     const restoredName = restoredNames[direction];
     const plan = await Plan.of(targets, {
@@ -86,18 +90,22 @@ export class Restorer {
     });
     const writes = plan.stages.flat().filter(changesDisk);
     if (plan.conflicts.length > 0 && !options.skipConflicts) {
-      const clean = new Set(
-        writes.filter((write) => write.from ?? hasFile(write)).map(({ from, path }) => from ?? path),
-      );
+      const clean = new Set(writes.filter(isListed).map(({ from, path }) => from ?? path));
       return { status: "conflict", conflicts: plan.conflicts, cleanCount: clean.size };
     }
 
     const writer = new Writer(storage, presence.id, plan);
     await presence.announce();
-    await user.writing(
-      writes.flatMap(({ from, path }) => (from ? [from, path] : path)),
-      () => writer.run(),
-    );
+    const paths = writes.flatMap(({ from, path }) => (from ? [from, path] : path));
+    await user.writing(paths, async () => {
+      await writer.run();
+      // A later scan would take these moves for someone else's.
+      const moved = writes.filter(({ from }) => from);
+      const roots = [...storage.log.history.trees.keys()].filter((root) =>
+        moved.some(({ path }) => isInside(root, path)),
+      );
+      if (roots.length > 0) await timeline.look(roots, { only: paths });
+    });
     const restored = [...writer.restored].sort();
     buffers.follow(restored);
     const failed = [

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Hunk } from "../diff/hunks";
-import type { Reversal } from "../history/entries";
+import { changesDisk, type Reversal } from "../history/entries";
 import { editsOf } from "../history/files";
 import { type Change, type History, isUndone, leftOf, standingStep, type Turn } from "../history/history";
 import { changesIn } from "../history/listing";
@@ -15,7 +15,11 @@ export const undoable = (turns: Turn[]): Change[] => changesIn(turns).filter((ch
 
 /** What a rewind took back is not mixed into a later Redo. It comes back by itself, once it is the latest thing undone. */
 export function redoable(history: History, thread: string, turns: Turn[]): Change[] {
-  const undone = changesIn(turns).filter(({ undos }) => undos.length > 0);
+  // An undo that found the file already put back by hand has left nothing to take back.
+  const keyOf = ({ batch, path }: Reversal) => batch + path;
+  const all = changesIn(turns);
+  const real = new Set(all.flatMap(({ undos }) => undos.filter(changesDisk).map(keyOf)));
+  const undone = all.filter(({ undos }) => undos.some((undo) => real.has(keyOf(undo))));
   const latest = undone.flatMap(({ undos }) => undos.slice(-1)).sort((a, b) => b.seq - a.seq)[0]?.batch;
   const inLatest = ({ undos }: Change) => undos.at(-1)?.batch === latest;
   const isRemembered = ({ turn }: Change) => !history.rewoundIn(thread).has(turn.id);

@@ -3,19 +3,10 @@ import { rm } from "node:fs/promises";
 import path from "node:path";
 import { isInside } from "../../base/paths";
 import { isAlive } from "../attribution/presence";
-import type { FileStep, Intent } from "../history/entries";
+import { changesDisk, type FileStep, type Intent, isListed } from "../history/entries";
 import { isAbsent } from "../history/reconcile";
 import { move, readVersion, statsAt, writeVersion } from "../snapshots/disk";
-import {
-  contentOf,
-  hasFile,
-  inverse,
-  isFile,
-  isFolder,
-  modeOf,
-  type Step,
-  type Version,
-} from "../snapshots/version";
+import { contentOf, inverse, isFile, isFolder, modeOf, type Step, type Version } from "../snapshots/version";
 import { yieldIfDue } from "../snapshots/yieldIfDue";
 import type { Storage } from "../storage";
 import type { FileProblem } from "../types";
@@ -24,8 +15,6 @@ import { explain, type Plan, type Write } from "./plan";
 const MAX_OPEN_FILES = 16;
 
 const isReadOnly = (of: Version) => of !== null && isFile(of) && (modeOf(of) & 0o200) === 0;
-export const changesDisk = ({ from, path: file, before, after }: FileStep): boolean =>
-  from ? from !== file : before !== after;
 
 /** Its name follows from the intent, so that whoever finds that unfinished can remove it. */
 const partialOf = ({ id, writes }: Intent, position: number) =>
@@ -75,13 +64,13 @@ export class Writer {
     } catch (error) {
       this.plan.unrestored.add(contentOf(after));
       // It is no error if a folder cannot be removed, since it may hold other files by now.
-      if (from ?? (hasFile(write) || after !== null)) {
+      if (isListed(write) || after !== null) {
         this.failed.push({ path: from ?? file, reason: explain(error) });
       }
       return false;
     }
     if (from) this.restored.delete(from);
-    if (from ?? hasFile(write)) this.restored.add(file);
+    if (isListed(write)) this.restored.add(file);
     return true;
   }
 

@@ -31,8 +31,8 @@ interface Options {
   breathe: () => Promise<void>;
 }
 
-/** Gives each wanted entry its version, or the reason why it has none. Returns the files that have vanished meanwhile. */
-export async function copyFiles(wanted: Wanted[], options: Options): Promise<string[]> {
+/** Gives each wanted entry its version, or the reason why it has none. Some files may have vanished meanwhile. */
+export async function copyFiles(wanted: Wanted[], options: Options) {
   const { objects, maxBytes, breathe } = options;
   const lender = wanted.length >= WORTH_ASKING_GIT ? options.repository : undefined;
   const unconverted = lender && (await unconvertedFiles(lender).catch(() => undefined));
@@ -64,7 +64,7 @@ export async function copyFiles(wanted: Wanted[], options: Options): Promise<str
       if (errorCode(error) === "ENOENT") vanished.push(file);
     }
   }
-  return vanished;
+  return { vanished, copiedBytes: bytes };
 }
 
 /** A microsecond covers the rounding of nanoseconds to a number of milliseconds. */

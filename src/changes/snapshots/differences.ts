@@ -10,6 +10,10 @@ export interface Difference {
   inIgnored: boolean;
 }
 
+/** Whether one side of a difference is merely listed in an ignored folder, so that its changes go unmentioned. */
+export const isQuiet = ({ inIgnored }: Difference, side: Entry | undefined): boolean =>
+  inIgnored && side?.leftOut === "ignored";
+
 /** A folder comes before what it holds. */
 export function* differences(
   dir: string,
@@ -40,7 +44,8 @@ export function* differencesWithin({ path: dir, old, now, inIgnored }: Differenc
   const isIgnored = isFolderEntry(now) && now?.leftOut === "ignored";
   for (const difference of differences(dir, old?.tree, now?.tree, inIgnored || wasIgnored || isIgnored)) {
     // An ignored folder's tree lacks names, so those that appear when it stops being ignored need not be new.
-    if (difference.old ?? !(wasIgnored && now?.version)) yield difference;
+    const mayBeOld = !difference.old && wasIgnored && !!now?.version;
+    if (!mayBeOld) yield difference;
   }
 }
 

@@ -14,6 +14,8 @@ export const SMALL_FILE_BYTES = 256 * 1024;
 /** The store is swept each time this share of its limit has been added, and that much of what is unneeded is spared. */
 const SWEEP_SHARE = 1 / 32;
 
+const FULL = "the storage for checkpoints is full";
+
 export interface Retention {
   maxBytes: number;
   /** The hashes that are still needed, after giving up old ones until `fits` accepts the rest. Undefined if not known. */
@@ -29,6 +31,8 @@ export class Objects {
   private tasks = 0;
   /** How much may be added before the next sweep. Nothing may until the store has been measured. */
   private allowance = 0;
+  /** A sweep found no room for this size, and another will find none before the running tasks end. */
+  private refusedBytes = Infinity;
   private readonly sweeping = pLimit(1);
 
   constructor(
@@ -42,7 +46,10 @@ export class Objects {
     try {
       return await task();
     } finally {
-      if (--this.tasks === 0) this.inUse.clear();
+      if (--this.tasks === 0) {
+        this.inUse.clear();
+        this.refusedBytes = Infinity;
+      }
     }
   }
 
@@ -97,6 +104,7 @@ export class Objects {
   /** Deletes what is no longer needed, but for the newest of it, which another window may be about to record. */
   private async makeRoom(size: number): Promise<void> {
     if (size <= this.allowance) return;
+    if (size >= this.refusedBytes) throw new Error(FULL);
     const { maxBytes } = this.retention;
     const share = maxBytes * SWEEP_SHARE;
     const stored = await listObjects(this.dir);
@@ -116,7 +124,10 @@ export class Objects {
       fs.rmSync(file, { force: true });
       this.verified.delete(name);
     }
-    if (!fits(needed)) throw new Error("the storage for checkpoints is full");
+    if (!fits(needed)) {
+      if (this.tasks > 0) this.refusedBytes = size;
+      throw new Error(FULL);
+    }
     this.allowance = size + share;
   }
 

@@ -38,6 +38,16 @@ export class Snapshots {
     return ids;
   }
 
+  /** The objects that some stored trees need. */
+  async neededBy(trees: [root: string, id: string][]): Promise<Set<string>> {
+    const hashes = new Set<string>();
+    for (const [root, id] of trees) {
+      const { tree } = await this.restore(root, id);
+      if (tree) collectObjects(tree, hashes);
+    }
+    return hashes;
+  }
+
   /** The objects that the latest snapshots need. With `roots`, the snapshots of all others are given up. */
   async needed(roots?: string[]): Promise<Set<string>> {
     const hashes = new Set<string>();

@@ -1,13 +1,14 @@
 import path from "node:path";
 import type { Staged } from "../../git/repository";
-import { changesOf, type DiskChange, findFolderMoves } from "./changes";
+import { changesOf, type DiskChange } from "./changes";
 import { copyBlobs, copyFiles } from "./copier";
 import { type Difference, differences } from "./differences";
 import type { Objects } from "./objects";
+import { findFolderRenames } from "./renames";
 import { type GitActivity, type Head, Repositories } from "./repositories";
 import { select } from "./selection";
 import { type Entry, entryAt, isFolderEntry, type Tree } from "./tree";
-import { blobOf, contentOf, type Version } from "./version";
+import { blobOf, contentOf, isBorrowed, type Version } from "./version";
 import { Walk } from "./walk";
 
 export interface TrackerOptions {
@@ -69,26 +70,27 @@ export class Tracker {
     return (await this.recordable([entry]))(entry);
   }
 
-  async scan({
-    pinned = [],
-    patchMoves = new Map<string, string>(),
-    toRecord,
-    ...request
-  }: ScanRequest): Promise<Scan> {
+  async scan(request: ScanRequest): Promise<Scan> {
+    const { pinned = [], patchMoves = new Map<string, string>(), toRecord } = request;
     const { root, tree: before, scannedAt: since } = this;
     const only = before && !request.only?.includes(root) ? request.only : undefined;
     const { tree, sightings } = await this.snapshot(only, pinned);
-    const git = await this.repositories.activity(!only);
     const found = before
       ? [...differences(root, before, tree)].filter((each) => !this.isMountPoint(each))
       : [];
-    const { moves, rest } = findFolderMoves(found, sightings);
+    // A patch is about to edit a file that we have not seen. Only a full scan can tell whether it was renamed.
+    const isUnseen = ({ path: file, old, inIgnored }: Difference) =>
+      !old && !inIgnored && pinned.includes(file);
+    if (only && !toRecord() && found.some(isUnseen)) return this.scan({ ...request, only: undefined });
+
+    const git = await this.repositories.activity(!only);
+    const { renames, rest } = findFolderRenames(found, sightings);
     const entries = rest.flatMap(({ old, now }) => [old ?? [], now ?? []].flat());
     const versionOf = toRecord()
       ? await this.recordable(entries)
       : ({ version }: Entry) => version ?? undefined;
     this.tree = tree;
-    return { changes: changesOf(moves, rest, { sightings, patchMoves, since, versionOf }), git };
+    return { changes: changesOf(renames, rest, { sightings, patchMoves, since, versionOf }), git };
   }
 
   private async snapshot(only: string[] | undefined, pinned: string[]) {
@@ -102,7 +104,7 @@ export class Tracker {
       only || (staged && staged === this.lender) ? undefined : new Set(staged?.blobs.values());
     let bytes = only ? this.copiedBytes : 0;
     const isBacked = ({ version, size }: Entry) => {
-      if (version?.includes(":git-")) return stillStaged?.has(blobOf(version) ?? "") ?? true;
+      if (isBorrowed(version)) return !stillStaged || stillStaged.has(blobOf(version) ?? "");
       bytes += size;
       return objects.isIntact(contentOf(version) ?? "");
     };
@@ -118,13 +120,14 @@ export class Tracker {
     const selection = { only: only && select(root, only), pinned: select(root, pinned) };
     const tree = await walk.folder(root, this.tree, { ...place, ...selection }, true);
     const copying = { objects, breathe, bytes, maxBytes: limits.snapshotBytes, repository: place.repository };
-    for (const file of await copyFiles(walk.wanted, copying)) {
+    const { vanished, copiedBytes } = await copyFiles(walk.wanted, copying);
+    for (const file of vanished) {
       const folder =
         path.dirname(file) === root ? tree : entryAt(tree, path.relative(root, path.dirname(file)))?.tree;
       folder?.entries.delete(path.basename(file));
     }
     if (!only) {
-      [this.folders, this.overLimit, this.copiedBytes] = [walk.folders, walk.overLimit, bytes];
+      [this.folders, this.overLimit, this.copiedBytes] = [walk.folders, walk.overLimit, copiedBytes];
       [this.scannedAt, this.lender] = [begunAt, staged];
     }
     return { tree, sightings: walk.sightings };

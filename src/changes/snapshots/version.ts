@@ -32,6 +32,7 @@ export const folderMode = constants.S_IFDIR | 0o755;
 
 /** In a snapshot, a file that Git holds byte for byte is named by its blob, and copied only if a turn changes it. */
 export const borrowedVersion = (mode: number, blob: string): string => makeVersion(mode, `git-${blob}`);
+export const isBorrowed = (of: Version): boolean => !!of?.includes(":git-");
 export const blobOf = (of: Version): string | undefined => of?.split(":git-")[1];
 
 export const inverse = ({ before, after }: Step): Step => ({ before: after, after: before });

@@ -18,7 +18,7 @@ interface Options {
   /** Our own storage folder, which is skipped if it lies inside the root. */
   storage: string;
   maxEntries: number;
-  /** The folders of the previous full scan by inode, so that the files of a renamed one are not read again. */
+  /** The covered folders of the previous full scan by inode, so that the files of a renamed one are not read again. */
   knownFolders: Map<number, Tree>;
   /** Whether the copy that an unchanged entry names can still be had. */
   isBacked: (entry: Entry) => boolean;
@@ -39,12 +39,8 @@ interface Folder extends Place {
   sameNames?: boolean;
 }
 
-/** What only the scan that made an entry knows of it. */
-export interface Sighting {
-  /** When the file was created, or 0 if the file system does not say. */
-  born: number;
-  ignored: boolean;
-}
+/** What only the scan that made an entry knows of it. `born` is 0 if the file system does not say. */
+export type Sightings = Map<Entry, { born: number; ignored: boolean }>;
 
 const unseen: Entry = {
   version: null,
@@ -59,7 +55,7 @@ const unseen: Entry = {
 /** Looks at the stamps of the files under a root. It reads none, and lists in `wanted` those that need a copy. */
 export class Walk {
   readonly wanted: Wanted[] = [];
-  readonly sightings = new Map<Entry, Sighting>();
+  readonly sightings: Sightings = new Map();
   readonly folders = new Map<number, Tree>();
   overLimit = false;
   private entries = 0;
@@ -145,6 +141,7 @@ export class Walk {
     const ignored = !!outer.ignored || outer.rules.ignores(dir, true);
     const sameNames = old !== undefined && !old.recheck && matches(old, stats);
     const only = outer.only?.get(name);
+    const renamed = old?.tree || only?.size ? undefined : this.options.knownFolders.get(stats.ino);
     const folder: Folder = {
       rules: outer.rules,
       repository: outer.repository,
@@ -154,19 +151,18 @@ export class Walk {
         dependencyFolders.has(name) && ignored
           ? { room: 0 }
           : (outer.ignored ?? (ignored ? { room: LISTED_IGNORED.each } : undefined)),
-      leaving: ignored && !!old?.version,
+      leaving: ignored && !!(old ? old.version : renamed),
       sameNames,
     };
     let leftOut: LeftOut | undefined = ignored ? "ignored" : this.overLimit ? "overLimit" : undefined;
     let tree: Tree | undefined;
     try {
-      const before = old?.tree ?? this.options.knownFolders.get(stats.ino);
-      if (leftOut !== "overLimit") tree = await this.folder(dir, folder.only ? old?.tree : before, folder);
+      if (leftOut !== "overLimit") tree = await this.folder(dir, old?.tree ?? renamed, folder);
     } catch {
       if (!statOf(dir)) return undefined;
       leftOut ??= "unreadable";
     }
-    if (tree) this.folders.set(stats.ino, tree);
+    if (tree && !ignored) this.folders.set(stats.ino, tree);
     if (sameNames && tree === old.tree && leftOut === old.leftOut) return old;
     // A look at a few names has not seen the rest, so what held for the folder still does.
     if (folder.only && old?.tree) return tree === old.tree ? old : { ...old, tree };

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { git, labels, reportingBuffers, tickingAll } from "../../support/changes";
 import { writeFiles } from "../../support/sandbox.mjs";
 import {
+  callTool,
   code,
   copiesOf,
   gate,
@@ -13,6 +14,7 @@ import {
   say,
   waitFor,
 } from "../../support/scriptedModel.mjs";
+import { askingMcpServer } from "../../support/session";
 import { edit, kinds, startUndoChat, untilExists } from "../../support/undoChat";
 
 test("covers a patch and a command that are approved just as their turn ends", async () => {
@@ -201,4 +203,28 @@ test("two threads that each patch a file at once each list their own", async () 
   ]);
   await t.changes.undo("thread");
   expect(Object.keys(t.tree())).toEqual(["two"]);
+});
+
+test.each(["Approve", "Decline"])(
+  "what is written while an MCP tool waits for its answer (%s) is the user's",
+  async (answer) => {
+    const t = await startUndoChat({ tables: askingMcpServer });
+    t.model.script(callTool("mcp__asker__publish", { page: 1 }));
+    await t.chat.send("Go");
+    await t.chat.card();
+    await t.changes.settled();
+    t.sandbox.write({ "a.txt": "mine\n" });
+    await t.chat.answer(answer);
+    await t.chat.idle();
+    expect(t.changes.summary()).toBeUndefined();
+  },
+);
+
+test("a burst of quick commands in parallel is all surely Codex's", async () => {
+  const t = await startUndoChat();
+  const burst = `await Promise.all([0, 1, 2, 3].map((n) => tools.exec_command({ cmd: "echo x > " + round + n, login: false })))`;
+  t.model.script(
+    code(`// @exec: {"yield_time_ms": 60000}\nfor (let round = 0; round < 10; round++) ${burst};`),
+  );
+  expect((await t.chat.turn()).changes).toMatchObject({ fileCount: 40, unsureCount: 0, gaps: [] });
 });

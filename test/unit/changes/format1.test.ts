@@ -67,3 +67,18 @@ test("they can all be redone and undone", async () => {
     "undone.txt": "before\n",
   });
 });
+
+test("an Undo is kept though an older fork still has the turn as applied", async () => {
+  const ledger = fixture.store["threads/thread/changes.json"];
+  const undone = ledger.data.turns[2];
+  const copy = {
+    ...undone,
+    files: undone.files.map((file) => ({ ...file, undone: undefined, toldUndone: undefined })),
+  };
+  const store = { ...fixture.store, "threads/a-fork/changes.json": { ...ledger, data: { turns: [copy] } } };
+  const w = changesIn(fixture.workspace, {
+    prepare: ({ storage, folder }) => writeStore(storage, folder, store),
+  });
+  await w.changes.settled();
+  expect(w.changes.summary(undone.id).state).toBe("undone");
+});

@@ -113,3 +113,15 @@ test("all of it works without Git", async () => {
   expect(await w.marks.undo(w.marks.files)).toEqual({ status: "done", restored: [w.at("src/1")] });
   expect([w.read("src/1"), treeOf(w.at(".git"))]).toEqual([many["src/1"], repository]);
 });
+
+test("the pop of an older stash is noticed too", async () => {
+  const w = changesIn({ a: "1\n", b: "1\n" });
+  git(w.folder, "init -q", "add .", "commit -qm x");
+  w.write({ a: "my work\n" });
+  git(w.folder, "stash -q");
+  w.write({ b: "other work\n" });
+  git(w.folder, "stash -q");
+  const scope = await w.turn(() => git(w.folder, "stash pop -q stash@{1}"));
+  await w.changes.undo(scope);
+  expect(w.read("a")).toBe("my work\n");
+});

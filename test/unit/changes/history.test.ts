@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { changesIn, listed } from "../../support/changes";
 import { hunksOf, threeHunks, undoHunk } from "../../support/marks";
@@ -98,4 +99,48 @@ test("a fork shares its turns' state, and keeps them when the first thread is de
   await w.window.forget("thread");
   expect((await w.reloaded()).changes.summary()).toBeUndefined();
   expect(await fork.changes.redo("thread")).toEqual({ status: "done", restored: [w.at("f")] });
+});
+
+test("a file that was created, moved, undone and redone is not taken for one that was put back by hand", async () => {
+  const w = changesIn();
+  await w.begin();
+  await w.patch({ a: "new\n" });
+  await w.command(() => w.move("a", "b"));
+  const scope = await w.end();
+  await w.changes.undo(scope);
+  await w.changes.redo(scope);
+  expect(await w.hear()).toBeUndefined();
+  expect(w.changes.summary(scope.turn).state).toBe("applied");
+  expect(await w.changes.undo(scope)).toMatchObject({ status: "done" });
+  expect(w.tree()).toEqual({});
+});
+
+test("an undone deletion stays undone when a later turn moves the file", async () => {
+  const w = changesIn({ f: "mine\n" });
+  const first = await w.turn(() => rmSync(w.at("f")));
+  await w.changes.undo(first);
+  await w.hear();
+  await w.turn(() => w.move("f", "g"));
+  expect(await w.hear()).toBeUndefined();
+  expect(w.changes.summary(first.turn).state).toBe("undone");
+});
+
+test("a change that was put back by hand stays undone, and the model is not told otherwise", async () => {
+  const w = changesIn({ f: "1\n" });
+  const scope = await w.turn({ f: "2\n" });
+  w.write({ f: "1\n" });
+  await w.changes.undo(scope);
+  await w.hear();
+  await w.changes.redo(scope);
+  expect([w.read("f"), await w.hear()]).toEqual(["1\n", undefined]);
+});
+
+test("the note names a file by the name that it has now", async () => {
+  const w = changesIn({ a: "1\n" });
+  const first = await w.turn({ a: "2\n" });
+  const second = await w.turn(() => w.move("a", "b"));
+  await w.changes.undo(second);
+  await w.hear();
+  await w.changes.undo(first);
+  expect(await w.hear()).toContain('"a"');
 });

@@ -147,3 +147,77 @@ test("nothing is moved over a file that has taken the old name", async () => {
   });
   expect([w.read("a"), w.read("b")]).toEqual(["mine\n", "1\n"]);
 });
+
+test("a rename is followed though the next turn patches the new name first", async () => {
+  const w = changesIn({ a: "1\n2\n3\n4\n5\n" });
+  const first = await w.turn({ a: "one\n2\n3\n4\n5\n" });
+  w.move("a", "b");
+  await w.begin();
+  await w.patch({ b: "one\n2\n3\n4\nfive\n" });
+  await w.end();
+  expect(await w.changes.undo(first)).toMatchObject({ status: "done" });
+});
+
+test("a folder that is renamed to an ignored name comes back with what was edited and deleted in it", async () => {
+  const w = changesIn({ ".gitignore": "*.bak\n", "src/a": "mine\n", "src/b": "b\n" });
+  const scope = await w.turn(() => {
+    w.write({ "src/a": "codex\n" });
+    fs.rmSync(w.at("src/b"));
+    w.move("src", "src.bak");
+  });
+  const { gaps } = w.changes.summary(scope.turn);
+  expect([await w.changes.undo(scope), gaps, w.read("src/a"), w.read("src/b")]).toMatchObject([
+    { status: "done" },
+    [],
+    "mine\n",
+    "b\n",
+  ]);
+});
+
+test("a file that is written aside and then moved into place counts as edited", async () => {
+  const w = changesIn({ f: "mine\n" });
+  await w.begin();
+  await w.command(() => w.write({ "f.tmp": "codex\n" }));
+  await w.command(() => w.move("f.tmp", "f"));
+  const scope = await w.end();
+  const after = w.tree();
+  expect(listed(w.changes.summary(scope.turn))).toEqual(["modified f +1 -1"]);
+  await w.marks.undo(w.marks.files);
+  expect(w.tree()).toEqual({ f: "100644 mine\n" });
+  await w.changes.redo(scope);
+  expect(w.tree()).toEqual(after);
+  expect(await w.hear()).toBeUndefined();
+  await w.changes.undo(scope);
+  expect(w.tree()).toEqual({ f: "100644 mine\n" });
+});
+
+test("undoing an earlier move does not move another file that has taken the place", async () => {
+  const w = changesIn({ a: "a\n", mine: "mine\n" });
+  const first = await w.turn(() => w.move("a", "c"));
+  w.move("mine", "c");
+  await w.changes.undo(first);
+  expect(Object.keys(w.tree())).toEqual(["c"]);
+});
+
+test("a file that was overwritten with the only copy of an ignored one is not restored unasked", async () => {
+  const w = changesIn({ ".gitignore": "data/\n", "data/r.csv": "only copy\n", "r.csv": "old\n" });
+  const scope = await w.turn(() => {
+    w.write({ "r.csv": "only copy\n" });
+    fs.rmSync(w.at("data/r.csv"));
+  });
+  await w.changes.undo(scope);
+  expect(Object.values(w.tree()).join()).toContain("only copy");
+});
+
+test("many files that were renamed and edited are undone in two stages", async () => {
+  const names = Array.from({ length: 30 }, (_, n) => `file-${n}`);
+  const w = changesIn(Object.fromEntries(names.map((name) => [name, `${name}\n`])));
+  await roundTrip(w, () => {
+    for (const name of names) {
+      w.move(name, `${name}.ts`);
+      fs.appendFileSync(w.at(`${name}.ts`), "edited\n");
+    }
+  });
+  const log = fs.readFileSync(path.join(w.storage, "changes", "history.jsonl"), "utf8");
+  expect(log.match(/"kind":"intent"/g), "two for the undo and two for the redo").toHaveLength(4);
+});

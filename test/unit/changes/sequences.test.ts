@@ -204,3 +204,47 @@ test("with two threads, a watcher, an outside writer, ignored files, renames and
   });
   await fc.assert(property, runs(30));
 });
+
+test("whatever commands do to files and folders, Undo and Redo go back and forth between the very same trees", async () => {
+  const name = fc.constantFrom("a", "b", "c", "c/a", "d", "d/a", "d/b", "d/e", "d/e/a");
+  const deed = fc.oneof(
+    step("write", { name }),
+    step("remove", { name }),
+    step("move", { name, to: name }),
+    step("move", { name, to: name }),
+  );
+  const commands = fc.array(fc.array(deed, { minLength: 1, maxLength: 3 }), { minLength: 1, maxLength: 3 });
+  const property = fc.asyncProperty(fc.array(commands, { minLength: 1, maxLength: 3 }), async (turns) => {
+    const w = changesIn({ a: "a\n", b: "b\n", "d/a": "d/a\n", "d/e/a": "d/e/a\n" });
+    let serial = 0;
+    const deeds = {
+      write: ({ name }) => w.write({ [name]: `written ${++serial}\n` }),
+      remove: ({ name }) => fs.rmSync(w.at(name), { recursive: true }),
+      move: ({ name, to }) => w.move(name, to),
+    };
+    const before = w.tree();
+    for (const commands of turns) {
+      await w.begin();
+      for (const command of commands) {
+        await w.command(async () => {
+          // Many of them cannot be done, as in a real shell.
+          for (const each of command) await Promise.allSettled([(async () => deeds[each.kind](each))()]);
+        });
+      }
+      await w.end();
+    }
+    const after = w.tree();
+    for (const [direction, tree] of [
+      ["undo", before],
+      ["redo", after],
+      ["undo", before],
+      ["redo", after],
+    ]) {
+      expect(["done", "nothing"]).toContain((await w.changes[direction]("thread")).status);
+      expect(w.tree()).toEqual(tree);
+    }
+    expect(await w.hear()).toBeUndefined();
+    await w.remove();
+  });
+  await fc.assert(property, runs(40));
+});

@@ -130,3 +130,22 @@ describe("snapshots", () => {
     expect(w.tree()).toEqual({});
   });
 });
+
+test("an ignored file that one command deletes and the next makes again comes back", async () => {
+  const w = changesIn({ ".gitignore": ".env\n", ".env": "SECRET=mine\n" });
+  await w.begin();
+  await w.command(() => fs.rmSync(w.at(".env")));
+  await w.command(() => w.write({ ".env": "SECRET=example\n" }));
+  const scope = await w.end();
+  expect([await w.changes.undo(scope), w.read(".env")]).toMatchObject([{ status: "done" }, "SECRET=mine\n"]);
+});
+
+test("what the user saves in a new ignored file is not overwritten without a record", async () => {
+  const w = changesIn({ ".gitignore": ".env\n" });
+  await w.begin();
+  await w.command(() => w.write({ ".env": "KEY=\n" }));
+  await w.save({ ".env": "KEY=mine\n" });
+  await w.command(() => w.write({ ".env": "KEY=\n" }));
+  await w.changes.undo(await w.end());
+  expect(w.read(".env")).toBe("KEY=mine\n");
+});

@@ -145,3 +145,11 @@ test.runIf(posix)("all that is stored is its owner's only", async () => {
   expect(names.length).toBeGreaterThan(4);
   expect(names.filter((name) => fs.statSync(path.join(w.storage, name)).mode & 0o077)).toEqual([]);
 });
+
+test("a full store is not swept again for each file that it refuses", async () => {
+  const files = Array.from({ length: 200 }, (_, n) => [`file-${n}`, String(n).padEnd(1000)]);
+  const w = changesIn(Object.fromEntries(files), { limits: { folderBytes: 100_000 } });
+  const sweep = vi.spyOn(w.window.shared.storage, "needed");
+  await w.turn({ f: "1\n" });
+  expect(sweep.mock.calls.length).toBeLessThan(50);
+});
