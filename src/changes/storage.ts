@@ -16,6 +16,8 @@ export const defaultLimits = {
   /** The most names that the snapshot of one root may hold, and the most bytes of copies. */
   entries: 500_000,
   snapshotBytes: GIGABYTE,
+  /** From this many tracked files on, Git helps a scan. */
+  unassistedFiles: 5000,
   /** All copies of one workspace folder, and those of all other folders together. */
   folderBytes: 2 * GIGABYTE,
   otherFoldersBytes: 4 * GIGABYTE,

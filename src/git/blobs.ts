@@ -13,35 +13,39 @@ export interface IndexStamp {
 /** Files with these attributes can differ from their blobs and still have the same size. */
 const FILTERS = new Set(["filter", "ident", "working-tree-encoding"]);
 const ENTRY =
-  /100\d{3} (\w+) 0\t([^\0]+)\0 +ctime: (\d+):(\d+)\s+mtime: (\d+):(\d+)\s[^\0]*?size: (\d+)\s+flags: 0\n/g;
+  /(\d+) (\w+) \d\t[^\0]+\0 +ctime: (\d+):(\d+)\s+mtime: (\d+):(\d+)\s[^\0]*?size: (\d+)\s+flags: (\w+)\n/g;
 
 const milliseconds = (seconds = "", nanoseconds = "") => Number(seconds) * 1e3 + Number(nanoseconds) / 1e6;
 
 /**
- * The files that equal their staged blobs byte for byte if they still have these stamps, by relative path.
+ * By position in the index: the stamp with which a file equals its staged blob byte for byte, if there is one.
  * `git status` cannot say: it runs filters, and counts a file with other line endings as unchanged.
  */
-export async function unconvertedFiles({
+export async function exactStamps({
   git,
   staged,
   indexFile,
-}: Repository): Promise<Map<string, IndexStamp>> {
+}: Repository): Promise<(IndexStamp | undefined)[]> {
   const writtenAt = statOf(indexFile)?.mtimeMs ?? 0;
   const [listing, filtered, sizes] = await Promise.all([
     git.run("ls-files", "-z", "--stage", "--debug"),
-    filteredFiles(git, [...staged.blobs.keys()]),
-    blobSizes(git, [...staged.blobs.values()]),
+    filteredFiles(git, staged.paths),
+    blobSizes(git, staged.blobs),
   ]);
-  const files = new Map<string, IndexStamp>();
-  for (const [, id = "", file = "", ...numbers] of listing.matchAll(ENTRY)) {
-    const [ctime, mtime] = [milliseconds(numbers[0], numbers[1]), milliseconds(numbers[2], numbers[3])];
-    const size = Number(numbers[4]);
+  return Array.from(listing.matchAll(ENTRY), (row, at) => {
+    const stamp = {
+      ctime: milliseconds(row[3], row[4]),
+      mtime: milliseconds(row[5], row[6]),
+      size: Number(row[7]),
+    };
+    const isPlain =
+      row[1]?.startsWith("100") &&
+      row[8] === "0" &&
+      !(filtered.size > 0 && filtered.has(staged.paths[at] ?? ""));
     // A file written in the same tick as the index may have changed since. Other line endings give another size.
-    if (mtime < writtenAt && sizes.get(id) === size && staged.blobs.get(file) === id && !filtered.has(file)) {
-      files.set(file, { size, mtime, ctime });
-    }
-  }
-  return files;
+    const isExact = row[2] === staged.blobs[at] && stamp.mtime < writtenAt && stamp.size === sizes[at];
+    return isPlain && isExact ? stamp : undefined;
+  });
 }
 
 async function filteredFiles(git: Git, files: string[]): Promise<Set<string>> {
@@ -53,10 +57,9 @@ async function filteredFiles(git: Git, files: string[]): Promise<Set<string>> {
   return filtered;
 }
 
-async function blobSizes(git: Git, ids: string[]): Promise<Map<string, number>> {
+async function blobSizes(git: Git, ids: string[]): Promise<number[]> {
   const output = await git.bytes(catFile("--batch-check=%(objectsize)"), ids.join("\n") + "\n");
-  const sizes = output.toString().split("\n");
-  return new Map(ids.map((id, at) => [id, Number(sizes[at])]));
+  return output.toString().split("\n").map(Number);
 }
 
 /** The contents of blobs by id, without those that are gone or damaged. */

@@ -4,39 +4,7 @@ import path from "node:path";
 import { isRecent, statOf, textOf } from "../base/files";
 import { Git } from "./git";
 import { resolve } from "./refs";
-
-/** What is staged under one folder. Paths are relative to it, with forward slashes. */
-export class Staged {
-  /** The id of each tracked file's blob. */
-  readonly blobs = new Map<string, string>();
-  /** The tracked names in each folder, those of folders too. Only ignored folders are asked about, so it is built late. */
-  private readonly names = new Map<string, string[]>();
-
-  constructor(
-    readonly digest = "",
-    listing = "",
-  ) {
-    for (const row of listing.split("\0").slice(0, -1)) {
-      const tab = row.indexOf("\t");
-      this.blobs.set(row.slice(tab + 1), row.slice("100644 ".length, tab - " 0".length));
-    }
-  }
-
-  namesIn(folder: string): string[] {
-    if (this.names.size === 0) for (const file of this.blobs.keys()) this.addName(file);
-    return this.names.get(folder) ?? [];
-  }
-
-  private addName(file: string): void {
-    const slash = file.lastIndexOf("/");
-    const folder = file.slice(0, Math.max(slash, 0));
-    if (!this.names.has(folder)) {
-      this.names.set(folder, []);
-      if (slash >= 0) this.addName(folder);
-    }
-    this.names.get(folder)?.push(file.slice(slash + 1));
-  }
-}
+import { Staged } from "./staged";
 
 /** What Git says about one folder of a repository. It only reads, and none of its commands runs a filter. */
 export class Repository {
@@ -63,6 +31,11 @@ export class Repository {
     return path.join(this.gitDir, "index");
   }
 
+  /** Differs whenever the index is written. Undefined while that could still go unnoticed. */
+  get indexStamp(): string | undefined {
+    return stampOf([this.indexFile]);
+  }
+
   /** The ignore rules that lie outside the working tree, weakest first. */
   get excludes(): string {
     return [this.globalExcludes, path.join(this.commonDir, "info", "exclude")].map(textOf).join("\n");
@@ -77,7 +50,7 @@ export class Repository {
     const before = this.state;
     try {
       const old = this.stamps;
-      const { refs, index } = (this.stamps = { refs: stampOf(folders), index: stampOf([this.indexFile]) });
+      const { refs, index } = (this.stamps = { refs: stampOf(folders), index: this.indexStamp });
       await Promise.all([
         (!refs || refs !== old.refs) && this.readRefs(),
         (!index || index !== old.index) && this.readIndex(),
@@ -109,7 +82,7 @@ export class Repository {
   }
 
   private async readIndex(): Promise<void> {
-    const listing = await this.git.bytes(["ls-files", "-z", "--stage"]);
+    const listing = await this.git.bytes(["ls-files", "-z", "-v", "--stage"]);
     const digest = createHash("sha256").update(listing).digest("hex");
     if (digest !== this.staged.digest) this.staged = new Staged(digest, listing.toString());
   }

@@ -44,8 +44,9 @@ export class Approvals {
 
   asked(request: ServerRequest): void {
     // A command that asks to use the network is running already, and goes on.
-    if (request.method === "item/commandExecution/requestApproval" && request.params.networkApprovalContext)
+    if (request.method === "item/commandExecution/requestApproval" && request.params.networkApprovalContext) {
       return;
+    }
     const call = this.callOf(request);
     if (!call) return;
     call.awaitsApproval = true;
@@ -73,8 +74,9 @@ export class Approvals {
   }
 
   completed(call: Call, item: Item): void {
-    if (call.awaitsApproval && hasRun(item))
+    if (call.awaitsApproval && hasRun(item)) {
       [call.writing, call.doubt, call.reach] = [true, ANSWERED_ELSEWHERE, "anywhere"];
+    }
   }
 
   turnEnded(): void {
@@ -88,8 +90,9 @@ export class Approvals {
 
   private callOf({ method, params }: ServerRequest): Call | undefined {
     const { runs } = this.needs;
-    if (method !== "mcpServer/elicitation/request")
+    if (method !== "mcpServer/elicitation/request") {
       return "itemId" in params ? runs.find(params.itemId) : undefined;
+    }
     // The approval of an MCP tool names no item.
     if (!toolApproval.safeParse(params._meta).success) return undefined;
     return runs.all.findLast(

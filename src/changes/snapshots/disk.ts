@@ -5,7 +5,7 @@ import { statOf } from "../../base/files";
 import { realPath } from "../../base/paths";
 import { whenFree } from "../../base/whenFree";
 import { type Objects, SMALL_FILE_BYTES } from "./objects";
-import { hashOf, isFolder, isLink, makeVersion, modeOf, type Version } from "./version";
+import { hashOf, isFile, isFolder, isLink, makeVersion, modeOf, type Version } from "./version";
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 export const MAX_TRACKED_BYTES = 100 * 1024 * 1024;
@@ -21,11 +21,11 @@ export function isTooLargeToCopy(file: string): boolean {
 }
 
 /** The bytes of a file, or the target of a link. */
-export async function contentAt(file: string, stats: fs.Stats): Promise<Buffer> {
-  if (stats.isSymbolicLink()) return fs.readlinkSync(file, "buffer");
-  if (!stats.isFile()) throw new Error("it is not a regular file");
-  if (stats.size > MAX_TRACKED_BYTES) throw new Error("it is too large to copy");
-  return stats.size > SMALL_FILE_BYTES ? readFile(file) : fs.readFileSync(file);
+export async function contentAt(file: string, mode: number, size: number): Promise<Buffer> {
+  if (isLink(makeVersion(mode))) return fs.readlinkSync(file, "buffer");
+  if (!isFile(makeVersion(mode))) throw new Error("it is not a regular file");
+  if (size > MAX_TRACKED_BYTES) throw new Error("it is too large to copy");
+  return size > SMALL_FILE_BYTES ? readFile(file) : fs.readFileSync(file);
 }
 
 /** A link's permissions mean nothing, and differ between systems. */
@@ -44,7 +44,7 @@ export async function readVersion(objects: Objects, file: string): Promise<Versi
   if (!stats) return null;
   return makeVersion(
     modeAt(stats),
-    stats.isDirectory() ? "" : await objects.put(await contentAt(file, stats)),
+    stats.isDirectory() ? "" : await objects.put(await contentAt(file, stats.mode, stats.size)),
   );
 }
 

@@ -1,12 +1,14 @@
 import path from "node:path";
-import type { Staged } from "../../git/repository";
+import { exactStamps } from "../../git/blobs";
+import type { Staged } from "../../git/staged";
 import { changesOf, type DiskChange } from "./changes";
-import { copyBlobs, copyFiles } from "./copier";
+import { copyBlobs, copyFiles, WORTH_ASKING_GIT } from "./copier";
 import { type Difference, differences } from "./differences";
 import type { Objects } from "./objects";
 import { findFolderRenames } from "./renames";
 import { type GitActivity, type Head, Repositories } from "./repositories";
 import { select } from "./selection";
+import { Shortcuts } from "./shortcuts";
 import { type Entry, entryAt, isFolderEntry, type Tree } from "./tree";
 import { blobOf, contentOf, isBorrowed, type Version } from "./version";
 import { Walk } from "./walk";
@@ -15,7 +17,7 @@ export interface TrackerOptions {
   objects: Objects;
   /** Our own storage folder, which is skipped if it lies inside the root. */
   storage: string;
-  limits: { entries: number; snapshotBytes: number };
+  limits: { entries: number; snapshotBytes: number; unassistedFiles: number };
   /** Awaited now and then, so that a scan leaves time for other work. */
   breathe: () => Promise<void>;
 }
@@ -41,6 +43,7 @@ export class Tracker {
   /** The root has more entries than a snapshot may. */
   overLimit = false;
   private readonly repositories: Repositories;
+  private readonly shortcuts: Shortcuts;
   private folders = new Map<number, Tree>();
   private copiedBytes = 0;
   /** When the latest full scan began. */
@@ -55,6 +58,7 @@ export class Tracker {
     public tree?: Tree,
   ) {
     this.repositories = new Repositories(root);
+    this.shortcuts = new Shortcuts(root, options.limits.unassistedFiles);
   }
 
   /** Where the root's HEAD was at the latest scan. */
@@ -94,14 +98,19 @@ export class Tracker {
   }
 
   private async snapshot(only: string[] | undefined, pinned: string[]) {
-    const { root, repositories } = this;
+    const { root, repositories, shortcuts } = this;
     const { objects, storage, limits, breathe } = this.options;
     const begunAt = Date.now();
     const place = await repositories.atRoot();
-    const staged = place.repository?.staged;
+    const { repository } = place;
+    const staged = repository?.staged;
     // Git may drop a blob that is no longer staged, so such a file gets a copy of its own.
     const stillStaged =
-      only || (staged && staged === this.lender) ? undefined : new Set(staged?.blobs.values());
+      only || !this.tree || (staged && staged === this.lender) ? undefined : new Set(staged?.blobs);
+    const ask = async () => (repository ? exactStamps(repository).catch(() => []) : []);
+    // A first snapshot is sure to need the stamps, so Git lists them while we walk.
+    const askedAhead = !this.tree && (staged?.paths.length ?? 0) >= WORTH_ASKING_GIT ? ask() : undefined;
+    if (!only) await shortcuts.begin(repository);
     let bytes = only ? this.copiedBytes : 0;
     const isBacked = ({ version, size }: Entry) => {
       if (isBorrowed(version)) return !stillStaged || stillStaged.has(blobOf(version) ?? "");
@@ -111,6 +120,8 @@ export class Tracker {
 
     const walk = new Walk({
       repositories,
+      shortcuts,
+      compares: !!this.tree,
       storage,
       isBacked,
       breathe,
@@ -119,7 +130,13 @@ export class Tracker {
     });
     const selection = { only: only && select(root, only), pinned: select(root, pinned) };
     const tree = await walk.folder(root, this.tree, { ...place, ...selection }, true);
-    const copying = { objects, breathe, bytes, maxBytes: limits.snapshotBytes, repository: place.repository };
+    const copying = {
+      objects,
+      breathe,
+      bytes,
+      maxBytes: limits.snapshotBytes,
+      stamps: () => askedAhead ?? ask(),
+    };
     const { vanished, copiedBytes } = await copyFiles(walk.wanted, copying);
     for (const file of vanished) {
       const folder =
@@ -127,6 +144,7 @@ export class Tracker {
       folder?.entries.delete(path.basename(file));
     }
     if (!only) {
+      shortcuts.learn(repository, walk.listed, begunAt);
       [this.folders, this.overLimit, this.copiedBytes] = [walk.folders, walk.overLimit, copiedBytes];
       [this.scannedAt, this.lender] = [begunAt, staged];
     }

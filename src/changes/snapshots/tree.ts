@@ -1,27 +1,56 @@
 import path from "node:path";
 import * as z from "zod";
 import type { Objects } from "./objects";
-import { blobOf, contentOf, version } from "./version";
+import { contentOf, isBorrowed, type Version, version } from "./version";
 import { yieldIfDue } from "./yieldIfDue";
 
-const storedEntry = z.object({
-  /** Null for what is left out. */
-  version,
+const remarks = z.object({
   leftOut: z.enum(["ignored", "large", "unreadable", "overLimit"]).optional(),
-  /** -1 for a folder. */
-  size: z.number(),
-  mtime: z.number(),
-  ctime: z.number(),
-  inode: z.number(),
   /** Set if the size and times cannot prove the file unchanged, so that the next scan reads it again. */
   recheck: z.boolean().optional(),
 });
-const storedTree = z.array(z.tuple([z.string(), storedEntry, z.string().nullable()]));
 
-export type Entry = z.infer<typeof storedEntry> & {
+export interface Entry extends z.infer<typeof remarks> {
+  /** Null for what is left out. */
+  version: Version;
+  /** -1 for a folder. */
+  size: number;
+  mtime: number;
+  ctime: number;
+  inode: number;
   /** An ignored folder's tree may lack names, and has copies only of files that are tracked or being patched. */
   tree?: Tree | undefined;
-};
+}
+
+const [text, number] = [z.string(), z.number()];
+const row = z
+  .tuple([
+    text,
+    version,
+    number,
+    number,
+    number,
+    number,
+    remarks.extend({ listing: text.optional() }).optional(),
+  ])
+  .transform(([name, version, size, mtime, ctime, inode, more]) => ({
+    name,
+    version,
+    size,
+    mtime,
+    ctime,
+    inode,
+    ...more,
+  }));
+const format1Row = z
+  .tuple([
+    text,
+    remarks.extend({ version, size: number, mtime: number, ctime: number, inode: number }),
+    text.nullable(),
+  ])
+  .transform(([name, entry, listing]) => ({ name, ...entry, listing }));
+const listing = z.array(z.union([row, format1Row]));
+
 export type LeftOut = NonNullable<Entry["leftOut"]>;
 
 /** One folder at one moment. It never changes once its scan has ended, and scans share every subtree that is the same. */
@@ -49,19 +78,20 @@ export async function saveTree(objects: Objects, tree: Tree): Promise<string> {
   if (tree.id) return tree.id;
   await yieldIfDue();
   const rows = [];
-  for (const [name, entry] of tree.entries) {
-    rows.push(
-      entry.tree
-        ? [name, { ...entry, tree: undefined }, await saveTree(objects, entry.tree)]
-        : [name, entry, null],
-    );
+  for (const [name, { version, size, mtime, ctime, inode, leftOut, recheck, tree: child }] of tree.entries) {
+    const row: unknown[] = [name, version, size, mtime, ctime, inode];
+    if (leftOut || recheck || child)
+      {row.push({ leftOut, recheck, listing: child && (await saveTree(objects, child)) });}
+    rows.push(row);
   }
   return (tree.id = await objects.put(Buffer.from(JSON.stringify(rows))));
 }
 
 export async function loadTree(objects: Objects, id: string): Promise<Tree> {
   const entries = new Map<string, Entry>();
-  for (const [name, entry, child] of storedTree.parse(JSON.parse((await objects.get(id)).toString()))) {
+  for (const { name, listing: child, ...entry } of listing.parse(
+    JSON.parse((await objects.get(id)).toString()),
+  )) {
     entries.set(name, child ? { ...entry, tree: await loadTree(objects, child) } : entry);
   }
   return { entries, id };
@@ -71,7 +101,7 @@ export async function loadTree(objects: Objects, id: string): Promise<Tree> {
 export function collectObjects(tree: Tree, hashes: Set<string>): void {
   if (tree.id) hashes.add(tree.id);
   for (const { version, tree: child } of tree.entries.values()) {
-    const hash = !blobOf(version) && contentOf(version);
+    const hash = !isBorrowed(version) && contentOf(version);
     if (hash) hashes.add(hash);
     if (child) collectObjects(child, hashes);
   }

@@ -1,11 +1,13 @@
 import { readdirSync, type Stats } from "node:fs";
 import path from "node:path";
 import { isRecent, statOf } from "../../base/files";
+import type { Staged } from "../../git/staged";
 import type { Wanted } from "./copier";
-import { MAX_FILE_BYTES, MAX_IGNORED_BYTES, MAX_TRACKED_BYTES } from "./disk";
+import { MAX_FILE_BYTES, MAX_IGNORED_BYTES, MAX_TRACKED_BYTES, modeAt } from "./disk";
 import { type Place, relativeTo, type Repositories } from "./repositories";
 import { dependencyFolders, skippedNames } from "./rules";
 import type { Selection } from "./selection";
+import type { Shortcuts } from "./shortcuts";
 import { type Entry, isFolderEntry, type LeftOut, type Tree } from "./tree";
 import { makeVersion } from "./version";
 import { isDue } from "./yieldIfDue";
@@ -15,6 +17,9 @@ const LISTED_IGNORED = { each: 5000, all: 50_000 };
 
 interface Options {
   repositories: Repositories;
+  shortcuts: Shortcuts;
+  /** There is an earlier snapshot to compare with. */
+  compares: boolean;
   /** Our own storage folder, which is skipped if it lies inside the root. */
   storage: string;
   maxEntries: number;
@@ -35,6 +40,7 @@ interface Folder extends Place {
   ignored?: { room: number } | undefined;
   /** It has only just become ignored. Its files are copied one last time, so that this turn's edits can be undone. */
   leaving?: boolean;
+  tracked?: ReturnType<Staged["in"]>;
   /** No name in it has come or gone. */
   sameNames?: boolean;
 }
@@ -57,6 +63,8 @@ export class Walk {
   readonly wanted: Wanted[] = [];
   readonly sightings: Sightings = new Map();
   readonly folders = new Map<number, Tree>();
+  /** The folders whose every name was looked at. Those of no use to `shortcuts` have no tree here. */
+  readonly listed = new Map<string, Tree | undefined>();
   overLimit = false;
   private entries = 0;
   private ignoredRoom = LISTED_IGNORED.all;
@@ -64,11 +72,18 @@ export class Walk {
   constructor(private readonly options: Options) {}
 
   async folder(dir: string, old: Tree | undefined, outer: Folder, isRoot = false): Promise<Tree> {
-    const names = this.namesIn(dir, old, outer);
-    const has = (name: string) => (outer.only ? !!statOf(path.join(dir, name)) : names.includes(name));
-    const nested = !isRoot && !outer.ignored && has(".git") && (await this.options.repositories.at(dir));
+    const { repositories, shortcuts } = this.options;
+    const mayCut =
+      old && outer.sameNames && !outer.only && !outer.ignored && outer.repository === repositories.outermost;
+    const few = mayCut ? shortcuts.namesIn(dir) : undefined;
+    const names = few ?? this.namesIn(dir, old, outer);
+    const has = (name: string) =>
+      few ? !!old?.entries.has(name) : outer.only ? !!statOf(path.join(dir, name)) : names.includes(name);
+    const nested = !isRoot && !outer.ignored && has(".git") && (await repositories.at(dir));
     const folder = { ...outer, ...nested };
+    folder.tracked = trackedIn(dir, folder);
     if (!folder.ignored && has(".gitignore")) folder.rules = folder.rules.within(dir);
+    if (few && old) this.entries += old.entries.size - few.length;
 
     const prefix = path.join(dir, path.sep);
     const changed = new Map<string, Entry | undefined>();
@@ -88,15 +103,21 @@ export class Walk {
       }
       if (entry !== before) changed.set(name, entry);
     }
-    if (old && !folder.only && known < old.entries.size) {
+    if (old && !few && !folder.only && known < old.entries.size) {
       const present = new Set(names);
       for (const name of old.entries.keys()) if (!present.has(name)) changed.set(name, undefined);
     }
-    return old && changed.size === 0 ? old : withChanges(old, changed);
+    const tree = old && changed.size === 0 ? old : withChanges(old, changed);
+    if (!few)
+      {this.listed.set(
+        dir,
+        folder.repository === repositories.outermost && !folder.ignored ? tree : undefined,
+      );}
+    return tree;
   }
 
   private namesIn(dir: string, old: Tree | undefined, folder: Folder): string[] {
-    const { only, ignored, pinned, repository, leaving, sameNames } = folder;
+    const { only, ignored, pinned, leaving, sameNames } = folder;
     if (only) return [...only.keys()];
     if (!ignored || leaving) return readdirSync(dir);
 
@@ -106,15 +127,15 @@ export class Walk {
     const listed = all.slice(0, room);
     ignored.room -= listed.length;
     this.ignoredRoom -= listed.length;
-    const tracked = repository?.staged.namesIn(relativeTo(repository, dir)) ?? [];
+    const tracked = trackedIn(dir, folder)?.keys() ?? [];
     const copied = known.filter(([, entry]) => holdsCopy(entry)).map(([name]) => name);
     return [...new Set([...listed, ...tracked, ...copied, ...(pinned?.keys() ?? [])])];
   }
 
   private entry(file: string, name: string, old: Entry | undefined, folder: Folder) {
     const pinned = !!folder.pinned?.has(name);
-    const listedOnly =
-      !!folder.ignored && !pinned && !(folder.leaving && old?.version) && !isTracked(file, folder);
+    const staged = folder.tracked?.get(name);
+    const listedOnly = !!folder.ignored && !pinned && !(folder.leaving && old?.version) && !staged;
     if (listedOnly && folder.sameNames && old?.leftOut && !isFolderEntry(old)) return old;
 
     const stats = statOf(file);
@@ -127,19 +148,26 @@ export class Walk {
     // A patch's files are always read, since a copy may have been damaged without a trace.
     if (unchanged && !pinned && !listedOnly && !old.leftOut && this.options.isBacked(old)) return old;
 
-    const tracked = isTracked(file, folder);
-    const ignored = !tracked && (!!folder.ignored || folder.rules.ignores(file, false));
-    const leftOut = listedOnly ? "ignored" : sizeLimit(stats, tracked, ignored && !pinned);
+    const ignored = !staged && (!!folder.ignored || folder.rules.ignores(file, false));
+    const leftOut = listedOnly ? "ignored" : sizeLimit(stats, !!staged, ignored && !pinned);
     if (unchanged && old.leftOut && old.leftOut === (leftOut ?? (!pinned && "overLimit"))) return old;
     const entry = this.describe(stats, ignored, leftOut);
-    if (!leftOut) this.wanted.push({ file, stats, entry, urgent: pinned || !!old?.version });
+    const isLent = folder.repository === this.options.repositories.outermost;
+    if (!leftOut)
+      {this.wanted.push({
+        file,
+        mode: modeAt(stats),
+        entry,
+        staged: isLent ? staged : undefined,
+        urgent: pinned || !!old?.version,
+      });}
     return entry;
   }
 
   private async subfolder(dir: string, name: string, stats: Stats, old: Entry | undefined, outer: Folder) {
     if (dir === this.options.storage) return undefined;
     const ignored = !!outer.ignored || outer.rules.ignores(dir, true);
-    const sameNames = old !== undefined && !old.recheck && matches(old, stats);
+    const sameStamps = old !== undefined && !old.recheck && matches(old, stats);
     const only = outer.only?.get(name);
     const renamed = old?.tree || only?.size ? undefined : this.options.knownFolders.get(stats.ino);
     const folder: Folder = {
@@ -152,7 +180,8 @@ export class Walk {
           ? { room: 0 }
           : (outer.ignored ?? (ignored ? { room: LISTED_IGNORED.each } : undefined)),
       leaving: ignored && !!(old ? old.version : renamed),
-      sameNames,
+      // On FAT, whose times count in hundredths of a second at best, a folder's may ignore its entries.
+      sameNames: sameStamps && stats.ctimeMs % 10 !== 0,
     };
     let leftOut: LeftOut | undefined = ignored ? "ignored" : this.overLimit ? "overLimit" : undefined;
     let tree: Tree | undefined;
@@ -163,7 +192,7 @@ export class Walk {
       leftOut ??= "unreadable";
     }
     if (tree && !ignored) this.folders.set(stats.ino, tree);
-    if (sameNames && tree === old.tree && leftOut === old.leftOut) return old;
+    if (sameStamps && tree === old.tree && leftOut === old.leftOut) return old;
     // A look at a few names has not seen the rest, so what held for the folder still does.
     if (folder.only && old?.tree) return tree === old.tree ? old : { ...old, tree };
     const entry = this.describe(stats, ignored, leftOut);
@@ -181,22 +210,18 @@ export class Walk {
     };
     if (leftOut) entry.leftOut = leftOut;
     if (isRecent(stats)) entry.recheck = true;
-    this.sightings.set(entry, { born: stats.birthtimeMs, ignored });
+    if (this.options.compares) this.sightings.set(entry, { born: stats.birthtimeMs, ignored });
     return entry;
   }
 }
 
 function withChanges(old: Tree | undefined, changed: Map<string, Entry | undefined>): Tree {
   const entries = new Map(old?.entries);
-  for (const [name, entry] of changed) {
-    if (entry) entries.set(name, entry);
-    else entries.delete(name);
-  }
+  changed.forEach((entry, name) => (entry ? entries.set(name, entry) : entries.delete(name)));
   return { entries };
 }
 
-const isTracked = (file: string, { repository }: Place) =>
-  !!repository?.staged.blobs.has(relativeTo(repository, file));
+const trackedIn = (dir: string, { repository }: Place) => repository?.staged.in(relativeTo(repository, dir));
 
 const holdsCopy = ({ version, tree }: Entry): boolean =>
   version !== null || [...(tree?.entries.values() ?? [])].some(holdsCopy);

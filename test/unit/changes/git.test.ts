@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
 import { bytesIn, changesIn, git, labels, treeOf } from "../../support/changes";
 import { writeFiles } from "../../support/sandbox.mjs";
 
+vi.mock("node:fs", { spy: true });
 afterEach(() => vi.unstubAllEnvs());
 
 const FILE_BYTES = 10_000;
@@ -124,4 +126,45 @@ test("the pop of an older stash is noticed too", async () => {
   const scope = await w.turn(() => git(w.folder, "stash pop -q stash@{1}"));
   await w.changes.undo(scope);
   expect(w.read("a")).toBe("my work\n");
+});
+
+test("with Git's help a scan still sees every kind of change, and runs no filter", async () => {
+  const files = {
+    ...many,
+    ".gitattributes": "*.rot filter=rot\n",
+    "src/a.rot": "abc\n",
+    "src/.gitignore": "out/\n",
+  };
+  const w = changesIn(files, { limits: { unassistedFiles: 1 } });
+  const ran = path.join(w.root, "ran");
+  git(w.folder, "init");
+  execFileSync("git", ["config", "filter.rot.clean", `touch ${ran}; cat`], { cwd: w.folder });
+  commitAll(w.folder);
+  // With a time after the index's, Git would compare this file's content.
+  fs.utimesSync(w.at("src/a.rot"), 4e9, 4e9);
+  git(w.folder, "add .", "update-index --assume-unchanged src/3");
+  fs.rmSync(ran);
+  // Git compares times to the second.
+  await sleep(2100);
+  await w.turn({});
+
+  const looks = vi.mocked(fs.lstatSync).mockClear();
+  const edited = await w.turn(() => {
+    w.write({ "src/1": many["src/1"].replace("x", "y"), "src/3": "assumed\n" });
+    fs.utimesSync(w.at("src/1"), 1000, 1000);
+    fs.chmodSync(w.at("src/2"), 0o600);
+  });
+  expect(looks.mock.calls.filter(([file]) => file === w.at("src/4"))).toEqual([]);
+  const added = await w.turn({ "src/new": "x\n", "src/out/x": "x\n" });
+  const staged = await w.turn(() => {
+    w.write({ "src/5": "staged\n" });
+    git(w.folder, "-c filter.rot.clean= add src/5");
+  });
+  const [first, second, third] = [edited, added, staged].map(({ turn }) => w.changes.summary(turn));
+  expect([first.files, second.files, third.unsure].map(labels)).toEqual([
+    ["src/1", "src/2", "src/3"],
+    ["src/new"],
+    ["src/5"],
+  ]);
+  expect(fs.existsSync(ran)).toBe(false);
 });
