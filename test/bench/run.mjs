@@ -1,6 +1,7 @@
 import { availableParallelism, cpus, loadavg, release, totalmem, type } from "node:os";
 import { readJson } from "../../scripts/lib/project.mjs";
 import { printTable } from "./figures.mjs";
+import { checkpoints, watch, writes } from "./measures/checkpoints.mjs";
 import { context } from "./measures/context.mjs";
 import { first } from "./measures/first.mjs";
 import { heap } from "./measures/heap.mjs";
@@ -12,7 +13,20 @@ import { size } from "./measures/size.mjs";
 import { stream } from "./measures/stream.mjs";
 
 /** Each opens a window of its own, and yields the rows of the table. */
-export const measures = { size, first, context, repository, stream, long, mention, heap, idle };
+export const measures = {
+  size,
+  first,
+  context,
+  repository,
+  checkpoints,
+  watch,
+  writes,
+  stream,
+  long,
+  mention,
+  heap,
+  idle,
+};
 
 /** False if a measure broke. A missed target is a result, not a failure: it depends on the machine. */
 export async function runMeasures(names) {

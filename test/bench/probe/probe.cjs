@@ -62,6 +62,16 @@ const questions = {
 
   activate: async () => void (await vscode.extensions.getExtension(OURS).activate()),
 
+  /** How many changes of files the editor reports in two seconds. */
+  async fileEvents() {
+    let count = 0;
+    const watcher = vscode.workspace.createFileSystemWatcher("**/*");
+    watcher.onDidChange(() => count++);
+    await new Promise((resolve) => setTimeout(resolve, 2000));
+    watcher.dispose();
+    return count;
+  },
+
   counts() {
     const { user, system } = process.cpuUsage();
     return { ...counts, pid: process.pid, cpuMs: (user + system) / 1000 };
