@@ -144,10 +144,17 @@ export class Typist {
 
   /** Returns once the extension has stored its whole record of the turn, whatever the window has heard. */
   async endTurn() {
+    await until("the turn to be logged", () => this.#isLoggedAsBusy());
     this.#reply.open(say("Done."));
     this.#reply = undefined;
-    const isOpen = (record) => JSON.parse(record).data.open;
-    await until("the turn to end", () => !this.#stored("globalStorage", /^changes\.json$/).some(isOpen));
+    await until("the turn to end", () => !this.#isLoggedAsBusy());
+  }
+
+  #isLoggedAsBusy() {
+    const [log = ""] = this.#stored("globalStorage", /^history\.jsonl$/);
+    // The first line names the format, and the last is empty or still being written.
+    const lines = log.split("\n").slice(1, -1).filter(Boolean);
+    return lines.flatMap((line) => JSON.parse(line)).findLast(({ kind }) => kind === "window")?.busy;
   }
 
   /** The texts of the files of this name, anywhere below a folder of the editor's own. */
