@@ -69,11 +69,14 @@ export interface Signs {
   otherWindow?: boolean;
   /** The scan before this one failed. */
   missedScan?: boolean;
+  /** The file is ignored, and was already changing before the tools began, as a server's log does. */
+  inUse?: boolean;
 }
 
 const doubts = {
   background: "A command of this turn was still running, but anyone may have made this change.",
   git: "HEAD, the stash or what is staged changed meanwhile, so someone else was at work.",
+  inUse: "It was changing just before too, so another program seems to be writing it.",
   missedScan: "The checkpoint before it could not be taken, so this change may be older.",
   otherThread: "Another thread was writing here at the same time.",
   otherWindow: "Another window was at work here at the same time.",
@@ -100,13 +103,14 @@ export function claimsOn(change: DiskChange, runs: Run[], signs: Signs): Claim[]
     if (run.doubt) return run.doubt;
     if (byThread.size > 1) return doubts.otherThread;
     if (signs.otherWindow) return doubts.otherWindow;
+    if (signs.inUse) return doubts.inUse;
     if (able.some(({ kind }) => kind === "user")) return doubts.terminal;
     return change.predates ? doubts.predates : undefined;
   };
   return [...byThread.values()].map((run) => ({ run, unsure: doubtAbout(run) }));
 }
 
-function canMake(run: Run, change: DiskChange): boolean {
+export function canMake(run: Run, change: DiskChange): boolean {
   if (run.paths || run.kind === "user") return run.paths?.explain(change) ?? true;
   return run.reach !== "nowhere" && run.roots.some((root) => isInside(root, change.path));
 }

@@ -6,6 +6,7 @@ import type { DiskChange } from "../snapshots/changes";
 import type { Scan } from "../snapshots/tracker";
 import type { Storage } from "../storage";
 import { type Claimed, entriesFor, entriesForMoves } from "./entries";
+import { FilesInUse } from "./filesInUse";
 import type { Presence } from "./presence";
 import { claimsOn, type Run, type ToolRun } from "./runs";
 import { scanQueue } from "./scanQueue";
@@ -39,6 +40,7 @@ export class Timeline {
   private disturbed = false;
   /** The roots whose latest scan failed, so that their next reaches back past a boundary. */
   private readonly missed = new Set<string>();
+  private readonly inUse = new FilesInUse();
   private trees: Record<string, string> = {};
   private announced = "";
   private disposed = false;
@@ -65,6 +67,7 @@ export class Timeline {
 
   remove(run: Run): void {
     open.delete(run);
+    this.inUse.ended(run);
   }
 
   /**
@@ -155,6 +158,7 @@ export class Timeline {
     const pinned = patches.flatMap(({ paths }) => paths?.list ?? []);
     const patchMoves = new Map(patches.flatMap(({ moves }) => [...(moves ?? [])]));
     const entries: Entry[][] = [];
+    const found = new Map<string, DiskChange[]>();
     this.scanning = roots;
     await storage.log.refresh();
     for (const root of roots) {
@@ -172,8 +176,9 @@ export class Timeline {
         // A root within this one reports its own files.
         const inner = roots.filter((each) => each !== root && isInside(root, each));
         const changes = scan.changes.filter(({ path }) => !inner.some((each) => isInside(each, path)));
-        const { claimed, others } = await this.attribute({ ...scan, changes }, this.missed.has(root));
+        const { claimed, others } = await this.attribute(root, { ...scan, changes });
         if (!only) this.missed.delete(root);
+        found.set(root, changes);
         buffers.follow(claimed.map(({ path }) => path));
         entries.push(
           entriesForMoves(storage.log.history, others, previous),
@@ -188,7 +193,10 @@ export class Timeline {
       }
     }
     this.scanning = [];
-    if (!only) this.disturbed = false;
+    if (!only) {
+      this.disturbed = false;
+      this.inUse.scanned(found, this.runs);
+    }
     return entries
       .flat()
       .filter(
@@ -197,7 +205,7 @@ export class Timeline {
       );
   }
 
-  private async attribute({ changes, git }: Scan, missedScan: boolean) {
+  private async attribute(root: string, { changes, git }: Scan) {
     const { storage, presence, buffers } = this.needs;
     const [claimed, others, unrecorded]: [Claimed[], DiskChange[], string[]] = [[], [], []];
     if (changes.length === 0) return { claimed, others };
@@ -206,7 +214,12 @@ export class Timeline {
     const { runs } = this;
     const tools = runs.filter(({ kind }) => kind !== "user");
     for (const found of changes) {
-      const signs = { otherWindow, missedScan, git: git.changedAround(found.path) };
+      const signs = {
+        otherWindow,
+        missedScan: this.missed.has(root),
+        inUse: this.inUse.has(root, found.path),
+        git: git.changedAround(found.path),
+      };
       const claims = claimsOn(found, runs, signs).filter(({ run }) => open.get(run) === this);
       const isLogged =
         found.from && runs.some((run) => run.kind === "user" && run.logged && run.paths?.explain(found));

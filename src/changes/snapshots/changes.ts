@@ -13,6 +13,8 @@ export interface DiskChange extends Step {
   from?: string | undefined;
   /** Set where one side was not copied, so that there is no step to record. */
   leftOut?: LeftOut | undefined;
+  /** It exists now, and is ignored. */
+  isIgnored?: boolean;
   /** A new file or folder that is ignored, such as build output. */
   isNewlyIgnored?: boolean;
   /** Its content seems older than the previous scan, and so may have come from a place that no snapshot covers. */
@@ -77,15 +79,10 @@ function changeOf(difference: Difference, { sightings, versionOf }: Evidence): D
   const { path: file, old, now } = difference;
   if (isQuiet(difference, old) || isQuiet(difference, now)) return undefined;
   const [before, after] = [old ? versionOf(old) : null, now ? versionOf(now) : null];
-  const isNewlyIgnored = !old && !!now && !!sightings.get(now)?.ignored;
+  const isIgnored = !!now && !!sightings.get(now)?.ignored;
+  const place = { path: file, isIgnored, isNewlyIgnored: isIgnored && !old };
   if (before !== undefined && after !== undefined) {
-    return before === after ? undefined : { path: file, before, after, isNewlyIgnored };
+    return before === after ? undefined : { ...place, before, after };
   }
-  return {
-    path: file,
-    before: null,
-    after: null,
-    leftOut: old?.leftOut ?? now?.leftOut ?? "unreadable",
-    isNewlyIgnored,
-  };
+  return { ...place, before: null, after: null, leftOut: old?.leftOut ?? now?.leftOut ?? "unreadable" };
 }

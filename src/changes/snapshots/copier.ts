@@ -42,9 +42,9 @@ export async function copyFiles(wanted: Wanted[], options: Options) {
   for (const each of wanted) {
     if (isDue()) await breathe();
     const { mode, entry, staged } = each;
-    if (staged && hasStamp(entry, stamps[staged.position]))
-      {entry.version = borrowedVersion(mode, staged.blob);}
-    else rest.push(each);
+    if (staged && hasStamp(entry, stamps[staged.position])) {
+      entry.version = borrowedVersion(mode, staged.blob);
+    } else rest.push(each);
   }
 
   const vanished: string[] = [];

@@ -80,8 +80,9 @@ export async function saveTree(objects: Objects, tree: Tree): Promise<string> {
   const rows = [];
   for (const [name, { version, size, mtime, ctime, inode, leftOut, recheck, tree: child }] of tree.entries) {
     const row: unknown[] = [name, version, size, mtime, ctime, inode];
-    if (leftOut || recheck || child)
-      {row.push({ leftOut, recheck, listing: child && (await saveTree(objects, child)) });}
+    if (leftOut || recheck || child) {
+      row.push({ leftOut, recheck, listing: child && (await saveTree(objects, child)) });
+    }
     rows.push(row);
   }
   return (tree.id = await objects.put(Buffer.from(JSON.stringify(rows))));

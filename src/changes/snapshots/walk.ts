@@ -108,11 +108,12 @@ export class Walk {
       for (const name of old.entries.keys()) if (!present.has(name)) changed.set(name, undefined);
     }
     const tree = old && changed.size === 0 ? old : withChanges(old, changed);
-    if (!few)
-      {this.listed.set(
+    if (!few) {
+      this.listed.set(
         dir,
         folder.repository === repositories.outermost && !folder.ignored ? tree : undefined,
-      );}
+      );
+    }
     return tree;
   }
 
@@ -153,14 +154,15 @@ export class Walk {
     if (unchanged && old.leftOut && old.leftOut === (leftOut ?? (!pinned && "overLimit"))) return old;
     const entry = this.describe(stats, ignored, leftOut);
     const isLent = folder.repository === this.options.repositories.outermost;
-    if (!leftOut)
-      {this.wanted.push({
+    if (!leftOut) {
+      this.wanted.push({
         file,
         mode: modeAt(stats),
         entry,
         staged: isLent ? staged : undefined,
         urgent: pinned || !!old?.version,
-      });}
+      });
+    }
     return entry;
   }
 

@@ -108,6 +108,31 @@ test("a command that has outlived its turn claims nothing that another thread or
   expect(other.changes.unreviewed).toHaveLength(2);
 });
 
+test.each([
+  ["the user's", async () => {}],
+  [
+    "another thread's",
+    async (other) => {
+      await other.begin();
+      await other.startCommand("serve");
+      await other.end();
+    },
+  ],
+])("the log of %s server is unsure for as long as it keeps changing", async (_, startServer) => {
+  const w = changesIn({ ".gitignore": "*.log\n.env\n", "server.log": "1\n", ".env": "1\n" });
+  await w.turn({ "app.js": "1\n" });
+  await startServer(w.openThread("other"));
+  await w.begin();
+  await w.save({ ".env": "2\n" });
+  w.write({ "server.log": "1\n2\n", "app.js": "2\n" });
+  await w.command(() => w.write({ "server.log": "1\n2\n3\n", "app.js": "3\n", ".env": "3\n" }));
+  const busy = await w.end();
+  expect(split(w.changes.summary(busy.turn))).toEqual({ sure: [".env", "app.js"], unsure: ["server.log"] });
+
+  const quiet = await w.turn({ "server.log": "" });
+  expect(split(w.changes.summary(quiet.turn))).toEqual({ sure: ["server.log"], unsure: [] });
+});
+
 test("of two threads at once, each has its own patches, and what their commands write meanwhile is unsure", async () => {
   const w = changesIn();
   const other = w.openThread("other");
