@@ -10,6 +10,8 @@ export class Liveness {
   /** A request that costs Codex nothing has had no answer from one check to the next. */
   unanswered = false;
   private asked = false;
+  private connection: Connection | undefined;
+  private timer: Disposable | undefined;
 
   constructor(
     private readonly clock: Clock,
@@ -18,17 +20,26 @@ export class Liveness {
   ) {}
 
   watch(connection: Connection): void {
-    let timer: Disposable;
-    const checkLater = () => {
-      timer = this.clock.after(CHECK_INTERVAL_MS, () => {
-        checkLater();
-        if (this.turnRuns()) this.check(connection);
-      });
-    };
-    checkLater();
+    this.connection = connection;
     connection.onClose(() => {
-      timer.dispose();
+      if (this.connection === connection) this.connection = undefined;
+      this.update();
       this.answered();
+    });
+    this.update();
+  }
+
+  /** Call it when a turn may have started or ended. There is a timer only while one runs. */
+  update(): void {
+    if (!this.connection || !this.turnRuns()) {
+      this.timer?.dispose();
+      this.timer = undefined;
+      return;
+    }
+    this.timer ??= this.clock.after(CHECK_INTERVAL_MS, () => {
+      this.timer = undefined;
+      if (this.connection) this.check(this.connection);
+      this.update();
     });
   }
 

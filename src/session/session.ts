@@ -104,6 +104,7 @@ export class Session {
       tasks,
       changed,
     }));
+    this.onChange(() => liveness.update());
     this.router = new Router({ threads, server, checkout, queries: host.queries });
     this.history = new History({
       server,

@@ -139,4 +139,7 @@ test("Codex counts as hung when a cheap request goes unanswered, and never for i
   expect(chat.view.turn.unanswered).toBe(true);
   process.kill(session.server.pid, "SIGCONT");
   await expect.poll(() => chat.view.turn.unanswered).toBe(false);
+
+  await chat.thread.stop();
+  await expect.poll(() => clock.timersDueWithin(CHECK_INTERVAL_MS)).toBe(0);
 });

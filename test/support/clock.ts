@@ -11,6 +11,7 @@ export function testClock() {
       timers.add(timer);
       return { dispose };
     },
+    timersDueWithin: (ms) => [...timers].filter(({ dueAt }) => dueAt <= clock.now() + ms).length,
     /** Fires the timers that are due by then. Those that they set count from the new time. */
     advance(ms) {
       offset += ms;
