@@ -174,8 +174,9 @@ export const watch = inRepository(100_000, async function* ({ model, probe, sand
       await sleep(SPELL_MS);
       return (100 * ((await probe("counts")).cpuMs - cpuMs)) / SPELL_MS;
     });
-    if (!(await probe("fileEvents")))
+    if (!(await probe("fileEvents"))) {
       throw new Error("The editor sees no build, so the figure would mean nothing.");
+    }
     return share;
   }
   const own = spawn("bash", ["-c", BUILD], { cwd: sandbox.workspace, stdio: "ignore" });
