@@ -103,6 +103,15 @@ test.each([
   await editor.doubleClick(button(chat, label));
   await turnsEnded(chat, expected.length);
   expect(inputTexts(model.last, "user").filter((text) => !text.startsWith("<"))).toEqual(expected);
+  expect(await chat.evaluate(() => String(getSelection()))).toBe("");
+});
+
+test("Open Chat focuses the composer, even with text selected in the panel", async () => {
+  await chat.getByRole("heading", { name: /^Work with Codex/ }).dblclick({ position: { x: 60, y: 10 } });
+  expect(await chat.evaluate(() => getSelection().type)).toBe("Range");
+  await page.locator(".part.statusbar").focus();
+  await editor.openChat();
+  await expect.poll(() => composer(chat).evaluate((input) => input.matches(":focus"))).toBe(true);
 });
 
 test("a double click discards one queued message", async () => {

@@ -31,8 +31,12 @@ function Input({ running }: { running: boolean }) {
 
   const asked = pane.value;
   useLayoutEffect(() => {
-    // Only if the panel has the focus already, since this would otherwise take it from the editor.
-    if (asked.name === "composer" && document.hasFocus()) input.current?.focus();
+    if (asked.name !== "composer") return;
+    const focusInput = () => input.current?.focus();
+    if (document.hasFocus()) return focusInput();
+    // Focusing now could take the focus from the editor. After a command, the panel is about to be given it.
+    window.addEventListener("focus", focusInput, { once: true });
+    return () => window.removeEventListener("focus", focusInput);
   }, [asked]);
   useLayoutEffect(() => {
     const focusInput = () => {

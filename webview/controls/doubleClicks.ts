@@ -14,6 +14,16 @@ export function actOncePerDoubleClick(): void {
   const within = ({ target }: Event, selector: string) =>
     target instanceof Element && target.closest(selector);
   const options = { capture: true };
+  let pressedButton = false;
+  window.addEventListener(
+    "mousedown",
+    (event) => {
+      if (event.detail <= 1) pressedButton = !!within(event, PRESSABLE);
+      // The button may be gone by now, and the second press would select the text in its place.
+      else if (pressedButton) event.preventDefault();
+    },
+    options,
+  );
   window.addEventListener(
     "click",
     (event) => event.detail > 1 && !within(event, REPEATABLE) && drop(event),
