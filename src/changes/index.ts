@@ -1,7 +1,8 @@
 export type { Buffers, EditorListener } from "./buffers";
-export { type Hunk, locateHunks, type MarkedText } from "./diff/hunks";
+export { type Anchor, anchor, anchorAt, locateAnchor } from "./diff/anchor";
+export { type Hunk, locateHunks, type MarkedText, withOldLines } from "./diff/hunks";
 export { diffLines, splitLines } from "./diff/lines";
-export { closestText, markBoth, mergeText } from "./diff/merge";
+export { closestText, markBoth, mergeText, type Range } from "./diff/merge";
 export { FolderChanges } from "./folder";
 export type { Scope } from "./history/history";
 export type { Mark } from "./history/marks";

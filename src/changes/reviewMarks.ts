@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { Emitter } from "vscode-jsonrpc/node";
-import { Git } from "../git/git";
-import { headOf } from "../git/refs";
+import { ownGitDir, topOf } from "../git/gitDir";
+import { Settler } from "./commit/settle";
 import type { Hunk, MarkedText } from "./diff/hunks";
 import { toBytes } from "./diff/lines";
 import { editsOf } from "./history/files";
-import type { Change } from "./history/history";
-import { type Mark, Marker, unreviewedChanges, unreviewedStep } from "./history/marks";
+import { type Change, isCommitted } from "./history/history";
+import { type Mark, Marker, unreviewedStep } from "./history/marks";
 import { sharesOf, takeBack } from "./history/revert";
 import { sidesOf, withoutHunks } from "./history/sides";
 import type { Restorer } from "./restore/restorer";
@@ -22,9 +22,12 @@ const AFFECTING = new Set(["turn", "write", "undo", "redo", "keep", "moved"]);
 /** The changes in a folder that the user has neither kept nor undone. They follow the log, and act by adding to it. */
 export class Marks {
   files: readonly Mark[] = [];
+  /** The Git directories in which a commit may settle some change, reviewed or not. */
+  gitDirs: readonly string[] = [];
   private readonly didChange = new Emitter<void>();
   readonly onChange = this.didChange.event;
   private readonly marker: Marker;
+  private readonly settler: Settler;
   private readonly inOrder = pLimit(1);
 
   constructor(
@@ -32,6 +35,7 @@ export class Marks {
     private readonly restorer: Restorer,
   ) {
     this.marker = new Marker(storage.objects);
+    this.settler = new Settler(storage.objects);
     storage.log.onChange((news) => {
       const affects = news?.entries.some(({ kind }) => AFFECTING.has(kind)) ?? true;
       if (affects && this.inOrder.pendingCount === 0) void this.inOrder(() => this.update());
@@ -48,17 +52,24 @@ export class Marks {
     return this.inOrder(() => undefined);
   }
 
-  /** Reads the log, and counts as kept what a commit or a branch switch has settled. */
+  /** Reads the log, and notes what a commit or a branch switch has settled. */
   async load(): Promise<void> {
+    const { objects, log } = this.storage;
     await this.restorer.exclusive(() => this.restorer.catchUp([]));
-    await this.keepCommitted();
+    await this.keepWhole(await objects.using(() => this.settler.settledIn(log.history)), { committed: true });
     await this.settled();
   }
 
+  /** A commit of ours has taken these changes. */
+  async committed(changes: Change[]): Promise<void> {
+    await this.keepWhole(changes, { committed: true });
+    await this.load();
+  }
+
   /** Counts as kept what something else, such as `git restore`, has put back. */
-  async dropReverted(): Promise<void> {
+  async dropReverted(among = this.files): Promise<void> {
     const reverted: Mark[] = [];
-    for (const mark of this.files) {
+    for (const mark of among) {
       const { path, movedFrom, before } = mark;
       const now = () => readVersion(this.storage.objects, path).catch(() => undefined);
       if (movedFrom ? statsAt(movedFrom) && !statsAt(path) : (await now()) === before) reverted.push(mark);
@@ -120,27 +131,22 @@ export class Marks {
     return this.files.filter((mark) => shown.has(keyOf(mark)));
   }
 
-  private async keepCommitted(): Promise<void> {
-    const changes = unreviewedChanges(this.storage.log.history);
-    const heads = new Map<string | undefined, string | undefined>();
-    for (const folder of new Set(changes.flatMap(({ head }) => head?.folder ?? []))) {
-      heads.set(folder, await headOf(new Git(folder)).catch(() => undefined));
-    }
-    await this.keepWhole(
-      changes.filter(({ head }) => (heads.get(head?.folder) ?? head?.commit) !== head?.commit),
-    );
-  }
-
-  private async keepWhole(changes: Change[]): Promise<void> {
+  private async keepWhole(changes: Change[], how: { committed?: true } = {}): Promise<void> {
     if (changes.length > 0) {
-      await this.storage.log.append([{ kind: "keep", changes: changes.map(({ id }) => ({ id })) }]);
+      await this.storage.log.append([{ kind: "keep", changes: changes.map(({ id }) => ({ id })), ...how }]);
     }
   }
 
   private async update(): Promise<void> {
-    const files = await this.marker.marksOf(this.storage.log.history);
-    if (files.length + this.files.length === 0) return;
-    this.files = files;
+    const { history } = this.storage.log;
+    const files = await this.marker.marksOf(history);
+    const folders = new Set<string>();
+    for (const change of history.changes.values()) {
+      if (change.head && !isCommitted(change)) folders.add(change.head.folder);
+    }
+    const gitDirs = [...folders].flatMap((folder) => ownGitDir(topOf(folder) ?? folder) ?? []);
+    if (files.length + this.files.length === 0 && gitDirs.join() === this.gitDirs.join()) return;
+    [this.files, this.gitDirs] = [files, gitDirs];
     this.didChange.fire();
   }
 }

@@ -42,11 +42,14 @@ export class Storage {
   readonly log: Log;
   readonly objects: Objects;
   readonly snapshots: Snapshots;
+  /** For files that are needed only while a commit is made. */
+  readonly scratchDir: string;
   private othersTidied = false;
 
   constructor(private readonly options: Options) {
     const { store, limits, breathe } = options;
     const own = store.child("changes");
+    this.scratchDir = own.child("scratch").dir;
     this.log = new Log(own, formerRecords(store));
     this.objects = new Objects(own.child("objects").dir, {
       maxBytes: limits.folderBytes,

@@ -6,10 +6,10 @@ import { finishOrphans } from "./attribution/recovery";
 import { scanQueue } from "./attribution/scanQueue";
 import type { Timeline } from "./attribution/timeline";
 import type { Buffers } from "./buffers";
+import { ThreadCommits } from "./commit/commit";
 import type { Entry } from "./history/entries";
-import type { Scope, Turn } from "./history/history";
+import { type Scope, type Turn, within } from "./history/history";
 import { changesIn, comparisonsOf, listFiles } from "./history/listing";
-import type { Mark } from "./history/marks";
 import { modelNote } from "./history/note";
 import { isClaimed } from "./history/summaries";
 import { Choices } from "./restore/choices";
@@ -17,6 +17,7 @@ import type { Direction, Restorer } from "./restore/restorer";
 import { redoable, redoTargets, undoable, undoTargets } from "./restore/targets";
 import type { Marks } from "./reviewMarks";
 import type { Storage } from "./storage";
+import { ThreadReview } from "./threadReview";
 import { ThreadSummaries } from "./threadSummaries";
 import type {
   ChangeSummary,
@@ -51,6 +52,8 @@ export class ThreadChanges {
   readonly ready: Promise<void>;
   private readonly didChange = new Emitter<void>();
   readonly onChange = this.didChange.event;
+  readonly review: ThreadReview;
+  readonly commits: ThreadCommits;
   private readonly recorder: Recorder;
   private readonly summaries: ThreadSummaries;
   private readonly subscriptions;
@@ -63,20 +66,29 @@ export class ThreadChanges {
     private readonly work: ThreadWork,
     private readonly disposed: () => void,
   ) {
-    const { folder, storage, timeline, marks, activityChanged, logFailure } = shared;
+    const { folder, storage, timeline, restorer, marks, activityChanged, logFailure } = shared;
     const changed = () => void this.didChange.fire();
     this.recorder = new Recorder({ ...shared, key, work, changed: activityChanged });
     this.summaries = new ThreadSummaries(storage, folder, key, changed);
+    this.review = new ThreadReview({ folder, key, storage, marks, changed });
+    this.commits = new ThreadCommits({
+      ...{ storage, marks, changes: () => this.review.changes },
+      exclusive: (task) => restorer.exclusive(() => restorer.catchUp().then(task)),
+    });
     timeline.owners.set(key, this.recorder);
     this.subscriptions = [
-      storage.log.onChange((news) => this.summaries.follow(news)),
+      storage.log.onChange((news) => {
+        this.summaries.follow(news);
+        this.review.follow(news);
+      }),
       marks.onChange(changed),
     ];
     this.ready = logFailure(async () => {
       await marks.load();
       await finishOrphans(shared);
       this.summaries.follow(undefined);
-      await this.summaries.settled();
+      this.review.follow(undefined);
+      await Promise.all([this.summaries.settled(), this.review.settled()]);
     });
   }
 
@@ -135,7 +147,7 @@ export class ThreadChanges {
     await this.recorder.runs.settled();
     await this.tidied;
     await this.shared.restorer.exclusive(() => undefined);
-    await Promise.all([this.summaries.settled(), this.shared.marks.settled()]);
+    await Promise.all([this.summaries.settled(), this.shared.marks.settled(), this.review.settled()]);
   }
 
   /** The summary of one turn, or of the whole thread if no id is given. */
@@ -146,11 +158,6 @@ export class ThreadChanges {
   /** False for a turn that was not recorded here, such as one that ran in the CLI. */
   hasCheckpoint(turn: string): boolean {
     return this.turnsIn({ turn }).length > 0;
-  }
-
-  /** The files in which the user has yet to keep or undo this thread's changes. */
-  get unreviewed(): Mark[] {
-    return this.shared.marks.files.filter(({ threads }) => threads.includes(this.key));
   }
 
   /** Gives a fork this thread's turns, up to and including `lastTurnId`. They are the same turns, and so is their state. */
@@ -173,7 +180,9 @@ export class ThreadChanges {
   async comparisons(scope: Scope, { unsure = false } = {}): Promise<Comparison[]> {
     const { objects, log } = this.shared.storage;
     await this.recordSoFar();
-    const changes = changesIn(this.turnsIn(scope)).filter((change) => isClaimed(change) !== unsure);
+    const changes = within(scope, changesIn(this.turnsIn(scope))).filter(
+      (each) => isClaimed(each) !== unsure,
+    );
     return comparisonsOf(await listFiles(objects, log.history, changes));
   }
 
@@ -248,7 +257,10 @@ export class ThreadChanges {
       }
       const candidates = () => {
         const turns = this.turnsIn(scope);
-        return direction === "undo" ? undoable(turns) : redoable(storage.log.history, this.key, turns);
+        return within(
+          scope,
+          direction === "undo" ? undoable(turns) : redoable(storage.log.history, this.key, turns),
+        );
       };
       await restorer.followRenames(candidates());
       const choices = await Choices.among(storage.log.history, candidates(), direction);

@@ -31,6 +31,41 @@ export interface ChangeSummary {
   gaps: string[];
 }
 
+/** A file that is `partlyReviewed` still has marks. One that is `partlyUndone` has none: the rest was kept. */
+export type ReviewState = "unreviewed" | "partlyReviewed" | "kept" | "partlyUndone" | "undone";
+
+/** What a thread has changed since the last commit, as plain JSON. */
+export interface ReviewList extends Pick<ChangeSummary, "fileCount" | "unsure" | "unsureCount"> {
+  files: (FileSummary & { state: ReviewState })[];
+  reviewedCount: number;
+  undoneCount: number;
+  /** Some change that stands is in a repository. */
+  canCommit: boolean;
+}
+
+/** Commit the file as it is now, or with only the lines as the thread wrote them, or not at all. */
+export type MixedWay = "whole" | "asWritten" | "leaveOut";
+
+/** A file in which a thread's changes cannot be parted from others'. */
+export interface MixedFile {
+  path: string;
+  reason: string;
+  ways: MixedWay[];
+  chosen: MixedWay | undefined;
+}
+
+/** What a commit in one repository would be. Names are paths from its `top`. */
+export interface CommitPreview {
+  top: string;
+  /** The trees before and after. */
+  base: string;
+  tree: string;
+  /** What differs between them. */
+  names: string[];
+  mixed: MixedFile[];
+  ignored: string[];
+}
+
 /** What runs in a thread, as the thread itself knows it. Commands are named by item id. */
 export interface ThreadWork {
   /** The thread's own running turn, or "" if it has none. */

@@ -5,9 +5,11 @@ import type { PanelCommand } from "../messages/actions";
 import { approvalsFeature } from "./approvals";
 import { chatFeature } from "./chat";
 import { Chats } from "./chat/chats";
+import { commentsFeature } from "./comments";
 import { contextFeature } from "./context";
 import { publishContextKeys } from "./contextKeys";
 import { type Handlers, perform, registerCommands } from "./dispatch";
+import { editsFeature } from "./edits";
 import { createHost } from "./host";
 import { reviewFeature } from "./review";
 import { EditorBuffers } from "./review/unsaved/buffers";
@@ -43,13 +45,16 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     approvalsFeature({ sessions, chats }),
     contextFeature({ sessions, chats }),
     reviewFeature({ sessions }),
+    commentsFeature({ sessions }),
+    editsFeature({ sessions, chats }),
     setupFeature({ sessions, installer, secrets, log }),
   ] as const;
-  const [chat, threads, approvals, sources, review, setup] = features;
+  const [chat, threads, approvals, sources, review, comments, edits, setup] = features;
   const threadCommands = {
     ...threads.threadCommands,
     ...sources.threadCommands,
     ...review.threadCommands,
+    ...comments.threadCommands,
     ...setup.threadCommands,
   };
   const globalCommands = {
@@ -57,6 +62,8 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     ...threads.globalCommands,
     ...approvals.globalCommands,
     ...sources.globalCommands,
+    ...comments.globalCommands,
+    ...edits.globalCommands,
     ...setup.globalCommands,
   };
   // The types fail here if the panel can ask for an action or a command that no feature has.
@@ -67,6 +74,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
       ...approvals.actions,
       ...sources.actions,
       ...review.actions,
+      ...comments.actions,
       ...setup.actions,
     },
     threadCommands: threadCommands satisfies Record<

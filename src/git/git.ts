@@ -3,12 +3,15 @@ import { promisify } from "node:util";
 import { errorCode, errorMessage } from "../base/errors";
 
 /** Keeps Git from taking locks that the user's own commands need, and from starting a repository's file monitor. */
-const READ_ONLY = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
+const UNOBTRUSIVE = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 /** Runs Git in one folder. */
 export class Git {
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly options: { env?: NodeJS.ProcessEnv; settings?: string[] } = {},
+  ) {}
 
   /** Resolves with what Git printed, or rejects with its reason. */
   async run(...args: string[]): Promise<string> {
@@ -18,7 +21,7 @@ export class Git {
   async bytes(args: string[], input = ""): Promise<Buffer> {
     try {
       // Without `GIT_FLUSH`, Git makes a system call for each line that it writes to a pipe.
-      const env = { ...process.env, GIT_FLUSH: "0" };
+      const env = { ...process.env, GIT_FLUSH: "0", ...this.options.env };
       const options = {
         env,
         encoding: "buffer",
@@ -26,8 +29,13 @@ export class Git {
         timeout: 30_000,
         windowsHide: true,
       } as const;
+      const settings = (this.options.settings ?? []).flatMap((each) => ["-c", each]);
       // With the folder as the working directory, Windows would look for a `git` program in it.
-      const running = promisify(execFile)("git", [...READ_ONLY, "-C", this.folder, ...args], options);
+      const running = promisify(execFile)(
+        "git",
+        [...UNOBTRUSIVE, ...settings, "-C", this.folder, ...args],
+        options,
+      );
       // Writing fails if Git has ended early, and its own reason is the better one.
       running.child.stdin?.on("error", () => undefined).end(input);
       return (await running).stdout;

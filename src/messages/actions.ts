@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Patch } from "./patch";
 import { answer, type FieldProblems } from "./requests";
+import { mixedWays } from "./review";
 import type { AttachmentKind } from "./rows";
 import { threadOptions } from "./view";
 
@@ -23,6 +24,7 @@ export const panelCommand = z.enum([
   "togglePlanMode",
   "pickModel",
   "review",
+  "commit",
   "showStatus",
   "showMcpServers",
   "showSkills",
@@ -69,7 +71,7 @@ export const actions = {
   setDraft: typed,
   restoreDraft: z.object({ text: z.string() }),
   send: typed.extend({ steer: z.boolean() }),
-  reply: z.object({ text: z.string(), leavePlanMode: z.boolean().optional() }),
+  reply: z.object({ text: z.string() }),
   setOptions: threadOptions,
   outbox: z.object({ id, action: z.enum(["send", "remove"]) }),
   editQueued: z.object({ id, edit: queueEdit }),
@@ -91,18 +93,24 @@ export const actions = {
   scroll: z.object({ to: z.enum(["earlier", "later", "here", "end"]) }),
   find: z.object({ query: z.string() }),
   reveal: z.object({ id }),
-  keepAll: nothing,
   openLink: z.object({ href: z.string() }),
   openWhole: z.object({ id }),
   openAgent: z.object({ id }),
   copy: z.object({ text: z.string() }),
   insert: z.object({ text: z.string() }),
-  /** With no turn, it acts on the whole thread. */
-  turnChanges: z.object({
-    turnId: id.optional(),
-    action: z.enum(["review", "reviewUnsure", "undo", "undoSome", "redo"]),
+  turnChanges: z.object({ turnId: id, action: z.enum(["show", "showUnsure", "undo", "undoSome", "redo"]) }),
+  /** With no path, it acts on the whole list. */
+  review: z.object({
+    action: z.enum(["show", "showUnsure", "keep", "undo", "redo"]),
     path: z.string().optional(),
   }),
+  commit: z.discriminatedUnion("step", [
+    z.object({ step: z.enum(["type", "confirm"]), message: z.string() }),
+    z.object({ step: z.literal("choose"), path: z.string(), way: z.enum(mixedWays) }),
+    z.object({ step: z.enum(["redraft", "cancel"]) }),
+  ]),
+  finding: z.object({ id, action: z.enum(["fix", "dismiss"]) }),
+  plan: z.object({ id, action: z.enum(["copy", "open", "implement", "implementFresh"]) }),
   fork: z.object({ turnId: id }),
   rewind: z.object({ turnId: id }),
 
@@ -187,7 +195,7 @@ export const panelMessage = z.discriminatedUnion("type", [
 ]);
 export type PanelMessage = z.infer<typeof panelMessage>;
 
-export type Pane = "composer" | "history" | "inspector" | "find" | "request";
+export type Pane = "composer" | "history" | "inspector" | "find" | "request" | "commit";
 
 export type HostMessage =
   /** Number 0 is a snapshot: a patch of the empty state. */

@@ -7,9 +7,15 @@ export interface FilePlace {
   path: string;
   line?: number;
   column?: number;
+  /** The last line of a range. */
+  lastLine?: number;
 }
 
-const POSITION = /(?:#L(\d+)(?:C(\d+))?(?:-L?\d+(?:C\d+)?)?|:(\d+)(?::(\d+))?(?:[-–]\d+)?)$/;
+/** Such as `src/a.ts:3-5`, for the lines from `start`, counted from 0, up to `end`. It also works as a link. */
+export const placeLabel = (file: string, [start, end]: [number, number]): string =>
+  `${file}:${start + 1}${end > start + 1 ? `-${end}` : ""}`;
+
+const POSITION = /(?:#L(\d+)(?:C(\d+))?(?:-L?(\d+)(?:C\d+)?)?|:(\d+)(?::(\d+))?(?:[-–](\d+))?)$/;
 
 function decoded(text: string): string {
   try {
@@ -31,8 +37,14 @@ export function parseLink(href: string): LinkTarget | undefined {
   const onNetwork = /^[\\/]{2}/.test(decoded(path));
   if (!path || hasScheme || onNetwork) return undefined;
 
-  const line = Number(position?.[1] ?? position?.[3]) || undefined;
-  const column = Number(position?.[2] ?? position?.[4]) || undefined;
-  const readings = [...new Set([decoded(path), path])].map((each) => ({ path: each, line, column }));
+  const line = Number(position?.[1] ?? position?.[4]) || undefined;
+  const column = Number(position?.[2] ?? position?.[5]) || undefined;
+  const lastLine = Number(position?.[3] ?? position?.[6]) || undefined;
+  const readings = [...new Set([decoded(path), path])].map((each) => ({
+    path: each,
+    line,
+    column,
+    lastLine,
+  }));
   return { kind: "file", readings: path === whole ? readings : [...readings, { path: whole }] };
 }

@@ -26,6 +26,7 @@ export const attachmentKinds = [
   "diff",
   "image",
   "conversation",
+  "comment",
 ] as const;
 export type AttachmentKind = (typeof attachmentKinds)[number];
 
@@ -34,6 +35,26 @@ export interface Chip {
   label: string;
   /** A file link that opens the attachment. */
   link?: string;
+  /** The start of what a comment says. */
+  remark?: string;
+}
+
+/** A finding that is `sent` has gone to Codex to be fixed. */
+export type FindingState = "open" | "sent" | "dismissed";
+
+export interface Finding {
+  id: string;
+  /** Plain text. */
+  title: string;
+  /** Markdown. */
+  body: string;
+  path: string;
+  label: string;
+  /** Lines, counted from 1. */
+  first: number;
+  last: number;
+  /** Only the findings of a thread's latest review have one. */
+  state?: FindingState;
 }
 
 export interface SyncReport {
@@ -118,7 +139,7 @@ export type RowBody =
       text: string;
       status: Progress;
     }
-  | { kind: "review"; text: string; source: string }
+  | { kind: "review"; text: string; summary: string; findings: Finding[] }
   | {
       kind: "note";
       icon: string;

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { accessModes, type AccessOption } from "./access";
 import type { DraftView } from "./draft";
 import type { RequestCard } from "./requests";
-import type { ChangeSummary, Chip } from "./rows";
+import type { CommitView, ReviewList } from "./review";
+import type { Chip } from "./rows";
 import { capitalize } from "./words";
 
 export const threadOptions = z.object({
@@ -121,8 +122,8 @@ export interface ThreadView {
   context: { sources: number; tokens: number; offerCompact: boolean } | null;
   /** How full the model's context window is, in tokens. */
   contextUsage: { used: number; size: number } | null;
-  changes: ChangeSummary | null;
-  unreviewed: boolean;
+  review: ReviewList | null;
+  commit: CommitView | null;
 }
 
 /** All that a panel shows, but for the rows. Each key is patched on its own. */
@@ -172,8 +173,8 @@ export const emptyView: View = {
   background: [],
   context: null,
   contextUsage: null,
-  changes: null,
-  unreviewed: false,
+  review: null,
+  commit: null,
 };
 
 export const effortName = (effort: string) => (effort === "xhigh" ? "Extra high" : capitalize(effort));

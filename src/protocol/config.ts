@@ -12,6 +12,7 @@ export const codexConfig = z.object({
     approvals_reviewer: z.string().nullish(),
     model_reasoning_summary: z.string().nullish(),
     permissions: z.record(z.string(), permissionTable).nullish(),
+    mcp_servers: z.record(z.string(), z.unknown()).nullish(),
     developer_instructions: z.string().nullish(),
     project_root_markers: z.array(z.string()).nullish(),
     project_doc_fallback_filenames: z.array(z.string()).nullish(),

@@ -78,6 +78,7 @@ export interface RequestParams {
   "thread/start": LoadParams & {
     baseInstructions?: string;
     dynamicTools?: DynamicTool[];
+    ephemeral?: boolean;
   };
   "thread/resume": OfThread &
     LoadParams & { excludeTurns: true; initialTurnsPage?: { limit: number; itemsView: "full" } };

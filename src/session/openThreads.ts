@@ -23,7 +23,7 @@ interface Needs {
 }
 
 /** A key over what shows outside the thread's own panel, in badges, editors and enabled commands. Those redraw when it changes. */
-function summaryKey({ status, changes }: Thread): string {
+function summaryKey({ status, changes, draft }: Thread): string {
   const { activity, turn, requests, started, unavailable, background } = status;
   const cards = requests.map(({ id }) => id);
   return [
@@ -35,6 +35,9 @@ function summaryKey({ status, changes }: Thread): string {
     background.length,
     changes.summary()?.state,
     changes.summary()?.unsureCount,
+    !!changes.review.list,
+    changes.review.list?.canCommit,
+    draft.attachments.some(({ kind }) => kind === "comment"),
   ].join();
 }
 
@@ -49,10 +52,19 @@ export class OpenThreads {
   private serverTimer: Disposable | undefined;
   private readonly alerted;
   readonly onAlert;
+  private readonly opened;
+  readonly onOpen;
+  private readonly deleted;
+  /** Fires with the thread's key. */
+  readonly onDelete;
 
   constructor(private readonly needs: Needs) {
     this.alerted = new Emitter<Alert>(needs.tasks);
     this.onAlert = this.alerted.event;
+    this.opened = new Emitter<Thread>(needs.tasks);
+    this.onOpen = this.opened.event;
+    this.deleted = new Emitter<string>(needs.tasks);
+    this.onDelete = this.deleted.event;
   }
 
   get all(): Thread[] {
@@ -109,6 +121,7 @@ export class OpenThreads {
     await leave?.();
     await this.close(thread);
     this.markRead(thread.key);
+    this.deleted.fire(thread.key);
     await Promise.all([
       store.thread(thread.key).delete(),
       thread.checkout.changes.forget(thread.key),
@@ -150,6 +163,7 @@ export class OpenThreads {
       last = now;
     });
     this.open.set(key, thread);
+    this.opened.fire(thread);
     this.stopServerWhenIdle();
     return thread;
   }

@@ -124,7 +124,8 @@ export class Inbox {
   }
 
   private itemCompleted(threadId: string, turnId: string, item: Item): void {
-    const { identity, sender, preloader, tasks } = this.parts;
+    const { identity, sender, preloader, findings, tasks } = this.parts;
+    if (item.type === "exitedReviewMode") tasks.add(findings.reviewed(item.id, item.review));
     if (item.type !== "userMessage" && item.type !== "enteredReviewMode") return;
     preloader.refreshSoon();
     tasks.add(identity.markStarted(threadId));

@@ -10,6 +10,8 @@ export { isImageName } from "./composer/images";
 export { titleFrom, typedIn } from "./composer/messageInput";
 export { readOutbox } from "./composer/outbox";
 export type * from "./events";
+export { readFindings, type StoredFinding } from "./review/findings";
+export { PLAN_FILE, planAt } from "./review/plans";
 export type * from "./services";
 export { newThreadKey, ThreadStore } from "./store";
 export { Thread } from "./thread";

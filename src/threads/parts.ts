@@ -14,6 +14,9 @@ import { Archive } from "./operations/archive";
 import { Copies } from "./operations/copies";
 import { Rewinder } from "./operations/rewind";
 import { ContextSources } from "./operations/sources";
+import { Committer } from "./review/committer";
+import { Findings } from "./review/findings";
+import { Plans } from "./review/plans";
 import type { Lock, ThreadServices } from "./services";
 import { ThreadSettings } from "./settings";
 import { isRunning } from "./state";
@@ -24,6 +27,7 @@ import { Timeline } from "./transcript/timeline";
 import { TurnNotes } from "./transcript/turnNotes";
 import { Background } from "./turns/background";
 import { Goal } from "./turns/goal";
+import { OneShot } from "./turns/oneShot";
 import { Preparer } from "./turns/prepare";
 import { Questions } from "./turns/questions";
 import { Queue } from "./turns/queue";
@@ -140,10 +144,23 @@ export function buildParts(given: Given) {
     running,
     defaults,
   });
-  const transcript = new TranscriptReader({ checkout, timeline, notes, loader, changes, server, account });
+  const oneShot = new OneShot({ checkout, settings, server, account, tasks });
+  const committer = new Committer({ files, checkout, changes, running, timeline, oneShot, report, tasks });
+  const findings = new Findings({ files, checkout, settings, queue, report });
+  const plans = new Plans({ files, checkout, timeline, draft });
+  const transcript = new TranscriptReader({
+    checkout,
+    timeline,
+    notes,
+    loader,
+    changes,
+    findings,
+    server,
+    account,
+  });
   const status = new ThreadStatus({
     ...{ key, checkout, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
-    ...{ draft, outbox, sender, approvals, changes, isShown, liveness },
+    ...{ draft, outbox, sender, approvals, changes, committer, isShown, liveness },
   });
 
   return {
@@ -186,6 +203,9 @@ export function buildParts(given: Given) {
       copies,
       archive,
       sources,
+      committer,
+      findings,
+      plans,
       transcript,
       status,
     },

@@ -11,6 +11,7 @@ import type { CatchUp } from "./loading/catchUp";
 import type { ContextReader } from "./loading/contextReader";
 import type { Loader } from "./loading/loader";
 import type { Preloader } from "./loading/preloader";
+import type { Committer } from "./review/committer";
 import type { ThreadServices } from "./services";
 import type { ThreadSettings } from "./settings";
 import { isBusy, isRunning } from "./state";
@@ -33,7 +34,8 @@ interface Needs extends Pick<ThreadServices, "liveness"> {
   outbox: Pick<Outbox, "view" | "unstored" | "inState" | "messages">;
   sender: Pick<Sender, "aboutToSend">;
   approvals: Pick<Approvals, "cards">;
-  changes: Pick<ThreadChanges, "summary" | "unreviewed">;
+  changes: Pick<ThreadChanges, "review">;
+  committer: Pick<Committer, "view">;
   isShown: () => boolean;
 }
 
@@ -138,9 +140,8 @@ export class ThreadStatus {
   /** All that a panel shows of the thread, but for its draft and rows. */
   get view(): Omit<ThreadView, "draft"> {
     const { key, settings, loader, catchUp, draft, outbox, timeline, running } = this.needs;
-    const { preloader, contextReader, changes } = this.needs;
+    const { preloader, contextReader, changes, committer } = this.needs;
     const { title, started, unavailable, turn, options, unstored, requests, background } = this;
-    const summary = changes.summary();
     return {
       key,
       title,
@@ -159,8 +160,8 @@ export class ThreadStatus {
       goal: running.state.goal,
       context: preloader.preview,
       contextUsage: contextReader.usage ?? null,
-      changes: summary && summary.fileCount + summary.unsureCount > 0 ? summary : null,
-      unreviewed: changes.unreviewed.length > 0,
+      review: changes.review.list ?? null,
+      commit: committer.view,
     };
   }
 }

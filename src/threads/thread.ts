@@ -14,6 +14,9 @@ import { Inbox } from "./inbox";
 import type { RewindOptions } from "./operations/rewind";
 import type { ContextSources } from "./operations/sources";
 import { buildParts, type Parts } from "./parts";
+import type { Committer } from "./review/committer";
+import type { Findings } from "./review/findings";
+import type { Plans } from "./review/plans";
 import type { ThreadServices } from "./services";
 import type { Command } from "./state";
 import type { ThreadStatus } from "./status";
@@ -26,7 +29,7 @@ import { connectParts } from "./wiring";
 
 const ACCESS_LATER = "The new access holds from the next turn. Stop this one to apply it now.";
 
-type Review = "summary" | "comparisons" | "undo" | "redo" | "hasCheckpoint" | "unreviewed" | "settled";
+type Review = "summary" | "comparisons" | "undo" | "redo" | "hasCheckpoint" | "review" | "settled";
 
 /** The one way into a thread. Its parts are private, and none of them knows of this class. */
 export class Thread {
@@ -37,6 +40,9 @@ export class Thread {
   /** The messages that wait in the outbox. */
   readonly queue: Pick<Queue, "sendNow" | "edit" | "discard" | "settled">;
   readonly changes: Pick<ThreadChanges, Review>;
+  readonly commit: Committer;
+  readonly findings: Pick<Findings, "all" | "fix" | "dismiss">;
+  readonly plans: Plans;
   /** For the session only. */
   readonly inbox: Inbox;
   /** What has happened. */
@@ -51,7 +57,8 @@ export class Thread {
   /** Reads what we have stored. Codex is not asked until the thread is shown or used. */
   static async open(key: string, checkout: Checkout, services: ThreadServices): Promise<Thread> {
     const thread = new Thread(key, checkout, await services.store.threadRecord(key), services);
-    await Promise.all([thread.#parts.draft.load(), thread.#parts.outbox.load()]);
+    const { draft, outbox, findings } = thread.#parts;
+    await Promise.all([draft.load(), outbox.load(), findings.load()]);
     return thread;
   }
 
@@ -81,6 +88,9 @@ export class Thread {
     this.draft = parts.draft;
     this.queue = parts.queue;
     this.changes = parts.changes;
+    this.commit = parts.committer;
+    this.findings = parts.findings;
+    this.plans = parts.plans;
   }
 
   /** The message is in the outbox when this returns, and stays there until Codex confirms it or it is discarded. */
@@ -169,6 +179,11 @@ export class Thread {
     return this.#parts.copies.continueFresh();
   }
 
+  /** Resolves with the key of a new, empty thread that has this one's options, but is not in plan mode. */
+  sibling(): Promise<string> {
+    return this.#parts.copies.sibling({ plan: false });
+  }
+
   rename(name: string): Promise<void> {
     return this.#parts.archive.rename(name);
   }
@@ -224,7 +239,7 @@ export class Thread {
     this.#parts.submissions.abandon();
     for (const each of [preloader, catchUp, this.#parts.ownHooks, ...this.#emitters]) each.dispose();
     const writes = [outbox.save(), timeline.save(), identity.flush(), context.flush()];
-    await Promise.allSettled([suspended, ...writes, changes.dispose()]);
+    await Promise.allSettled([suspended, ...writes, this.commit.cancel().then(() => changes.dispose())]);
   }
 
   /** Also has Codex unload the thread, which frees it for other windows and the CLI. */

@@ -1,44 +1,6 @@
-import path from "node:path";
 import { expect, test } from "vitest";
 import { copiesOf, gate, say, waitFor } from "../support/scriptedModel.mjs";
-import { openSession, startChat } from "../support/session";
-
-test("a review's findings link to their lines, once, and a review can be stopped", async () => {
-  const { chat, model, sandbox, close } = await startChat();
-  const code_location = {
-    absolute_file_path: path.join(sandbox.workspace, "a b.ts"),
-    line_range: { start: 3, end: 4 },
-  };
-  const finding = {
-    title: "[P1] Off by one",
-    body: "It skips.",
-    confidence_score: 1,
-    priority: 1,
-    code_location,
-  };
-  const verdict = {
-    findings: [finding],
-    overall_correctness: "",
-    overall_explanation: "One bug.",
-    overall_confidence_score: 1,
-  };
-  model.script(say(JSON.stringify(verdict)));
-  await chat.thread.review({ type: "custom", instructions: "Check the loop" });
-  await chat.idle();
-  const kinds = ({ rows }) => rows.filter(({ text }) => text !== "").map(({ kind }) => kind);
-  expect(kinds(chat)).toEqual(["note", "review", "turn"]);
-  expect(chat.rowsOf("review")[0].text).toContain(`[a b.ts:3](<file://${sandbox.workspace}/a%20b.ts#L3>)`);
-  await close();
-
-  const again = await (await openSession(sandbox)).show(chat.key);
-  expect(kinds(again)).toEqual(["note", "review", "turn"]);
-  model.script(waitFor(gate()));
-  await again.thread.review({ type: "uncommittedChanges" });
-  await expect.poll(() => model.requests.length).toBe(2);
-  await again.thread.stop();
-  await again.idle();
-  expect(again.rows.at(-1)).toMatchObject({ kind: "turn", status: "stopped" });
-});
+import { startChat } from "../support/session";
 
 test("a message sent during a compaction waits for it", async () => {
   const { chat, model } = await startChat();

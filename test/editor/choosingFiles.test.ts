@@ -47,13 +47,11 @@ test("an unsure change is listed apart with its reason, and Undo takes only the 
     git(editor.sandbox.workspace, "add notes.md");
     writeFiles(editor.sandbox.root, { go: "" });
   });
-  await lastTurn()
-    .getByRole("button", { name: /3 files, 1 unsure/ })
-    .click();
-  await lastTurn().getByText("someone else was at work").waitFor();
-  await lastTurn()
-    .getByRole("button", { name: /report.txt.*\$ mv old new/ })
-    .waitFor();
+  await button(lastTurn(), "Changed 3 files").waitFor();
+  await button(lastTurn(), "1 unsure change").waitFor();
+  const list = chat.getByRole("region", { name: "Changed files" });
+  await list.getByText("someone else was at work").waitFor();
+  await list.getByTitle(/^report.txt\s.*\$ mv old new/).waitFor();
   await inspectLook(editor, chat, "changes-unsure");
 
   await button(lastTurn(), "Undo turn").click();
@@ -63,9 +61,7 @@ test("an unsure change is listed apart with its reason, and Undo takes only the 
     .getByRole("checkbox")
     .click();
   await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
-  await lastTurn()
-    .getByRole("button", { name: /1 file, partly undone, 1 unsure/ })
-    .waitFor();
+  await button(lastTurn(), "Changed 1 file, partly undone").waitFor();
   expect(["src/limits.js", "old/a.txt", "report.txt", "notes.md"].map(onDisk)).toEqual([
     "const tries=1\n",
     "a\n",

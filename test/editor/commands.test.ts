@@ -4,7 +4,7 @@ import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { git } from "../support/changes";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
-import { callFunction, copiesOf, patch, run as shell, say } from "../support/scriptedModel.mjs";
+import { callFunction, copiesOf, patch, run as shell, verdict } from "../support/scriptedModel.mjs";
 import { bareServer } from "../support/server";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
 
@@ -152,28 +152,14 @@ test("Undo asks before it takes back what was written while the user ran a comma
 
 test("reviews lead to their lines", async () => {
   editor.sandbox.write({ "notes.txt": "A pinned fact\nmore\n" });
-  const code_location = {
-    absolute_file_path: path.join(editor.sandbox.workspace, "notes.txt"),
-    line_range: { start: 2, end: 2 },
-  };
-  const findings = [
-    {
-      title: "[P2] No test for sum",
-      body: "A wrong sign would go unnoticed.",
-      confidence_score: 1,
-      priority: 2,
-      code_location,
-    },
-  ];
   model.script(
-    say(
-      JSON.stringify({
-        findings,
-        overall_correctness: "",
-        overall_explanation: "The fix is right.",
-        overall_confidence_score: 1,
-      }),
-    ),
+    verdict("The fix is right.", [
+      "[P2] No test for sum",
+      "A wrong sign would go unnoticed.",
+      path.join(editor.sandbox.workspace, "notes.txt"),
+      2,
+      2,
+    ]),
   );
   await turnFrom(() => run("Review Uncommitted Changes"));
   await inspectLook(editor, chat, "review");

@@ -229,11 +229,11 @@ test("a list of changed files, and a question", async () => {
     }),
   );
   await editor.send("Tidy the helpers.");
-  await chat.getByRole("button", { name: /^3 files in all/ }).click();
+  await button(chat, "0 of 3 reviewed").waitFor();
   await chat.getByRole("img", { name: "Renamed" }).waitFor();
   await inspectLook(editor, chat, "changes");
-  await button(chat, "Keep all").click();
-  await button(chat, "Keep all").waitFor({ state: "detached" });
+  await button(chat, "Keep All").click();
+  await button(chat, "3 of 3 reviewed").waitFor();
 
   await editor.send("/plan And the exports?");
   await button(chat, "Skip").waitFor();

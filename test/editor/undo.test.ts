@@ -93,9 +93,9 @@ beforeEach(async () => {
 });
 afterAll(() => editor?.close());
 
-test("Review shows what patches and commands changed in one multi-file diff", async () => {
+test("a turn's diff shows what its patches and commands changed", async () => {
   await changeThreePlaces();
-  await chat.getByRole("log").getByRole("button", { name: "Review", exact: true }).click();
+  await chat.getByRole("log").getByRole("button", { name: "Changed 2 files" }).click();
   const diff = page.locator(".multiDiffEditor");
   await diff.getByText("from a command").waitFor();
   await diff.locator(".line-insert").first().waitFor();

@@ -1,5 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, renameSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
 import path from "node:path";
 import { onTestFinished } from "vitest";
 import { Store } from "../../src/base/store";
@@ -226,3 +235,36 @@ export const bytesIn = (dir) =>
     const stats = lstatSync(path.join(dir, name), { throwIfNoEntry: false });
     return sum + (stats?.isFile() ? stats.size : 0);
   }, 0);
+
+/** What Git prints, without the final line break. */
+export const askGit = (cwd, ...args) =>
+  execFileSync("git", args, { cwd, encoding: "latin1" }).replace(/\n$/, "");
+
+/** A repository with an identity of its own, and a first commit unless `message` is null. */
+export function initRepository(cwd, message = "one") {
+  git(
+    cwd,
+    "init -b main",
+    "config user.name Tester",
+    "config user.email tester@example.com",
+    "config commit.gpgsign false",
+  );
+  if (message === null) return;
+  git(cwd, "add .");
+  askGit(cwd, "commit", "--quiet", "--allow-empty", "-m", message);
+}
+
+/** The files of a commit, or with ":" of the index. */
+export function filesIn(cwd, commit = "HEAD") {
+  const tree = commit === ":" ? askGit(cwd, "write-tree") : commit;
+  const rows = execFileSync("git", ["ls-tree", "-rz", tree], { cwd, encoding: "utf8" }).matchAll(
+    /\d+ blob (\w+)\t([^\0]+)/g,
+  );
+  const read = (id) => execFileSync("git", ["cat-file", "blob", id], { cwd, encoding: "latin1" });
+  return Object.fromEntries(Array.from(rows, ([, id, name]) => [name, read(id)]));
+}
+
+export function writeHook(cwd, name, script) {
+  writeFiles(cwd, { [`.git/hooks/${name}`]: `#!/bin/sh\n${script}\n` });
+  chmodSync(path.join(cwd, ".git", "hooks", name), 0o755);
+}

@@ -58,3 +58,11 @@ export async function inspectLook(
     expect.soft(findings, `${name} in ${theme}`).toEqual([]);
   }
 }
+
+/** Leaves screenshots of the whole window, for what is drawn in the editor. */
+export async function inspectWindow(editor, name) {
+  for (const theme of everywhere ? Object.keys(themeKinds).reverse() : ["dark"]) {
+    await editor.setTheme(theme);
+    await editor.screenshot(`${name}-${theme}`);
+  }
+}

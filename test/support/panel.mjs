@@ -31,3 +31,9 @@ export const codexServers = (editor) =>
   descendantsOf(editor.server.pid)
     .filter(({ command }) => command.startsWith(`${pinnedCodex()} app-server`))
     .map(({ pid }) => pid);
+
+/** Presses the second key of one of our chords. */
+export async function chord({ keyboard }, key) {
+  await keyboard.press("Control+'");
+  await keyboard.press(key);
+}

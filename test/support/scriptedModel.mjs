@@ -95,6 +95,20 @@ export const say = (parts, { pauseMs = 0 } = {}) => ({
   },
 });
 
+/** A reviewer's answer. Each finding is `[title, body, path, first line, last line]`. */
+export const verdict = (explanation, ...findings) =>
+  say(
+    JSON.stringify({
+      findings: findings.map(([title, body, absolute_file_path, start, end]) => ({
+        ...{ title, body, confidence_score: 1, priority: 1 },
+        code_location: { absolute_file_path, line_range: { start, end } },
+      })),
+      overall_correctness: "",
+      overall_explanation: explanation,
+      overall_confidence_score: 1,
+    }),
+  );
+
 export const think = (text) => ({
   play({ emit }) {
     const item = { type: "reasoning", id: newId("rs"), summary: [] };

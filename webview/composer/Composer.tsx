@@ -1,8 +1,11 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Chips } from "../controls/Chips";
 import { modifier, onKeys } from "../controls/keys";
+import { useFocusFor } from "../controls/useFocusFor";
 import { act, run } from "../host";
-import { pane, show, view } from "../state";
+import { Commit } from "../review/Commit";
+import { ReviewList } from "../review/ReviewList";
+import { show, view } from "../state";
 import { composerInput as input, draft, setDraft, submit } from "./draft";
 import { Shelf } from "./Shelf";
 import { Toolbar } from "./Toolbar";
@@ -29,15 +32,7 @@ function Input({ running }: { running: boolean }) {
     input.current.setSelectionRange(to, to);
   });
 
-  const asked = pane.value;
-  useLayoutEffect(() => {
-    if (asked.name !== "composer") return;
-    const focusInput = () => input.current?.focus();
-    if (document.hasFocus()) return focusInput();
-    // Focusing now could take the focus from the editor. After a command, the panel is about to be given it.
-    window.addEventListener("focus", focusInput, { once: true });
-    return () => window.removeEventListener("focus", focusInput);
-  }, [asked]);
+  useFocusFor("composer", () => input.current);
   useLayoutEffect(() => {
     const focusInput = () => {
       if (document.activeElement === document.body && getSelection()?.type !== "Range") {
@@ -86,10 +81,12 @@ function Input({ running }: { running: boolean }) {
 
 export function Composer() {
   const running = view.turn.value !== null;
+  const [key, review, commit] = [view.key.value, view.review.value, view.commit.value];
   const [dragOver, setDragOver] = useState(false);
   return (
     <>
       <Shelf />
+      {commit ? <Commit key={key} commit={commit} /> : review && <ReviewList key={key} list={review} />}
       <UnknownCommand />
       <div
         class={`composer${view.fullAccess.value ? " full-access" : ""}`}

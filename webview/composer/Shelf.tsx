@@ -5,7 +5,6 @@ import { Icon, IconButton } from "../controls/Icon";
 import { Note } from "../controls/Note";
 import { act, run } from "../host";
 import { view } from "../state";
-import { Changes } from "../transcript/Changes";
 import { Goal } from "./Goal";
 import { Queue } from "./Queue";
 
@@ -32,9 +31,8 @@ function Background({ id, kind, label }: ThreadView["background"][number]) {
   );
 }
 
-/** Status lines just above the composer: limits, changes, background work, the goal and queued messages. */
+/** Status lines just above the composer: limits, background work, the goal and queued messages. */
 export function Shelf() {
-  const changes = view.changes.value;
   return (
     <div class="shelf">
       {view.limits.value.map(
@@ -53,17 +51,6 @@ export function Shelf() {
             Compact
           </button>
         </Note>
-      )}
-      {changes && !view.turn.value && (
-        <Changes
-          changes={changes}
-          scope="thread"
-          onAction={(action, path) => act("turnChanges", { action, path })}
-        >
-          {view.unreviewed.value && (
-            <IconButton icon="check-all" label="Keep all" onClick={() => act("keepAll", {})} />
-          )}
-        </Changes>
       )}
       {view.background.value.map((work) => (
         <Background key={work.id} {...work} />

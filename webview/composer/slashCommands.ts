@@ -17,6 +17,12 @@ export const slashCommands: SlashCommand[] = [
     argument: "optional",
   },
   { name: "review", description: "Review the uncommitted changes", command: "review", argument: "optional" },
+  {
+    name: "commit",
+    description: "Commit what this thread has changed",
+    command: "commit",
+    argument: "optional",
+  },
   { name: "compact", description: "Summarize the thread to free context", command: "compact" },
   { name: "fork", description: "Branch off into a new thread", command: "forkThread" },
   { name: "model", description: "Choose the model and effort", command: "pickModel" },

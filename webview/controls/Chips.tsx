@@ -11,6 +11,7 @@ export const attachmentIcons: Record<AttachmentKind, string> = {
   diff: "diff",
   image: "file-media",
   conversation: "comment-discussion",
+  comment: "comment",
 };
 
 export function Chips<T extends Chip>({ chips, onRemove }: { chips: T[]; onRemove?: (chip: T) => void }) {
@@ -18,14 +19,19 @@ export function Chips<T extends Chip>({ chips, onRemove }: { chips: T[]; onRemov
   return (
     <ul class="chips" aria-label="Attachments">
       {chips.map((chip) => {
-        const { kind, label, link } = chip;
+        const { kind, label, link, remark } = chip;
         const isPath = kind === "file" || kind === "folder" || kind === "selection";
         const face = [
           <Icon name={attachmentIcons[kind]} />,
-          isPath ? <Path path={label} /> : <span class="clip">{label}</span>,
+          isPath ? (
+            <Path path={label} />
+          ) : (
+            <span class="clip">{remark ? label.replace(/.*[\\/]/, "") : label}</span>
+          ),
+          remark && <span class="clip remark">{remark}</span>,
         ];
         return (
-          <li class="chip" title={label}>
+          <li class="chip" title={remark ? `${label}\n${remark}` : label}>
             {link ? (
               <button onClick={() => act("openLink", { href: link })}>{face}</button>
             ) : (

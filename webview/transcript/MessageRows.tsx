@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import type { ActionArgs } from "../../src/messages/actions";
 import type { Field } from "../../src/messages/requests";
 import type { RowOf, SyncReport } from "../../src/messages/rows";
 import { Chips } from "../controls/Chips";
@@ -130,18 +131,26 @@ export function ReasoningRow({ row }: { row: RowOf<"reasoning"> }) {
 }
 
 export function PlanRow({ row, latest }: { row: RowOf<"plan">; latest: boolean }) {
-  const implement = () => act("reply", { text: "Implement this plan.", leavePlanMode: true });
+  const on = (action: ActionArgs<"plan">["action"]) => () => act("plan", { id: row.id, action });
+  const isDone = row.status === "done";
   return (
     <div class="card">
-      <h2>
-        <Icon name="checklist" /> Plan
-      </h2>
+      <div class="card-head">
+        <h2>
+          <Icon name="checklist" /> Plan
+        </h2>
+        {isDone && <IconButton icon="copy" label="Copy the plan" onClick={on("copy")} />}
+        {isDone && (
+          <IconButton icon="go-to-file" label="Open the plan to edit or comment" onClick={on("open")} />
+        )}
+      </div>
       <Markdown text={row.text} />
-      {latest && row.status === "done" && !view.turn.value && (
+      {latest && isDone && !view.turn.value && (
         <div class="buttons">
-          <Button primary onClick={implement}>
+          <Button primary onClick={on("implement")}>
             Implement this plan
           </Button>
+          <Button onClick={on("implementFresh")}>In a fresh thread</Button>
         </div>
       )}
     </div>

@@ -3,12 +3,12 @@ import { useMemo } from "preact/hooks";
 import { MAX_ROWS } from "../../src/messages/limits";
 import type { Row } from "../../src/messages/rows";
 import { IconButton, Spinner } from "../controls/Icon";
-import { Markdown } from "../markdown/Markdown";
 import { Welcome } from "../screens/Welcome";
 import { rows, view } from "../state";
 import { fold } from "./fold";
 import { AgentRow, NoteRow, PlanRow, ReasoningRow, StepsRow, UserRow } from "./MessageRows";
 import { Sending, Working } from "./Progress";
+import { ReviewRow } from "./ReviewRow";
 import { TurnRow } from "./TurnRow";
 import { useScroll } from "./useScroll";
 import { CommandRow, FileChangeRow, LooksRow, ToolRow } from "./WorkRows";
@@ -33,11 +33,7 @@ function draw(row: Row, latest: boolean): ComponentChildren {
     case "tool":
       return <ToolRow row={row} />;
     case "review":
-      return (
-        <div class="card">
-          <Markdown text={row.text} />
-        </div>
-      );
+      return <ReviewRow row={row} />;
     case "note":
       return <NoteRow row={row} />;
     case "turn":

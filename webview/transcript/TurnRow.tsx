@@ -7,7 +7,7 @@ import { Note } from "../controls/Note";
 import { duration, tokens } from "../format";
 import { act, run } from "../host";
 import { WithLinks } from "../markdown/Link";
-import { Changes } from "./Changes";
+import { TurnChanges } from "./TurnChanges";
 
 const remedies: Record<Remedy, [label: string, run: () => void]> = {
   signIn: ["Sign In", () => run("signIn")],
@@ -66,13 +66,7 @@ export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }
     <>
       {row.status === "stopped" && !problem && <Note icon="circle-slash">Interrupted</Note>}
       {problem && <Failure problem={problem} failed={row.status === "failed"} latest={latest} />}
-      {changes && (
-        <Changes
-          changes={changes}
-          scope="turn"
-          onAction={(action, path) => act("turnChanges", { turnId, action, path })}
-        />
-      )}
+      {changes && <TurnChanges turnId={turnId} changes={changes} />}
       <div class="turn-end">
         {stats && (
           <button class="stats" aria-expanded={detailed} onClick={() => setDetailed(!detailed)}>

@@ -1,4 +1,4 @@
-import { type Edit, splitLines } from "./lines";
+import { type Edit, endingOf, splitLines } from "./lines";
 import { type Range, regions, sameLines, userEdits } from "./merge";
 
 /** One unreviewed change, placed in a document that the user may have typed in since. */
@@ -6,8 +6,6 @@ export interface Hunk {
   /** Its lines in the document. Empty where Codex only removed lines. */
   lines: Range;
   oldLines: string[];
-  /** Where `oldLines` began in the old file. */
-  oldStart: number;
   /** Its lines in the file as Codex left it. `Marks` identifies the hunk by this range. */
   key: Range;
 }
@@ -27,10 +25,20 @@ export function locateHunks({ after, before, edits }: MarkedText, document: stri
     .map(({ base, mine, theirs }) => ({
       lines: mine,
       oldLines: old.slice(...theirs),
-      oldStart: theirs[0],
       key: base,
     }))
     .filter(({ lines, oldLines }) => !sameLines(now.slice(...lines), oldLines));
+}
+
+/** The document as it would be if all of these hunks were undone. */
+export function withOldLines(document: string, hunks: Hunk[]): string {
+  const now = splitLines(document);
+  const parts = hunks.map(({ lines, oldLines }, at) => [
+    ...now.slice(hunks[at - 1]?.lines[1], lines[0]),
+    ...oldLines,
+  ]);
+  const lines = [...parts, now.slice(hunks.at(-1)?.lines[1])].flat();
+  return lines.map((line, at) => (endingOf(line) || at === lines.length - 1 ? line : `${line}\n`)).join("");
 }
 
 /** Applies to `after` only the `chosen` ones of the edits that turn it into `before`. */

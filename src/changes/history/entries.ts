@@ -73,8 +73,12 @@ export const entry = z.discriminatedUnion("kind", [
   kind("gap", { turn: text, reason: text }),
   write,
   reversal,
-  /** Without `reviewed`, all of the change is kept. With it, the change's `before` now counts as that version. */
-  kind("keep", { changes: z.array(z.object({ id: text, reviewed: version.optional() })) }),
+  kind("keep", {
+    /** Without `reviewed`, all of a change is kept. With it, the change's `before` now counts as that version. */
+    changes: z.array(z.object({ id: text, reviewed: version.optional() })),
+    /** It was not the user's Keep that settled them, but a commit or a branch switch. */
+    committed: z.boolean().optional(),
+  }),
   /** Someone else has moved a file or folder that a turn had changed. */
   kind("moved", { from: text, path: text }),
   /** With the message of this turn, the model heard how these changes stood. */

@@ -13,6 +13,8 @@ export interface Change extends Pick<Write, "by" | "unsure" | "head">, Readonly<
   kept: boolean;
   /** `before`, with the hunks that the user has kept. */
   reviewed: Version;
+  /** Set once a commit has settled it: how many undos it had then. */
+  committedWith?: number;
 }
 
 export interface Turn {
@@ -27,8 +29,12 @@ export interface Turn {
   expired: number | undefined;
 }
 
-/** One turn, a turn and all after it, or all of them. */
-export type Scope = { turn: string } | { from: string } | "thread";
+/** One turn, a turn and all after it, some changes by id, or all turns. */
+export type Scope = { turn: string } | { from: string } | { changes: ReadonlySet<string> } | "thread";
+
+/** Those of a scope's turns' changes that it names. */
+export const within = (scope: Scope, changes: Change[]): Change[] =>
+  scope !== "thread" && "changes" in scope ? changes.filter(({ id }) => scope.changes.has(id)) : changes;
 
 const LISTED_GAPS = 6;
 
@@ -36,6 +42,9 @@ const LISTED_GAPS = 6;
 export const leftOf = ({ undos, after }: Change): Version => (undos.at(-1) ?? { left: after }).left;
 export const isUndone = (change: Change): boolean =>
   change.undos.length > 0 && leftOf(change) === change.before;
+/** A Redo brings back lines that the commit went without. */
+export const isCommitted = ({ undos, committedWith = Infinity }: Change): boolean =>
+  undos.length >= committedWith;
 export const standingStep = (change: Change): Step => ({ before: change.before, after: leftOf(change) });
 
 /** What follows from the entries of a log. Nothing here is stored, and nothing reads a file. */
@@ -65,6 +74,9 @@ export class History {
     const { turns } = this.thread(thread);
     if (scope === "thread") return turns;
     if ("turn" in scope) return turns.filter(({ id }) => id === scope.turn);
+    if ("changes" in scope) {
+      return turns.filter(({ changes }) => changes.some(({ id }) => scope.changes.has(id)));
+    }
     const first = turns.findIndex(({ id }) => id === scope.from);
     // A turn that ran elsewhere has no record, but Codex's ids sort by time.
     return first < 0 ? turns.filter(({ id }) => id > scope.from) : turns.slice(first);
@@ -87,10 +99,7 @@ export class History {
       case "redo":
         return this.reversed({ ...entry, seq });
       case "keep":
-        for (const { id, reviewed } of entry.changes) {
-          Object.assign(this.changes.get(id) ?? {}, reviewed === undefined ? { kept: true } : { reviewed });
-        }
-        return;
+        return this.kept(entry);
       case "moved":
         return this.moves.add({ from: entry.from, to: entry.path, seq, series: String(seq) });
       case "told":
@@ -149,6 +158,16 @@ export class History {
       this.paths.add(each.path);
       this.reversals.delete(each.path);
       if (each.from) this.moves.add({ from: each.from, to: each.path, seq, series: id });
+    }
+  }
+
+  private kept({ changes, committed }: Extract<Entry, { kind: "keep" }>): void {
+    for (const { id, reviewed } of changes) {
+      const change = this.changes.get(id);
+      if (!change) continue;
+      if (committed) change.committedWith = change.undos.length;
+      else if (reviewed === undefined) change.kept = true;
+      else change.reviewed = reviewed;
     }
   }
 

@@ -1,30 +1,26 @@
-import { ownGitDir, topOf } from "../../git/gitDir";
 import type { Objects } from "../snapshots/objects";
 import { isFile, type Step, type Version } from "../snapshots/version";
 import { byFile, type ChangedFile, editsOf } from "./files";
-import { type Change, type History, isUndone, leftOf } from "./history";
+import { type Change, type History, isCommitted, isUndone, leftOf } from "./history";
 import { joinSteps, takeBack } from "./revert";
 
 /** A file with changes that the user has neither kept nor undone: `before` is the reviewed version, and `after` the latest. */
 export interface Mark extends ChangedFile, Step {
   threads: string[];
-  /** The Git directory in which a commit will clear the mark. */
-  gitDir: string | undefined;
 }
 
 export const unreviewedStep = (change: Change): Step => ({ before: change.reviewed, after: leftOf(change) });
 
 /** A mark says that Codex wrote the lines, so an unsure change has none. */
 function isUnreviewed(change: Change): boolean {
-  if (change.kept || change.unsure || isUndone(change)) return false;
+  if (change.kept || change.unsure || isUndone(change) || isCommitted(change)) return false;
   const { before, after } = unreviewedStep(change);
   return (
     !!change.from || (before !== after && [before, after].every((each) => each === null || isFile(each)))
   );
 }
 
-export const unreviewedChanges = (history: History): Change[] =>
-  [...history.changes.values()].filter(isUnreviewed);
+const unreviewedChanges = (history: History): Change[] => [...history.changes.values()].filter(isUnreviewed);
 
 /** Works out the marks of a history. It remembers its merges, since most are the same the next time. */
 export class Marker {
@@ -33,7 +29,7 @@ export class Marker {
   constructor(private readonly objects: Objects) {}
 
   async marksOf(history: History): Promise<Mark[]> {
-    const [earlier, gitDirs] = [this.merges, new Map<string, string | undefined>()];
+    const earlier = this.merges;
     const merges = new Map<string, Version>();
     const marks: Mark[] = [];
     for (const file of byFile(history.moves, unreviewedChanges(history))) {
@@ -51,10 +47,8 @@ export class Marker {
         }
       }
       if (before === after && !file.movedFrom) continue;
-      const folder = file.changes.at(-1)?.head?.folder;
-      if (folder && !gitDirs.has(folder)) gitDirs.set(folder, ownGitDir(topOf(folder) ?? folder));
       const threads = [...new Set(file.changes.flatMap(({ turn }) => turn.threads))];
-      marks.push({ ...file, before, after, threads, gitDir: gitDirs.get(folder ?? "") });
+      marks.push({ ...file, before, after, threads });
     }
     this.merges = merges;
     return marks;

@@ -62,7 +62,7 @@ export class Summarizer {
     };
   }
 
-  private async describe(files: ListedFile[], roots: string[]) {
+  async describe(files: ListedFile[], roots: string[]) {
     const total = { listed: [] as FileSummary[], count: files.length, added: 0, removed: 0 };
     for (const file of files) {
       const lines = await this.linesOf(file);

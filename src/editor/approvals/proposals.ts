@@ -7,11 +7,12 @@ import type { Chats } from "../chat/chats";
 import { shortTitle } from "../chat/title";
 import { iconless } from "../shared/dialogs";
 import { uriOf } from "../shared/paths";
+import { schemes } from "../shared/schemes";
 import type { Sessions } from "../shared/sessions";
 import { editorCodec } from "../shared/textCodec";
 import { openRequests } from "./openRequests";
 
-const SCHEME = "codex-threads-proposal";
+const SCHEME = schemes.proposal;
 
 interface Proposal {
   thread: Thread;

@@ -1,4 +1,3 @@
-import { unlessDiskFull } from "../../base/diskFull";
 import { messageTooLong } from "../../messages/limits";
 import type { Row } from "../../messages/rows";
 import type { Actions, Target } from "./feature";
@@ -26,8 +25,7 @@ export const composerActions = {
     const attachments = thread.draft.take(chat, seen);
     if (text.trim() || attachments.length) thread.submit({ text, attachments, steer, origin: "user" });
   },
-  reply: async ({ thread }, { text, leavePlanMode }) => {
-    if (leavePlanMode) await unlessDiskFull(thread.setOptions({ plan: false }));
+  reply: async ({ thread }, { text }) => {
     thread.submit({ text, steer: true, origin: "user" });
     await thread.queue.settled();
   },

@@ -40,8 +40,10 @@ export async function openLink(
   const uri = uriOf(place.path);
   if ((await stat(place.real)).isDirectory()) return vscode.commands.executeCommand("revealInExplorer", uri);
   const position = place.line ? new vscode.Position(place.line - 1, (place.column ?? 1) - 1) : undefined;
+  const { line = 0, lastLine = 0 } = place;
+  const end = lastLine > line ? new vscode.Position(lastLine - 1, Number.MAX_SAFE_INTEGER) : undefined;
   const options: vscode.TextDocumentShowOptions = {
-    selection: position && new vscode.Range(position, position),
+    selection: position && new vscode.Range(position, end ?? position),
     viewColumn,
   };
   await vscode.commands.executeCommand("vscode.open", uri, options);

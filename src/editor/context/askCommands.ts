@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { Attachment, Thread } from "../../threads";
-import { currentPlace } from "../chat/chat";
 import type { Target, ThreadCommands } from "../chat/feature";
+import { placeFor } from "../chat/places";
 import type { Place, Sessions } from "../shared/sessions";
 import { excerpt, selectionExcerpt } from "./attachments";
 import { Faults, faultsAtCursor } from "./fixes";
@@ -28,15 +28,9 @@ async function ask({ chat }: Target, place: Place, text: string, attach: Attach)
 
 /** The commands that send a question about the code in the editor. */
 export function askCommands(sessions: Pick<Sessions, "holding">) {
-  /** A thread that may change the file: the target's, or else the current one of the file's folder. */
-  function placeFor(target: Target, uri: vscode.Uri | undefined): Place {
-    const session = sessions.holding(uri);
-    return !session || target.thread.status.folders.includes(session.folder) ? target : currentPlace(session);
-  }
-
   return {
     explain(target) {
-      const place = placeFor(target, vscode.window.activeTextEditor?.document.uri);
+      const place = placeFor(sessions, target, vscode.window.activeTextEditor?.document.uri);
       return ask(target, place, "Explain this code.", async (thread) => [await selectionExcerpt(thread)]);
     },
     fix(target, argument) {
@@ -54,7 +48,7 @@ export function askCommands(sessions: Pick<Sessions, "holding">) {
       const text = diagnostics
         .map(({ range, message }) => `Line ${range.start.line + 1}: ${message}`)
         .join("\n");
-      return ask(target, placeFor(target, document.uri), "Fix this problem.", async (thread) => [
+      return ask(target, placeFor(sessions, target, document.uri), "Fix this problem.", async (thread) => [
         await excerpt(thread, document, document.validateRange(around)),
         { kind: "problems", label: first.message.split("\n")[0]?.slice(0, 80) ?? "", text },
       ]);

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import type { ThreadCommands } from "../chat/feature";
+import { maySend } from "../shared/maySend";
 import { underRealFolder } from "../shared/paths";
-import { attachImageFile, attachPath, attachSelection, maySend } from "./attachments";
+import { attachImageFile, attachPath, attachSelection } from "./attachments";
 
 /** The Explorer passes the clicked resource and all selected ones. The palette passes nothing. */
 function filesOf(clicked: unknown, selected: unknown): vscode.Uri[] {

@@ -1,26 +1,11 @@
 import { readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
-import { displayPath, realPath } from "../../base/paths";
+import { displayPath } from "../../base/paths";
 import { imageTooLarge } from "../../messages/limits";
 import { isImageName, type Thread } from "../../threads";
-import { confirm } from "../shared/dialogs";
-import { isInWorkspace, underRealFolder } from "../shared/paths";
-
-/** Asks first about a file that we would never send unasked. */
-export async function maySend({ checkout }: Thread, file: string): Promise<boolean> {
-  const real = realPath(file);
-  const name = path.basename(file);
-  if (checkout.context.isExcluded(file) || checkout.context.isExcluded(real)) {
-    return confirm(
-      `Send ${name} to Codex?`,
-      "It matches codexThreads.exclude, so it may hold secrets.",
-      "Send It",
-    );
-  }
-  if (isInWorkspace(real)) return true;
-  return confirm(`Send ${name} to Codex?`, `It is outside the workspace, at ${real}.`, "Send It");
-}
+import { maySend } from "../shared/maySend";
+import { underRealFolder } from "../shared/paths";
 
 export async function attachImageFile(thread: Thread, file: string): Promise<void> {
   const name = path.basename(file);

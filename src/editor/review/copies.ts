@@ -2,12 +2,11 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { Comparison, FolderChanges } from "../../changes";
 import { uriOf } from "../shared/paths";
-
-const SCHEME = "codex-threads-checkpoint";
+import { schemes } from "../shared/schemes";
 
 /** The URI of a stored copy of a file. It includes the content's hash, so an open diff survives a reload. */
 export const copyUri = (file: string, hash: string | undefined): vscode.Uri =>
-  uriOf(file).with({ scheme: SCHEME, query: hash ?? "" });
+  uriOf(file).with({ scheme: schemes.checkpoint, query: hash ?? "" });
 
 /** A file system, not a text provider, so that VS Code decodes the bytes and shows images. */
 export function registerCopies(folders: Set<FolderChanges>): vscode.Disposable {
@@ -36,22 +35,27 @@ export function registerCopies(folders: Set<FolderChanges>): vscode.Disposable {
     delete: refuse,
     rename: refuse,
   };
-  return vscode.workspace.registerFileSystemProvider(SCHEME, provider, {
+  return vscode.workspace.registerFileSystemProvider(schemes.checkpoint, provider, {
     isReadonly: true,
     isCaseSensitive: true,
   });
 }
 
-export async function showComparison(title: string, { path: file, left, right }: Comparison): Promise<void> {
+/** With `live`, the right side is the file itself, and can be edited. */
+const rightOf = ({ path: file, right }: Comparison, live: boolean) =>
+  live && right ? uriOf(file) : copyUri(file, right);
+
+export async function showComparison(title: string, comparison: Comparison, live = false): Promise<void> {
+  const { path: file, left } = comparison;
   const name = `${path.basename(file)} (${title})`;
-  await vscode.commands.executeCommand("vscode.diff", copyUri(file, left), copyUri(file, right), name);
+  await vscode.commands.executeCommand("vscode.diff", copyUri(file, left), rightOf(comparison, live), name);
 }
 
-export async function showComparisons(title: string, comparisons: Comparison[]): Promise<void> {
-  const rows = comparisons.map(({ path: file, leftPath, left, right }) => [
-    uriOf(file),
-    left && copyUri(leftPath ?? file, left),
-    right && copyUri(file, right),
+export async function showComparisons(title: string, comparisons: Comparison[], live = false): Promise<void> {
+  const rows = comparisons.map((each) => [
+    uriOf(each.path),
+    each.left && copyUri(each.leftPath ?? each.path, each.left),
+    each.right && rightOf(each, live),
   ]);
   await vscode.commands.executeCommand("vscode.changes", title, rows);
 }

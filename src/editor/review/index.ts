@@ -1,49 +1,60 @@
 import * as vscode from "vscode";
 import { realLocation } from "../../base/paths";
 import type { FolderChanges, Scope } from "../../changes";
+import type { ActionArgs } from "../../messages/actions";
 import type { Thread } from "../../threads";
 import { type Feature, textOf } from "../chat/feature";
 import { returningFocus } from "../chat/focus";
 import { pathOf } from "../shared/paths";
 import type { Sessions } from "../shared/sessions";
-import { registerCopies, showComparison, showComparisons } from "./copies";
-import { registerMarkCommands } from "./markCommands";
-import { MarkedFiles } from "./markedFiles";
-import { MarkView } from "./markView";
+import { registerCopies } from "./copies";
+import { registerMarkCommands } from "./marks/commands";
+import { markInExplorer } from "./marks/explorer";
+import { MarkedFiles } from "./marks/files";
+import { OldLines } from "./marks/oldLines";
+import { registerOriginals } from "./marks/originals";
+import { showPosition } from "./marks/position";
+import { Tour } from "./marks/tour";
+import { MarkView } from "./marks/view";
 import { askToRewind } from "./rewind";
+import { showCurrent, showHistory } from "./showChanges";
 import { carryOut } from "./undoDialogs";
 
-async function review({ changes }: Thread, scope: Scope, filePath?: string, unsure = false): Promise<void> {
-  const comparisons = await changes.comparisons(scope, {
-    unsure: unsure || !summaryOf(changes, scope)?.fileCount,
-  });
-  const title = `${unsure ? "Unsure " : ""}Changes in ${scope === "thread" ? "Thread" : "Turn"}`;
-  const one = comparisons.find(({ path }) => path === filePath);
-  if (one) await showComparison(title, one);
-  else if (comparisons.length > 0) await showComparisons(title, comparisons);
-  else {
-    void vscode.window.showInformationMessage(
-      "No file's content has changed, so there is nothing to compare.",
-    );
-  }
-}
-
-const summaryOf = (changes: Thread["changes"], scope: Scope) =>
-  changes.summary(scope !== "thread" && "turn" in scope ? scope.turn : undefined);
-
-const undo = ({ changes }: Thread, scope: Scope) =>
-  carryOut("Undo", (options) => changes.undo(scope, options));
+const undo = ({ changes }: Thread, scope: Scope, ask = false) =>
+  carryOut("Undo", (options) => changes.undo(scope, { ...options, ask }));
 const redo = ({ changes }: Thread, scope: Scope) =>
   carryOut("Redo", (options) => changes.redo(scope, options));
 
-const actions = {
-  review: (thread: Thread, scope: Scope, file?: string) => review(thread, scope, file),
-  reviewUnsure: (thread: Thread, scope: Scope, file?: string) => review(thread, scope, file, true),
+const turnActions = {
+  show: (thread: Thread, scope: Scope) => showHistory(thread, scope, false),
+  showUnsure: (thread: Thread, scope: Scope) => showHistory(thread, scope, true),
   undo,
-  undoSome: ({ changes }: Thread, scope: Scope) =>
-    carryOut("Undo", (options) => changes.undo(scope, { ...options, ask: true })),
+  undoSome: (thread: Thread, scope: Scope) => undo(thread, scope, true),
   redo,
 };
+
+/** As in the editor, a file's Undo leaves what has been kept of it, for as long as anything else is left. */
+function undoListed(thread: Thread, path: string | undefined): Promise<boolean> {
+  const { review } = thread.changes;
+  const scope = review.scope(path);
+  const mark = review.unreviewed.find((each) => each.path === path);
+  // A mark that has another thread's changes too would take those along.
+  if (!mark?.changes.every(({ id }) => scope.changes.has(id))) return undo(thread, scope);
+  return carryOut("Undo", (options) => thread.checkout.changes.marks.undo([mark], undefined, options));
+}
+
+function commitStep({ commit }: Thread, step: ActionArgs<"commit">): unknown {
+  switch (step.step) {
+    case "type":
+      return commit.setMessage(step.message);
+    case "choose":
+      return commit.choose(step.path, step.way);
+    case "confirm":
+      return commit.confirm(step.message);
+    default:
+      return commit[step.step]();
+  }
+}
 
 function lastChangedTurn({ transcript, changes }: Thread, verb: "undo" | "redo"): Scope {
   const row = transcript.rows.findLast(({ kind, turnId }) => {
@@ -73,7 +84,7 @@ function followUser(folders: Set<FolderChanges>): vscode.Disposable {
   );
 }
 
-/** Seeing what Codex changed, and keeping it or taking it back. */
+/** Seeing what Codex changed, and keeping it, taking it back or committing it. */
 export function reviewFeature({ sessions }: { sessions: Sessions }) {
   const folders = new Set<FolderChanges>();
   const files = new MarkedFiles(folders);
@@ -88,18 +99,33 @@ export function reviewFeature({ sessions }: { sessions: Sessions }) {
     });
   });
 
+  const oldLines = new OldLines(files);
+  const tour = new Tour(files, oldLines);
+  const listActions = {
+    show: (thread: Thread, path?: string) => showCurrent(thread, files, tour, path),
+    showUnsure: (thread: Thread, path?: string) =>
+      showHistory(thread, thread.changes.review.scope(), true, path),
+    keep: ({ changes }: Thread, path?: string) => changes.review.keep(path),
+    undo: undoListed,
+    redo: (thread: Thread, path?: string) => redo(thread, thread.changes.review.scope(path)),
+  };
+
   return {
     actions: {
-      turnChanges: ({ thread }, { turnId, action, path }) =>
-        actions[action](thread, turnId ? { turn: turnId } : "thread", path),
+      turnChanges: ({ thread }, { turnId, action }) => turnActions[action](thread, { turn: turnId }),
+      review: ({ thread }, { action, path }) => listActions[action](thread, path),
+      commit: ({ thread }, step) => commitStep(thread, step),
       rewind: ({ chat, thread }, { turnId }) =>
         returningFocus(chat, async () => {
           if (await askToRewind(thread, turnId)) await chat.reveal();
         }),
-      keepAll: ({ thread }) => thread.checkout.changes.marks.keep(thread.changes.unreviewed),
     },
     threadCommands: {
-      reviewChanges: ({ thread }, file) => review(thread, "thread", textOf(file)),
+      reviewChanges: ({ thread }, file) => listActions.show(thread, textOf(file)),
+      async commit({ chat, thread }, message) {
+        await thread.commit.begin(textOf(message));
+        await chat.reveal("commit");
+      },
       undoThread: ({ thread }) => undo(thread, "thread"),
       redoThread: ({ thread }) => redo(thread, "thread"),
       undoTurn: ({ thread }) => undo(thread, lastChangedTurn(thread, "undo")),
@@ -108,7 +134,11 @@ export function reviewFeature({ sessions }: { sessions: Sessions }) {
     subscriptions: [
       files,
       new MarkView(files),
-      registerMarkCommands(files),
+      oldLines,
+      registerMarkCommands(files, tour, oldLines),
+      registerOriginals(files),
+      markInExplorer(files),
+      showPosition(files),
       registerCopies(folders),
       followUser(folders),
     ],

@@ -5,6 +5,7 @@ import { isSecondClick, unlessUnderWay } from "../shared/doubleClicks";
 import type { Sessions } from "../shared/sessions";
 import { Attention, mostUrgent } from "./attention";
 import { chooseOptions, pickAccess, pickModel } from "./options";
+import { planAction, planCommands } from "./plans";
 import { threadCommands } from "./threadCommands";
 import { turnCommands } from "./turnCommands";
 
@@ -23,6 +24,7 @@ export function threadsFeature({ sessions, chats, globalState }: Needs) {
       goal: ({ thread }, { action }) => (action === "resume" ? thread.resumeGoal() : thread.clearGoal()),
       fork: ({ chat, session, thread }, { turnId }) =>
         unlessUnderWay(thread, "fork", async () => chat.open({ session, key: await thread.fork(turnId) })),
+      plan: planAction,
       history: ({ session }, query) => session.history.page(query),
       openThread: async (target) => {
         await target.chat.open(target);
@@ -36,6 +38,7 @@ export function threadsFeature({ sessions, chats, globalState }: Needs) {
       pickAccess: (target) => pickAccess(target, globalState),
     },
     globalCommands: {
+      ...planCommands(sessions, chats),
       showHistory: () => chats.current.reveal("history"),
       async showWaitingThread(from) {
         if (isSecondClick(from)) return;

@@ -7,6 +7,7 @@ import type { EditorQueries } from "../../context";
 import { Git } from "../../git/git";
 import type { UserInput } from "../../protocol/threads";
 import type { Attachment } from "./attachment";
+import { commentContent } from "./comments";
 import { attachmentInput } from "./messageInput";
 
 const MAX_FOLDER_FILES = 500;
@@ -131,9 +132,17 @@ async function problemsContent({ checkout, folders, queries }: Source): Promise<
   return lines.join("\n") || "(The editor reports no problems.)";
 }
 
+/** A comment goes even if its file is gone or cannot be read, with its lines as they were. */
+async function commentInput(comment: Attachment, { checkout, folders }: Source): Promise<UserInput> {
+  const read = await checkout.context.readAttachment(comment.path ?? "", folders.slice(1));
+  const { label, content } = commentContent(comment, checkout.root, "text" in read ? read : undefined);
+  return attachmentInput({ ...comment, label }, content);
+}
+
 async function inputFor(attachment: Attachment, reading: Reading): Promise<UserInput> {
   const { kind, path: file = "", text = "" } = attachment;
   if (kind === "image") return access(file).then(() => ({ type: "localImage", path: file }));
+  if (kind === "comment") return commentInput(attachment, reading);
   const readers = {
     file: () => fileContent(file, reading),
     folder: () => folderContent(file, reading),

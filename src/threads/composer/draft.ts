@@ -32,6 +32,7 @@ export async function readDraft(store: Store) {
 /** What is in a thread's composer. */
 export class Draft {
   text = "";
+  /** Replaced, never changed. */
   attachments: Attachment[] = [];
   /** Counts the times that the text was replaced. */
   revision = 0;
@@ -91,14 +92,19 @@ export class Draft {
   }
 
   attach(added: Omit<Attachment, "id">): void {
-    const twin = ({ kind, label, path, text }: Attachment) =>
-      kind === added.kind && label === added.label && path === added.path && text === added.text;
+    const twin = (other: Attachment) =>
+      (["kind", "label", "path", "text", "remark"] as const).every((field) => other[field] === added[field]);
     this.attachments = [...this.attachments.filter((each) => !twin(each)), { ...added, id: randomUUID() }];
     this.touch();
   }
 
   async attachImage(name: string, bytes: Buffer): Promise<void> {
     this.attach(await storeImage(this.store, name, bytes));
+  }
+
+  change(id: string, change: Partial<Omit<Attachment, "id">>): void {
+    this.attachments = this.attachments.map((each) => (each.id === id ? { ...each, ...change } : each));
+    this.touch();
   }
 
   detach(id: string): void {
@@ -112,10 +118,12 @@ export class Draft {
     return this.takeAttachments();
   }
 
-  takeAttachments(): Attachment[] {
+  takeAttachments(isWanted: (attachment: Attachment) => boolean = () => true): Attachment[] {
+    const taken = this.attachments.filter(isWanted);
+    this.attachments = this.attachments.filter((each) => !isWanted(each));
     this.sent.push(...this.supersedes.splice(0));
     this.touch();
-    return this.attachments.splice(0);
+    return taken;
   }
 
   /** Stores whatever is still to be stored. Never rejects. */

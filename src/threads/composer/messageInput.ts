@@ -6,6 +6,7 @@ import { attachmentKinds, type Chip } from "../../messages/rows";
 import type { ItemOf } from "../../protocol/items";
 import type { UserInput } from "../../protocol/threads";
 import { type Attachment, chipOf } from "./attachment";
+import { readComment } from "./comments";
 
 // These headings tell what the user typed from what went with it. They are stored in threads, so they cannot change.
 const NOTE = "\n\nNote from the editor:\n";
@@ -18,15 +19,18 @@ export const textInput = (text: string): UserInput => ({ type: "text", text, tex
 
 export const noteInput = (text: string) => textInput(NOTE + text);
 
+/** A comment's content has its code wrapped already. */
 export function attachmentInput({ kind, label }: Attachment, content: string): UserInput {
-  return textInput(`\n\nAttached ${kind} ${JSON.stringify(label)}:\n${wrapUntrusted(label, content)}`);
+  const body = kind === "comment" ? content : wrapUntrusted(label, content);
+  return textInput(`\n\nAttached ${kind} ${JSON.stringify(label)}:\n${body}`);
 }
 
 function readChip(text: string): Chip | undefined {
   const [, name, quoted = ""] = ATTACHED.exec(text) ?? [];
   const kind = attachmentKinds.find((each) => each === name);
   try {
-    return kind && chipOf({ kind, label: z.string().parse(JSON.parse(quoted)) });
+    const comment = kind === "comment" && readComment(text.replace(ATTACHED, ""));
+    return kind && chipOf({ kind, label: z.string().parse(JSON.parse(quoted)), ...comment });
   } catch {
     return undefined;
   }
@@ -57,7 +61,15 @@ export function attachmentsIn(content: ItemOf<"userMessage">["content"], folder:
     const attachment = { id: randomUUID(), kind, label };
     if (kind === "image") return { ...attachment, path: chip.link };
     if (kind === "file" || kind === "folder") return { ...attachment, path: path.resolve(folder, label) };
-    return { ...attachment, text: input.text?.replace(ATTACHED, "").split("\n").slice(1, -1).join("\n") };
+    const body = input.text?.replace(ATTACHED, "") ?? "";
+    if (kind === "comment") {
+      return {
+        ...attachment,
+        ...readComment(body),
+        path: path.resolve(folder, label.replace(/:[\d-]+$/, "")),
+      };
+    }
+    return { ...attachment, text: body.split("\n").slice(1, -1).join("\n") };
   });
 }
 

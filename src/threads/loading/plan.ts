@@ -26,7 +26,10 @@ export interface LoadPlan {
 
 type Settings = Pick<ThreadSettings, "access" | "folders" | "profile" | "hasEditorTools">;
 
-export function planAccess({ access, folders }: Settings, rules: AccessRules): AccessPlan {
+export function planAccess(
+  { access, folders }: Pick<Settings, "access" | "folders">,
+  rules: AccessRules,
+): AccessPlan {
   const policy = policyFor(access, rules);
   if (!policy) {
     throw new WrongAccess(

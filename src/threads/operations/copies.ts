@@ -3,6 +3,7 @@ import type { ThreadChanges } from "../../changes";
 import type { Checkout } from "../../checkout/checkout";
 import { projectHistory, type ThreadContext } from "../../context";
 import type { Row } from "../../messages/rows";
+import type { ThreadOptions } from "../../messages/view";
 import { plural } from "../../messages/words";
 import type { Attachment } from "../composer/attachment";
 import { Draft } from "../composer/draft";
@@ -56,7 +57,7 @@ export class Copies {
 
   /** The new thread's first message will carry the recent conversation as an attachment. */
   async continueFresh(): Promise<string> {
-    const { store, record, context, timeline, folder } = this.needs;
+    const { timeline, folder } = this.needs;
     // A thread that Codex has lost can no longer be read, and what is on screen has to do.
     const rows = await timeline
       .loadUntil((loaded) => spoken(loaded).length >= CARRIED_MESSAGES)
@@ -64,12 +65,20 @@ export class Copies {
     const { text, kept } = projectHistory(spoken(rows));
     const label = `Last ${plural(kept, "message")} of “${timeline.title}”`;
 
-    const key = newThreadKey();
-    const { options, otherFolders, usedPlanMode } = record.value;
-    await (await store.threadRecord(key)).update(() => ({ options, otherFolders, usedPlanMode }));
-    await context.copyChoicesTo(store.thread(key));
+    const key = await this.sibling();
     const draft = await this.copyUnsent(key, kept ? { kind: "conversation", label, text } : undefined);
     await folder.listAsDraft(key, !draft.empty);
+    return key;
+  }
+
+  /** An empty thread with this one's options, folders and pins. */
+  async sibling(change: ThreadOptions = {}): Promise<string> {
+    const { store, record, context } = this.needs;
+    const key = newThreadKey();
+    const { otherFolders, usedPlanMode } = record.value;
+    const options = { ...record.value.options, ...change };
+    await (await store.threadRecord(key)).update(() => ({ options, otherFolders, usedPlanMode }));
+    await context.copyChoicesTo(store.thread(key));
     return key;
   }
 

@@ -35,3 +35,9 @@ export function footer(turn: TurnState, seen: Pick<Journal, "end"> | undefined):
     problem: turn.error ? describeError(turn.error) : cutOff,
   };
 }
+
+export const reviewWithoutVerdict: RowBody = {
+  kind: "turn",
+  status: "failed",
+  problem: { title: "The review ended without a result", detail: "Run /review again.", remedies: [] },
+};

@@ -1,9 +1,9 @@
-import { pathToFileURL } from "node:url";
 import { displayPath } from "../../base/paths";
 import type { Field } from "../../messages/requests";
 import type { Progress, RowBody } from "../../messages/rows";
 import type { Item, ItemOf } from "../../protocol/items";
 import { readMessage } from "../composer/messageInput";
+import { NO_VERDICT, readVerdict } from "../review/findingText";
 import { fileDiffs } from "./fileDiffs";
 import { commandRow, progress, toolRow } from "./toolRows";
 
@@ -32,20 +32,6 @@ function questionFields({ questions }: ItemOf<"agentMessage">): Field[] | undefi
     open: true,
     required: false,
   }));
-}
-
-/** Codex writes each finding as `- title — path:first-last`. */
-function linkFindings(review: string, folder: string): string {
-  return review
-    .split("\n")
-    .map((line) => {
-      const dash = line.lastIndexOf(" — ");
-      const [, file, first] = /^(.+):(\d+)-\d+$/.exec(line.slice(dash + 3)) ?? [];
-      if (!line.startsWith("- ") || dash < 0 || !file || !first) return line;
-      const label = `${displayPath(folder, file)}:${first}`.replace(/[\\[\]*_`<]/g, "\\$&");
-      return `- **${line.slice(2, dash)}** [${label}](<${pathToFileURL(file).href}#L${first}>)\n`;
-    })
-    .join("\n");
 }
 
 const agentWork = new Map([
@@ -118,11 +104,9 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
     text: `Review: ${review}`,
     starts: "review",
   }),
-  exitedReviewMode: ({ review }, { folder }) => ({
-    kind: "review",
-    text: linkFindings(review, folder),
-    source: review,
-  }),
+  // Without a verdict, the turn's last row says what happened.
+  exitedReviewMode: ({ id, review }, { folder }) =>
+    review === NO_VERDICT ? undefined : { kind: "review", text: review, ...readVerdict(id, review, folder) },
   contextCompaction: (_, { status }) =>
     note("fold", status === "running" ? "Compacting the conversation" : "Compacted the conversation"),
   unknown: ({ kind }) => note("circle-small", `Codex did something that this version cannot show: ${kind}`),

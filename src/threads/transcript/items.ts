@@ -1,5 +1,6 @@
 import type { Row, RowBody } from "../../messages/rows";
 import type { Item } from "../../protocol/items";
+import { NO_VERDICT, NO_VERDICT_MESSAGE } from "../review/findingText";
 import { itemRow } from "./itemRows";
 import type { JournalEntry, Streamed } from "./journal";
 
@@ -53,7 +54,14 @@ export class Items {
   repeatsReview(turnId: string, body: RowBody): boolean {
     if (!this.reviews.has(turnId)) return false;
     if (body.kind === "user") return !body.clientId;
-    return body.kind === "agent" && body.text === this.reviews.get(turnId);
+    if (body.kind !== "agent") return false;
+    return this.lacksVerdict(turnId)
+      ? NO_VERDICT_MESSAGE.test(body.text)
+      : body.text === this.reviews.get(turnId);
+  }
+
+  lacksVerdict(turnId: string): boolean {
+    return this.reviews.get(turnId) === NO_VERDICT;
   }
 
   /** The journal entry for a row. It holds only what cannot be read back from Codex. */

@@ -1,4 +1,5 @@
-import type { Progress, Row } from "../../messages/rows";
+import { placeLabel } from "../../messages/links";
+import type { Chip, Finding, Progress, Row } from "../../messages/rows";
 
 function fenced(language: string, text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
@@ -24,7 +25,16 @@ function outcome(row: Row): string {
   return outcomes[row.status];
 }
 
+const chipText = ({ label, remark }: Chip) =>
+  remark ? `- Comment on ${label}: ${remark}` : `- Attached: ${label}`;
+
 const quoted = (text: string) => text.replace(/^/gm, "> ");
+
+function findingText({ title, body, label, first, last }: Finding): string {
+  const escaped = (text: string) => text.replace(/[\\[\]*_`<~]/g, "\\$&");
+  const place = placeLabel(label, [first - 1, last]);
+  return `- **${escaped(title)}** (${escaped(place)})\n\n${body.replace(/^(?=.)/gm, "  ")}`.trimEnd();
+}
 
 function section(row: Row): string {
   const [text, remark] = [content(row), outcome(row)];
@@ -35,13 +45,12 @@ function section(row: Row): string {
 function content(row: Row): string {
   switch (row.kind) {
     case "user":
-      return ["## You", row.text, ...row.chips.map(({ label }) => `- Attached: ${label}`), "## Codex"].join(
-        "\n\n",
-      );
+      return ["## You", row.text, ...row.chips.map(chipText), "## Codex"].join("\n\n");
     case "agent":
     case "plan":
-    case "review":
       return row.text;
+    case "review":
+      return [row.summary, ...row.findings.map(findingText)].filter(Boolean).join("\n\n");
     case "reasoning":
     case "note":
       return row.text && quoted(row.text);

@@ -3,6 +3,7 @@ import type { Checkout } from "../../checkout/checkout";
 import type { Matches } from "../../messages/actions";
 import type { Row } from "../../messages/rows";
 import type { Loader } from "../loading/loader";
+import type { Findings } from "../review/findings";
 import type { ThreadServices } from "../services";
 import { CUT_OFF } from "./footer";
 import { withoutCitations } from "./itemRows";
@@ -23,6 +24,7 @@ interface Needs extends Pick<ThreadServices, "server" | "account"> {
   notes: TurnNotes;
   loader: Pick<Loader, "unavailable">;
   changes: Pick<ThreadChanges, "summary">;
+  findings: Pick<Findings, "stateOf">;
 }
 
 /** A thread's transcript as its callers see it. Nothing here changes the thread. */
@@ -57,7 +59,7 @@ export class TranscriptReader {
 
   /** Adds to a row what we know and Codex does not. */
   annotate(row: Row): Row {
-    const { notes, account, changes } = this.needs;
+    const { notes, account, changes, findings } = this.needs;
     const note = notes.get(row.turnId);
     if (row.kind === "user") {
       return { ...row, synced: note?.synced?.[row.clientId ?? ""], editable: this.opensTurn(row) };
@@ -71,6 +73,12 @@ export class TranscriptReader {
       return { ...row, caveat: `It works without the current ${note.helpersLack.join(", ")}.` };
     }
     if (row.kind === "agent" && row.status !== "done") return { ...row, text: withoutCitations(row.text) };
+    if (row.kind === "review") {
+      return {
+        ...row,
+        findings: row.findings.map((each) => ({ ...each, state: findings.stateOf(each.id) })),
+      };
+    }
     if (row.kind !== "turn") return row;
 
     const spent = account.limits.filter(({ usedPercent }) => usedPercent >= 100);

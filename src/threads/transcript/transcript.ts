@@ -1,7 +1,7 @@
 import type { RowBody } from "../../messages/rows";
 import type { Item } from "../../protocol/items";
 import type { Notification } from "../../protocol/notifications";
-import { footer, footerId, type TurnState } from "./footer";
+import { footer, footerId, reviewWithoutVerdict, type TurnState } from "./footer";
 import { Items, mayEndLate, streamedInto } from "./items";
 import type { CutOff, Journal, Note } from "./journal";
 import type { TranscriptPage } from "./pager";
@@ -14,7 +14,7 @@ const retryId = (turnId: string) => `retry:${turnId}`;
 const retryNote = (text: string): Note => ({ kind: "note", icon: "debug-restart", text });
 
 /**
- * Reduces a thread's items and events to rows. It does no I/O, and takes events in any order. It also
+ * Reduces a thread's items and events to rows. It takes events in any order. It also
  * produces a journal for each turn, with which stored pages later give the same rows as the live events did.
  */
 export class Transcript extends RowList {
@@ -107,7 +107,7 @@ export class Transcript extends RowList {
       const rows = rowsOfStoredTurn(stored, journal, present, this.items);
       if (stored.turn.status === "inProgress" || this.hasEnded(turnId)) return rows;
       this.ends.set(turnId, journal?.end);
-      return [...rows, { ...footer(stored.turn, journal), id: footerId(turnId), turnId }];
+      return [...rows, { ...this.footer(stored.turn, journal), id: footerId(turnId), turnId }];
     });
   }
 
@@ -118,7 +118,13 @@ export class Transcript extends RowList {
     this.setRunning(this.runningItems().filter(isLeft), false);
     if (this.get(retryId(turn.id))) this.put(retryId(turn.id), turn.id, retryNote("Codex had to retry"));
     this.ends.set(turn.id, end);
-    this.put(footerId(turn.id), turn.id, footer(turn, { end }));
+    this.put(footerId(turn.id), turn.id, this.footer(turn, { end }));
+  }
+
+  private footer(turn: TurnState, seen: Pick<Journal, "end"> | undefined): RowBody {
+    return turn.status === "completed" && this.items.lacksVerdict(turn.id)
+      ? reviewWithoutVerdict
+      : footer(turn, seen);
   }
 
   private putItem(turnId: string, item: Item, completed: boolean): void {

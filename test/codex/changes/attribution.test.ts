@@ -147,7 +147,7 @@ test("what changes beside a command that outlives its turn is unsure, unless ano
   const other = await t.show();
   t.model.script(patch("*** Add File: patched.txt", "+x"), run("echo x > commanded.txt"));
   expect(labels((await other.turn()).changes.files)).toEqual(["commanded.txt", "patched.txt"]);
-  expect(other.thread.changes.unreviewed).toHaveLength(2);
+  expect(other.thread.changes.review.unreviewed).toHaveLength(2);
   writeFiles(t.sandbox.root, { go: "" });
   await t.appears("late.txt");
 

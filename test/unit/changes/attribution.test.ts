@@ -105,7 +105,7 @@ test("a command that has outlived its turn claims nothing that another thread or
   expect(await w.changes.undo(turn, { stopCommands: true })).toMatchObject({ status: "needsChoice" });
   expect(split(w.changes.summary())).toEqual({ sure: [], unsure: ["outside"] });
   expect(split(other.changes.summary())).toEqual({ sure: ["commanded", "patched"], unsure: [] });
-  expect(other.changes.unreviewed).toHaveLength(2);
+  expect(other.changes.review.unreviewed).toHaveLength(2);
 });
 
 test.each([

@@ -7,9 +7,9 @@ import {
   type Mark,
   type MarkedText,
   type Marks,
-} from "../../changes";
-import { pathOf } from "../shared/paths";
-import { setting } from "../shared/settings";
+} from "../../../changes";
+import { pathOf } from "../../shared/paths";
+import { setting } from "../../shared/settings";
 
 export interface MarkedFile {
   marks: Marks;
@@ -18,6 +18,9 @@ export interface MarkedFile {
 
 /** The unreviewed files of all folders, and their hunks in the documents that show them. */
 export class MarkedFiles implements vscode.Disposable {
+  /** In the order of their paths. None while marks are switched off. */
+  all: MarkedFile[] = [];
+  private byPath = new Map<string, MarkedFile>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly texts = new WeakMap<
@@ -35,25 +38,16 @@ export class MarkedFiles implements vscode.Disposable {
 
   constructor(private readonly folders: Set<FolderChanges>) {}
 
-  /** In the order of their paths. None while marks are switched off. */
-  get all(): MarkedFile[] {
-    if (!setting("reviewMarks")) return [];
-    return [...this.folders]
-      .flatMap(({ marks }) => marks.files.map((mark) => ({ marks, mark })))
-      .sort((a, b) => (a.mark.path < b.mark.path ? -1 : Number(a.mark.path > b.mark.path)));
+  get isEmpty(): boolean {
+    return this.all.length === 0;
   }
 
-  get isEmpty(): boolean {
-    return !setting("reviewMarks") || [...this.folders].every(({ marks }) => marks.files.length === 0);
+  at(path: string | undefined): MarkedFile | undefined {
+    return path ? this.byPath.get(path) : undefined;
   }
 
   of(document: vscode.TextDocument): MarkedFile | undefined {
-    const path = pathOf(document);
-    for (const { marks } of this.folders) {
-      const mark = marks.files.findLast((each) => each.path === path);
-      if (mark) return setting("reviewMarks") ? { marks, mark } : undefined;
-    }
-    return undefined;
+    return this.at(pathOf(document));
   }
 
   async hunksOf(document: vscode.TextDocument): Promise<Hunk[]> {
@@ -70,7 +64,12 @@ export class MarkedFiles implements vscode.Disposable {
   }
 
   update(): void {
-    this.watchForCommits(new Set(this.all.flatMap(({ mark }) => mark.gitDir ?? [])));
+    const folders = [...this.folders].map(({ marks }) => marks);
+    this.all = (setting("reviewMarks") ? folders : [])
+      .flatMap((marks) => marks.files.map((mark) => ({ marks, mark })))
+      .sort((a, b) => (a.mark.path < b.mark.path ? -1 : Number(a.mark.path > b.mark.path)));
+    this.byPath = new Map(this.all.map((file) => [file.mark.path, file]));
+    this.watchForCommits(new Set(folders.flatMap(({ gitDirs }) => gitDirs)));
     this.changed.fire();
   }
 

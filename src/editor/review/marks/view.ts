@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { Hunk } from "../../changes";
-import { plural } from "../../messages/words";
-import type { MarkedFiles } from "./markedFiles";
+import { plural } from "../../../messages/words";
+import { rangeOf } from "../../shared/lines";
+import type { MarkedFiles } from "./files";
 
 const color = (id: string) => new vscode.ThemeColor(id);
 
@@ -13,12 +13,6 @@ const lineStyle = (ruler: string, style: vscode.DecorationRenderOptions) =>
     overviewRulerLane: vscode.OverviewRulerLane.Left,
     ...style,
   });
-
-/** The range that displays a hunk. A pure removal is shown on the next line, or on the file's last line. */
-export function rangeOf(document: vscode.TextDocument, { lines: [start, end] }: Hunk): vscode.Range {
-  const line = (at: number) => document.lineAt(Math.min(at, document.lineCount - 1)).range;
-  return line(start).union(line(Math.max(start, end - 1)));
-}
 
 /** Draws unreviewed hunks in the ordinary editor, each with its actions above it. */
 export class MarkView implements vscode.CodeLensProvider, vscode.Disposable {
@@ -44,16 +38,16 @@ export class MarkView implements vscode.CodeLensProvider, vscode.Disposable {
       vscode.languages.registerCodeLensProvider({ scheme: "file" }, this),
       files.onDidChange(() => this.drawSoon()),
       vscode.window.onDidChangeVisibleTextEditors(() => this.drawSoon()),
-      vscode.window.onDidChangeActiveTextEditor(() => this.drawSoon()),
       vscode.workspace.onDidChangeTextDocument(({ document }) => files.of(document) && this.drawSoon()),
     );
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const version = this.files.of(document)?.mark.after;
-    return (await this.files.hunksOf(document)).flatMap((hunk) => {
+    return (await this.files.hunksOf(document)).flatMap((hunk, index, hunks) => {
+      const range = rangeOf(document, hunk.lines);
       const lens = (title: string, name: string, tooltip: string) =>
-        new vscode.CodeLens(rangeOf(document, hunk), {
+        new vscode.CodeLens(range, {
           title,
           tooltip,
           command: `codexThreads.${name}`,
@@ -65,6 +59,9 @@ export class MarkView implements vscode.CodeLensProvider, vscode.Disposable {
         lens("$(discard)\u00a0Undo", "undoHunk", "Undo this change by Codex"),
         ...(hunk.oldLines.length > 0
           ? [lens(`Show ${old}`, "showOldLines", "Show what was here before")]
+          : []),
+        ...(hunks.length > 1
+          ? [new vscode.CodeLens(range, { title: `${index + 1} of ${hunks.length}`, command: "" })]
           : []),
       ];
     });
@@ -84,18 +81,14 @@ export class MarkView implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   private async draw(): Promise<void> {
-    let fileHasHunks = false;
     for (const editor of vscode.window.visibleTextEditors) {
       const hunks = await this.files.hunksOf(editor.document);
       const ranges = (empty: boolean) =>
         hunks
           .filter(({ lines }) => (lines[0] === lines[1]) === empty)
-          .map((hunk) => rangeOf(editor.document, hunk));
+          .map((hunk) => rangeOf(editor.document, hunk.lines));
       editor.setDecorations(this.written, ranges(false));
       editor.setDecorations(this.removed, ranges(true));
-      fileHasHunks ||= editor === vscode.window.activeTextEditor && hunks.length > 0;
     }
-    await vscode.commands.executeCommand("setContext", "codexThreads.fileHasHunks", fileHasHunks);
-    await vscode.commands.executeCommand("setContext", "codexThreads.hasHunks", !this.files.isEmpty);
   }
 }

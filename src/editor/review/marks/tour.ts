@@ -1,0 +1,168 @@
+import path from "node:path";
+import pLimit from "p-limit";
+import * as vscode from "vscode";
+import { contentOf, type Hunk, type Mark } from "../../../changes";
+import { rangeOf } from "../../shared/lines";
+import { nameOf, pathOf, uriOf } from "../../shared/paths";
+import { copyUri } from "../copies";
+import { type Cursor, fileInReviewDiff, readCursor, reviewDiffs } from "./cursor";
+import type { MarkedFile, MarkedFiles } from "./files";
+import type { OldLines } from "./oldLines";
+import { absentUri, originalUri } from "./originals";
+
+/** How long a step waits for the editor to show its effect, before the next may come regardless. */
+const PATIENCE_MS = 2000;
+
+export const say = (message: string) => void vscode.window.setStatusBarMessage(message, 4000);
+
+/** Resolves once the editor's state is as expected. */
+export function editorShows(isSo: () => boolean): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = () => {
+      clearTimeout(timer);
+      listeners.dispose();
+      resolve();
+    };
+    const check = () => isSo() && finish();
+    const timer = setTimeout(finish, PATIENCE_MS);
+    const listeners = vscode.Disposable.from(
+      vscode.window.onDidChangeActiveTextEditor(check),
+      vscode.window.tabGroups.onDidChangeTabs(check),
+      vscode.workspace.onDidChangeTextDocument(check),
+    );
+    check();
+  });
+}
+
+/** Takes the user from one unreviewed change to the next, in the ordinary editor or from diff to diff. */
+export class Tour {
+  /** Keys can come faster than files open, and each is meant for where the one before it has led. */
+  readonly inTurn = pLimit(1);
+  private prefersDiff = true;
+
+  constructor(
+    private readonly files: MarkedFiles,
+    private readonly oldLines: OldLines,
+  ) {}
+
+  /** Opens the first of these files' changes in a diff. False if they have none. */
+  async begin(among: MarkedFile[]): Promise<boolean> {
+    for (const file of among) if (await this.enter(file, { inDiff: true, direction: 1 })) return true;
+    return false;
+  }
+
+  /** Goes on through all files, and wraps around. */
+  async step(direction: 1 | -1): Promise<void> {
+    const cursor = await readCursor(this.files);
+    const { hunks = [], index = -1, line = 0 } = cursor ?? {};
+    const hunk =
+      index >= 0
+        ? hunks[index + direction]
+        : direction > 0
+          ? hunks.find(({ lines }) => lines[0] > line)
+          : hunks.findLast(({ lines }) => lines[0] < line);
+    if (cursor?.editor && hunk) this.reveal(cursor.editor, hunk, !!cursor.diff);
+    else if (!(await this.leave(cursor, this.files.all, direction))) {
+      say("There are no more changes to review.");
+    }
+  }
+
+  /** After a Keep or an Undo of the hunk at `index`. It stays with the changes of the threads that had made that one. */
+  async moveOn(from: Cursor, { threads }: Mark, index: number): Promise<void> {
+    const { editor, diff } = from;
+    const hunk = editor && (await this.files.hunksOf(editor.document))[index];
+    if (hunk) return this.reveal(editor, hunk, !!diff);
+    const rest = this.files.all.filter(({ mark }) => mark.threads.some((key) => threads.includes(key)));
+    if (await this.leave(from, rest, 1)) return;
+    await this.close(from);
+    say("$(check) All of these changes are reviewed.");
+  }
+
+  private async leave(from: Cursor | undefined, files: MarkedFile[], direction: 1 | -1): Promise<boolean> {
+    const inOrder = direction > 0 ? files : files.toReversed();
+    const isAhead = ({ mark }: MarkedFile) =>
+      !from || (direction > 0 ? mark.path > from.path : mark.path < from.path);
+    // A file with nothing to show in the ordinary editor gets a diff, and the review then goes on as it began.
+    const inDiff = !!from?.diff && this.prefersDiff;
+    for (const file of [...inOrder.filter(isAhead), ...inOrder.filter((each) => !isAhead(each))]) {
+      if (!(await this.enter(file, { inDiff, direction }))) continue;
+      if (from && from.path !== file.mark.path) await this.close(from);
+      return true;
+    }
+    return false;
+  }
+
+  /** False if the file turns out to have nothing left to review. */
+  private async enter(
+    { marks, mark }: MarkedFile,
+    how: { inDiff: boolean; direction: 1 | -1 },
+  ): Promise<boolean> {
+    const uri = uriOf(mark.path);
+    const document = mark.after
+      ? await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined)
+      : undefined;
+    const hunk = document && (await this.files.hunksOf(document)).at(how.direction > 0 ? 0 : -1);
+    if (!hunk) await marks.dropReverted([mark]);
+    if (!this.files.at(mark.path)) return false;
+    this.prefersDiff = how.inDiff;
+
+    if (!hunk) await this.showWhole(mark);
+    else {
+      const { start } = rangeOf(document, hunk.lines);
+      const options = { selection: new vscode.Range(start, start) };
+      if (how.inDiff) await this.showDiff(mark, originalUri(uri), uri, options);
+      else await vscode.window.showTextDocument(document, options);
+      await editorShows(() => vscode.window.activeTextEditor?.document === document);
+      const editor = vscode.window.activeTextEditor;
+      if (editor && pathOf(editor.document) === mark.path) this.reveal(editor, hunk, how.inDiff);
+    }
+    return true;
+  }
+
+  private reveal(editor: vscode.TextEditor, hunk: Hunk, inDiff: boolean): void {
+    const range = rangeOf(editor.document, hunk.lines);
+    editor.selection = new vscode.Selection(range.start, range.start);
+    editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    if (!inDiff && hunk.oldLines.length > 0) this.oldLines.showSoon(editor, this.inTurn);
+  }
+
+  /** For a file that was deleted or only moved, or cannot be compared by line. */
+  private showWhole(mark: Mark): Promise<void> {
+    const uri = uriOf(mark.path);
+    const [before, after] = [contentOf(mark.before), contentOf(mark.after)];
+    return this.showDiff(
+      mark,
+      before ? copyUri(mark.path, before) : absentUri(uri),
+      after ? uri : absentUri(uri),
+    );
+  }
+
+  private async showDiff(
+    mark: Mark,
+    left: vscode.Uri,
+    right: vscode.Uri,
+    options?: vscode.TextDocumentShowOptions,
+  ) {
+    const what = mark.movedFrom
+      ? `moved from ${nameOf(mark.movedFrom)}`
+      : mark.after
+        ? "unreviewed"
+        : "deleted";
+    const folder = path.posix.dirname(nameOf(mark.path));
+    const title = `${path.basename(mark.path)} (${[folder !== "." && folder, what].filter(Boolean).join(", ")})`;
+    reviewDiffs.set(title, mark.path);
+    await vscode.commands.executeCommand("vscode.diff", left, right, title, options);
+    await editorShows(() => {
+      const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+      return !!tab && fileInReviewDiff(tab) === mark.path;
+    });
+  }
+
+  /** A diff with nothing left in it would only be in the way. */
+  private async close({ path: file }: Cursor): Promise<void> {
+    if (this.files.at(file)) return;
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    const done = tabs.filter((tab) => fileInReviewDiff(tab) === file && !tab.isDirty);
+    if (done.length > 0) await vscode.window.tabGroups.close(done).then(undefined, () => undefined);
+  }
+}

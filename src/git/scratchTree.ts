@@ -1,0 +1,99 @@
+import { mkdir, rm } from "node:fs/promises";
+import path from "node:path";
+import { Git } from "./git";
+import { setEntries } from "./trees";
+
+/** Whatever the repository's own index is like, this one is a single file with every entry in it. */
+const PLAIN_INDEX = ["core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false"];
+const SUBMODULE = "160000";
+
+/**
+ * Builds a tree from another, in an index and a folder of its own. Files go through Git in both directions, so line
+ * endings, filters and modes come out as with `git checkout` and `git add`.
+ */
+export class ScratchTree {
+  private constructor(
+    private readonly git: Git,
+    private readonly folder: string,
+    /** By present name: its name in the first tree, and its entry there. */
+    private entries: Map<string, { origin: string; entry: string }>,
+  ) {}
+
+  /** `dir` is an empty folder, by its real path. */
+  static async from(gitDir: string, tree: string, dir: string): Promise<ScratchTree> {
+    const folder = path.join(dir, "files");
+    await mkdir(folder, { recursive: true });
+    const env = { GIT_DIR: gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: path.join(dir, "index") };
+    const git = new Git(folder, { env, settings: PLAIN_INDEX });
+    await git.run("read-tree", tree);
+    const rows = (await git.run("ls-files", "-z", "--stage")).matchAll(/(\d+ \w+) \d\t([^\0]+)\0/g);
+    const entries = Array.from(rows, ([, entry = "", origin = ""]) => [origin, { origin, entry }] as const);
+    return new ScratchTree(git, folder, new Map(entries));
+  }
+
+  /** Checks out the files that these moves would bring to these names, and says where each of them now is. */
+  async checkOut(names: string[], moves: Move[]): Promise<Map<string, string>> {
+    const entries = this.moved(moves);
+    const found = names.flatMap((name) => {
+      const { origin, entry = SUBMODULE } = entries.get(name) ?? {};
+      return origin && !entry.startsWith(SUBMODULE) ? { name, origin } : [];
+    });
+    await this.git.bytes(
+      ["checkout-index", "-z", "--force", "--stdin"],
+      found.map(({ origin }) => `${origin}\0`).join(""),
+    );
+    return new Map(found.map(({ name, origin }) => [name, path.join(this.folder, origin)]));
+  }
+
+  async move(moves: Move[]): Promise<void> {
+    const [before, after] = [this.entries, (this.entries = this.moved(moves))];
+    const gone = [...before].filter(([name]) => !after.has(name));
+    const arrived = [...after].filter(([name, { entry }]) => before.get(name)?.entry !== entry);
+    await setEntries(this.git, [
+      ...gone.map(([name, { entry }]): [string, string] => [name, entry.replace(/\w/g, "0")]),
+      ...arrived.map(([name, { entry }]): [string, string] => [name, entry]),
+    ]);
+  }
+
+  /** Adds the files that `write` creates at the paths it is given, and removes those that it does not. */
+  async put(names: string[], write: (name: string, file: string) => Promise<void>): Promise<void> {
+    await rm(this.folder, { recursive: true });
+    await mkdir(this.folder);
+    for (const name of names) await write(name, path.join(this.folder, name));
+    // Git would add a file unfiltered if its filter fails, as one given by a relative path does here.
+    const keys = await this.git.paths("config", "--name-only", "--list");
+    const required = keys.flatMap((key) => {
+      const filter = /^(filter\..+)\.(clean|process)$/.exec(key)?.[1];
+      return filter ? ["-c", `${filter}.required=true`] : [];
+    });
+    await this.git.bytes(
+      [...required, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+      names.map((name) => `${name}\0`).join(""),
+    );
+  }
+
+  async write(): Promise<string> {
+    return (await this.git.run("write-tree")).trim();
+  }
+
+  private moved(moves: Move[]): ScratchTree["entries"] {
+    const entries = new Map(this.entries);
+    for (const { from, to } of moves) {
+      const names = entries.has(from)
+        ? [from]
+        : [...entries.keys()].filter((name) => name.startsWith(`${from}/`));
+      for (const name of names) {
+        const value = entries.get(name);
+        entries.delete(name);
+        if (value) entries.set(to + name.slice(from.length), value);
+      }
+    }
+    return entries;
+  }
+}
+
+/** Of a file or a folder, by names from the repository's top. */
+export interface Move {
+  from: string;
+  to: string;
+}

@@ -1,0 +1,319 @@
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import path from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { askGit, changesIn, filesIn, git, initRepository, writeHook } from "../../support/changes";
+import { undoHunk } from "../../support/marks";
+
+const lines = (...texts) => texts.map((text) => `${text}\n`).join("");
+const five = lines(1, 2, 3, 4, 5);
+
+function repository(files = { f: five }, message) {
+  const w = changesIn(files, { prepare: ({ folder }) => initRepository(folder, message) });
+  const choices = (chosen) => new Map(Object.entries(chosen).map(([name, way]) => [w.at(name), way]));
+  const preview = (chosen = {}, { changes } = w) => changes.commits.preview(w.folder, choices(chosen));
+  return {
+    ...w,
+    preview,
+    git: (...args) => askGit(w.folder, ...args),
+    head: () => filesIn(w.folder),
+    index: () => filesIn(w.folder, ":"),
+    async commit(chosen = {}, thread = w, signal = new AbortController().signal) {
+      const outcome = await thread.changes.commits.commit(
+        await preview(chosen, thread),
+        choices(chosen),
+        "Message",
+        signal,
+      );
+      await thread.changes.settled();
+      return outcome;
+    },
+  };
+}
+
+test("the user's edits before, between and after turns stay out of the commit, and what was staged stays staged", async () => {
+  const w = repository({ f: lines(1, 2, 3, 4, 5, 6, 7), other: "o\n" });
+  w.write({ f: lines("staged", 2, 3, 4, 5, 6, 7), other: "staged\n" });
+  git(w.folder, "add .");
+  w.write({ f: lines("staged", "before", 3, 4, 5, 6, 7), untracked: "u\n" });
+  await w.turn({ f: lines("staged", "before", "codex", 4, 5, 6, 7), new: "n\n" });
+  w.write({ f: lines("staged", "before", "codex", "between", 5, 6, 7) });
+  await w.turn({ f: lines("staged", "before", "codex", "between", "again", 6, 7) });
+  w.write({ f: lines("staged", "before", "codex", "between", "again", 6, "after"), new: "n\nmine\n" });
+  const onDisk = [w.read("f"), w.read("new")];
+
+  await w.commit();
+  expect(w.head()).toEqual({ f: lines(1, 2, "codex", 4, "again", 6, 7), new: "n\n", other: "o\n" });
+  expect(w.index()).toEqual({
+    f: lines("staged", 2, "codex", 4, "again", 6, 7),
+    new: "n\n",
+    other: "staged\n",
+  });
+  expect([w.read("f"), w.read("new")]).toEqual(onDisk);
+  expect(w.git("log", "-1", "--format=%an %s")).toBe("Tester Message");
+  expect([w.changes.review.list, w.marks.files]).toEqual([undefined, []]);
+  expect(readdirSync(path.join(w.storage, "changes", "scratch"))).toEqual([]);
+});
+
+test("whoever edits which lines, a commit has the thread's and the index has the staged ones too", async () => {
+  const authors = fc.array(fc.constantFrom("nobody", "staged", "before", "codex", "other", "after"), {
+    minLength: 7,
+    maxLength: 7,
+  });
+  await fc.assert(
+    fc.asyncProperty(
+      authors,
+      fc.array(fc.nat(2), { minLength: 7, maxLength: 7 }),
+      async (byLine, lengths) => {
+        fc.pre(byLine.includes("codex"));
+        const text = (...who) =>
+          byLine
+            .map(
+              (by, at) =>
+                (who.includes(by) ? `${by} ${at}\n`.repeat(lengths[at]) : `old ${at}\n`) + `gap ${at}\n`,
+            )
+            .join("");
+        const w = repository({ f: text() });
+        w.write({ f: text("staged") });
+        git(w.folder, "add f");
+        w.write({ f: text("staged", "before") });
+        await w.turn({ f: text("staged", "before", "codex") });
+        await w.openThread("other").turn({ f: text("staged", "before", "codex", "other") });
+        w.write({ f: text("staged", "before", "codex", "other", "after") });
+        await w.commit();
+        expect([w.head().f, w.index().f]).toEqual([text("codex"), text("codex", "staged")]);
+        expect(w.marks.files).toHaveLength(Number(byLine.includes("other")));
+        await w.remove();
+      },
+    ),
+    { seed: 14, numRuns: 8 },
+  );
+});
+
+test("what was undone, at its mark or by hand, is not committed", async () => {
+  const w = repository({ f: five, restored: "r\n" });
+  await w.turn({ f: lines("one", 2, "three", 4, "five"), restored: "codex\n", removed: "x\n" });
+  await w.marks.keep(w.marks.files.slice(1));
+  await undoHunk(w, 0);
+  w.write({ f: lines(1, 2, "three", 4, 5) });
+  git(w.folder, "restore restored");
+  rmSync(w.at("removed"));
+  await w.commit();
+  expect(w.head()).toEqual({ f: lines(1, 2, "three", 4, 5), restored: "r\n" });
+  expect(w.git("status", "--porcelain")).toBe("");
+});
+
+test("moves, deletions, modes, links, binary files and odd names are committed as Git would add them", async () => {
+  const odd = ":(top) *é\n.txt";
+  const w = repository({
+    "dir/a": five,
+    "dir/b": "b\n",
+    gone: "g\n",
+    run: "r\n",
+    from: five,
+    over: "o\n",
+    winner: "w\n",
+    shape: "s\n",
+  });
+  await w.turn(() => {
+    w.move("dir", "moved");
+    w.move("from", "deep/to");
+    w.move("winner", "over");
+    for (const name of ["gone", "shape"]) rmSync(w.at(name));
+    chmodSync(w.at("run"), 0o755);
+    symlinkSync("run", w.at("link"));
+    w.write({ bin: Buffer.from([0, 255, 1]), [odd]: "odd\n", "shape/inner": "i\n" });
+  });
+  await w.turn({ "moved/a": lines(1, 2, 3, 4, "five"), "moved/c": "c\n", from: "another\n" });
+  expect((await w.preview()).mixed).toEqual([]);
+  await w.commit();
+  expect(w.git("status", "--porcelain")).toBe("");
+  expect(w.git("ls-tree", "HEAD", "run", "link")).toMatch(/^120000.*\n100755/);
+  expect(w.changes.review.list).toBeUndefined();
+});
+
+test("a moved file takes none of the user's edits along", async () => {
+  const w = repository();
+  w.write({ f: lines("mine", 2, 3, 4, 5) });
+  await w.turn(() => w.move("f", "g"));
+  await w.commit();
+  expect([w.head(), w.git("status", "--porcelain")]).toEqual([{ g: five }, " M g"]);
+});
+
+test.for([
+  ["autocrlf", (w) => git(w.folder, "config core.autocrlf true"), "1\r\n2\r\n3\r\n", "1\n2\nthree\n"],
+  ["CRLF in the repository", () => undefined, "1\r\n2\r\n3\r\n", "1\r\n2\r\nthree\r\n"],
+  ["a BOM and Latin-1", () => undefined, "\xef\xbb\xbf1\n2\xe9\n3", "\xef\xbb\xbf1\n2\xe9\nthree"],
+  [
+    "a filter",
+    (w) => {
+      w.git("config", "filter.up.clean", "tr a-z A-Z");
+      w.git("config", "filter.up.smudge", "tr A-Z a-z");
+      w.write({ ".gitattributes": "f filter=up\n" });
+    },
+    "1\nb\n3\n",
+    "1\nB\nTHREE\n",
+  ],
+])("with %s, the commit has the bytes that git add would give", async ([, setUp, text, expected]) => {
+  const bytes = (value) => ({ f: Buffer.from(value, "latin1") });
+  const w = repository(bytes(text), null);
+  setUp(w);
+  git(w.folder, "add .", "commit -m one");
+  w.write(bytes(text.replace("1", "mine")));
+  await w.turn(bytes(text.replace("1", "mine").replace("3", "three")));
+  await w.commit();
+  expect(w.head().f).toBe(expected);
+});
+
+test("a filter that fails stops the commit, and lets nothing through unfiltered", async () => {
+  const w = repository({ ".gitattributes": "*.key filter=hide\n" });
+  w.git("config", "filter.hide.clean", "./missing");
+  await w.turn({ "a.key": "secret\n" });
+  await expect(w.preview()).rejects.toThrow(/missing|hide/);
+});
+
+test("the first commit of a repository, from a folder below its top, without what Git ignores", async () => {
+  const w = changesIn(
+    { ".gitignore": "*.log\n", "old.log": "1\n" },
+    { prepare: ({ folder }) => initRepository(path.dirname(folder), null) },
+  );
+  await w.turn({ a: "a\n", "old.log": "2\n" });
+  const [top] = await w.changes.commits.repositories();
+  const preview = await w.changes.commits.preview(top, new Map());
+  expect(preview).toMatchObject({ top: w.root, names: ["workspace/a"], ignored: ["workspace/old.log"] });
+  await w.changes.commits.commit(preview, new Map(), "First", new AbortController().signal);
+  await w.changes.settled();
+  expect([filesIn(top), w.changes.review.list]).toEqual([{ "workspace/a": "a\n" }, undefined]);
+});
+
+const mixedCases = {
+  "edited since": async (w) => {
+    await w.turn({ f: lines(1, "codex", 3), g: "g\n" });
+    w.write({ f: lines(1, "codex, and mine", 3) });
+  },
+  "had uncommitted edits": async (w) => {
+    w.write({ f: lines(1, "mine", 3) });
+    await w.turn({ f: lines(1, "mine, and codex", 3), g: "g\n" });
+  },
+  "are staged": async (w) => {
+    w.write({ f: lines(1, "staged", 3) });
+    git(w.folder, "add f");
+    w.write({ f: lines(1, 2, 3) });
+    await w.turn({ f: lines(1, "codex", 3), g: "g\n" });
+  },
+  "not in Git": async (w) => {
+    git(w.folder, "rm --cached f", "commit -m untrack");
+    await w.turn({ f: lines(1, "codex", 3), g: "g\n" });
+  },
+};
+
+test.for(Object.entries(mixedCases))(
+  "a file that cannot be parted needs a choice: %s",
+  async ([reason, act]) => {
+    for (const way of ["leaveOut", "whole"]) {
+      const w = repository({ f: lines(1, 2, 3) });
+      await act(w);
+      const [head, index] = [w.head(), w.index()];
+      expect(await w.commit()).toMatchObject({
+        outdated: { mixed: [{ reason: expect.stringContaining(reason) }] },
+      });
+      expect(w.head()).toEqual(head);
+
+      await w.commit({ f: way });
+      const taken = { g: "g\n", ...(way === "whole" && { f: w.read("f") }) };
+      expect([w.head(), w.index()]).toEqual([
+        { ...head, ...taken },
+        { ...index, ...taken },
+      ]);
+      expect(w.changes.review.list?.files.map(({ label }) => label)).toEqual(
+        way === "whole" ? undefined : ["f"],
+      );
+    }
+  },
+);
+
+test("lines that were edited since can be committed as Codex wrote them", async () => {
+  const w = repository({ f: lines(1, 2, 3) });
+  await mixedCases["edited since"](w);
+  await w.commit({ f: "asWritten" });
+  expect([w.head().f, w.read("f")]).toEqual([lines(1, "codex", 3), lines(1, "codex, and mine", 3)]);
+});
+
+test("having staged an earlier turn's lines is no conflict", async () => {
+  const w = repository();
+  await w.turn({ f: lines(1, "first", 3, 4, 5) });
+  git(w.folder, "add f");
+  await w.turn({ f: lines(1, "second", 3, 4, 5) });
+  await w.commit();
+  expect([w.head().f, w.git("status", "--porcelain")]).toEqual([lines(1, "second", 3, 4, 5), ""]);
+});
+
+test("a failed hook gives its output and changes nothing", async () => {
+  const w = repository({ f: five, staged: "1\n" });
+  await w.turn({ f: lines("one", 2, 3, 4, 5), intended: "i\n", new: "n\n" });
+  w.write({ staged: "2\n" });
+  git(w.folder, "add staged", "add --intent-to-add intended");
+  writeHook(w.folder, "pre-commit", "git diff --cached --name-only; echo refused >&2; exit 1");
+  const state = () => [w.git("rev-parse", "HEAD"), w.git("status", "--porcelain=2"), w.changes.review.list];
+  const before = state();
+  await expect(w.commit()).rejects.toMatchObject({ output: "f\nintended\nnew\nrefused\n" });
+  expect(state()).toEqual(before);
+});
+
+test("what hooks do to the message and the files is committed, and so is a signature", async () => {
+  const w = repository();
+  await w.turn({ new: "n\n" });
+  writeHook(w.folder, "pre-commit", "echo formatted > new; git add new");
+  writeHook(w.folder, "commit-msg", 'echo "Hooked: yes" >> "$1"');
+  writeHook(w.folder, "sign", `cat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo SIGNED`);
+  git(w.folder, "config commit.gpgsign true", `config gpg.program ${w.at(".git/hooks/sign")}`);
+  await w.commit();
+  expect(w.git("cat-file", "commit", "HEAD")).toMatch(/gpgsig SIGNED[^]*Hooked: yes/);
+  expect([w.head().new, w.git("status", "--porcelain")]).toEqual(["formatted\n", ""]);
+});
+
+test("a commit that is stopped in a hook ends the hook, and changes nothing", async () => {
+  const w = repository();
+  await w.turn({ new: "n\n" });
+  writeHook(w.folder, "pre-commit", "echo $$ > ../pid.tmp; mv ../pid.tmp ../pid; exec sleep 60");
+  const stopper = new AbortController();
+  const committing = w.commit({}, w, stopper.signal);
+  await expect.poll(() => existsSync(path.join(w.root, "pid"))).toBe(true);
+  stopper.abort();
+  await expect(committing).rejects.toThrow("did not make the commit");
+  const status = `/proc/${readFileSync(path.join(w.root, "pid"), "utf8").trim()}/cmdline`;
+  await expect.poll(() => (existsSync(status) ? readFileSync(status, "utf8") : "")).toBe("");
+  expect([w.git("rev-list", "--count", "HEAD"), w.git("status", "--porcelain")]).toEqual(["1", "?? new"]);
+});
+
+test.for([
+  [
+    "a merge",
+    (w) => writeFileSync(w.at(".git/MERGE_HEAD"), w.git("rev-parse", "HEAD")),
+    "A merge is in progress",
+  ],
+  ["a locked index", (w) => writeFileSync(w.at(".git/index.lock"), ""), "index.lock"],
+])("%s stops a commit, which says so", async ([, obstruct, message]) => {
+  const w = repository();
+  await w.turn({ new: "n\n" });
+  obstruct(w);
+  await expect(w.commit()).rejects.toThrow(message);
+  expect(w.head()).toEqual({ f: five });
+});
+
+test("nothing is committed but what was shown", async () => {
+  const w = repository();
+  await w.turn({ a: "a\n" });
+  const shown = await w.preview();
+  await w.turn({ b: "b\n" });
+  const outcome = await w.changes.commits.commit(shown, new Map(), "Message", new AbortController().signal);
+  expect([outcome.outdated.names, w.head()]).toEqual([["a", "b"], { f: five }]);
+});
