@@ -45,7 +45,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     approvalsFeature({ sessions, chats }),
     contextFeature({ sessions, chats }),
     reviewFeature({ sessions }),
-    commentsFeature({ sessions }),
+    commentsFeature({ sessions, chats }),
     editsFeature({ sessions, chats }),
     setupFeature({ sessions, installer, secrets, log }),
   ] as const;

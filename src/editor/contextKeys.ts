@@ -16,8 +16,6 @@ function read(sessions: Sessions, chats: Chats): Record<string, boolean> {
     hasBackground: !!thread?.status.background.length,
     hasChanges: !!changes && changes.fileCount + changes.unsureCount > 0,
     hasUndone: changes?.state === "undone" || changes?.state === "partlyUndone",
-    canCommit: !!thread?.changes.review.list?.canCommit,
-    hasComments: !!thread?.draft.attachments.some(({ kind }) => kind === "comment"),
     hasRequest: requests.length > 0,
     hasProposal: requests.some(({ card }) => card.files.length),
     proposesSeveralFiles: requests.some(({ card }) => card.files.length > 1),

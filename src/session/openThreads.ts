@@ -23,7 +23,7 @@ interface Needs {
 }
 
 /** A key over what shows outside the thread's own panel, in badges, editors and enabled commands. Those redraw when it changes. */
-function summaryKey({ status, changes, draft }: Thread): string {
+function summaryKey({ status, changes }: Thread): string {
   const { activity, turn, requests, started, unavailable, background } = status;
   const cards = requests.map(({ id }) => id);
   return [
@@ -35,9 +35,6 @@ function summaryKey({ status, changes, draft }: Thread): string {
     background.length,
     changes.summary()?.state,
     changes.summary()?.unsureCount,
-    !!changes.review.list,
-    changes.review.list?.canCommit,
-    draft.attachments.some(({ kind }) => kind === "comment"),
   ].join();
 }
 

@@ -171,7 +171,7 @@ test("an edit in place runs beside a turn, ends in marks, stays out of History a
   await editor.send("A long turn");
   await expect.poll(() => model.requests.length).toBe(1);
   await editor.openFile("sum.js");
-  await press("ArrowDown", "Shift+End");
+  await press("Control+Home", "ArrowDown", "Shift+End");
   await chord(page, "e");
   await editWith("Add them instead");
   await lens("Codex is editing").waitFor();
@@ -203,7 +203,7 @@ test("an edit in place runs beside a turn, ends in marks, stays out of History a
 test("an edit from the lightbulb is cancelled at its lines, and one that asks or changes nothing says so", async () => {
   model.script(waitFor(gate()));
   await editor.openFile("sum.js");
-  await press("Control+.");
+  await press("Control+Home", "Control+.");
   await page.locator(".action-widget .monaco-list-row", { hasText: "Edit with Codex…" }).waitFor();
   await page.mouse.move(700, 500);
   await page

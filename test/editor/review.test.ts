@@ -20,7 +20,7 @@ const reviewed = (done, all) => button(list(), `${done} of ${all} reviewed`).wai
 const activeTab = (text) => page.locator(".tab.active", { hasText: text }).waitFor();
 const status = (text) => page.locator(".statusbar-item", { hasText: text }).waitFor();
 const titleButton = (name) => page.locator(".editor-actions").getByRole("button", { name });
-const peek = () => page.locator(".dirty-diff.zone-widget-container, .zone-widget-container.dirty-diff");
+const peek = () => page.locator(".peekview-widget");
 const shout = (n, ...words) =>
   words.flatMap((word) => ["@@", `-${word} ${n}`, `+${word.toUpperCase()} ${n}`]);
 const change = (n, ...words) => [`*** Update File: ${names[n]}`, ...shout(n, ...words)];
@@ -146,7 +146,7 @@ test("the list grows during a turn, and each row keeps, undoes and redoes its fi
     .getByRole("button", { name: /^Modified file2/ })
     .click();
   await titleButton(/^Keep Change/).click();
-  await list().getByText("partly reviewed").waitFor();
+  await list().getByText("partly", { exact: true }).waitFor();
   await inspectLook(editor, chat, "review-list", { allThemes: true });
 
   await button(list(), "Redo src/file1.txt").click();
@@ -197,12 +197,13 @@ test("the ordinary editor shows old lines in place, and one key gets through edi
   await editor.openFile("file0.txt");
   await expect.poll(() => marked.count()).toBe(4);
 
+  await page.keyboard.press("Control+Home");
   await chord(page, "ArrowDown");
   await peek().getByText("2 of 3 changes").waitFor();
   await peek().locator(".line-delete").first().waitFor();
   await inspectWindow(editor, "review-peek");
   await peek()
-    .getByRole("button", { name: /^Undo Change/ })
+    .getByLabel(/^Undo Change/)
     .click();
   await peek().getByText("2 of 2 changes").waitFor();
   await chord(page, "k");
@@ -229,6 +230,7 @@ test("the ordinary editor shows old lines in place, and one key gets through edi
 test("over a slow link, keys that come in a burst each act on the next change", async () => {
   await turn(patch(...[0, 1, 2].flatMap((n) => change(n, "first", "last"))));
   await editor.openFile("file0.txt");
+  await page.keyboard.press("Control+Home");
   await status("Change 1 of 2");
   editor.link.delayMs = 150;
   try {

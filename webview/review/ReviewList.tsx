@@ -7,7 +7,6 @@ import { Exact } from "../controls/Exact";
 import { Icon, IconButton } from "../controls/Icon";
 import { onKeys, roveFocus } from "../controls/keys";
 import { Note } from "../controls/Note";
-import { Path } from "../controls/Path";
 import { useRemembered } from "../controls/useRemembered";
 import { act, run } from "../host";
 import { view } from "../state";
@@ -24,7 +23,7 @@ const kindIcons = {
 
 const states: Record<ReviewState, string> = {
   unreviewed: "",
-  partlyReviewed: "partly reviewed",
+  partlyReviewed: "partly",
   kept: "kept",
   partlyUndone: "partly undone",
   undone: "undone",
@@ -43,7 +42,11 @@ function File({ file, show, children }: { file: ChangedFile; show: Action; child
         <span class="clip name">
           <Exact text={label.slice(slash + 1)} />
         </span>
-        {slash > 0 && <Path path={label.slice(0, slash)} title={title} />}
+        {slash > 0 && (
+          <span class="clip folder">
+            <Exact text={label.slice(0, slash)} />
+          </span>
+        )}
         <Counts {...file} />
       </button>
       {children}

@@ -80,6 +80,11 @@ export class Chat {
     return this.shown?.thread;
   }
 
+  /** That of the thread that it is on, even while it is out of sight. */
+  get key(): string | undefined {
+    return this.place?.key;
+  }
+
   get visible(): boolean {
     return this.surface?.visible ?? false;
   }

@@ -2,6 +2,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { isInside, realLocation } from "../../base/paths";
 import type { Thread } from "../../threads";
+import type { Chats } from "../chat/chats";
 import type { Feature } from "../chat/feature";
 import type { Sessions } from "../shared/sessions";
 import { type Note, Notes } from "./notes";
@@ -31,12 +32,17 @@ async function followRenames(notes: Notes, { files }: vscode.FileRenameEvent): P
 }
 
 /** Comments on lines, and a review's findings at theirs. */
-export function commentsFeature({ sessions }: { sessions: Sessions }) {
+export function commentsFeature({ sessions, chats }: { sessions: Sessions; chats: Chats }) {
   const controller = vscode.comments.createCommentController("codexThreads", "Comment for Codex");
   controller.options = { prompt: "Comment for Codex", placeHolder: "What should Codex know or change here?" };
   controller.commentingRangeProvider = commentingRanges();
-  const notes = new Notes(sessions);
+  const notes = new Notes(sessions, chats);
   const widgets = new Widgets(controller, notes);
+  // The panel may be hidden behind the Explorer, and the comments can be sent all the same.
+  notes.onChange(() => {
+    const hasComments = notes.shown.some(({ comment }) => comment);
+    void vscode.commands.executeCommand("setContext", "codexThreads.hasComments", hasComments);
+  });
   /** Over a slow link, a box can be submitted again before it has closed. */
   const submitted = new WeakSet<vscode.CommentThread>();
 
@@ -49,21 +55,23 @@ export function commentsFeature({ sessions }: { sessions: Sessions }) {
     actions: { finding: ({ thread }, { id, action }) => thread.findings[action](id) },
     threadCommands: {
       async addComment(target, reply) {
-        if (!isReply(reply) || !reply.text.trim() || submitted.has(reply.thread)) return;
+        if (!isReply(reply) || submitted.has(reply.thread)) return;
         const isUnderFinding = !!widgets.of(reply.thread);
-        submitted.add(reply.thread);
-        const added = await addComment(sessions, target, reply).finally(() => submitted.delete(reply.thread));
-        if (!added) return;
-        if (isUnderFinding) reply.thread.canReply = false;
-        else {
-          submitted.add(reply.thread);
-          reply.thread.dispose();
+        if (!isUnderFinding) submitted.add(reply.thread);
+        let isAdded = false;
+        try {
+          isAdded = !reply.text.trim() || (await addComment(sessions, target, reply));
+        } finally {
+          // VS Code empties the box whatever happens.
+          if (!isAdded) target.thread.draft.restore(reply.text, []);
+          if (isUnderFinding) reply.thread.canReply = false;
+          else reply.thread.dispose();
         }
         await backToText();
       },
       async sendComments({ chat, thread }) {
         const attachments = thread.draft.takeAttachments(({ kind }) => kind === "comment");
-        if (attachments.length === 0) return;
+        if (attachments.length === 0) throw new Error("No comment waits in this thread.");
         thread.submit({ text: "", attachments, origin: "user" });
         await chat.revealLatest();
       },
@@ -76,15 +84,15 @@ export function commentsFeature({ sessions }: { sessions: Sessions }) {
       },
       async saveComment(argument) {
         const widget = widgets.of(argument);
-        const body = widget?.thread.comments[0]?.body ?? "";
+        const { comment } = widget?.note ?? {};
+        const body = widget?.thread.comments[0]?.body;
+        if (!widget || !comment || body === undefined) return;
         const remark = (typeof body === "string" ? body : body.value).trim();
-        await onNote(({ draft }, id) => (remark ? draft.change(id, { remark }) : draft.detach(id)))(argument);
-        if (widget) {
-          widgets.fill({
-            ...widget,
-            note: notes.all.find(({ comment }) => comment?.id === widget.note.comment?.id) ?? widget.note,
-          });
-        }
+        // A new remark redraws the box by itself.
+        if (remark === comment.remark) widgets.fill(widget);
+        await inThread(widget.note, ({ draft }) =>
+          remark ? draft.change(comment.id, { remark }) : draft.detach(comment.id),
+        );
         await backToText();
       },
       async cancelComment(argument) {

@@ -8,6 +8,7 @@ import {
   type Thread,
   ThreadStore,
 } from "../../threads";
+import type { Chats } from "../chat/chats";
 import type { Place, Sessions } from "../shared/sessions";
 
 /** Something that stands at lines of a file: a comment that waits in a composer, or a review's finding. */
@@ -24,7 +25,18 @@ export class Notes implements vscode.Disposable {
   /** A note has changed, or Codex has written files. */
   readonly onChange = this.changed.event;
 
-  constructor(sessions: Pick<Sessions, "whileOpen">) {
+  private shownKeys = "";
+  private readonly subscription: vscode.Disposable;
+
+  constructor(
+    sessions: Pick<Sessions, "whileOpen">,
+    private readonly chats: Pick<Chats, "all" | "onChange">,
+  ) {
+    this.subscription = chats.onChange(() => {
+      const before = this.shownKeys;
+      this.shownKeys = this.shown.map(({ key }) => key).join();
+      if (before !== this.shownKeys) this.changed.fire();
+    });
     sessions.whileOpen((session) => {
       session.tasks.add(this.restore(session));
       return vscode.Disposable.from(
@@ -41,7 +53,16 @@ export class Notes implements vscode.Disposable {
     return [...this.byThread.values()].flat();
   }
 
+  /** Those of the threads that a chat is on, or that the side bar would open with. */
+  get shown(): Note[] {
+    return this.all.filter(
+      ({ session, key }) =>
+        key === session.record.value.current || this.chats.all.some((chat) => chat.key === key),
+    );
+  }
+
   dispose(): void {
+    this.subscription.dispose();
     this.changed.dispose();
   }
 
@@ -70,6 +91,7 @@ export class Notes implements vscode.Disposable {
   private set(key: string, notes: Note[]): void {
     const hadAny = !!this.byThread.get(key)?.length;
     this.byThread.set(key, notes);
+    this.shownKeys = this.shown.map((note) => note.key).join();
     if (hadAny || notes.length > 0) this.changed.fire();
   }
 }

@@ -74,7 +74,7 @@ export class Widgets implements vscode.Disposable {
     if (this.inOrder.pendingCount > 0) return;
     void this.inOrder(async () => {
       const wanted = new Map(
-        this.notes.all.map((note) => [`${note.key} ${(note.comment ?? note.finding).id}`, note]),
+        this.notes.shown.map((note) => [`${note.key} ${(note.comment ?? note.finding).id}`, note]),
       );
       for (const [id, { thread }] of this.byId) {
         if (wanted.has(id)) continue;

@@ -84,6 +84,7 @@ export async function addComment(
     anchor: anchorAt(document.getText(), lines),
     writtenIn: uri.scheme === "file" ? undefined : uri.toString(),
   };
+  if (key !== target.key) await target.chat.open({ session, key });
   return session.threads.use(key, async (thread) => {
     if (!plan && !(await maySend(thread, file))) return false;
     thread.draft.attach(comment);

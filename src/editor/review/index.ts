@@ -121,7 +121,13 @@ export function reviewFeature({ sessions }: { sessions: Sessions }) {
         }),
     },
     threadCommands: {
-      reviewChanges: ({ thread }, file) => listActions.show(thread, textOf(file)),
+      async reviewChanges({ thread }, file) {
+        await thread.changes.settled();
+        // An edit in place leaves marks while the chat is on another thread.
+        const isElsewhere = !thread.changes.review.list && !textOf(file);
+        if (isElsewhere && (await tour.inTurn(() => tour.begin(files.all)))) return;
+        await listActions.show(thread, textOf(file));
+      },
       async commit({ chat, thread }, message) {
         await thread.commit.begin(textOf(message));
         await chat.reveal("commit");

@@ -4,6 +4,7 @@ import type { Chats } from "../chat/chats";
 import type { Actions, GlobalCommands } from "../chat/feature";
 import { planIn } from "../chat/places";
 import { isSecondClick, unlessUnderWay } from "../shared/doubleClicks";
+import { unsavedDocuments } from "../shared/paths";
 import type { Place, Sessions } from "../shared/sessions";
 
 /** Resolves with the thread that has got the plan, or with nothing if an earlier click is still at it. */
@@ -13,6 +14,7 @@ async function implement({ session, key }: Place, id: string, fresh: boolean): P
     unlessUnderWay(thread, "plan", async () => {
       // Whatever can fail comes before the comments are taken out of the composer.
       await thread.plans.text(id);
+      await unsavedDocuments().get(thread.plans.fileOf(id))?.save();
       const to = fresh ? await thread.sibling() : key;
       await session.threads.use(to, async (implementer) => {
         if (!fresh) await unlessDiskFull(implementer.setOptions({ plan: false }));

@@ -69,7 +69,7 @@ export class Plans {
     };
   }
 
-  private fileOf(id: string): string {
+  fileOf(id: string): string {
     return realPath(path.join(this.needs.files.child("plans", id).dir, PLAN_FILE));
   }
 

@@ -58,7 +58,7 @@ export class Timeline {
   get title(): string {
     const first = this.transcript.rows.find((row) => row.kind === "user");
     const derived = () =>
-      titleFrom(this.info?.preview ?? first?.text ?? "") || (first?.chips[0]?.label ?? "");
+      titleFrom(this.info?.preview || first?.text || "") || (first?.chips[0]?.label ?? "");
     return this.name ?? this.info?.name ?? derived();
   }
 
