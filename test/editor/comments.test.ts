@@ -55,8 +55,9 @@ afterAll(() => editor?.close());
 
 test("comments are written from the gutter, follow edits, are changed and dropped, and survive a reload", async () => {
   await editor.openFile("sum.js");
-  await page.locator(".view-line", { hasText: "total = a" }).hover();
   const glyph = page.locator(".comment-range-glyph.line-hover");
+  await page.locator(".comment-range-glyph").first().waitFor({ state: "attached" });
+  await page.locator(".view-line", { hasText: "total = a" }).hover();
   await glyph.click();
   await write("Wrong *sign*");
   await press("Control+End");
@@ -65,7 +66,7 @@ test("comments are written from the gutter, follow edits, are changed and droppe
   await expect.poll(chips).toEqual(["src/sum.js:2 Wrong *sign*", "src/sum.js:5 Dropped"]);
   await widget("Dropped").getByRole("button", { name: "Drop Comment" }).click();
 
-  await page.locator(".tab.active").click();
+  await editor.openFile("sum.js");
   await press("Control+Home", "Enter", "Control+s");
   await expect.poll(chips).toEqual(["src/sum.js:3 Wrong *sign*"]);
   await press("ArrowDown");
@@ -215,7 +216,7 @@ test("an edit from the lightbulb is cancelled at its lines, and one that asks or
   await lens(/Codex|Stopping/).waitFor({ state: "detached" });
 
   model.script(runEscalated("true"), say("Which name?"));
-  await page.locator(".tab.active").click();
+  await editor.openFile("sum.js");
   await chord(page, "e");
   await editWith("Rename it");
   await editor.notification("Codex is waiting for you").waitFor();
@@ -225,7 +226,7 @@ test("an edit from the lightbulb is cancelled at its lines, and one that asks or
   await transcript(chat).getByText("Which name?").waitFor();
 
   model.script(say("Nothing to rename."));
-  await page.locator(".tab.active").click();
+  await editor.openFile("sum.js");
   await chord(page, "e");
   await editWith("Rename it");
   await editor.notification("Codex changed nothing. Nothing to rename.").waitFor();

@@ -100,6 +100,12 @@ test("a turn's diff shows what its patches and commands changed", async () => {
   await diff.getByText("from a command").waitFor();
   await diff.locator(".line-insert").first().waitFor();
   await editor.screenshot("review");
+  await diff
+    .locator(".header", { hasText: "retry.js" })
+    .getByLabel(/^Open File/)
+    .click();
+  await page.locator(".editor-actions").getByRole("button", { name: "Open File" }).click();
+  await expect.poll(hunkCount, { message: "its copy leads on to the real file" }).toBe(3);
 });
 
 test("hunks are marked in the editor, and show their old lines", async () => {
@@ -109,7 +115,7 @@ test("hunks are marked in the editor, and show their old lines", async () => {
     await editor.screenshot(`marks-${theme}`, ".part.editor");
   }
   await lenses("Show 1 removed line").click();
-  await page.locator(".peekview-widget .view-line", { hasText: "retrying" }).waitFor();
+  await page.locator(".peekview-widget .line-delete", { hasText: "retrying" }).waitFor();
   await editor.screenshot("marks-old-lines", ".part.editor");
   await page.keyboard.press("Escape");
   await page.locator(".peekview-widget").waitFor({ state: "hidden" });

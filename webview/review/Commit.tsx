@@ -1,7 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CommitView, MixedWay } from "../../src/messages/review";
 import { plural } from "../../src/messages/words";
-import { Banner } from "../controls/Banner";
 import { Disclosure } from "../controls/Disclosure";
 import { IconButton, Spinner } from "../controls/Icon";
 import { isShortcut, modifier, onKeys } from "../controls/keys";
@@ -96,7 +95,7 @@ export function Commit({ commit }: { commit: CommitView }) {
       </div>
       {problem && (
         <div role="alert">
-          <Banner tone="error" title={problem.title} />
+          <Note icon="error">{problem.title}</Note>
           {problem.output && <Output text={problem.output} />}
         </div>
       )}

@@ -43,7 +43,7 @@ function File({ file, show, children }: { file: ChangedFile; show: Action; child
           <Exact text={label.slice(slash + 1)} />
         </span>
         {slash > 0 && (
-          <span class="clip folder">
+          <span class="clip place">
             <Exact text={label.slice(0, slash)} />
           </span>
         )}
@@ -127,13 +127,13 @@ export function ReviewList({ list }: { list: List }) {
             </>
           ))}
           {unlisted > 0 && <p class="quiet">and {unlisted.toLocaleString()} more</p>}
-          {isIdle && (
-            <div class="links">
-              {!isDone && commit}
-              {undoneCount < fileCount + unsureCount && link("Undo All", on("undo"))}
-              {undoneCount > 0 && link("Redo All", on("redo"))}
-            </div>
-          )}
+        </div>
+      )}
+      {open && isIdle && (
+        <div class="links review-foot">
+          {!isDone && commit}
+          {undoneCount < fileCount + unsureCount && link("Undo All", on("undo"))}
+          {undoneCount > 0 && link("Redo All", on("redo"))}
         </div>
       )}
     </section>

@@ -16,7 +16,7 @@ export type Note = Place &
   ({ comment: Attachment; finding?: never } | { finding: StoredFinding; comment?: never });
 
 const isComment = ({ kind }: Attachment) => kind === "comment";
-const isOpen = ({ state }: StoredFinding) => state === "open";
+const isShown = ({ state, anchor }: StoredFinding) => state === "open" && !!anchor;
 
 /** The notes of every thread that has been open in this window. They stay while their thread is out of sight and closed. */
 export class Notes implements vscode.Disposable {
@@ -98,5 +98,5 @@ export class Notes implements vscode.Disposable {
 
 const notesOf = (place: Place, attachments: Attachment[], findings: readonly StoredFinding[]): Note[] => [
   ...attachments.filter(isComment).map((comment) => ({ ...place, comment })),
-  ...findings.filter(isOpen).map((finding) => ({ ...place, finding })),
+  ...findings.filter(isShown).map((finding) => ({ ...place, finding })),
 ];

@@ -91,7 +91,7 @@ export class Widgets implements vscode.Disposable {
     const file = await open(uriOf(path));
     const document = comment?.writtenIn ? await open(vscode.Uri.parse(comment.writtenIn)) : file;
     const linesIn = (text: vscode.TextDocument) =>
-      anchor ? locateAnchor(anchor, text.getText()) : (finding?.lines ?? linesInLabel(comment));
+      anchor ? locateAnchor(anchor, text.getText()) : linesInLabel(comment);
 
     const label = comment && file && placeLabel(displayPath(session.checkout.root, path), linesIn(file));
     if (label && label !== comment.label) {

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { unlessDiskFull } from "../../base/diskFull";
-import { displayPath } from "../../base/paths";
+import { displayPath, isInside } from "../../base/paths";
 import { firstFormat, type Store } from "../../base/store";
 import { anchor, anchorAt, locateAnchor, type Range } from "../../changes";
 import type { Checkout } from "../../checkout/checkout";
+import { topOf } from "../../git/gitDir";
 import { placeLabel } from "../../messages/links";
 import type { FindingState } from "../../messages/rows";
 import type { Reporter } from "../events";
@@ -17,7 +18,7 @@ const storedFinding = z.object({
   title: z.string(),
   body: z.string(),
   path: z.string(),
-  /** Where the reviewer saw it. Without an anchor, as for a file that could not be read, it stays there. */
+  /** Where the reviewer saw it. It has no anchor if its file is outside the workspace or could not be read. */
   lines: anchor.shape.lines,
   anchor: anchor.optional(),
   state: z.enum(["open", "sent", "dismissed"]),
@@ -90,6 +91,9 @@ export class Findings {
 
   private async textOf(file: string): Promise<string | undefined> {
     const { checkout, settings } = this.needs;
+    // The path is the model's, and on Windows merely looking at a network path sends the user's credentials.
+    const roots = [topOf(checkout.root) ?? checkout.root, ...settings.otherFolders];
+    if (!roots.some((root) => isInside(root, file))) return undefined;
     const read = await checkout.context.readAttachment(file, settings.otherFolders);
     return "text" in read ? read.text : undefined;
   }

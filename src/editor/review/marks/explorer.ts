@@ -9,18 +9,20 @@ unreviewed.propagate = true;
 /** Marks unreviewed files in the Explorer and on tabs. */
 export function markInExplorer(files: MarkedFiles): vscode.Disposable {
   const changed = new vscode.EventEmitter<vscode.Uri[]>();
-  let marked = new Map<string, vscode.Uri>();
+  /** By path, and the same URIs as text. */
+  let [marked, keys] = [new Map<string, vscode.Uri>(), new Set<string>()];
   return vscode.Disposable.from(
     changed,
     vscode.window.registerFileDecorationProvider({
       onDidChangeFileDecorations: changed.event,
-      provideFileDecoration: (uri) => (marked.has(uri.toString()) ? unreviewed : undefined),
+      provideFileDecoration: (uri) => (keys.has(uri.toString()) ? unreviewed : undefined),
     }),
     files.onDidChange(() => {
       const before = marked;
-      marked = new Map(files.all.map(({ mark }) => uriOf(mark.path)).map((uri) => [uri.toString(), uri]));
+      marked = new Map(files.all.map(({ mark: { path } }) => [path, before.get(path) ?? uriOf(path)]));
+      keys = new Set([...marked.values()].map(String));
       // A folder shows the mark of a file inside it only if VS Code has been told of that very file.
-      const news = [...before, ...marked].filter(([key]) => before.has(key) !== marked.has(key));
+      const news = [...before, ...marked].filter(([path]) => before.has(path) !== marked.has(path));
       if (news.length > 0) changed.fire(news.map(([, uri]) => uri));
     }),
   );
