@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import pLimit from "p-limit";
 import { Emitter } from "vscode-jsonrpc/node";
+import { Updates } from "../base/updates";
 import { ownGitDir, topOf } from "../git/gitDir";
 import { Settler } from "./commit/settle";
 import type { Hunk, MarkedText } from "./diff/hunks";
@@ -28,7 +28,7 @@ export class Marks {
   readonly onChange = this.didChange.event;
   private readonly marker: Marker;
   private readonly settler: Settler;
-  private readonly inOrder = pLimit(1);
+  private readonly updates = new Updates(() => this.update());
 
   constructor(
     private readonly storage: Storage,
@@ -38,7 +38,7 @@ export class Marks {
     this.settler = new Settler(storage.objects);
     storage.log.onChange((news) => {
       const affects = news?.entries.some(({ kind }) => AFFECTING.has(kind)) ?? true;
-      if (affects && this.inOrder.pendingCount === 0) void this.inOrder(() => this.update());
+      if (affects) this.updates.request();
     });
   }
 
@@ -49,7 +49,7 @@ export class Marks {
 
   /** Resolves once `files` shows all that is in the log. */
   settled(): Promise<void> {
-    return this.inOrder(() => undefined);
+    return this.updates.settled();
   }
 
   /** Reads the log, and notes what a commit or a branch switch has settled. */

@@ -1,4 +1,5 @@
-import pLimit from "p-limit";
+import { Updates } from "../base/updates";
+import { topOf } from "../git/gitDir";
 import { type Change, isCommitted, isUndone } from "./history/history";
 import { changesIn, comparisonsOf, type ListedFile, listFiles } from "./history/listing";
 import type { News } from "./history/log";
@@ -28,7 +29,7 @@ export class ThreadReview {
   list: ReviewList | undefined;
   private rows: Row[] = [];
   private readonly summarizer: Summarizer;
-  private readonly inOrder = pLimit(1);
+  private readonly updates = new Updates(() => this.update());
 
   constructor(private readonly needs: Needs) {
     this.summarizer = new Summarizer(needs.folder, needs.storage.objects);
@@ -83,11 +84,11 @@ export class ThreadReview {
 
   follow(news: News): void {
     const affects = news?.entries.some(({ kind }) => AFFECTING.has(kind)) ?? true;
-    if (affects && this.inOrder.pendingCount === 0) void this.inOrder(() => this.update());
+    if (affects) this.updates.request();
   }
 
   settled(): Promise<void> {
-    return this.inOrder(() => undefined);
+    return this.updates.settled();
   }
 
   private async update(): Promise<void> {
@@ -115,6 +116,8 @@ export class ThreadReview {
       await list(changes.filter((each) => !isClaimed(each))),
       roots,
     );
+    // A folder may have become a repository only after the turn.
+    const isInGit = roots.some((root) => topOf(root));
     this.rows = rows;
     this.list =
       own.count + unsure.count === 0
@@ -126,7 +129,7 @@ export class ThreadReview {
             undoneCount: rows.filter(({ state }) => state === "undone").length,
             unsure: unsure.listed,
             unsureCount: unsure.count,
-            canCommit: claimed.some((change) => change.head && !isUndone(change)),
+            canCommit: claimed.some((change) => !isUndone(change) && (!!change.head || isInGit)),
           };
     changed();
   }

@@ -3,12 +3,15 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { copyFile, open, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Git } from "./git";
 import { headOf } from "./refs";
-import { compareTrees, setEntries, treeOf } from "./trees";
+import { StagedEntries } from "./stagedEntries";
+import { compareTrees, treeOf } from "./trees";
 
 /** A commit during one of these would conclude it, with only our part of its files. */
 const operations = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
+const TIDYING_MS = 4000;
 
 export interface Place {
   top: string;
@@ -23,6 +26,12 @@ export interface TreeCommit {
   tree: string;
   /** What is staged now, and what should be once the commit is made. */
   staged: { before: string; after: string };
+}
+
+export interface Committed {
+  commit: string;
+  /** The files that are not in the commit as they were in our tree. */
+  changedByHooks: string[];
 }
 
 /** Git, or a hook, has refused a commit. */
@@ -47,54 +56,44 @@ export async function stagedTree(place: Place): Promise<string> {
 }
 
 /**
- * Commits a tree with `git commit`, so that the user's identity, signing and hooks apply. Resolves with the new commit.
- * The index is updated first: if we are killed, the changes are left staged and not seemingly reverted.
+ * Commits a tree with `git commit`, so that the user's identity, signing and hooks apply. The index is updated first:
+ * if we are killed, the changes are left staged and not seemingly reverted.
  */
 export async function commitTree(
   place: Place,
   { head, tree, staged }: TreeCommit,
   message: string,
   signal: AbortSignal,
-): Promise<string> {
+): Promise<Committed> {
   const git = new Git(place.top);
   const env = await withCopyOfIndex(place);
-  await new Git(place.top, { env }).run("read-tree", "--reset", tree);
-  const staging = [...(await compareTrees(git, staged.before, staged.after))];
-  const known = new Set(await git.paths("ls-files"));
-  const intended = staging.filter(([name, { before }]) => known.has(name) && /^0+ /.test(before));
+  const withOwnIndex = new Git(place.top, { env });
+  const headTree = async () => treeOf(git, await headOf(git));
+  await withOwnIndex.run("read-tree", "--reset", "-i", tree);
 
-  await setEntries(
-    git,
-    staging.map(([name, { after }]) => [name, after]),
-  );
+  const entries = await StagedEntries.change(git, await compareTrees(git, staged.before, staged.after));
   try {
     if ((await headOf(git)) !== head) throw new Error("Another commit has just been made. Try again.");
     const { code, output } = await runCommit(place, env, message, signal);
     // A stop can come in a hook that runs after the commit is made.
-    if (code !== 0 && !(signal.aborted && (await headOf(git)) !== head)) throw new CommitRefused(output);
+    const isMade =
+      code === 0 || (signal.aborted && (await headTree()) === (await withOwnIndex.run("write-tree")).trim());
+    if (!isMade) throw new CommitRefused(output);
   } catch (error) {
-    await setEntries(
-      git,
-      staging.map(([name, { before }]) => [name, before]),
-    );
-    // A file that was added with `--intent-to-add` is in the index, but in no tree.
-    if (intended.length > 0) {
-      await git.run("--literal-pathspecs", "add", "--intent-to-add", "--", ...intended.map(([name]) => name));
-    }
+    // Where another commit has come meanwhile, the old entry would be a staged revert of it.
+    const sinceCommitted = await compareTrees(git, await treeOf(git, head), await headTree());
+    await entries.putBack((name) => !sinceCommitted.has(name));
     throw error;
   }
 
   // A hook may have staged more, such as a formatter's result, and did so in the copy of the index.
   const commit = await headOf(git);
-  const [byHooks, stillStaged] = await Promise.all([
-    compareTrees(git, tree, await treeOf(git, commit)),
-    compareTrees(git, tree, staged.after),
-  ]);
-  await setEntries(
-    git,
-    [...byHooks].filter(([name]) => !stillStaged.has(name)).map(([name, { after }]) => [name, after]),
-  );
-  return commit;
+  const byHooks = await compareTrees(git, tree, await treeOf(git, commit));
+  const stillStaged = await compareTrees(git, tree, staged.after);
+  const news = [...byHooks].filter(([name]) => !stillStaged.has(name));
+  // The commit stands, even if the index is locked just now.
+  await StagedEntries.change(git, new Map(news)).catch(() => undefined);
+  return { commit, changedByHooks: [...byHooks.keys()] };
 }
 
 /** A copy has the files' stamps, without which Git would read every one of them. */
@@ -122,16 +121,32 @@ async function runCommit(
       detached: process.platform !== "win32",
       windowsHide: true,
     });
-    const stop = () => endWithHooks(child);
+    const stop = () => interrupt(child);
     signal.addEventListener("abort", stop);
     await once(child, "exit").finally(() => signal.removeEventListener("abort", stop));
+    if (signal.aborted) await hooksEnded(child);
     return { code: child.exitCode, output: await readFile(outputFile, "utf8") };
   } finally {
     await output.close();
   }
 }
 
-function endWithHooks(child: ChildProcess): void {
-  if (process.platform === "win32" || !child.pid) child.kill();
-  else process.kill(-child.pid);
+/** As Ctrl+C does. Hook runners that have put unstaged edits aside bring them back on that signal, and on no other. */
+function interrupt(child: ChildProcess): void {
+  if (!signalGroup(child, "SIGINT")) child.kill();
+}
+
+/** They need their index until they have tidied up, and Git does not wait for that. */
+async function hooksEnded(child: ChildProcess): Promise<void> {
+  const deadline = performance.now() + TIDYING_MS;
+  while (signalGroup(child, 0) && performance.now() < deadline) await sleep(50);
+}
+
+/** False if no process of the group is left, or the system has no groups. */
+function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return !!pid && process.platform !== "win32" && process.kill(-pid, signal);
+  } catch {
+    return false;
+  }
 }

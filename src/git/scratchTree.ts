@@ -7,6 +7,8 @@ import { setEntries } from "./trees";
 const PLAIN_INDEX = ["core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false"];
 const SUBMODULE = "160000";
 
+const asInput = (names: string[]) => names.map((name) => `${name}\0`).join("");
+
 /**
  * Builds a tree from another, in an index and a folder of its own. Files go through Git in both directions, so line
  * endings, filters and modes come out as with `git checkout` and `git add`.
@@ -35,31 +37,38 @@ export class ScratchTree {
   async checkOut(names: string[], moves: Move[]): Promise<Map<string, string>> {
     const entries = this.moved(moves);
     const found = names.flatMap((name) => {
-      const { origin, entry = SUBMODULE } = entries.get(name) ?? {};
-      return origin && !entry.startsWith(SUBMODULE) ? { name, origin } : [];
+      const file = entries.get(name);
+      return file && !file.entry.startsWith(SUBMODULE) ? { name, origin: file.origin } : [];
     });
     await this.git.bytes(
       ["checkout-index", "-z", "--force", "--stdin"],
-      found.map(({ origin }) => `${origin}\0`).join(""),
+      asInput(found.map(({ origin }) => origin)),
     );
     return new Map(found.map(({ name, origin }) => [name, path.join(this.folder, origin)]));
   }
 
   async move(moves: Move[]): Promise<void> {
-    const [before, after] = [this.entries, (this.entries = this.moved(moves))];
-    const gone = [...before].filter(([name]) => !after.has(name));
+    const [before, after] = [this.entries, this.moved(moves)];
+    this.entries = after;
+    await this.remove([...before.keys()].filter((name) => !after.has(name)));
     const arrived = [...after].filter(([name, { entry }]) => before.get(name)?.entry !== entry);
-    await setEntries(this.git, [
-      ...gone.map(([name, { entry }]): [string, string] => [name, entry.replace(/\w/g, "0")]),
-      ...arrived.map(([name, { entry }]): [string, string] => [name, entry]),
-    ]);
+    await setEntries(
+      this.git,
+      arrived.map(([name, { entry }]) => [name, entry]),
+    );
   }
 
-  /** Adds the files that `write` creates at the paths it is given, and removes those that it does not. */
-  async put(names: string[], write: (name: string, file: string) => Promise<void>): Promise<void> {
+  async remove(names: string[]): Promise<void> {
+    if (names.length > 0) {
+      await this.git.bytes(["update-index", "--force-remove", "-z", "--stdin"], asInput(names));
+    }
+  }
+
+  /** Each `write` creates its file at the path that it is given. */
+  async add(files: { name: string; write: (file: string) => Promise<void> }[]): Promise<void> {
     await rm(this.folder, { recursive: true });
     await mkdir(this.folder);
-    for (const name of names) await write(name, path.join(this.folder, name));
+    for (const { name, write } of files) await write(path.join(this.folder, name));
     // Git would add a file unfiltered if its filter fails, as one given by a relative path does here.
     const keys = await this.git.paths("config", "--name-only", "--list");
     const required = keys.flatMap((key) => {
@@ -67,8 +76,8 @@ export class ScratchTree {
       return filter ? ["-c", `${filter}.required=true`] : [];
     });
     await this.git.bytes(
-      [...required, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
-      names.map((name) => `${name}\0`).join(""),
+      [...required, "update-index", "--add", "--replace", "-z", "--stdin"],
+      asInput(files.map(({ name }) => name)),
     );
   }
 

@@ -1,4 +1,7 @@
-import type { Git } from "./git";
+import path from "node:path";
+import * as z from "zod";
+import { realLocation } from "../base/paths";
+import { Git } from "./git";
 
 /** A path's mode and object id, as `MODE ID`. Both are all zeros where the tree has nothing. */
 type TreeEntry = string;
@@ -6,6 +9,8 @@ type TreeEntry = string;
 /** By path from the repository's top, with forward slashes. */
 export type TreeChanges = Map<string, { before: TreeEntry; after: TreeEntry }>;
 
+const SEARCHED_STASHES = 10;
+const foundNothing = z.object({ cause: z.object({ code: z.literal(1) }) });
 const CHANGE = /:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g;
 
 /** The tree of a commit, or the empty one for the "" that stands for no commit yet. */
@@ -37,11 +42,32 @@ export async function setEntries(git: Git, entries: [name: string, entry: TreeEn
   await git.bytes(["update-index", "-z", "--index-info"], input);
 }
 
-/** Those of the paths that Git neither tracks nor would add. */
-export async function ignoredAmong(git: Git, names: string[]): Promise<Set<string>> {
-  // It also fails when it finds none. The `./` keeps a name that starts with a colon from being read as a pattern.
-  const output = await git
-    .bytes(["check-ignore", "-z", "--stdin"], names.map((name) => `./${name}\0`).join(""))
-    .catch(() => "");
+/** Those of the names that Git neither tracks nor would add. */
+export async function ignoredAmong(top: string, names: string[]): Promise<Set<string>> {
+  // Git refuses to be asked about a path behind a link. The `./` keeps a colon from starting a pattern.
+  const plain = names.filter((name) => realLocation(path.join(top, name)) === path.join(top, name));
+  const output = await new Git(top)
+    .bytes(["check-ignore", "-z", "--stdin"], plain.map((name) => `./${name}\0`).join(""))
+    .catch((error: unknown) => {
+      if (foundNothing.safeParse(error).success) return "";
+      throw error;
+    });
   return new Set(Array.from(output.toString().matchAll(/\.\/([^\0]+)\0/g), ([, name = ""]) => name));
+}
+
+/** What the newest entries of the stash hold: for each, its tracked changes and its untracked files. */
+export async function stashedChanges(git: Git): Promise<TreeChanges[]> {
+  const list = await git.run(
+    "stash",
+    "list",
+    "--no-show-signature",
+    `-${SEARCHED_STASHES}`,
+    "--format=%H %P",
+  );
+  const changes: TreeChanges[] = [];
+  for (const [stash, base, , untracked] of list.split("\n").map((line) => line.split(" "))) {
+    if (stash && base) changes.push(await compareTrees(git, base, stash));
+    if (untracked) changes.push(await compareTrees(git, await treeOf(git, ""), untracked));
+  }
+  return changes;
 }

@@ -246,6 +246,9 @@ describe("a commit", () => {
     model.script(waitFor(gate()));
     await commit.begin();
     await expect.poll(() => model.requests.length).toBe(3);
+    await commit.begin("Given");
+    await chat.until(() => !chat.view.commit.drafting);
+    expect(chat.view.commit.message).toBe("Given");
     commit.setMessage("Mine");
     writeHook(sandbox.workspace, "pre-commit", "echo lint says no; exit 1");
     await commit.confirm("Mine");

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, realpath, rm } from "node:fs/promises";
 import path from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
 import { displayPath } from "../../base/paths";
-import { commitTree, type Place } from "../../git/commit";
+import { type Committed, commitTree, type Place } from "../../git/commit";
 import { Git } from "../../git/git";
 import { ownGitDir, topOf } from "../../git/gitDir";
 import { compareTrees, ignoredAmong, treeOf } from "../../git/trees";
@@ -25,6 +26,9 @@ interface Needs {
 /** By path: what to do with a file in which the thread's changes cannot be parted from others'. */
 type Chosen = ReadonlyMap<string, MixedWay>;
 
+/** By repository. A commit that waits in a hook has its changes staged, which no other may build on. */
+const queues = new Map<string, LimitFunction>();
+
 /** Commits what one thread has changed and the user has not undone, a repository at a time. */
 export class ThreadCommits {
   constructor(private readonly needs: Needs) {}
@@ -45,15 +49,18 @@ export class ThreadCommits {
     chosen: Chosen,
     message: string,
     signal: AbortSignal,
-  ): Promise<{ commit: string } | { outdated: CommitPreview }> {
-    return this.inScratch(shown.top, async (place) => {
+  ): Promise<Committed | { outdated: CommitPreview }> {
+    const inTurn = queues.get(shown.top) ?? pLimit(1);
+    queues.set(shown.top, inTurn);
+    const attempt = async (place: Place) => {
       const { plan, preview } = await this.plan(place, chosen);
       const isOpen = preview.mixed.some((file) => !file.chosen);
       if (preview.tree !== shown.tree || preview.base !== shown.base || isOpen) return { outdated: preview };
-      const commit = await commitTree(place, plan, message, signal);
+      const committed = await commitTree(place, plan, message, signal);
       await this.needs.marks.committed(plan.taken.flatMap(({ changes }) => changes));
-      return { commit };
-    });
+      return committed;
+    };
+    return inTurn(() => this.inScratch(shown.top, attempt));
   }
 
   private plan(place: Place, chosen: Chosen): Promise<{ plan: Plan; preview: CommitPreview }> {
@@ -62,7 +69,7 @@ export class ThreadCommits {
     return this.needs.exclusive(async () => {
       const all = (await this.filesByRepository()).get(top) ?? [];
       const nameOf = (file: ListedFile) => displayPath(top, file.path);
-      const ignored = await ignoredAmong(git, all.map(nameOf));
+      const ignored = await ignoredAmong(top, all.map(nameOf));
       const files = all.filter((file) => !ignored.has(nameOf(file)));
       const plan = await planCommit(this.needs.storage.objects, place, files, chosen);
       const { tree, mixed } = plan;

@@ -1,20 +1,19 @@
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { displayPath, isInside } from "../../base/paths";
 import { type Place, stagedTree, type TreeCommit } from "../../git/commit";
 import { Git } from "../../git/git";
 import { headOf } from "../../git/refs";
 import { type Move, ScratchTree } from "../../git/scratchTree";
-import { treeOf } from "../../git/trees";
+import { compareTrees, treeOf } from "../../git/trees";
 import { editsOf, isMovedFolder } from "../history/files";
 import type { ListedFile } from "../history/listing";
-import { readVersion, statsAt, writeVersion } from "../snapshots/disk";
+import { readVersion, statsAt } from "../snapshots/disk";
 import type { Objects } from "../snapshots/objects";
-import type { Version } from "../snapshots/version";
+import { hashOf, isLink, modeOf, type Version } from "../snapshots/version";
 import type { MixedFile, MixedWay } from "../types";
-import { applySteps, applyWritten, asInGit, partIn } from "./parts";
-
-/** A file's version in the commit, and in the index afterwards. */
-type Result = [committed: Version, staged: Version];
+import { asInGit } from "./parts";
+import { outcomeFor, type Versions } from "./results";
 
 export interface Plan extends TreeCommit {
   /** The files that the commit deals with, whether or not Git's copy of them changes. */
@@ -32,95 +31,101 @@ export async function planCommit(
 ): Promise<Plan> {
   const git = new Git(place.top);
   const nameOf = (file: string) => displayPath(place.top, file);
-  const head = await headOf(git);
-  const [headTree, staged] = [await treeOf(git, head), await stagedTree(place)];
-  const bases = await Promise.all(
-    [...new Set([headTree, staged])].map((tree) =>
-      ScratchTree.from(place.gitDir, tree, path.join(place.scratch, tree)),
-    ),
-  );
-  const names = files.map((file) => nameOf(file.path));
-  const copies = await Promise.all(bases.map((base) => base.checkOut(names, movesIn(place.top, files))));
+  const commit = await headOf(git);
+  const trees = { head: await treeOf(git, commit), staged: await stagedTree(place) };
+  const alreadyStaged = await compareTrees(git, trees.head, trees.staged);
+  const head = await Base.open(objects, place, trees.head, files, () => true);
+  // Made again, a move that the user has staged would take whatever has the old name now.
+  const isStillToMake = ({ to }: Move) => !alreadyStaged.has(to);
+  const staged =
+    alreadyStaged.size > 0 && (await Base.open(objects, place, trees.staged, files, isStillToMake));
 
-  const [taken, mixed]: [ListedFile[], MixedFile[]] = [[], []];
-  const results = new Map<string, Result>();
+  const taken: ListedFile[] = [];
+  const mixed: MixedFile[] = [];
+  const results = new Map<string, Versions>();
   for (const file of files) {
     const name = nameOf(file.path);
-    const [headCopy, stagedCopy] = [copies[0]?.get(name), copies.at(-1)?.get(name)];
-    if (isMovedFolder(file) || (editsOf(file).length === 0 && headCopy)) {
+    if (isMovedFolder(file) || (editsOf(file).length === 0 && head.has(name))) {
       taken.push(file);
       continue;
     }
-    const read = async (copy?: string) => (copy ? asInGit(await readVersion(objects, copy)) : null);
-    const outcome = await resultsFor(objects, file, [await read(headCopy), await read(stagedCopy)]);
-    const way = chosen.get(file.path);
-    const result = "reason" in outcome ? way && outcome.ways.get(way) : outcome;
-    if ("reason" in outcome) {
-      const ways = [...outcome.ways.keys()];
-      mixed.push({
-        path: file.path,
-        reason: outcome.reason,
-        ways,
-        chosen: ways.find((each) => each === way),
-      });
+    const inHead = await head.read(name);
+    const outcome = await outcomeFor(objects, file, {
+      head: inHead,
+      staged: staged ? await staged.read(name) : inHead,
+    });
+    const way =
+      outcome.kind === "mixed"
+        ? [...outcome.ways.keys()].find((each) => each === chosen.get(file.path))
+        : undefined;
+    if (outcome.kind === "mixed") {
+      mixed.push({ path: file.path, reason: outcome.reason, ways: [...outcome.ways.keys()], chosen: way });
     }
-    if (!result) continue;
+    const versions = outcome.kind === "parted" ? outcome.versions : way && outcome.ways.get(way);
+    if (!versions) continue;
     taken.push(file);
-    results.set(name, result);
-    // Where the user has renamed the file since, all of it is its new name too.
-    const oldNames = way === "whole" ? file.changes.map((change) => change.path) : [];
-    for (const old of oldNames.filter((each) => isInside(place.top, each) && !statsAt(each))) {
-      results.set(nameOf(old), [null, null]);
+    results.set(name, versions);
+    // Where the user has renamed the file since, all of it includes losing its old name.
+    for (const { path: old } of way === "whole" ? file.changes : []) {
+      if (isInside(place.top, old) && !statsAt(old)) results.set(nameOf(old), { head: null, staged: null });
     }
   }
 
-  const trees: string[] = [];
-  for (const [side, base] of bases.entries()) {
-    await base.move(movesIn(place.top, taken));
-    await base.put([...results.keys()], async (name, file) => {
-      const version = results.get(name)?.[side];
-      if (version) await writeVersion(objects, file, version, path.join(place.scratch, "partial"));
-    });
-    trees.push(await base.write());
-  }
-  const [tree = headTree, stagedAfter = tree] = trees;
-  return { head, tree, staged: { before: staged, after: stagedAfter }, taken, mixed };
+  const tree = await head.build(taken, results, "head");
+  const after = staged ? await staged.build(taken, results, "staged") : tree;
+  return { head: commit, tree, staged: { before: trees.staged, after }, taken, mixed };
 }
 
-/** One result if the thread's changes can be parted from all others, and else one for each way that the user can choose. */
-async function resultsFor(
-  objects: Objects,
-  file: ListedFile,
-  [inHead, inIndex]: Result,
-): Promise<Result | { reason: string; ways: Map<MixedWay, Result | undefined> }> {
-  const part = await partIn(objects, file);
-  const { onDisk, own } = part;
-  const withStaged = async (committed: Version | undefined): Promise<Result | undefined> => {
-    if (committed === undefined) return undefined;
-    if (inIndex === inHead) return [committed, committed];
-    if (inIndex === onDisk) return [committed, inIndex];
-    let staged = own && (await applySteps(objects, [own], inIndex));
-    if (staged === undefined) staged = await applyWritten(objects, part, inIndex);
-    return staged === undefined ? undefined : [committed, staged];
-  };
+/** A tree that the thread's changes go on top of: HEAD's, or what is staged. */
+class Base {
+  private constructor(
+    private readonly objects: Objects,
+    private readonly scratch: ScratchTree,
+    private readonly movesIn: (files: ListedFile[]) => Move[],
+    /** By the names that the files have after the moves. */
+    private readonly copies: Map<string, string>,
+  ) {}
 
-  const isUntracked = inHead === null && onDisk !== null && part.written[0]?.before !== null;
-  const committed = own && !isUntracked ? await applySteps(objects, [own], inHead) : undefined;
-  const parted = await withStaged(committed);
-  if (parted) return parted;
+  static async open(
+    objects: Objects,
+    place: Place,
+    tree: string,
+    files: ListedFile[],
+    applies: (move: Move) => boolean,
+  ) {
+    const scratch = await ScratchTree.from(place.gitDir, tree, path.join(place.scratch, tree));
+    const moves = (some: ListedFile[]) => movesIn(place.top, some).filter(applies);
+    const names = files.map((file) => displayPath(place.top, file.path));
+    return new Base(objects, scratch, moves, await scratch.checkOut(names, moves(files)));
+  }
 
-  const ways = new Map<MixedWay, Result | undefined>([["whole", [onDisk, onDisk]]]);
-  const asWritten = !own && !isUntracked && (await withStaged(await applyWritten(objects, part, inHead)));
-  if (asWritten) ways.set("asWritten", asWritten);
-  ways.set("leaveOut", undefined);
-  const reason = isUntracked
-    ? "It was there before Codex changed it, and is not in Git under this name."
-    : !own
-      ? "Codex's lines have been edited since."
-      : committed === undefined
-        ? "Codex changed lines that had uncommitted edits."
-        : "Other edits to the same lines are staged.";
-  return { reason, ways };
+  has(name: string): boolean {
+    return this.copies.has(name);
+  }
+
+  async read(name: string): Promise<Version> {
+    const copy = this.copies.get(name);
+    return copy ? asInGit(await readVersion(this.objects, copy)) : null;
+  }
+
+  async build(taken: ListedFile[], results: Map<string, Versions>, side: keyof Versions): Promise<string> {
+    const all = [...results].map(([name, versions]) => ({ name, version: versions[side] }));
+    await this.scratch.move(this.movesIn(taken));
+    await this.scratch.remove(all.flatMap(({ name, version }) => (version === null ? name : [])));
+    await this.scratch.add(
+      all.flatMap(({ name, version }) =>
+        version === null ? [] : { name, write: (file: string) => this.write(file, version) },
+      ),
+    );
+    return this.scratch.write();
+  }
+
+  private async write(file: string, version: string): Promise<void> {
+    const bytes = await this.objects.get(hashOf(version));
+    mkdirSync(path.dirname(file), { recursive: true });
+    if (isLink(version)) symlinkSync(bytes, file);
+    else writeFileSync(file, bytes, { mode: modeOf(version) & 0o777, flag: "wx" });
+  }
 }
 
 /** In the order in which they were made. One into or out of the repository is a new or a missing file to Git. */

@@ -3,16 +3,23 @@ import { readBlobs } from "../../git/blobs";
 import { Git } from "../../git/git";
 import { topOf } from "../../git/gitDir";
 import { headOf } from "../../git/refs";
-import { blobIn, compareTrees, ignoredAmong, treeOf } from "../../git/trees";
+import {
+  blobIn,
+  compareTrees,
+  ignoredAmong,
+  stashedChanges,
+  type TreeChanges,
+  treeOf,
+} from "../../git/trees";
 import { editsOf } from "../history/files";
 import { type Change, type History, isCommitted, isUndone } from "../history/history";
 import { type ListedFile, listFiles } from "../history/listing";
 import { statsAt } from "../snapshots/disk";
 import type { Objects } from "../snapshots/objects";
-import { makeVersion } from "../snapshots/version";
-import { applyWritten, partIn } from "./parts";
+import { makeVersion, type Version } from "../snapshots/version";
+import { applySteps, applyWritten, partIn } from "./parts";
 
-/** Finds the changes that need no more review since HEAD has moved: all but those that are still there to be committed. */
+/** Finds the changes that need no more review since HEAD has moved: all but those still to be committed, from disk or the stash. */
 export class Settler {
   /** The HEAD at which each change was last found to be still open. */
   private readonly checkedAt = new WeakMap<Change, string>();
@@ -40,7 +47,7 @@ export class Settler {
     for (const { folder, from, to, changes } of groups.values()) {
       const standing = changes.filter((change) => !change.unsure && !isUndone(change));
       const files = await listFiles(this.objects, history, standing);
-      const open = await this.stillOpen(topOf(folder) ?? folder, from, to, files).catch(() => []);
+      const open = await this.stillOpen(topOf(folder) ?? folder, from, to, files).catch(() => files);
       const kept = new Set(open.flatMap((file) => file.changes));
       settled.push(changes.filter((change) => !kept.has(change)));
     }
@@ -51,13 +58,15 @@ export class Settler {
     if (files.length === 0) return [];
     const git = new Git(top);
     const nameOf = ({ path }: ListedFile) => displayPath(top, path);
-    const touched = await compareTrees(git, await treeOf(git, from), await treeOf(git, to));
-    const ignored = await ignoredAmong(git, files.map(nameOf));
-    const blobOf = (file: ListedFile) => blobIn(touched.get(nameOf(file))?.after ?? "");
-    const blobs = await readBlobs(
-      git,
-      files.flatMap((file) => blobOf(file)?.id ?? []),
-    );
+    // A commit that was rewritten may have been pruned since.
+    const oldTree = await treeOf(git, from).catch(() => treeOf(git, ""));
+    const touched = await compareTrees(git, oldTree, await treeOf(git, to));
+    const ignored = await ignoredAmong(top, files.map(nameOf));
+    const inHead = await this.versionsIn(git, touched, files.map(nameOf));
+    const inStash: Map<string, Version>[] = [];
+    for (const changes of await stashedChanges(git)) {
+      inStash.push(await this.versionsIn(git, changes, files.map(nameOf)));
+    }
 
     const isMoveOpen = (file: ListedFile) =>
       !!file.movedFrom &&
@@ -65,15 +74,21 @@ export class Settler {
       !touched.has(nameOf(file)) &&
       ![...touched.keys()].some((name) => isInside(nameOf(file), name));
     const areEditsOpen = async (file: ListedFile) => {
-      const part = await partIn(this.objects, file);
-      if (part.own && part.own.before === part.own.after) return false;
-      if (!touched.has(nameOf(file))) return true;
-      const blob = blobOf(file);
-      const bytes = blob && blobs.get(blob.id);
-      const inHead = bytes ? makeVersion(blob.mode, await this.objects.put(bytes)) : null;
+      const [name, part] = [nameOf(file), await partIn(this.objects, file)];
+      const committed = inHead.get(name);
+      const hasAll = async (version: Version | undefined) =>
+        version !== undefined && (await applyWritten(this.objects, part, version)) === version;
+      if (await hasAll(committed)) return false;
+      const isOnDisk = !part.own || part.own.before !== part.own.after;
+      if (isOnDisk && committed === undefined) return true;
       // Where the commit has other lines in their place, the user has made those changes their own.
-      const applied = await applyWritten(this.objects, part, inHead);
-      return applied !== undefined && applied !== inHead;
+      const applied =
+        part.own && committed !== undefined
+          ? await applySteps(this.objects, [part.own], committed)
+          : undefined;
+      if (applied !== undefined && applied !== committed) return true;
+      for (const stashed of inStash) if (await hasAll(stashed.get(name))) return true;
+      return false;
     };
 
     const open: ListedFile[] = [];
@@ -81,5 +96,20 @@ export class Settler {
       if (isMoveOpen(file) || (editsOf(file).length > 0 && (await areEditsOpen(file)))) open.push(file);
     }
     return open;
+  }
+
+  /** What some changes make of those of these names that they touch. */
+  private async versionsIn(git: Git, changes: TreeChanges, names: string[]): Promise<Map<string, Version>> {
+    const blobs = names.flatMap((name) =>
+      changes.has(name) ? { name, blob: blobIn(changes.get(name)?.after ?? "") } : [],
+    );
+    const ids = blobs.flatMap(({ blob }) => blob?.id ?? []);
+    const contents = ids.length > 0 ? await readBlobs(git, ids) : undefined;
+    const versions = new Map<string, Version>();
+    for (const { name, blob } of blobs) {
+      const bytes = blob && contents?.get(blob.id);
+      versions.set(name, bytes ? makeVersion(blob.mode, await this.objects.put(bytes)) : null);
+    }
+    return versions;
   }
 }

@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
 import * as z from "zod";
-import { diffLines, splitLines } from "./lines";
+import { diffLines, type Edit, splitLines } from "./lines";
 import type { Range } from "./merge";
 
 /** Some lines of a text, in a form that finds them again whoever has edited it meanwhile. */
@@ -22,30 +22,32 @@ export const anchorAt = (text: string, lines: Range): Anchor => ({
 });
 
 /** Where the lines are in another version of the text: unchanged, moved, or rewritten. Empty if they were removed. */
-export function locateAnchor({ lines: [start, end], outline }: Anchor, text: string): Range {
+export function locateAnchor({ lines, outline }: Anchor, text: string): Range {
   const [before, now] = [outline.match(/.{8}/g) ?? [], checksums(text)];
-  const edits = diffLines(before, now);
-  let [first, last] = [start, end];
+  const [first, end] = throughEdits(lines, diffLines(before, now));
+
+  // To a diff, lines that were moved are removed here and added elsewhere. Lines that repeat could be any of their copies.
+  const own = before.slice(...lines);
+  const placesIn = (all: string[]) =>
+    [...all.keys()].filter((at) => own.every((line, offset) => all[at + offset] === line));
+  const [only, another] = own.length > 0 && placesIn(before).length === 1 ? placesIn(now) : [];
+  if (only !== undefined && another === undefined) return [only, only + own.length];
+  return [Math.min(first, now.length), Math.min(Math.max(first, end), now.length)];
+}
+
+function throughEdits([start, end]: Range, edits: Edit[]): Range {
+  const moved: Range = [start, end];
   let shift = 0;
   for (const edit of edits) {
-    const [from, to] = [edit.start + shift, edit.start + shift + edit.length];
-    // Where as many lines have taken their place, each stands for one.
-    const oneForOne = edit.length === edit.end - edit.start;
-    shift += edit.length - (edit.end - edit.start);
-    if (edit.end <= start) first = start + shift;
-    else if (edit.start <= start && !oneForOne) first = from;
-    if (edit.end < end || (edit.end === end && edit.start < end)) last = end + shift;
-    else if (edit.start < end && !oneForOne) last = to;
+    const replacement: Range = [edit.start + shift, edit.start + shift + edit.length];
+    const growth = edit.length - (edit.end - edit.start);
+    shift += growth;
+    // Where as many lines have taken their place, each stands for one. Otherwise the range takes in all of them.
+    const coversLine = (line: number) => growth !== 0 && edit.start <= line && line < edit.end;
+    if (edit.end <= start) moved[0] = start + shift;
+    else if (coversLine(start)) moved[0] = replacement[0];
+    if (edit.end < end) moved[1] = end + shift;
+    else if (coversLine(end - 1)) moved[1] = replacement[1];
   }
-
-  // To a diff, lines that were moved are removed here and added elsewhere.
-  const own = before.slice(start, end);
-  const isAt = (at: number) => own.every((line, offset) => now[at + offset] === line);
-  const only = (lines: string[]) => {
-    const found = [...lines.keys()].filter((at) => own.every((line, offset) => lines[at + offset] === line));
-    return found.length === 1 ? found[0] : undefined;
-  };
-  const movedTo = own.length > 0 && !isAt(first) && only(before) !== undefined ? only(now) : undefined;
-  if (movedTo !== undefined) return [movedTo, movedTo + own.length];
-  return [Math.min(first, now.length), Math.min(Math.max(first, last), now.length)];
+  return moved;
 }

@@ -1,6 +1,6 @@
-import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { displayPath } from "../../base/paths";
+import { Updates } from "../../base/updates";
 import { locateAnchor, type Range } from "../../changes";
 import { parseLink, placeLabel } from "../../messages/links";
 import type { Attachment } from "../../threads";
@@ -21,7 +21,7 @@ const open = (uri: vscode.Uri) => vscode.workspace.openTextDocument(uri).then(un
 /** Draws the notes at their lines, and keeps them there as the files change. */
 export class Widgets implements vscode.Disposable {
   private readonly byId = new Map<string, Widget>();
-  private readonly inOrder = pLimit(1);
+  private readonly draws = new Updates(() => this.draw());
   private timer: NodeJS.Timeout | undefined;
   private readonly subscriptions: vscode.Disposable;
 
@@ -30,7 +30,7 @@ export class Widgets implements vscode.Disposable {
     private readonly notes: Notes,
   ) {
     this.subscriptions = vscode.Disposable.from(
-      notes.onChange(() => this.draw()),
+      notes.onChange(() => this.draws.request()),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
         if (
           contentChanges.length === 0 ||
@@ -39,7 +39,7 @@ export class Widgets implements vscode.Disposable {
           return;
         }
         clearTimeout(this.timer);
-        this.timer = setTimeout(() => this.draw(), TYPING_PAUSE_MS);
+        this.timer = setTimeout(() => this.draws.request(), TYPING_PAUSE_MS);
       }),
     );
   }
@@ -70,19 +70,16 @@ export class Widgets implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private draw(): void {
-    if (this.inOrder.pendingCount > 0) return;
-    void this.inOrder(async () => {
-      const wanted = new Map(
-        this.notes.shown.map((note) => [`${note.key} ${(note.comment ?? note.finding).id}`, note]),
-      );
-      for (const [id, { thread }] of this.byId) {
-        if (wanted.has(id)) continue;
-        thread.dispose();
-        this.byId.delete(id);
-      }
-      for (const [id, note] of wanted) await this.place(id, note);
-    });
+  private async draw(): Promise<void> {
+    const wanted = new Map(
+      this.notes.shown.map((note) => [`${note.key} ${(note.comment ?? note.finding).id}`, note]),
+    );
+    for (const [id, { thread }] of this.byId) {
+      if (wanted.has(id)) continue;
+      thread.dispose();
+      this.byId.delete(id);
+    }
+    for (const [id, note] of wanted) await this.place(id, note);
   }
 
   private async place(id: string, note: Note): Promise<void> {

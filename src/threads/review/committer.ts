@@ -13,6 +13,7 @@ import { plural } from "../../messages/words";
 import type { Reporter } from "../events";
 import type { ThreadServices } from "../services";
 import { isRunning } from "../state";
+import { warningNote } from "../transcript/asides";
 import type { Timeline } from "../transcript/timeline";
 import { outputTail } from "../transcript/toolRows";
 import type { OneShot } from "../turns/oneShot";
@@ -115,7 +116,7 @@ export class Committer {
   confirm(message: string): Promise<void> {
     const { attempt } = this;
     if (attempt?.view.step !== "ready") return this.committing;
-    const title = obstacleTo(attempt.preview, message);
+    const title = obstacleTo(attempt.preview) ?? (message.trim() ? undefined : "The commit needs a message.");
     this.show(attempt, {
       message,
       step: title ? "ready" : "committing",
@@ -167,7 +168,10 @@ export class Committer {
       const destination = isOneOfMany ? `${path.basename(top)}, ${branch}` : branch;
       const message = given ?? (await this.stored()).value.message;
       const attempt: Attempt = {
-        ...{ preview, rest: tops.slice(index + 1), chosen: new Map(), stopper: new AbortController() },
+        preview,
+        rest: tops.slice(index + 1),
+        chosen: new Map(),
+        stopper: new AbortController(),
         view: { step: "ready", message: "", revision: 0, destination },
         isTyped: false,
       };
@@ -193,6 +197,13 @@ export class Committer {
     this.remember("");
     const text = `Committed ${outcome.commit.slice(0, 7)}: ${message.trim().split("\n")[0] ?? ""}`;
     timeline.note({ kind: "note", icon: "git-commit", text });
+    const [first, ...more] = outcome.changedByHooks;
+    if (first) {
+      const files = more.length > 0 ? `${first} and ${plural(more.length, "other file")}` : first;
+      timeline.note(
+        warningNote(`A hook staged ${files} again, so the commit has all that was on disk there.`),
+      );
+    }
     await changes.settled();
     report.changed();
     if (!stopper.signal.aborted) tasks.add(this.openFirstOf(rest, undefined, true));
@@ -200,7 +211,7 @@ export class Committer {
 
   /** A draft describes the commit, so it waits for the choices that decide what that is. */
   private draftIfDue(attempt: Attempt): void {
-    const isDue = !attempt.isTyped && !obstacleTo(attempt.preview, "any message");
+    const isDue = !attempt.isTyped && !obstacleTo(attempt.preview);
     if (isDue && attempt === this.attempt) this.needs.tasks.add(this.draft(attempt));
   }
 
@@ -222,6 +233,7 @@ export class Committer {
   }
 
   private offer(attempt: Attempt, message: string, isTyped: boolean): void {
+    if (isTyped) attempt.drafting?.abort();
     attempt.isTyped = isTyped;
     this.remember(isTyped ? message : "");
     this.show(attempt, { message, revision: ++this.revisions });
@@ -250,10 +262,9 @@ export class Committer {
   }
 }
 
-function obstacleTo({ names, mixed }: CommitPreview, message: string): string | undefined {
+function obstacleTo({ names, mixed }: CommitPreview): string | undefined {
   if (mixed.some(({ chosen }) => !chosen)) {
     return "Choose what to do with each file that has other edits too.";
   }
-  if (names.length === 0) return "With these choices there is nothing to commit.";
-  return message.trim() ? undefined : "The commit needs a message.";
+  return names.length === 0 ? "With these choices there is nothing to commit." : undefined;
 }

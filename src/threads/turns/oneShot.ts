@@ -2,6 +2,7 @@ import { unlessAborted } from "../../base/abort";
 import type { Disposable } from "../../base/emitter";
 import type { Checkout } from "../../checkout/checkout";
 import type { Connection } from "../../server/connection";
+import { ifRefused } from "../../server/errors";
 import { loadParams } from "../access/grant";
 import { textInput } from "../composer/messageInput";
 import { leanConfig } from "../loading/leanProfile";
@@ -65,7 +66,10 @@ export class OneShot {
     } finally {
       for (const listener of listeners) listener.dispose();
       tasks.run(async () => {
-        if (turnId && signal.aborted) await connection.request("turn/interrupt", { threadId, turnId });
+        // Codex refuses this if the turn has just ended.
+        if (turnId && signal.aborted) {
+          await connection.request("turn/interrupt", { threadId, turnId }).catch(ifRefused({}));
+        }
         await connection.request("thread/unsubscribe", { threadId });
       });
     }

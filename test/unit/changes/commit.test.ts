@@ -1,17 +1,10 @@
-import {
-  chmodSync,
-  existsSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { askGit, changesIn, filesIn, git, initRepository, writeHook } from "../../support/changes";
 import { undoHunk } from "../../support/marks";
+import { writeFiles } from "../../support/sandbox.mjs";
 
 const lines = (...texts) => texts.map((text) => `${text}\n`).join("");
 const five = lines(1, 2, 3, 4, 5);
@@ -275,23 +268,95 @@ test("what hooks do to the message and the files is committed, and so is a signa
   writeHook(w.folder, "commit-msg", 'echo "Hooked: yes" >> "$1"');
   writeHook(w.folder, "sign", `cat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo SIGNED`);
   git(w.folder, "config commit.gpgsign true", `config gpg.program ${w.at(".git/hooks/sign")}`);
-  await w.commit();
+  expect((await w.commit()).changedByHooks).toEqual(["new"]);
   expect(w.git("cat-file", "commit", "HEAD")).toMatch(/gpgsig SIGNED[^]*Hooked: yes/);
   expect([w.head().new, w.git("status", "--porcelain")]).toEqual(["formatted\n", ""]);
 });
 
-test("a commit that is stopped in a hook ends the hook, and changes nothing", async () => {
-  const w = repository();
-  await w.turn({ new: "n\n" });
-  writeHook(w.folder, "pre-commit", "echo $$ > ../pid.tmp; mv ../pid.tmp ../pid; exec sleep 60");
+/** Starts a commit, and waits until it is in a hook that puts a file aside and brings it back on Ctrl+C. */
+async function commitUpToHook(w, hook = "pre-commit") {
+  const script = "trap 'sleep 0.3; mv ../aside f; exit 1' INT; mv f ../aside; while :; do sleep 0.05; done";
+  writeHook(w.folder, hook, script);
   const stopper = new AbortController();
   const committing = w.commit({}, w, stopper.signal);
-  await expect.poll(() => existsSync(path.join(w.root, "pid"))).toBe(true);
-  stopper.abort();
-  await expect(committing).rejects.toThrow("did not make the commit");
-  const status = `/proc/${readFileSync(path.join(w.root, "pid"), "utf8").trim()}/cmdline`;
-  await expect.poll(() => (existsSync(status) ? readFileSync(status, "utf8") : "")).toBe("");
+  await expect.poll(() => existsSync(path.join(w.root, "aside"))).toBe(true);
+  rmSync(w.at(`.git/hooks/${hook}`));
+  return () => (stopper.abort(), committing);
+}
+
+test("a commit that is stopped in a hook lets it tidy up, and changes nothing", async () => {
+  const w = repository();
+  await w.turn({ new: "n\n" });
+  const stop = await commitUpToHook(w);
+  await expect(stop()).rejects.toThrow("did not make the commit");
   expect([w.git("rev-list", "--count", "HEAD"), w.git("status", "--porcelain")]).toEqual(["1", "?? new"]);
+});
+
+test("a stop in a hook after the commit still reports the commit", async () => {
+  const w = repository();
+  await w.turn({ new: "n\n" });
+  const stop = await commitUpToHook(w, "post-commit");
+  expect([(await stop()).commit, w.git("status", "--porcelain")]).toEqual([w.git("rev-parse", "HEAD"), ""]);
+});
+
+test("the user's commit during a hook is not taken for ours, and no revert of it is staged", async () => {
+  const w = repository({ f: five, a: "1\n" });
+  await w.turn({ a: "2\n", b: "b\n" });
+  const stop = await commitUpToHook(w);
+  git(w.folder, "commit -m mine a");
+  await expect(stop()).rejects.toThrow("did not make the commit");
+  expect(w.git("status", "--porcelain")).toBe("?? b");
+});
+
+test("a move that the user has staged is not made again", async () => {
+  const w = repository();
+  await w.turn(() => w.move("f", "g"));
+  await w.turn({ f: "another\n" });
+  git(w.folder, "add .");
+  await w.commit();
+  expect([w.head(), w.git("status", "--porcelain")]).toEqual([{ f: "another\n", g: five }, ""]);
+});
+
+test("a folder that became a link is committed, and an ignored file beside it is not", async () => {
+  const w = repository({ "d/a": "a\n", "e/a": "a\n", ".gitignore": ".env\n", ".env": "1\n" });
+  await w.turn(() => {
+    rmSync(w.at("d"), { recursive: true });
+    symlinkSync("e", w.at("d"));
+    w.write({ ".env": "2\n" });
+  });
+  await w.commit();
+  expect([Object.keys(w.head()), w.git("status", "--porcelain")]).toEqual([[".gitignore", "d", "e/a"], ""]);
+});
+
+test("a file that Git is told to skip is still skipped afterwards", async () => {
+  const w = repository();
+  git(w.folder, "update-index --skip-worktree f");
+  w.write({ f: lines("local", 2, 3, 4, 5) });
+  await w.turn({ f: lines("local", 2, 3, 4, "five") });
+  await w.commit();
+  expect([w.head().f, w.git("ls-files", "-v")]).toEqual([lines(1, 2, 3, 4, "five"), "S f"]);
+});
+
+test("a linked worktree commits to its own branch, with the hooks of core.hooksPath", async () => {
+  const w = changesIn(
+    {},
+    {
+      prepare({ folder }) {
+        const main = path.join(path.dirname(folder), "main");
+        writeFiles(main, { f: five, "hooks/commit-msg": '#!/bin/sh\necho hooked > "$1"\n' });
+        chmodSync(path.join(main, "hooks", "commit-msg"), 0o755);
+        initRepository(main);
+        git(main, "config core.hooksPath hooks", `worktree add -b side ${folder}`);
+      },
+    },
+  );
+  await w.turn({ new: "n\n" });
+  const preview = await w.changes.commits.preview(w.folder, new Map());
+  await w.changes.commits.commit(preview, new Map(), "Message", new AbortController().signal);
+  expect([
+    askGit(w.folder, "log", "--format=%s", "main..side"),
+    askGit(w.folder, "status", "--porcelain"),
+  ]).toEqual(["hooked", ""]);
 });
 
 test.for([

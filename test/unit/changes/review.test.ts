@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { withOldLines } from "../../../src/changes";
-import { askGit, changesIn, git, initRepository } from "../../support/changes";
+import { changesIn, git, initRepository } from "../../support/changes";
 import { hunksOf, threeHunks } from "../../support/marks";
 
 function states({ changes }) {
@@ -70,12 +70,20 @@ test("the user's own commit takes off the list what it has, and what is undone",
   expect(states(w), "the commit went without these lines").toEqual([0, "c unreviewed"]);
 });
 
-test("a branch switch keeps on the list what it carries along, and not what was stashed", async () => {
-  const w = repository({ a: "1\n", b: "1\n" });
+test("a branch switch keeps on the list what it carries along or is stashed, and not what was restored", async () => {
+  const w = repository({ a: "1\n", b: "1\n", c: "1\n" });
   git(w.folder, "branch old", "commit --allow-empty -m two");
-  await w.turn({ a: "2\n", b: "2\n" });
-  askGit(w.folder, "-c", "user.name=T", "stash", "--quiet", "--", "a");
-  expect(await afterGit(w, "switch old")).toEqual([0, "b unreviewed"]);
+  await w.turn({ a: "2\n", b: "2\n", c: "2\n", new: "n\n" });
+  const open = [0, "a unreviewed", "b unreviewed", "new unreviewed"];
+  expect(await afterGit(w, "restore c", "stash -u -- a new", "switch old")).toEqual(open);
+  expect(await afterGit(w, "stash apply", "add .", "commit -m all")).toEqual([0]);
+});
+
+test("a file that was committed with one hunk taken back by hand leaves the list", async () => {
+  const w = repository({ f: "1\n2\n3\n" });
+  await w.turn({ f: "one\n2\nthree\n" });
+  w.write({ f: "one\n2\n3\n" });
+  expect(await afterGit(w, "commit -am two")).toEqual([0]);
 });
 
 test("a kept file is compared with the user's later edits on both sides", async () => {
