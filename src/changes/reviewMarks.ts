@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
 import { Emitter } from "vscode-jsonrpc/node";
 import { Updates } from "../base/updates";
 import { ownGitDir, topOf } from "../git/gitDir";
@@ -28,6 +29,7 @@ export class Marks {
   readonly onChange = this.didChange.event;
   private readonly marker: Marker;
   private readonly settler: Settler;
+  private readonly settling = pLimit(1);
   private readonly updates = new Updates(() => this.update());
 
   constructor(
@@ -52,11 +54,20 @@ export class Marks {
     return this.updates.settled();
   }
 
-  /** Reads the log, and notes what a commit or a branch switch has settled. */
+  async read(): Promise<void> {
+    await this.restorer.exclusive(() => this.restorer.catchUp([]));
+    await this.settled();
+  }
+
+  /** Reads the log, and notes what a commit or a branch switch has settled. That can take a while after many commits. */
   async load(): Promise<void> {
     const { objects, log } = this.storage;
-    await this.restorer.exclusive(() => this.restorer.catchUp([]));
-    await this.keepWhole(await objects.using(() => this.settler.settledIn(log.history)), { committed: true });
+    await this.read();
+    await this.settling(async () => {
+      await this.keepWhole(await objects.using(() => this.settler.settledIn(log.history)), {
+        committed: true,
+      });
+    });
     await this.settled();
   }
 

@@ -84,8 +84,9 @@ export class ThreadChanges {
       marks.onChange(changed),
     ];
     this.ready = logFailure(async () => {
-      await marks.load();
+      await marks.read();
       await finishOrphans(shared);
+      this.tidied = logFailure(() => marks.load());
       this.summaries.follow(undefined);
       this.review.follow(undefined);
       await Promise.all([this.summaries.settled(), this.review.settled()]);

@@ -5,7 +5,10 @@ import { Store } from "../../src/base/store";
 import { readOutbox, ThreadStore } from "../../src/threads";
 import { TurnNotes } from "../../src/threads/transcript/turnNotes";
 import format1 from "../fixtures/stored-format-1.json";
+import { initRepository } from "../support/changes";
 import { writeStore } from "../support/fixtures";
+import { writeFiles } from "../support/sandbox.mjs";
+import { copiesOf, patch } from "../support/scriptedModel.mjs";
 import { scriptedSandbox } from "../support/server";
 import { openSession } from "../support/session";
 
@@ -41,4 +44,42 @@ test.each([[1, format1]])("what was stored in format %d opens whole", async (_, 
   });
   expect(readFileSync(path.join(sandbox.workspace, "a.txt"), "utf8")).toBe("before\n");
   expect(reports).toEqual([]);
+});
+
+test("comments, findings and a commit message of format 1 open whole", async () => {
+  const { sandbox, model } = await scriptedSandbox({ files: { "a.txt": "new\none\ntwo\n" } });
+  const file = path.join(sandbox.workspace, "a.txt");
+  // The second of the lines "one" and "two".
+  const anchor = { lines: [1, 2], outline: "7a6c86f111ca8a66" };
+  const comment = {
+    id: "c",
+    kind: "comment",
+    label: "a.txt:2",
+    path: file,
+    text: "two",
+    remark: "Why?",
+    anchor,
+  };
+  const finding = { id: "f", title: "Wrong", body: "", path: file, lines: [1, 2], anchor, state: "open" };
+  const stored = {
+    draft: { entries: [{ id: "d", text: "", attachments: [comment] }] },
+    findings: { findings: [finding] },
+    commit: { message: "Typed" },
+  };
+  writeFiles(
+    new Store(sandbox.storage, () => undefined).child("folders", sandbox.workspace, "threads", "t-1").dir,
+    Object.fromEntries(
+      Object.entries(stored).map(([name, data]) => [`${name}.json`, JSON.stringify({ format: 1, data })]),
+    ),
+  );
+  initRepository(sandbox.workspace);
+
+  const chat = await (await openSession(sandbox)).show("t-1");
+  model.script(patch("*** Add File: b.txt", "+b"));
+  await chat.turn();
+  await chat.thread.findings.fix("f");
+  await chat.idle();
+  await chat.thread.commit.begin();
+  expect(['comment "a.txt:3"', "a.txt:3: Wrong"].map((text) => copiesOf(model.last, text))).toEqual([1, 1]);
+  expect(chat.view.commit.message).toBe("Typed");
 });

@@ -1,3 +1,4 @@
+import path from "node:path";
 import { expect, test } from "vitest";
 import { copiesOf, gate, say, waitFor } from "../support/scriptedModel.mjs";
 import { startChat } from "../support/session";

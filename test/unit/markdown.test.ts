@@ -84,16 +84,16 @@ test.each([
   ["a.ts:12", "a.ts", 12],
   ["Makefile:12:3", "Makefile", 12, 3],
   ["/w/a b.ts#L12", "/w/a b.ts", 12],
-  ["a.ts#L12C3-L14", "a.ts", 12, 3],
-  ["a.ts:40-62", "a.ts", 40],
+  ["a.ts#L12C3-L14", "a.ts", 12, 3, 14],
+  ["a.ts:40-62", "a.ts", 40, undefined, 62],
   ["docs/a.md#usage", "docs/a.md"],
   ["file:///w/%E8%A8%AD%E8%A8%88%20a.ts#L2", "/w/設計 a.ts", 2],
   ["C:\\w\\a.ts:12", "C:\\w\\a.ts", 12],
   ["/C:/w/a.ts:12", "C:/w/a.ts", 12],
   ["file:///c%3A/w/a.ts", "c:/w/a.ts"],
   ["100%.txt", "100%.txt"],
-])("%s is a file", (href, path, line = undefined, column = undefined) => {
-  expect(parseLink(href).readings[0]).toEqual({ path, line, column });
+])("%s is a file", (href, path, line = undefined, column = undefined, lastLine = undefined) => {
+  expect(parseLink(href).readings[0]).toEqual({ path, line, column, lastLine });
 });
 
 test.each([

@@ -28,10 +28,14 @@ export class Settler {
 
   async settledIn(history: History): Promise<Change[]> {
     const heads = new Map<string, string | undefined>();
+    const tops = new Map<string, string | undefined>();
+    /** For a change from before its folder was a repository. */
+    const topAt = (root = "") => (tops.has(root) ? tops : tops.set(root, topOf(root))).get(root);
     const groups = new Map<string, { folder: string; from: string; to: string; changes: Change[] }>();
     for (const change of history.changes.values()) {
-      if (!change.head || isCommitted(change)) continue;
-      const { folder, commit: from } = change.head;
+      if (isCommitted(change)) continue;
+      const { folder = topAt(change.turn.roots[0]), commit: from = "" } = change.head ?? {};
+      if (!folder) continue;
       if (!heads.has(folder)) heads.set(folder, await headOf(new Git(folder)).catch(() => undefined));
       const to = heads.get(folder) ?? from;
       if (to === (this.checkedAt.get(change) ?? from)) continue;
@@ -63,10 +67,11 @@ export class Settler {
     const touched = await compareTrees(git, oldTree, await treeOf(git, to));
     const ignored = await ignoredAmong(top, files.map(nameOf));
     const inHead = await this.versionsIn(git, touched, files.map(nameOf));
-    const inStash: Map<string, Version>[] = [];
-    for (const changes of await stashedChanges(git)) {
-      inStash.push(await this.versionsIn(git, changes, files.map(nameOf)));
-    }
+    let inStash: Promise<Map<string, Version>[]> | undefined;
+    const readStash = async () =>
+      Promise.all(
+        (await stashedChanges(git)).map((changes) => this.versionsIn(git, changes, files.map(nameOf))),
+      );
 
     const isMoveOpen = (file: ListedFile) =>
       !!file.movedFrom &&
@@ -87,7 +92,7 @@ export class Settler {
           ? await applySteps(this.objects, [part.own], committed)
           : undefined;
       if (applied !== undefined && applied !== committed) return true;
-      for (const stashed of inStash) if (await hasAll(stashed.get(name))) return true;
+      for (const stashed of await (inStash ??= readStash())) if (await hasAll(stashed.get(name))) return true;
       return false;
     };
 

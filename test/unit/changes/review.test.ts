@@ -100,3 +100,11 @@ test("a document without its unreviewed hunks has the user's typing, and what wa
   const typed = "mine\none\n2\n4\n5\nsix\n";
   expect(withOldLines(typed, await hunksOf(w, typed))).toBe("mine\none\n2\n3\n4\n5\n");
 });
+
+test("changes from before the folder was a repository leave the list with their commit too", async () => {
+  const w = changesIn({ a: "1\n" });
+  await w.turn({ a: "2\n", b: "b\n" });
+  initRepository(w.folder, null);
+  expect(await afterGit(w, "add a", "commit -m one")).toEqual([0, "b unreviewed"]);
+  expect(w.changes.review.list.canCommit).toBe(true);
+});
