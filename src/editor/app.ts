@@ -24,10 +24,8 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
   const log = vscode.window.createOutputChannel("Codex Threads", { log: true });
   const installDir = path.join(globalStorageUri.fsPath, "codex");
   // VS Code keeps unsaved edits for each workspace, so what we know of them is kept in the same way.
-  const buffers = new EditorBuffers(
-    storageUri && new Store(storageUri.fsPath, (problem) => log.warn(problem)),
-    log,
-  );
+  const workspaceStore = storageUri && new Store(storageUri.fsPath, (problem) => log.warn(problem));
+  const buffers = new EditorBuffers(workspaceStore, log);
   const sessions = new Sessions(createHost(context, { installDir, buffers, log }));
   const installer = new Installer(installDir, sessions);
   const chats: Chats = new Chats({
@@ -44,8 +42,8 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     threadsFeature({ sessions, chats, globalState }),
     approvalsFeature({ sessions, chats }),
     contextFeature({ sessions, chats }),
-    reviewFeature({ sessions }),
-    commentsFeature({ sessions, chats }),
+    reviewFeature({ sessions, chats }),
+    commentsFeature({ sessions, chats, workspaceStore }),
     editsFeature({ sessions, chats }),
     setupFeature({ sessions, installer, secrets, log }),
   ] as const;

@@ -35,6 +35,7 @@ async function write(text) {
   await page.keyboard.type(text);
   await page.keyboard.press("Control+Enter");
   await widget(text).locator(".comment-body:visible").waitFor();
+  await page.locator(".monaco-editor.focused:not(.review-widget *)").first().waitFor();
 }
 
 beforeAll(async () => {
@@ -74,7 +75,16 @@ test("comments are written from the gutter, follow edits, are changed and droppe
   await write("Add them");
   await expect.poll(chips).toEqual(["src/sum.js:3 Add them"]);
   await inspectWindow(editor, "comment");
+  await press("End");
+  await page.keyboard.type(" // a comment takes no focus", { delay: 40 });
+  await page.keyboard.type("!!", { delay: 600 });
+  await press("Control+s");
+  await expect.poll(onDisk).toContain("a - b; // a comment takes no focus!!\n");
 
+  await press("Control+Home");
+  await chord(page, "m");
+  await page.locator(".review-widget .monaco-editor.focused").waitFor();
+  await page.keyboard.type("Half a tho");
   await editor.command("View: Show Explorer");
   await editor.reload();
   await editor.openFile("sum.js");
@@ -82,6 +92,7 @@ test("comments are written from the gutter, follow edits, are changed and droppe
   editor.sandbox.write({ "src/sum.js": `// One\n// Two\n\n${source}` });
   chat = await editor.openChat();
   await expect.poll(chips).toEqual(["src/sum.js:5 Add them"]);
+  expect(await composer(chat).inputValue()).toBe("Half a tho");
   await editor.send("And test it.");
   await turnsEnded(chat, 1);
   expect(lastMessage()).toMatch(
@@ -89,6 +100,20 @@ test("comments are written from the gutter, follow edits, are changed and droppe
   );
   await transcript(chat).getByText("Add them").waitFor();
   expect(await widget("").count()).toBe(0);
+});
+
+test("a change to a comment outlasts the sending of that comment", async () => {
+  await editor.openFile("sum.js");
+  await press("Control+Home");
+  await chord(page, "m");
+  await write("First");
+  await widget("First").getByRole("button", { name: "Edit Comment" }).click();
+  await page.locator(".review-widget .monaco-editor.focused").waitFor();
+  await page.keyboard.type(" and second");
+  await button(chat, "Send").click();
+  await turnsEnded(chat, 1);
+  await widget("").getByRole("button", { name: "Save" }).click();
+  await expect.poll(chips).toEqual(["src/sum.js:1 First and second"]);
 });
 
 test("a comment on a removed line of a turn's diff gives the model that line", async () => {
@@ -122,6 +147,12 @@ test("findings stand at their lines, and are fixed or dismissed there or in the 
   await widget("Pass *args and *rest on").waitFor();
   await inspectLook(editor, chat, "findings");
   await inspectWindow(editor, "findings-lines");
+
+  await editor.openFile("sum.js");
+  await chord(page, "m");
+  await page.locator(".quick-input-title", { hasText: "Comment for Codex" }).waitFor();
+  await page.keyboard.type("I disagree\n");
+  await expect.poll(chips).toEqual(["src/sum.js:2-3 I disagree"]);
 
   await button(finding("No name"), "Dismiss").click();
   await widget("No name").waitFor({ state: "detached" });

@@ -3,10 +3,11 @@ import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { askGit, filesIn, initRepository, writeHook } from "../support/changes";
 import { inspectLook, inspectWindow } from "../support/look.mjs";
-import { button, chord, composer, turnsEnded } from "../support/panel.mjs";
+import { button, chord, composer, dialog, turnsEnded } from "../support/panel.mjs";
 import { copiesOf, gate, inputTexts, patch, run, say, waitFor } from "../support/scriptedModel.mjs";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
 import { edit } from "../support/undoChat";
+import { until } from "../support/workbench.mjs";
 
 const names = Array.from({ length: 10 }, (_, n) => `src/file${n}.txt`);
 const original = (n) => `first ${n}\n.\n.\nmiddle ${n}\n.\n.\nlast ${n}\n`;
@@ -165,7 +166,7 @@ test("the list grows during a turn, and each row keeps, undoes and redoes its fi
 
 test("a diff has the file itself on its right, shows none of the user's typing, and opens the real file", async () => {
   await turn(patch(...change(0, "first", "last")));
-  await button(list(), "Review").click();
+  await editor.command("Codex Threads: Review Thread's Changes");
   await status("Change 1 of 2");
   await titleButton(/^Next Change \(Ctrl\+'/).click();
   await status("Change 2 of 2");
@@ -267,4 +268,50 @@ test("/commit asks about lines that cannot be parted, and shows a failed hook's 
   expect(git("show", "--name-only", "--format=%s")).toBe("chore: shout\n\nsrc/file0.txt");
   git("commit", "--all", "--message", "The rest");
   await list().waitFor({ state: "detached" });
+});
+
+test("Undo takes no change that is scrolled away, and goes by the side of the diff that has the cursor", async () => {
+  const long = (first, last) => `${first}\n${".\n".repeat(200)}${last}\n`;
+  editor.sandbox.write({ "long.txt": long("top", "bottom") });
+  await turn(patch("*** Update File: long.txt", "@@", "-top", "+TOP", "@@", "-bottom", "+BOTTOM"));
+  await button(list(), "Review").click();
+  await status("Change 1 of 2");
+  await page.locator(".editor.modified .view-line", { hasText: "TOP" }).hover();
+  const bottom = page.locator(".editor.modified .view-line", { hasText: "BOTTOM" });
+  await until("the end of the file", async () => (await page.mouse.wheel(0, 400), bottom.isVisible()));
+  for (let more = 0; more < 4; more++) await page.mouse.wheel(0, 400);
+  await titleButton(/^Undo Change/).click();
+  await status("Change 2 of 2");
+  expect(onDisk("long.txt")).toBe(long("TOP", "BOTTOM"));
+
+  await page.locator(".editor.original .view-line", { hasText: "bottom" }).click();
+  await chord(page, "ArrowUp");
+  await status("Change 1 of 2");
+  await page.keyboard.press("Alt+u");
+  await expect.poll(() => onDisk("long.txt")).toBe(long("top", "BOTTOM"));
+});
+
+test("keys that are still waiting are dropped when the user goes to the chat, or is asked a question", async () => {
+  await turn(patch(...names.flatMap((_, n) => change(n, "first")), "*** Add File: a.txt", "+new"));
+  await button(list(), "Review").click();
+  await status("11 files to review");
+  await editor.link.hold(async () => {
+    for (const key of "ukk") await chord(page, key);
+  });
+  await dialog(editor).getByRole("button", { name: "Cancel" }).click();
+  await chord(page, "k");
+  await status("10 files to review");
+
+  await editor.link.hold(async () => {
+    for (const key of "kkkkkkkc") await chord(page, key);
+  });
+  await expect
+    .poll(() => composer(chat).evaluate((input) => input.matches(":focus") && document.hasFocus()))
+    .toBe(true);
+  await page.keyboard.type("now add tests please", { delay: 60 });
+  expect([await composer(chat).inputValue(), await page.locator(".tab.dirty").count()]).toEqual([
+    "now add tests please",
+    0,
+  ]);
+  await reviewed(2, 11);
 });

@@ -64,7 +64,7 @@ export const keepMine: Resolve = (mine) => mine;
 export const markBoth =
   (theirName: string, ownName = "Yours"): Resolve =>
   (mine, theirs) => {
-    const ending = endingOf([...mine, ...theirs][0] ?? "");
+    const ending = endingOf([...mine, ...theirs].find(endingOf) ?? "");
     return [`<<<<<<< ${ownName}`, ...mine, "=======", ...theirs, `>>>>>>> ${theirName}${ending}`];
   };
 
@@ -89,7 +89,7 @@ function mergeLines(base: string[], mine: string[], theirs: string[], resolve: R
     parts.push(mine.slice(next, region.mine[0]));
     next = region.mine[1];
     if (!region.changedBy.has("mine")) parts.push(other);
-    else if (sameLines(own, other)) parts.push(own);
+    else if (sameLines(own, other) || onlyEndsLastLine(base.slice(...region.base), other)) parts.push(own);
     else {
       parts.push(resolve(own, other, base.slice(...region.base).map(convert)));
       clean = false;
@@ -99,6 +99,12 @@ function mergeLines(base: string[], mine: string[], theirs: string[], resolve: R
   const ending = endingOf(lines.find(endingOf) ?? "\n");
   const merged = lines.map((line, at) => (endingOf(line) || at === lines.length - 1 ? line : line + ending));
   return { merged, clean };
+}
+
+/** Codex's patches give a file a final newline, which is no reason for a conflict with an edit of its last line. */
+function onlyEndsLastLine(base: string[], changed: string[]): boolean {
+  const last = base.at(-1);
+  return last !== undefined && !endingOf(last) && withoutEnding(changed.join("")) === base.join("");
 }
 
 function uniformEnding(lines: string[]): string | undefined {

@@ -24,6 +24,9 @@ export class Chats implements vscode.Disposable {
   private readonly didChange = new vscode.EventEmitter<void>();
   /** A session has changed, or which thread a chat shows, or which chat has the focus. */
   readonly onChange = this.didChange.event;
+  private readonly didFocus = new vscode.EventEmitter<"asked" | "given">();
+  /** A command has asked for a chat to have the focus, or it has been given it. */
+  readonly onFocus = this.didFocus.event;
 
   constructor(private readonly services: ChatServices & { workspaceState: vscode.Memento }) {
     const { workspaceState } = services;
@@ -113,8 +116,13 @@ export class Chats implements vscode.Disposable {
   private createChat(home: Omit<Home, "moved" | "focused">): Chat {
     const chat = new Chat(this.services, {
       ...home,
+      reveal: () => {
+        this.didFocus.fire("asked");
+        return home.reveal();
+      },
       moved: () => this.changed(),
       focused: () => {
+        this.didFocus.fire("given");
         this.lastFocused = chat;
         this.changed();
       },

@@ -3,7 +3,6 @@ import { displayPath } from "../../base/paths";
 import { Updates } from "../../base/updates";
 import { locateAnchor, type Range } from "../../changes";
 import { parseLink, placeLabel } from "../../messages/links";
-import type { Attachment } from "../../threads";
 import { rangeOf } from "../shared/lines";
 import { uriOf } from "../shared/paths";
 import type { Note, Notes } from "./notes";
@@ -15,6 +14,9 @@ export interface Widget {
   note: Note;
   thread: vscode.CommentThread;
 }
+
+export const isBeingEdited = ({ comments }: vscode.CommentThread) =>
+  comments[0]?.mode === vscode.CommentMode.Editing;
 
 const open = (uri: vscode.Uri) => vscode.workspace.openTextDocument(uri).then(undefined, () => undefined);
 
@@ -52,17 +54,18 @@ export class Widgets implements vscode.Disposable {
     return this.all.find(({ thread }) => thread === argument || thread.comments[0] === argument);
   }
 
-  /** Shows a note's text, or with `editing` a box to change it in. */
-  fill({ note: { comment, finding }, thread }: Widget, editing = false): void {
-    // Both are plain text, so that nothing in them is taken for markup.
-    thread.label = finding?.title ?? "Goes to Codex with your next message";
-    thread.comments = [
-      {
-        author: { name: finding ? "Codex" : "You" },
-        body: finding ? finding.body || finding.title : (comment.remark ?? ""),
-        mode: editing ? vscode.CommentMode.Editing : vscode.CommentMode.Preview,
-      },
-    ];
+  beginEditing({ note, thread }: Widget): void {
+    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    thread.comments = [commentFor(note, vscode.CommentMode.Editing)];
+  }
+
+  /** Closes the box, and returns what was in it. */
+  endEditing(widget: Widget): string {
+    const body = widget.thread.comments[0]?.body ?? "";
+    widget.thread.dispose();
+    this.byId.delete(idOf(widget.note));
+    this.draws.request();
+    return typeof body === "string" ? body : body.value;
   }
 
   dispose(): void {
@@ -71,52 +74,72 @@ export class Widgets implements vscode.Disposable {
   }
 
   private async draw(): Promise<void> {
-    const wanted = new Map(
-      this.notes.shown.map((note) => [`${note.key} ${(note.comment ?? note.finding).id}`, note]),
-    );
+    const notes = this.notes.shown;
+    const wanted = new Set(notes.map(idOf));
     for (const [id, { thread }] of this.byId) {
-      if (wanted.has(id)) continue;
+      // A comment can be sent while the user is changing it, and its box has the only copy of the change.
+      if (wanted.has(id) || isBeingEdited(thread)) continue;
       thread.dispose();
       this.byId.delete(id);
     }
-    for (const [id, note] of wanted) await this.place(id, note);
+    for (const note of notes) await Promise.all([this.place(note), relabel(note)]);
   }
 
-  private async place(id: string, note: Note): Promise<void> {
-    const { comment, finding, session, key } = note;
-    const { path = "", anchor } = comment ?? finding;
-    const file = await open(uriOf(path));
-    const document = comment?.writtenIn ? await open(vscode.Uri.parse(comment.writtenIn)) : file;
-    const linesIn = (text: vscode.TextDocument) =>
-      anchor ? locateAnchor(anchor, text.getText()) : linesInLabel(comment);
-
-    const label = comment && file && placeLabel(displayPath(session.checkout.root, path), linesIn(file));
-    if (label && label !== comment.label) {
-      session.tasks.add(session.threads.use(key, ({ draft }) => draft.change(comment.id, { label })));
-    }
+  /** A thread is replaced, not updated: once it has had the focus, VS Code gives it the focus again at each update. */
+  private async place(note: Note): Promise<void> {
+    const { comment, finding } = note;
+    const document = await open(comment?.writtenIn ? vscode.Uri.parse(comment.writtenIn) : fileOf(note));
     if (!document) return;
-    const range = rangeOf(document, linesIn(document));
-    const old = this.byId.get(id);
-    const isSamePlace = old?.thread.uri.toString() === document.uri.toString();
-    if (!isSamePlace) old?.thread.dispose();
-    const widget = { note, thread: isSamePlace ? old.thread : this.create(document.uri, range, note) };
-    this.byId.set(id, widget);
-    if (!widget.thread.range?.isEqual(range)) widget.thread.range = range;
-    if (!isSamePlace || old.note.comment?.remark !== comment?.remark) this.fill(widget);
-  }
+    const range = rangeOf(document, linesIn(document, note));
+    const old = this.byId.get(idOf(note))?.thread;
+    const content = commentFor(note, vscode.CommentMode.Preview);
+    const isCurrent =
+      old?.uri.toString() === document.uri.toString() &&
+      old.range?.start.line === range.start.line &&
+      old.range.end.line === range.end.line &&
+      old.comments[0]?.body === content.body;
+    if (old && (isCurrent || isBeingEdited(old))) {
+      return void this.byId.set(idOf(note), { note, thread: old });
+    }
 
-  private create(uri: vscode.Uri, range: vscode.Range, { finding }: Note): vscode.CommentThread {
-    return Object.assign(this.controller.createCommentThread(uri, range, []), {
+    const thread = Object.assign(this.controller.createCommentThread(document.uri, range, [content]), {
+      label: finding?.title ?? "Goes to Codex with your next message",
       contextValue: finding ? "finding" : "comment",
-      collapsibleState: vscode.CommentThreadCollapsibleState.Expanded,
+      collapsibleState: old?.collapsibleState ?? vscode.CommentThreadCollapsibleState.Expanded,
       canReply: false,
     });
+    old?.dispose();
+    this.byId.set(idOf(note), { note, thread });
   }
 }
 
-/** For a comment that a rewind has brought back, which has no anchor. */
-function linesInLabel(comment: Attachment | undefined): Range {
+const idOf = ({ key, comment, finding }: Note) => `${key} ${(comment ?? finding).id}`;
+
+/** As plain text, so that nothing in it is taken for markup. */
+const commentFor = ({ comment, finding }: Note, mode: vscode.CommentMode): vscode.Comment => ({
+  author: { name: finding ? "Codex" : "You" },
+  body: finding ? finding.body || finding.title : (comment.remark ?? ""),
+  mode,
+});
+
+const fileOf = ({ comment, finding }: Note) => uriOf((comment ?? finding).path ?? "");
+
+function linesIn(document: vscode.TextDocument, { comment, finding }: Note): Range {
+  const { anchor } = comment ?? finding;
+  if (anchor) return locateAnchor(anchor, document.getText());
+  // A comment that a rewind has brought back has only its label.
   const link = parseLink(comment?.label ?? "");
   const { line = 1, lastLine = line } = (link?.kind === "file" && link.readings[0]) || {};
   return [line - 1, lastLine];
+}
+
+/** Has a comment's chip name the lines where they are now. */
+async function relabel(note: Note): Promise<void> {
+  const { comment, session, key } = note;
+  const file = comment && (await open(fileOf(note)));
+  const label =
+    file && placeLabel(displayPath(session.checkout.root, comment.path ?? ""), linesIn(file, note));
+  if (label && label !== comment.label) {
+    session.tasks.add(session.threads.use(key, ({ draft }) => draft.change(comment.id, { label })));
+  }
 }

@@ -14,7 +14,17 @@ import { schemes } from "../shared/schemes";
 import type { Sessions } from "../shared/sessions";
 import type { Widgets } from "./widgets";
 
-const fromLineNumber = z.object({ lineNumber: z.number() });
+const fromLineNumber = z.object({
+  lineNumber: z.number(),
+  uri: z.custom<vscode.Uri>((value) => value instanceof vscode.Uri),
+});
+
+/** A remark that the user has just finished. With no range it is about the whole document. */
+export interface Written {
+  uri: vscode.Uri;
+  range: vscode.Range | undefined;
+  text: string;
+}
 
 /** The file that a document is a version of. */
 const fileOf = (uri: vscode.Uri) => vscode.Uri.file(uri.fsPath);
@@ -33,40 +43,50 @@ export const commentingRanges = (): vscode.CommentingRangeProvider => ({
 });
 
 /** Opens a box for a comment on the selected lines, or for changing the one that is there. */
-export async function beginComment(widgets: Widgets, argument: unknown): Promise<void> {
-  const editor = vscode.window.activeTextEditor;
+export async function beginComment(widgets: Widgets, argument: unknown): Promise<Written | undefined> {
+  const clicked = fromLineNumber.safeParse(argument).data;
+  // A right click does not make its editor the active one.
+  const isElsewhere =
+    clicked && clicked.uri.toString() !== vscode.window.activeTextEditor?.document.uri.toString();
+  const editor = isElsewhere ? await showEditorOf(clicked.uri) : vscode.window.activeTextEditor;
   if (!editor || !takesComments(editor.document)) {
     throw new Error("Place the cursor in a file of this workspace, in a diff of one, or in a plan.");
   }
-  const { document } = editor;
-  const clicked = fromLineNumber.safeParse(argument).data?.lineNumber;
+  const { uri } = editor.document;
   const selected = linesOf(editor.selection);
-  const isOutside = clicked !== undefined && (clicked <= selected[0] || clicked > selected[1]);
-  const { start, end } = rangeOf(document, isOutside ? [clicked - 1, clicked] : selected);
+  const isOutside = clicked && (clicked.lineNumber <= selected[0] || clicked.lineNumber > selected[1]);
+  const range = rangeOf(editor.document, isOutside ? [clicked.lineNumber - 1, clicked.lineNumber] : selected);
 
-  // VS Code would only fold or unfold a comment that ends on the same line.
-  const there = widgets.all.find(
-    ({ thread }) => thread.uri.toString() === document.uri.toString() && thread.range?.end.line === end.line,
+  // Where a box already ends on that line, VS Code would only fold or unfold it.
+  const there = widgets.all.filter(
+    ({ thread }) => thread.uri.toString() === uri.toString() && thread.range?.end.line === range.end.line,
   );
-  if (there?.note.finding) there.thread.canReply = true;
-  else if (there) widgets.fill(there, true);
-  if (there) there.thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
-  else {
-    const range = {
-      startLineNumber: start.line + 1,
-      startColumn: 1,
-      endLineNumber: end.line + 1,
-      endColumn: end.character + 1,
-    };
-    await vscode.commands.executeCommand("workbench.action.addComment", { range });
+  const own = there.find(({ note }) => note.comment);
+  if (own) widgets.beginEditing(own);
+  else if (there.length > 0) {
+    const text = await vscode.window.showInputBox({ title: "Comment for Codex", ignoreFocusOut: true });
+    return text ? { uri, range, text } : undefined;
+  } else {
+    const [startLineNumber, endLineNumber] = [range.start.line + 1, range.end.line + 1];
+    await vscode.commands.executeCommand("workbench.action.addComment", {
+      range: { startLineNumber, startColumn: 1, endLineNumber, endColumn: range.end.character + 1 },
+    });
   }
+  return undefined;
+}
+
+function showEditorOf(uri: vscode.Uri): Thenable<vscode.TextEditor> {
+  const shown = vscode.window.visibleTextEditors.find(
+    ({ document }) => document.uri.toString() === uri.toString(),
+  );
+  return vscode.window.showTextDocument(uri, { viewColumn: shown?.viewColumn });
 }
 
 /** Puts a new comment in a composer. False if the user would rather not send those lines. */
 export async function addComment(
   sessions: Pick<Sessions, "all" | "holding">,
   target: Target,
-  { thread: { uri, range }, text: remark }: vscode.CommentReply,
+  { uri, range, text: remark }: Written,
 ): Promise<boolean> {
   const document = await vscode.workspace.openTextDocument(uri);
   const plan = planIn(sessions, uri);

@@ -3,6 +3,7 @@ import { realLocation } from "../../base/paths";
 import type { FolderChanges, Scope } from "../../changes";
 import type { ActionArgs } from "../../messages/actions";
 import type { Thread } from "../../threads";
+import type { Chats } from "../chat/chats";
 import { type Feature, textOf } from "../chat/feature";
 import { returningFocus } from "../chat/focus";
 import { pathOf } from "../shared/paths";
@@ -14,10 +15,11 @@ import { MarkedFiles } from "./marks/files";
 import { OldLines } from "./marks/oldLines";
 import { registerOriginals } from "./marks/originals";
 import { showPosition } from "./marks/position";
+import { Steps } from "./marks/steps";
 import { Tour } from "./marks/tour";
 import { MarkView } from "./marks/view";
 import { askToRewind } from "./rewind";
-import { showCurrent, showHistory } from "./showChanges";
+import { type BeginReview, showCurrent, showHistory } from "./showChanges";
 import { carryOut } from "./undoDialogs";
 
 const undo = ({ changes }: Thread, scope: Scope, ask = false) =>
@@ -85,7 +87,7 @@ function followUser(folders: Set<FolderChanges>): vscode.Disposable {
 }
 
 /** Seeing what Codex changed, and keeping it, taking it back or committing it. */
-export function reviewFeature({ sessions }: { sessions: Sessions }) {
+export function reviewFeature({ sessions, chats }: { sessions: Sessions; chats: Chats }) {
   const folders = new Set<FolderChanges>();
   const files = new MarkedFiles(folders);
   sessions.whileOpen(({ checkout: { changes } }) => {
@@ -99,10 +101,13 @@ export function reviewFeature({ sessions }: { sessions: Sessions }) {
     });
   });
 
-  const oldLines = new OldLines(files);
-  const tour = new Tour(files, oldLines);
+  const steps = new Steps(chats.onFocus);
+  const oldLines = new OldLines(files, steps);
+  const tour = new Tour(files, steps, oldLines);
+  const beginReview: BeginReview = async (isWanted) =>
+    (await steps.run(() => tour.begin(files.all.filter(({ mark }) => isWanted(mark))))) ?? true;
   const listActions = {
-    show: (thread: Thread, path?: string) => showCurrent(thread, files, tour, path),
+    show: (thread: Thread, path?: string) => showCurrent(thread, beginReview, path),
     showUnsure: (thread: Thread, path?: string) =>
       showHistory(thread, thread.changes.review.scope(), true, path),
     keep: ({ changes }: Thread, path?: string) => changes.review.keep(path),
@@ -125,7 +130,7 @@ export function reviewFeature({ sessions }: { sessions: Sessions }) {
         await thread.changes.settled();
         // An edit in place leaves marks while the chat is on another thread.
         const isElsewhere = !thread.changes.review.list && !textOf(file);
-        if (isElsewhere && (await tour.inTurn(() => tour.begin(files.all)))) return;
+        if (isElsewhere && (await beginReview(() => true))) return;
         await listActions.show(thread, textOf(file));
       },
       async commit({ chat, thread }, message) {
@@ -141,7 +146,8 @@ export function reviewFeature({ sessions }: { sessions: Sessions }) {
       files,
       new MarkView(files),
       oldLines,
-      registerMarkCommands(files, tour, oldLines),
+      steps,
+      registerMarkCommands({ files, steps, tour, oldLines }),
       registerOriginals(files),
       markInExplorer(files),
       showPosition(files),

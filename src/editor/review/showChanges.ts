@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
-import type { Comparison, Scope } from "../../changes";
+import type { Comparison, Mark, Scope } from "../../changes";
 import type { Thread } from "../../threads";
 import { showComparison, showComparisons } from "./copies";
-import type { MarkedFiles } from "./marks/files";
-import type { Tour } from "./marks/tour";
+
+/** Resolves with false if none of the wanted files has anything to review. */
+export type BeginReview = (isWanted: (mark: Mark) => boolean) => Promise<boolean>;
 
 async function show(
   title: string,
@@ -36,18 +37,10 @@ export async function showHistory(
  * The list's files, or one of them, with the file itself on the right. It begins a review while anything is unreviewed,
  * and after that shows what was kept. What is undone or committed is shown as history.
  */
-export async function showCurrent(
-  thread: Thread,
-  files: MarkedFiles,
-  tour: Tour,
-  path?: string,
-): Promise<void> {
+export async function showCurrent(thread: Thread, beginReview: BeginReview, path?: string): Promise<void> {
   const { changes, key } = thread;
   await changes.settled();
-  const marked = files.all.filter(
-    ({ mark }) => mark.threads.includes(key) && mark.path === (path ?? mark.path),
-  );
-  if (await tour.inTurn(() => tour.begin(marked))) return;
+  if (await beginReview((mark) => mark.threads.includes(key) && mark.path === (path ?? mark.path))) return;
   const comparisons = await changes.review.comparisons(path);
   if (comparisons.length > 0) return show("Changes in Thread", comparisons, { one: !!path, live: true });
   const { list } = changes.review;

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { applyEdits } from "../../../src/changes/diff/hunks";
 import { diffLines, toBytes, toRawText } from "../../../src/changes/diff/lines";
-import { keepMine, mergeText } from "../../../src/changes/diff/merge";
+import { keepMine, markBoth, mergeText } from "../../../src/changes/diff/merge";
 import { editor, linesBy, original, splice } from "../../support/edits";
 
 test("a merge keeps all of the user's lines, and a clean one all of the other side's", () => {
@@ -41,4 +41,11 @@ test("any text survives being split into lines", () => {
     }),
     { numRuns: 1000 },
   );
+});
+
+test("a final newline that a patch adds does not conflict with typing on the last line", () => {
+  expect(mergeText("a\nb\nc", "a\nb\nc, typed", "A\nb\nc\n", markBoth("Codex"))).toEqual({
+    merged: "A\nb\nc, typed",
+    clean: true,
+  });
 });

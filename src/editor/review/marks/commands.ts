@@ -1,156 +1,132 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
-import * as z from "zod";
 import { realPath } from "../../../base/paths";
-import type { Hunk, Mark } from "../../../changes";
-import { plural } from "../../../messages/words";
-import { confirm, shortList } from "../../shared/dialogs";
-import { isSecondClick } from "../../shared/doubleClicks";
+import { CLICK, isSecondClick } from "../../shared/doubleClicks";
 import { rangeOf } from "../../shared/lines";
-import { nameOf, uriOf } from "../../shared/paths";
-import { carryOut } from "../undoDialogs";
-import { type Cursor, hunkAt, readCursor } from "./cursor";
+import { uriOf } from "../../shared/paths";
+import { type Caller, callerOf } from "./callers";
+import { type Cursor, hunkAt, isOnScreen, readCursor } from "./cursor";
 import type { MarkedFile, MarkedFiles } from "./files";
 import type { OldLines } from "./oldLines";
-import { editorShows, say, type Tour } from "./tour";
+import { editorShows, type Steps } from "./steps";
+import { say, type Tour } from "./tour";
+import { byFolder, verdicts } from "./verdicts";
 
-/** False if the user backed out, or it could not be done. */
-type Verdict = (file: MarkedFile, hunk: Hunk | undefined) => Promise<boolean>;
+type Verdict = keyof typeof verdicts;
+type Commands = Record<string, (caller: Caller) => Promise<unknown>>;
 
-/** After the file's URI, a CodeLens passes its hunk's key and the file's version, and the peek its changes and which it shows. */
-const fromLens = z.tuple([z.tuple([z.number(), z.number()]), z.string().nullable()]);
-const fromPeek = z.tuple([z.array(z.object({ modifiedStartLineNumber: z.number() })), z.number()]);
-/** What a row of the Source Control view passes. */
-const fromRow = z.object({ resourceUri: z.custom<vscode.Uri>((value) => value instanceof vscode.Uri) });
+interface Needs {
+  files: MarkedFiles;
+  steps: Steps;
+  tour: Tour;
+  oldLines: OldLines;
+}
 
-export function registerMarkCommands(files: MarkedFiles, tour: Tour, oldLines: OldLines): vscode.Disposable {
-  /** The position of the hunk that a command is for, or -1. */
-  function hunkMeant({ hunks, index }: Cursor, { mark }: MarkedFile, args: unknown[]): number {
-    const [key, version] = fromLens.safeParse(args).data ?? [];
-    if (key) return version === mark.after ? hunks.findIndex((hunk) => hunk.key.join() === key.join()) : -1;
-    const [changes, shown = 0] = fromPeek.safeParse(args).data ?? [];
-    const line = changes?.[shown]?.modifiedStartLineNumber;
-    return line === undefined ? index : hunkAt(hunks, Math.max(0, line - 1));
-  }
+/** The position of the hunk that a command is for, or -1. */
+function hunkMeant({ hunks, index }: Cursor, { mark }: MarkedFile, caller: Caller): number {
+  if (caller.from === "peek") return hunkAt(hunks, caller.line);
+  if (caller.from !== "lens") return index;
+  return caller.version === mark.after ? hunks.findIndex(({ key }) => key.join() === caller.key.join()) : -1;
+}
 
-  /** A button is for its own editor's file, which a click has made the active one. */
-  async function cursorFor(uri: unknown): Promise<Cursor | undefined> {
+export function registerMarkCommands({ files, steps, tour, oldLines }: Needs): vscode.Disposable {
+  const asking = () => steps.dropWaiting();
+  const filesAt = (uris: vscode.Uri[]) => uris.flatMap(({ fsPath }) => files.at(realPath(fsPath)) ?? []);
+
+  /** A button is for its own editor's file, which the click has usually made the active one. */
+  async function cursorFor(caller: Caller): Promise<Cursor | undefined> {
     const cursor = await readCursor(files);
-    if (!(uri instanceof vscode.Uri) || uri.scheme !== "file" || cursor?.path === realPath(uri.fsPath)) {
+    if (!("uri" in caller) || caller.uri.scheme !== "file" || cursor?.path === realPath(caller.uri.fsPath)) {
       return cursor;
     }
-    await vscode.window.showTextDocument(uri);
+    await vscode.window.showTextDocument(caller.uri);
     return readCursor(files);
   }
 
-  async function settle(verdict: Verdict, cursor: Cursor, file: MarkedFile, index: number, hunk?: Hunk) {
-    const document = cursor.editor?.document;
+  /** With an `index` of -1, the whole file. */
+  async function settle(verdict: Verdict, cursor: Cursor, file: MarkedFile, index: number): Promise<void> {
+    const [document, hunk] = [cursor.editor?.document, cursor.hunks[index]];
     const version = document?.version;
     await oldLines.hide();
-    if (!(await verdict(file, hunk))) return;
+    if (!(await verdicts[verdict]([file], hunk, asking))) return;
     // The next hunk's lines are known only once the editor has read what Undo wrote.
-    if (verdict === undoOne && hunk && files.at(cursor.path)) {
+    if (verdict === "undo" && hunk && files.at(cursor.path)) {
       await editorShows(() => document?.version !== version);
     }
     await tour.moveOn(cursor, file.mark, index);
   }
 
-  /** Away from a change it goes to one, and never acts on what the user has not been shown. */
-  const onHunk =
-    (verdict: Verdict) =>
-    async (uri?: unknown, ...args: unknown[]) => {
-      const cursor = await cursorFor(uri);
-      const file = cursor && files.at(cursor.path);
-      const index = file ? hunkMeant(cursor, file, args) : -1;
-      const isWhole = !!cursor?.diff && cursor.hunks.length === 0;
-      if (file && (index >= 0 || isWhole)) await settle(verdict, cursor, file, index, cursor.hunks[index]);
-      else if (Array.isArray(args[0])) say("There is no unreviewed change by Codex here.");
-      else await tour.step(1);
-    };
+  /** It never acts on what the user is not looking at, and goes to a change instead. */
+  async function onHunk(verdict: Verdict, caller: Caller): Promise<void> {
+    const cursor = await cursorFor(caller);
+    const file = cursor && files.at(cursor.path);
+    if (file && cursor.diff && cursor.hunks.length === 0) return settle(verdict, cursor, file, -1);
+    const index = file ? hunkMeant(cursor, file, caller) : -1;
+    const hunk = cursor?.hunks[index];
+    const isPointedAt = caller.from === "lens" || caller.from === "peek";
+    if (file && hunk && (isPointedAt || isOnScreen(cursor.editor, hunk))) {
+      return settle(verdict, cursor, file, index);
+    }
+    if (isPointedAt) return say("There is no unreviewed change by Codex here.");
+    await tour.look(cursor);
+    if (!files.isEmpty) say(`Once more to ${verdict} this change.`);
+  }
 
-  const onFile = (verdict: Verdict) => async (argument?: unknown) => {
-    const row = fromRow.safeParse(argument).data?.resourceUri;
-    const cursor = row ? undefined : await cursorFor(argument);
-    const file = files.at(row ? realPath(row.fsPath) : cursor?.path);
-    if (!file) say("There is no unreviewed change in this file.");
-    else if (cursor) await settle(verdict, cursor, file, -1);
-    else await verdict(file, undefined);
+  async function onFile(verdict: Verdict, caller: Caller): Promise<unknown> {
+    if (caller.from === "sourceControl") return verdicts[verdict](filesAt(caller.uris), undefined, asking);
+    const cursor = await cursorFor(caller);
+    const file = cursor && files.at(cursor.path);
+    return file ? settle(verdict, cursor, file, -1) : say("There is no unreviewed change in this file.");
+  }
+
+  const settling: Commands = {
+    keepHunk: (caller) => onHunk("keep", caller),
+    undoHunk: (caller) => onHunk("undo", caller),
+    keepFile: (caller) => onFile("keep", caller),
+    undoFile: (caller) => onFile("undo", caller),
+    keepAll: () => verdicts.keep(files.all, undefined, asking),
+    async undoAll() {
+      for (const [marks] of byFolder(files.all)) await marks.dropReverted();
+      return files.isEmpty
+        ? say("There are no unreviewed changes.")
+        : verdicts.undo(files.all, undefined, asking);
+    },
   };
 
-  const move = (direction: 1 | -1) => async () => {
-    await oldLines.hide();
-    await tour.step(direction);
-  };
-
-  const commands: Record<string, (...args: unknown[]) => Promise<unknown>> = {
-    keepHunk: onHunk(keepOne),
-    undoHunk: onHunk(undoOne),
-    keepFile: onFile(keepOne),
-    undoFile: onFile(undoOne),
-    nextHunk: move(1),
-    previousHunk: move(-1),
-    async showOldLines(uri, ...args) {
-      const cursor = await cursorFor(uri);
+  const moving: Commands = {
+    nextHunk: () => oldLines.hide().then(() => tour.step(1)),
+    previousHunk: () => oldLines.hide().then(() => tour.step(-1)),
+    reviewFile: (caller) => tour.begin(filesAt("uri" in caller ? [caller.uri] : [])),
+    async showOldLines(caller) {
+      const cursor = await cursorFor(caller);
       const file = cursor && files.at(cursor.path);
-      const hunk = file && cursor.hunks[hunkMeant(cursor, file, args)];
+      const hunk = file && cursor.hunks[hunkMeant(cursor, file, caller)];
       if (!hunk || !cursor.editor) return say("There is no unreviewed change here.");
       if (cursor.diff) return say("The old lines are in this diff.");
       const { start } = rangeOf(cursor.editor.document, hunk.lines);
       const selection = new vscode.Range(start, start);
       await oldLines.show(await vscode.window.showTextDocument(cursor.editor.document, { selection }));
     },
-    reviewFile: (uri) =>
-      tour.begin([uri instanceof vscode.Uri && files.at(realPath(uri.fsPath))].filter((each) => !!each)),
-    async openFile(uri) {
+    async openFile(caller) {
       const cursor = await readCursor(files);
-      const file =
-        cursor?.path ??
-        (uri instanceof vscode.Uri ? uri.fsPath : vscode.window.activeTextEditor?.document.uri.fsPath);
+      const shown = "uri" in caller ? caller.uri : vscode.window.activeTextEditor?.document.uri;
+      const file = cursor?.path ?? shown?.fsPath;
       if (!file || !existsSync(file)) return say("That file is no longer there.");
       await vscode.commands.executeCommand("vscode.open", uriOf(file), {
         selection: cursor?.editor?.selection,
       });
     },
-    async keepAll() {
-      for (const [marks, ofFolder] of byFolder(files.all)) await marks.keep(ofFolder);
-    },
-    async undoAll() {
-      for (const [marks] of byFolder(files.all)) await marks.dropReverted();
-      const chosen = files.all;
-      if (chosen.length === 0) return say("There are no unreviewed changes.");
-      if (!(await mayUndo(chosen.map(({ mark }) => mark)))) return;
-      for (const [marks, ofFolder] of byFolder(chosen)) {
-        await carryOut("Undo", (options) => marks.undo(ofFolder, undefined, options));
-      }
-    },
   };
+
+  /** A held key would pile up commands that go on after it is let go. */
+  const isUnmeant = ({ from }: Caller) =>
+    from === "stroke" ? steps.isBusy : from !== "keyboard" && isSecondClick(CLICK);
   return vscode.Disposable.from(
-    ...Object.entries(commands).map(([name, run]) =>
+    ...Object.entries({ ...settling, ...moving }).map(([name, run]) =>
       vscode.commands.registerCommand(`codexThreads.${name}`, async (...args: unknown[]) => {
-        const clicked = fromRow.safeParse(args[0]).data?.resourceUri ?? args[0];
-        if (!/^(keep|undo)/.test(name) || !isSecondClick(clicked)) await tour.inTurn(() => run(...args));
+        const caller = callerOf(args);
+        if (name in moving || !isUnmeant(caller)) await steps.run(() => run(caller));
       }),
     ),
   );
-}
-
-const byFolder = (chosen: MarkedFile[]) =>
-  [...new Set(chosen.map(({ marks }) => marks))].map(
-    (marks) => [marks, chosen.filter((file) => file.marks === marks).map(({ mark }) => mark)] as const,
-  );
-
-const keepOne: Verdict = ({ marks, mark }, hunk) => marks.keep([mark], hunk).then(() => true);
-
-const undoOne: Verdict = async ({ marks, mark }, hunk) =>
-  ((!!hunk && mark.before !== null) || (await mayUndo([mark]))) &&
-  carryOut("Undo", (options) => marks.undo([mark], hunk, options));
-
-const fateOf = ({ before, movedFrom }: Mark) =>
-  movedFrom ? ` (back to ${nameOf(movedFrom)})` : before ? "" : " (will be deleted)";
-
-/** Asks first, unless VS Code's own Undo could reverse this, which it can only for edits to one file. */
-async function mayUndo(marks: Mark[]): Promise<boolean> {
-  if (marks.length === 1 && !marks.some(fateOf)) return true;
-  const detail = shortList(marks.map((mark) => nameOf(mark.path) + fateOf(mark)));
-  return confirm(`Undo the unreviewed changes in ${plural(marks.length, "file")}?`, detail, "Undo");
 }

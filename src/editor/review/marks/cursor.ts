@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { realPath } from "../../../base/paths";
 import type { Hunk } from "../../../changes";
+import { rangeOf } from "../../shared/lines";
 import { pathOf } from "../../shared/paths";
 import { schemes } from "../../shared/schemes";
 import type { MarkedFiles } from "./files";
@@ -32,15 +33,38 @@ export async function readCursor(files: MarkedFiles): Promise<Cursor | undefined
   const inDiff = tab && fileInReviewDiff(tab);
   const path = inDiff ?? (active && pathOf(active.document));
   if (!path) return undefined;
-  const editor = [active, ...vscode.window.visibleTextEditors].find(
-    (each) => each && pathOf(each.document) === path,
-  );
-  const hunks = editor ? await files.hunksOf(editor.document) : [];
+  const editor = editorOf(path, !!inDiff);
+  const document = editor?.document ?? vscode.workspace.textDocuments.find((each) => pathOf(each) === path);
+  const hunks = document ? await files.hunksOf(document) : [];
   const line =
     active?.document.uri.scheme === schemes.original
       ? fromOldLine(hunks, active.selection.active.line)
       : (editor?.selection.active.line ?? 0);
-  return { path, diff: inDiff ? tab : undefined, editor, hunks, line, index: hunkAt(hunks, line) };
+  return {
+    path,
+    diff: inDiff ? tab : undefined,
+    editor,
+    hunks,
+    line,
+    index: editor ? hunkAt(hunks, line) : -1,
+  };
+}
+
+/** The focus may be on a diff's left side or in a comment. Undefined if the file is shown twice and it could be either. */
+function editorOf(path: string, inDiff: boolean): vscode.TextEditor | undefined {
+  const { activeTextEditor: active, visibleTextEditors, tabGroups } = vscode.window;
+  if (active && pathOf(active.document) === path) return active;
+  const [only, another] = visibleTextEditors.filter(
+    ({ document, viewColumn }) =>
+      pathOf(document) === path && (viewColumn ? viewColumn === tabGroups.activeTabGroup.viewColumn : inDiff),
+  );
+  return another ? undefined : only;
+}
+
+export function isOnScreen(editor: vscode.TextEditor | undefined, { lines }: Hunk): boolean {
+  if (!editor) return false;
+  const { start, end } = rangeOf(editor.document, lines);
+  return editor.visibleRanges.some((range) => range.start.line <= end.line && start.line <= range.end.line);
 }
 
 /** A removal has no line of its own, so those on both sides of it count. */

@@ -4,6 +4,7 @@ import { realPath } from "../../../base/paths";
 import { uriOf } from "../../shared/paths";
 import type { MarkedFiles } from "./files";
 import { originalUri } from "./originals";
+import type { Steps } from "./steps";
 
 const LISTED_FILES = 1000;
 /**
@@ -28,7 +29,10 @@ export class OldLines implements vscode.Disposable {
       uri.scheme === "file" && this.files.at(realPath(uri.fsPath)) ? originalUri(uri) : undefined,
   };
 
-  constructor(private readonly files: MarkedFiles) {
+  constructor(
+    private readonly files: MarkedFiles,
+    private readonly steps: Steps,
+  ) {
     this.subscription = files.onDidChange(() => this.update());
   }
 
@@ -41,7 +45,7 @@ export class OldLines implements vscode.Disposable {
   }
 
   /** The same once VS Code has caught up with a Keep or a newly opened file, unless the user has moved on by then. */
-  showSoon(editor: vscode.TextEditor, inTurn: (task: () => Promise<void>) => unknown): void {
+  showSoon(editor: vscode.TextEditor): void {
     this.cancel();
     this.getAheadOfGit();
     const [{ selection }, { version }] = [editor, editor.document];
@@ -51,7 +55,7 @@ export class OldLines implements vscode.Disposable {
       editor.selection.isEqual(selection) &&
       editor.document.version === version;
     const timer = setTimeout(
-      () => inTurn(async () => (isUnchanged() ? this.show(editor) : undefined)),
+      () => void this.steps.run(async () => (isUnchanged() ? this.show(editor) : undefined)),
       COMPARED_AFTER_MS,
     );
     const pending = (this.pending = new vscode.Disposable(() => clearTimeout(timer)));

@@ -29,7 +29,9 @@ export function showPosition(files: MarkedFiles): vscode.Disposable {
       const { index, hunks } = cursor;
       const here =
         index >= 0 ? `Change ${index + 1} of ${hunks.length}` : plural(hunks.length || 1, "change");
-      item.text = `$(diff) ${here}, ${plural(files.all.length, "file")} to review`;
+      const threads = new Set(files.at(cursor.path)?.mark.changes.map(({ turn }) => turn.threads[0]));
+      const whose = threads.size > 1 ? ` from ${threads.size} threads` : "";
+      item.text = `$(diff) ${here}${whose}, ${plural(files.all.length, "file")} to review`;
       item.show();
     } else item.hide();
 

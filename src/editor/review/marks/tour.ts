@@ -1,47 +1,25 @@
 import path from "node:path";
-import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { contentOf, type Hunk, type Mark } from "../../../changes";
 import { rangeOf } from "../../shared/lines";
 import { nameOf, pathOf, uriOf } from "../../shared/paths";
 import { copyUri } from "../copies";
-import { type Cursor, fileInReviewDiff, readCursor, reviewDiffs } from "./cursor";
+import { type Cursor, fileInReviewDiff, isOnScreen, readCursor, reviewDiffs } from "./cursor";
 import type { MarkedFile, MarkedFiles } from "./files";
 import type { OldLines } from "./oldLines";
 import { absentUri, originalUri } from "./originals";
-
-/** How long a step waits for the editor to show its effect, before the next may come regardless. */
-const PATIENCE_MS = 2000;
+import { editorShows, type Steps } from "./steps";
 
 export const say = (message: string) => void vscode.window.setStatusBarMessage(message, 4000);
 
-/** Resolves once the editor's state is as expected. */
-export function editorShows(isSo: () => boolean): Promise<void> {
-  return new Promise((resolve) => {
-    const finish = () => {
-      clearTimeout(timer);
-      listeners.dispose();
-      resolve();
-    };
-    const check = () => isSo() && finish();
-    const timer = setTimeout(finish, PATIENCE_MS);
-    const listeners = vscode.Disposable.from(
-      vscode.window.onDidChangeActiveTextEditor(check),
-      vscode.window.tabGroups.onDidChangeTabs(check),
-      vscode.workspace.onDidChangeTextDocument(check),
-    );
-    check();
-  });
-}
-
 /** Takes the user from one unreviewed change to the next, in the ordinary editor or from diff to diff. */
 export class Tour {
-  /** Keys can come faster than files open, and each is meant for where the one before it has led. */
-  readonly inTurn = pLimit(1);
-  private prefersDiff = true;
+  /** A file with no lines to show gets a diff in any case. The review then goes on as it was before that. */
+  private isInDiffByChoice = true;
 
   constructor(
     private readonly files: MarkedFiles,
+    private readonly steps: Steps,
     private readonly oldLines: OldLines,
   ) {}
 
@@ -61,10 +39,19 @@ export class Tour {
         : direction > 0
           ? hunks.find(({ lines }) => lines[0] > line)
           : hunks.findLast(({ lines }) => lines[0] < line);
-    if (cursor?.editor && hunk) this.reveal(cursor.editor, hunk, !!cursor.diff);
+    if (cursor?.editor && hunk) await this.reveal(cursor.editor, hunk, !!cursor.diff);
     else if (!(await this.leave(cursor, this.files.all, direction))) {
       say("There are no more changes to review.");
     }
+  }
+
+  /** Goes to a change that is on screen, or else back to the one at the cursor, or else to the next. */
+  async look(cursor: Cursor | undefined): Promise<void> {
+    const { editor, hunks = [], index = -1, line = 0 } = cursor ?? {};
+    const onScreen = hunks.filter((hunk) => isOnScreen(editor, hunk));
+    const hunk = onScreen.find(({ lines }) => lines[0] > line) ?? onScreen[0] ?? hunks[index];
+    if (editor && hunk) await this.reveal(editor, hunk, !!cursor?.diff);
+    else await this.step(1);
   }
 
   /** After a Keep or an Undo of the hunk at `index`. It stays with the changes of the threads that had made that one. */
@@ -82,8 +69,7 @@ export class Tour {
     const inOrder = direction > 0 ? files : files.toReversed();
     const isAhead = ({ mark }: MarkedFile) =>
       !from || (direction > 0 ? mark.path > from.path : mark.path < from.path);
-    // A file with nothing to show in the ordinary editor gets a diff, and the review then goes on as it began.
-    const inDiff = !!from?.diff && this.prefersDiff;
+    const inDiff = !!from?.diff && this.isInDiffByChoice;
     for (const file of [...inOrder.filter(isAhead), ...inOrder.filter((each) => !isAhead(each))]) {
       if (!(await this.enter(file, { inDiff, direction }))) continue;
       if (from && from.path !== file.mark.path) await this.close(from);
@@ -104,7 +90,8 @@ export class Tour {
     const hunk = document && (await this.files.hunksOf(document)).at(how.direction > 0 ? 0 : -1);
     if (!hunk) await marks.dropReverted([mark]);
     if (!this.files.at(mark.path)) return false;
-    this.prefersDiff = how.inDiff;
+    if (this.steps.isInterrupted) return true;
+    this.isInDiffByChoice = how.inDiff;
 
     if (!hunk) await this.showWhole(mark);
     else {
@@ -114,16 +101,22 @@ export class Tour {
       else await vscode.window.showTextDocument(document, options);
       await editorShows(() => vscode.window.activeTextEditor?.document === document);
       const editor = vscode.window.activeTextEditor;
-      if (editor && pathOf(editor.document) === mark.path) this.reveal(editor, hunk, how.inDiff);
+      if (editor && pathOf(editor.document) === mark.path) await this.reveal(editor, hunk, how.inDiff);
     }
     return true;
   }
 
-  private reveal(editor: vscode.TextEditor, hunk: Hunk, inDiff: boolean): void {
+  private async reveal(editor: vscode.TextEditor, hunk: Hunk, inDiff: boolean): Promise<void> {
+    if (this.steps.isInterrupted) return;
+    if (inDiff && vscode.window.activeTextEditor !== editor) {
+      await vscode.commands.executeCommand("workbench.action.compareEditor.focusPrimarySide");
+      await editorShows(() => vscode.window.activeTextEditor === editor);
+    }
     const range = rangeOf(editor.document, hunk.lines);
     editor.selection = new vscode.Selection(range.start, range.start);
     editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
-    if (!inDiff && hunk.oldLines.length > 0) this.oldLines.showSoon(editor, this.inTurn);
+    if (!inDiff && hunk.oldLines.length > 0) this.oldLines.showSoon(editor);
+    await editorShows(() => isOnScreen(editor, hunk));
   }
 
   /** For a file that was deleted or only moved, or cannot be compared by line. */
@@ -160,9 +153,10 @@ export class Tour {
 
   /** A diff with nothing left in it would only be in the way. */
   private async close({ path: file }: Cursor): Promise<void> {
-    if (this.files.at(file)) return;
+    if (this.files.at(file) || this.steps.isInterrupted) return;
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     const done = tabs.filter((tab) => fileInReviewDiff(tab) === file && !tab.isDirty);
     if (done.length > 0) await vscode.window.tabGroups.close(done).then(undefined, () => undefined);
+    for (const { label } of done) reviewDiffs.delete(label);
   }
 }
