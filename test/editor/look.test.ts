@@ -71,12 +71,12 @@ afterAll(() => editor?.close());
 /** Copy it to docs/screenshot.png when the look changes. */
 async function takeReadmePicture() {
   const size = editor.page.viewportSize();
-  await editor.page.setViewportSize({ width: 1280, height: 640 });
+  await editor.page.setViewportSize({ width: 1280, height: 720 });
   await editor.setSideBarWidth(440);
   await editor.openFile("src/retry.ts");
   await editor.page.locator(".codelens-decoration", { hasText: "Keep" }).waitFor();
   await editor.page.locator(".statusbar .codicon-modifier-spin").last().waitFor({ state: "detached" });
-  await editor.page.mouse.move(800, 500);
+  await editor.page.mouse.move(800, 10);
   await editor.page.locator(".workbench-hover").waitFor({ state: "hidden" });
   await editor.screenshot("readme");
   await editor.page.setViewportSize(size);

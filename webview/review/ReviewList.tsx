@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import type { ActionArgs } from "../../src/messages/actions";
 import type { ReviewList as List, ReviewState } from "../../src/messages/review";
 import type { ChangedFile } from "../../src/messages/rows";
@@ -85,7 +86,10 @@ const link = (text: string, onClick: () => void) => (
 
 /** The files that the thread has changed since the last commit, and how far the user is with each. */
 export function ReviewList({ list }: { list: List }) {
-  const [open, setOpen] = useRemembered(`review ${view.key.value}`, () => true);
+  const usually = useRemembered(`review ${view.key.value}`, () => true);
+  const besideRequest = useState(false);
+  // A request needs the room more.
+  const [open, setOpen] = view.requests.value.length > 0 ? besideRequest : usually;
   const { files, fileCount, reviewedCount, undoneCount, unsure, unsureCount, canCommit } = list;
   const [isIdle, isDone] = [!view.turn.value, reviewedCount === fileCount];
   const commit = isIdle && canCommit && link("Commit…", () => run("commit"));
