@@ -1,36 +1,10 @@
-import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { askGit, changesIn, filesIn, git, initRepository, writeHook } from "../../support/changes";
+import { changesIn, filesIn, git, initRepository } from "../../support/changes";
+import { five, lines, repository } from "../../support/commits";
 import { undoHunk } from "../../support/marks";
-import { writeFiles } from "../../support/sandbox.mjs";
-
-const lines = (...texts) => texts.map((text) => `${text}\n`).join("");
-const five = lines(1, 2, 3, 4, 5);
-
-function repository(files = { f: five }, message) {
-  const w = changesIn(files, { prepare: ({ folder }) => initRepository(folder, message) });
-  const choices = (chosen) => new Map(Object.entries(chosen).map(([name, way]) => [w.at(name), way]));
-  const preview = (chosen = {}, { changes } = w) => changes.commits.preview(w.folder, choices(chosen));
-  return {
-    ...w,
-    preview,
-    git: (...args) => askGit(w.folder, ...args),
-    head: () => filesIn(w.folder),
-    index: () => filesIn(w.folder, ":"),
-    async commit(chosen = {}, thread = w, signal = new AbortController().signal) {
-      const outcome = await thread.changes.commits.commit(
-        await preview(chosen, thread),
-        choices(chosen),
-        "Message",
-        signal,
-      );
-      await thread.changes.settled();
-      return outcome;
-    },
-  };
-}
 
 test("the user's edits before, between and after turns stay out of the commit, and what was staged stays staged", async () => {
   const w = repository({ f: lines(1, 2, 3, 4, 5, 6, 7), other: "o\n" });
@@ -187,127 +161,6 @@ test("the first commit of a repository, from a folder below its top, without wha
   expect([filesIn(top), w.changes.review.list]).toEqual([{ "workspace/a": "a\n" }, undefined]);
 });
 
-const mixedCases = {
-  "edited since": async (w) => {
-    await w.turn({ f: lines(1, "codex", 3), g: "g\n" });
-    w.write({ f: lines(1, "codex, and mine", 3) });
-  },
-  "had uncommitted edits": async (w) => {
-    w.write({ f: lines(1, "mine", 3) });
-    await w.turn({ f: lines(1, "mine, and codex", 3), g: "g\n" });
-  },
-  "are staged": async (w) => {
-    w.write({ f: lines(1, "staged", 3) });
-    git(w.folder, "add f");
-    w.write({ f: lines(1, 2, 3) });
-    await w.turn({ f: lines(1, "codex", 3), g: "g\n" });
-  },
-  "not in Git": async (w) => {
-    git(w.folder, "rm --cached f", "commit -m untrack");
-    await w.turn({ f: lines(1, "codex", 3), g: "g\n" });
-  },
-};
-
-test.for(Object.entries(mixedCases))(
-  "a file that cannot be parted needs a choice: %s",
-  async ([reason, act]) => {
-    for (const way of ["leaveOut", "whole"]) {
-      const w = repository({ f: lines(1, 2, 3) });
-      await act(w);
-      const [head, index] = [w.head(), w.index()];
-      expect(await w.commit()).toMatchObject({
-        outdated: { mixed: [{ reason: expect.stringContaining(reason) }] },
-      });
-      expect(w.head()).toEqual(head);
-
-      await w.commit({ f: way });
-      const taken = { g: "g\n", ...(way === "whole" && { f: w.read("f") }) };
-      expect([w.head(), w.index()]).toEqual([
-        { ...head, ...taken },
-        { ...index, ...taken },
-      ]);
-      expect(w.changes.review.list?.files.map(({ label }) => label)).toEqual(
-        way === "whole" ? undefined : ["f"],
-      );
-    }
-  },
-);
-
-test("lines that were edited since can be committed as Codex wrote them", async () => {
-  const w = repository({ f: lines(1, 2, 3) });
-  await mixedCases["edited since"](w);
-  await w.commit({ f: "asWritten" });
-  expect([w.head().f, w.read("f")]).toEqual([lines(1, "codex", 3), lines(1, "codex, and mine", 3)]);
-});
-
-test("having staged an earlier turn's lines is no conflict", async () => {
-  const w = repository();
-  await w.turn({ f: lines(1, "first", 3, 4, 5) });
-  git(w.folder, "add f");
-  await w.turn({ f: lines(1, "second", 3, 4, 5) });
-  await w.commit();
-  expect([w.head().f, w.git("status", "--porcelain")]).toEqual([lines(1, "second", 3, 4, 5), ""]);
-});
-
-test("a failed hook gives its output and changes nothing", async () => {
-  const w = repository({ f: five, staged: "1\n" });
-  await w.turn({ f: lines("one", 2, 3, 4, 5), intended: "i\n", new: "n\n" });
-  w.write({ staged: "2\n" });
-  git(w.folder, "add staged", "add --intent-to-add intended");
-  writeHook(w.folder, "pre-commit", "git diff --cached --name-only; echo refused >&2; exit 1");
-  const state = () => [w.git("rev-parse", "HEAD"), w.git("status", "--porcelain=2"), w.changes.review.list];
-  const before = state();
-  await expect(w.commit()).rejects.toMatchObject({ output: "f\nintended\nnew\nrefused\n" });
-  expect(state()).toEqual(before);
-});
-
-test("what hooks do to the message and the files is committed, and so is a signature", async () => {
-  const w = repository();
-  await w.turn({ new: "n\n" });
-  writeHook(w.folder, "pre-commit", "echo formatted > new; git add new");
-  writeHook(w.folder, "commit-msg", 'echo "Hooked: yes" >> "$1"');
-  writeHook(w.folder, "sign", `cat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo SIGNED`);
-  git(w.folder, "config commit.gpgsign true", `config gpg.program ${w.at(".git/hooks/sign")}`);
-  expect((await w.commit()).changedByHooks).toEqual(["new"]);
-  expect(w.git("cat-file", "commit", "HEAD")).toMatch(/gpgsig SIGNED[^]*Hooked: yes/);
-  expect([w.head().new, w.git("status", "--porcelain")]).toEqual(["formatted\n", ""]);
-});
-
-/** Starts a commit, and waits until it is in a hook that puts a file aside and brings it back on Ctrl+C. */
-async function commitUpToHook(w, hook = "pre-commit") {
-  const script = "trap 'sleep 0.3; mv ../aside f; exit 1' INT; mv f ../aside; while :; do sleep 0.05; done";
-  writeHook(w.folder, hook, script);
-  const stopper = new AbortController();
-  const committing = w.commit({}, w, stopper.signal);
-  await expect.poll(() => existsSync(path.join(w.root, "aside"))).toBe(true);
-  rmSync(w.at(`.git/hooks/${hook}`));
-  return () => (stopper.abort(), committing);
-}
-
-test("a commit that is stopped in a hook lets it tidy up, and changes nothing", async () => {
-  const w = repository();
-  await w.turn({ new: "n\n" });
-  const stop = await commitUpToHook(w);
-  await expect(stop()).rejects.toThrow("did not make the commit");
-  expect([w.git("rev-list", "--count", "HEAD"), w.git("status", "--porcelain")]).toEqual(["1", "?? new"]);
-});
-
-test("a stop in a hook after the commit still reports the commit", async () => {
-  const w = repository();
-  await w.turn({ new: "n\n" });
-  const stop = await commitUpToHook(w, "post-commit");
-  expect([(await stop()).commit, w.git("status", "--porcelain")]).toEqual([w.git("rev-parse", "HEAD"), ""]);
-});
-
-test("the user's commit during a hook is not taken for ours, and no revert of it is staged", async () => {
-  const w = repository({ f: five, a: "1\n" });
-  await w.turn({ a: "2\n", b: "b\n" });
-  const stop = await commitUpToHook(w);
-  git(w.folder, "commit -m mine a");
-  await expect(stop()).rejects.toThrow("did not make the commit");
-  expect(w.git("status", "--porcelain")).toBe("?? b");
-});
-
 test("a move that the user has staged is not made again", async () => {
   const w = repository();
   await w.turn(() => w.move("f", "g"));
@@ -335,50 +188,4 @@ test("a file that Git is told to skip is still skipped afterwards", async () => 
   await w.turn({ f: lines("local", 2, 3, 4, "five") });
   await w.commit();
   expect([w.head().f, w.git("ls-files", "-v")]).toEqual([lines(1, 2, 3, 4, "five"), "S f"]);
-});
-
-test("a linked worktree commits to its own branch, with the hooks of core.hooksPath", async () => {
-  const w = changesIn(
-    {},
-    {
-      prepare({ folder }) {
-        const main = path.join(path.dirname(folder), "main");
-        writeFiles(main, { f: five, "hooks/commit-msg": '#!/bin/sh\necho hooked > "$1"\n' });
-        chmodSync(path.join(main, "hooks", "commit-msg"), 0o755);
-        initRepository(main);
-        git(main, "config core.hooksPath hooks", `worktree add -b side ${folder}`);
-      },
-    },
-  );
-  await w.turn({ new: "n\n" });
-  const preview = await w.changes.commits.preview(w.folder, new Map());
-  await w.changes.commits.commit(preview, new Map(), "Message", new AbortController().signal);
-  expect([
-    askGit(w.folder, "log", "--format=%s", "main..side"),
-    askGit(w.folder, "status", "--porcelain"),
-  ]).toEqual(["hooked", ""]);
-});
-
-test.for([
-  [
-    "a merge",
-    (w) => writeFileSync(w.at(".git/MERGE_HEAD"), w.git("rev-parse", "HEAD")),
-    "A merge is in progress",
-  ],
-  ["a locked index", (w) => writeFileSync(w.at(".git/index.lock"), ""), "index.lock"],
-])("%s stops a commit, which says so", async ([, obstruct, message]) => {
-  const w = repository();
-  await w.turn({ new: "n\n" });
-  obstruct(w);
-  await expect(w.commit()).rejects.toThrow(message);
-  expect(w.head()).toEqual({ f: five });
-});
-
-test("nothing is committed but what was shown", async () => {
-  const w = repository();
-  await w.turn({ a: "a\n" });
-  const shown = await w.preview();
-  await w.turn({ b: "b\n" });
-  const outcome = await w.changes.commits.commit(shown, new Map(), "Message", new AbortController().signal);
-  expect([outcome.outdated.names, w.head()]).toEqual([["a", "b"], { f: five }]);
 });
