@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { threadOptions } from "./options";
 import type { Patch } from "./patch";
 import { answer, type FieldProblems } from "./requests";
 import { mixedWays } from "./review";
 import type { AttachmentKind } from "./rows";
-import { threadOptions } from "./view";
+import { transcriptActions, type TranscriptResults } from "./transcriptActions";
 
 /** The commands that the panel may run, without their `codexThreads.` prefix. */
 export const panelCommand = z.enum([
@@ -90,14 +91,7 @@ export const actions = {
   stopCommand: z.object({ id }),
   goal: z.object({ action: z.enum(["resume", "clear"]) }),
 
-  scroll: z.object({ to: z.enum(["earlier", "later", "here", "end"]) }),
-  find: z.object({ query: z.string() }),
-  reveal: z.object({ id }),
-  openLink: z.object({ href: z.string() }),
-  openWhole: z.object({ id }),
-  openAgent: z.object({ id }),
-  copy: z.object({ text: z.string() }),
-  insert: z.object({ text: z.string() }),
+  ...transcriptActions,
   turnChanges: z.object({ turnId: id, action: z.enum(["show", "showUnsure", "undo", "undoSome", "redo"]) }),
   /** With no path, it acts on the whole list. */
   review: z.object({
@@ -159,17 +153,10 @@ export interface Inspection {
   notes: string[];
 }
 
-export interface Matches {
-  rowIds: string[];
-  /** There are more than these. */
-  capped: boolean;
-}
-
-interface Results {
+interface Results extends TranscriptResults {
   answer: FieldProblems;
   recall: string[];
   suggest: Suggestion[];
-  find: Matches;
   history: HistoryPage;
   inspect: Inspection;
   sourceText: string;

@@ -1,21 +1,10 @@
-import * as z from "zod";
-import { accessModes, type AccessOption } from "./access";
+import type { AccessOption } from "./access";
 import type { DraftView } from "./draft";
+import type { Model } from "./models";
+import type { ThreadOptions } from "./options";
 import type { RequestCard } from "./requests";
 import type { CommitView, ReviewList } from "./review";
 import type { Chip } from "./rows";
-import { capitalize } from "./words";
-
-export const threadOptions = z.object({
-  model: z.string().optional(),
-  effort: z.string().optional(),
-  access: z.enum(accessModes).optional(),
-  permissions: z.string().optional(),
-  plan: z.boolean().optional(),
-  profile: z.enum(["standard", "lean"]).optional(),
-});
-export type ThreadOptions = z.infer<typeof threadOptions>;
-export type Profile = NonNullable<ThreadOptions["profile"]>;
 
 export type SignIn =
   | { step: "choose"; error?: string; optional: boolean }
@@ -33,14 +22,6 @@ export type Screen =
   | { kind: "signedOut"; signIn: SignIn }
   | { kind: "offline"; reason: string }
   | { kind: "crashed"; reason: string; stderr: string; attached: boolean };
-
-export interface Model {
-  id: string;
-  label: string;
-  isDefault: boolean;
-  defaultEffort: string;
-  efforts: string[];
-}
 
 export interface UsageLimit {
   /** Set for a limit of one model's own. */
@@ -176,5 +157,3 @@ export const emptyView: View = {
   review: null,
   commit: null,
 };
-
-export const effortName = (effort: string) => (effort === "xhigh" ? "Extra high" : capitalize(effort));

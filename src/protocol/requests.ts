@@ -113,6 +113,7 @@ export interface RequestParams {
   "turn/start": Message & {
     model?: string;
     effort?: string;
+    serviceTier?: string | null;
     runtimeWorkspaceRoots?: string[];
     summary?: "auto";
     collaborationMode?: {

@@ -3,7 +3,7 @@ import type { Store } from "../base/store";
 import type { Buffers } from "../changes";
 import type { ContextSettings, TextCodec, UnsavedTexts } from "../context";
 import type { Access } from "../messages/access";
-import type { Profile } from "../messages/view";
+import type { Profile } from "../messages/options";
 import type { ServerOptions } from "../server/server";
 import type { Editor } from "../threads";
 

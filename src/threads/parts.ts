@@ -159,7 +159,7 @@ export function buildParts(given: Given) {
     account,
   });
   const status = new ThreadStatus({
-    ...{ key, checkout, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
+    ...{ key, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
     ...{ draft, outbox, sender, approvals, changes, committer, isShown, liveness },
   });
 

@@ -1,7 +1,7 @@
 import type { Cached } from "../base/cached";
 import type { Checkout } from "../checkout/checkout";
 import type { AccessChoice } from "../messages/access";
-import type { Profile, ThreadOptions } from "../messages/view";
+import type { Profile, ThreadOptions } from "../messages/options";
 import type { RequestParams } from "../protocol/requests";
 import type { LoadedThread } from "../protocol/threads";
 import { policyFor } from "./access/policy";
@@ -63,6 +63,19 @@ export class ThreadSettings {
     const { model, effort } =
       (threadId ?? options.model ?? options.effort) ? options : this.needs.folder.value;
     return { model, effort };
+  }
+
+  /** What the next turn will run with. `loaded` is Codex's reply to loading the thread. */
+  options(loaded: LoadedThread | undefined): ThreadOptions & AccessChoice {
+    const { model, effort } = this.modelChoice;
+    const config = this.needs.checkout.config.values;
+    return {
+      model: model ?? loaded?.model ?? config?.model ?? undefined,
+      effort: effort ?? loaded?.reasoningEffort ?? config?.model_reasoning_effort ?? undefined,
+      ...this.access,
+      plan: this.plan,
+      profile: this.profile,
+    };
   }
 
   /** The change holds at once, and the result resolves when it is stored. Throws for one that cannot be made. */

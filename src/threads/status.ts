@@ -1,7 +1,7 @@
 import type { ThreadChanges } from "../changes";
-import type { Checkout } from "../checkout/checkout";
+import type { ThreadOptions } from "../messages/options";
 import type { RequestCard } from "../messages/requests";
-import type { Activity, ThreadOptions, ThreadView, Unavailable } from "../messages/view";
+import type { Activity, ThreadView, Unavailable } from "../messages/view";
 import type { Approvals } from "./approvals/approvals";
 import { chipOf } from "./composer/attachment";
 import type { Draft } from "./composer/draft";
@@ -21,7 +21,6 @@ import type { Sender } from "./turns/sender";
 
 interface Needs extends Pick<ThreadServices, "liveness"> {
   key: string;
-  checkout: Pick<Checkout, "config">;
   identity: Identity;
   settings: ThreadSettings;
   running: Pick<Running, "state">;
@@ -125,16 +124,7 @@ export class ThreadStatus {
 
   /** What the next turn will run with. */
   get options(): ThreadOptions & ThreadSettings["access"] {
-    const { settings, loader, checkout } = this.needs;
-    const { model, effort } = settings.modelChoice;
-    const [reply, config] = [loader.loaded?.reply, checkout.config.values];
-    return {
-      model: model ?? reply?.model ?? config?.model ?? undefined,
-      effort: effort ?? reply?.reasoningEffort ?? config?.model_reasoning_effort ?? undefined,
-      ...settings.access,
-      plan: settings.plan,
-      profile: settings.profile,
-    };
+    return this.needs.settings.options(this.needs.loader.loaded?.reply);
   }
 
   /** All that a panel shows of the thread, but for its draft and rows. */

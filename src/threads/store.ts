@@ -5,7 +5,7 @@ import { Cached } from "../base/cached";
 import { unlessDiskFull } from "../base/diskFull";
 import { Flags } from "../base/flags";
 import { firstFormat, type Store } from "../base/store";
-import { threadOptions } from "../messages/view";
+import { threadOptions } from "../messages/options";
 
 /** Tells our own keys from Codex's ids, which are the keys of threads that began elsewhere. */
 const OWN_KEY = "t-";

@@ -1,8 +1,7 @@
 import { useComputed } from "@preact/signals";
 import { accessOption } from "../../src/messages/access";
-import { withConfigured } from "../../src/messages/models";
+import { effortName, withConfigured } from "../../src/messages/models";
 import { describeLimit } from "../../src/messages/usage";
-import { effortName } from "../../src/messages/view";
 import { plural } from "../../src/messages/words";
 import { IconButton } from "../controls/Icon";
 import { Dropdown } from "../controls/toolkit";

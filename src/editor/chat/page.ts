@@ -11,6 +11,7 @@ export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri): voi
     `script-src 'nonce-${nonce}'`,
     `style-src ${webview.cspSource} 'nonce-${nonce}'`,
     `font-src ${webview.cspSource}`,
+    "img-src data:",
     "base-uri 'none'",
     "form-action 'none'",
   ];

@@ -5,6 +5,7 @@ import type { Chats } from "./chats";
 import type { Documents } from "./documents";
 import type { Actions } from "./feature";
 import { openLink } from "./links";
+import { typeInTerminal } from "./terminal";
 
 async function insertAtCursor(text: string): Promise<void> {
   const editor = vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors[0];
@@ -45,4 +46,5 @@ export const transcriptActions = (documents: Documents, chats: Pick<Chats, "side
     },
     copy: (_, { text }) => vscode.env.clipboard.writeText(text),
     insert: (_, { text }) => insertAtCursor(text),
+    runInTerminal: ({ thread }, { text }) => typeInTerminal(text, thread.checkout.root),
   }) satisfies Partial<Actions>;

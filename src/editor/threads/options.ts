@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { withConfigured } from "../../messages/models";
-import { effortName, type Model, type ThreadOptions } from "../../messages/view";
+import { effortName, type Model } from "../../messages/models";
+import { type ThreadOptions } from "../../messages/options";
 import { accessOptions, policyFor, type Thread } from "../../threads";
 import type { Target } from "../chat/feature";
 import { confirm, pick, verbatim } from "../shared/dialogs";

@@ -1,7 +1,8 @@
 import { Emitter } from "vscode-jsonrpc/node";
 import { errorMessage } from "../../base/errors";
 import type { Log } from "../../base/log";
-import type { Model, SignIn, UsageLimit } from "../../messages/view";
+import type { Model } from "../../messages/models";
+import type { SignIn, UsageLimit } from "../../messages/view";
 import { type LoginParams, type RateLimits, saysSignInAgain } from "../../protocol/account";
 import type { Notification } from "../../protocol/notifications";
 import type { Connection } from "../../server/connection";

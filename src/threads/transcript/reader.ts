@@ -1,7 +1,7 @@
 import type { ThreadChanges } from "../../changes";
 import type { Checkout } from "../../checkout/checkout";
-import type { Matches } from "../../messages/actions";
 import type { Row } from "../../messages/rows";
+import type { Matches } from "../../messages/transcriptActions";
 import type { Loader } from "../loading/loader";
 import type { Findings } from "../review/findings";
 import type { ThreadServices } from "../services";
