@@ -1,0 +1,27 @@
+export type UserPart =
+  { kind: "text" | "span"; text: string } | { kind: "block"; text: string; language: string };
+
+/** A fence that is never closed runs to the end, as it does in a message that is cut short. */
+const FENCED =
+  /^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,}(?!~))(.*)\r?\n(?=[^])([^]*?)(?:\r?\n?^[ \t]*\1[`~]*[ \t]*$\r?\n?|(?![^]))/gm;
+const SPAN = /(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/;
+
+function inline(text: string): UserPart[] {
+  return text
+    .split(SPAN)
+    .flatMap((part, index): UserPart[] =>
+      part && index % 3 !== 1 ? [{ kind: index % 3 ? "span" : "text", text: part }] : [],
+    );
+}
+
+/** Finds the code in what the user typed. Nothing else is Markdown there: `__init__` and `*.ts` mean just that. */
+export function userParts(text: string): UserPart[] {
+  const parts: UserPart[][] = [];
+  let end = 0;
+  for (const { index, 0: whole, 2: info = "", 3: code = "" } of text.matchAll(FENCED)) {
+    const language = info.trim().split(/\s/)[0] ?? "";
+    parts.push(inline(text.slice(end, index)), [{ kind: "block", text: code, language }]);
+    end = index + whole.length;
+  }
+  return [...parts.flat(), ...inline(text.slice(end))];
+}
