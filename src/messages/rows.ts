@@ -138,6 +138,8 @@ export type RowBody =
       clipped: boolean;
       text: string;
       status: Progress;
+      /** How many the tool returned. */
+      images?: number;
     }
   | { kind: "review"; text: string; summary: string; findings: Finding[] }
   | {
@@ -145,6 +147,7 @@ export type RowBody =
       icon: string;
       text: string;
       link?: string;
+      images?: number;
       /** Marks the start of work that Codex does outside the thread's own context. */
       starts?: "review" | "agent";
       caveat?: string;

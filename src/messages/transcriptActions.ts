@@ -2,6 +2,13 @@ import * as z from "zod";
 
 const id = z.string();
 
+/** An image file that a message names, or one of the images that an item of the thread has. */
+const imageSource = z.union([
+  z.object({ path: z.string() }),
+  z.object({ itemId: id, index: z.int().nonnegative() }),
+]);
+export type ImageSource = z.infer<typeof imageSource>;
+
 /** What a panel can ask for while the user reads. */
 export const transcriptActions = {
   scroll: z.object({ to: z.enum(["earlier", "later", "here", "end"]) }),
@@ -10,6 +17,8 @@ export const transcriptActions = {
   openLink: z.object({ href: z.string() }),
   openWhole: z.object({ id }),
   openAgent: z.object({ id }),
+  thumbnail: z.object({ image: imageSource }),
+  openImage: z.object({ image: imageSource }),
   copy: z.object({ text: z.string() }),
   insert: z.object({ text: z.string() }),
   runInTerminal: z.object({ text: z.string() }),
@@ -23,4 +32,6 @@ export interface Matches {
 
 export interface TranscriptResults {
   find: Matches;
+  /** A `data:` URL, or null for an image that is gone, too large, or not ours to read. */
+  thumbnail: string | null;
 }

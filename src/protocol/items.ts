@@ -41,7 +41,7 @@ const knownItem = z.discriminatedUnion("type", [
     tool: z.string(),
     status: z.string(),
     arguments: z.unknown(),
-    result: z.object({ content: z.array(z.unknown()) }).nullish(),
+    result: z.object({ content: z.array(z.unknown()), structuredContent: z.unknown().optional() }).nullish(),
     error: z.object({ message: z.string() }).nullish(),
   }),
   kind("dynamicToolCall", {
@@ -54,7 +54,7 @@ const knownItem = z.discriminatedUnion("type", [
   kind("subAgentActivity", { kind: z.string(), agentThreadId: z.string(), agentPath: z.string() }),
   kind("webSearch", { query: z.string() }),
   kind("imageView", { path: z.string() }),
-  kind("imageGeneration", { status: z.string(), revisedPrompt: text, savedPath: text }),
+  kind("imageGeneration", { status: z.string(), revisedPrompt: text, savedPath: text, result: text }),
   kind("sleep", { durationMs: z.number() }),
   kind("enteredReviewMode", { review: z.string() }),
   kind("exitedReviewMode", { review: z.string() }),

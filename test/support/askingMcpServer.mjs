@@ -1,4 +1,5 @@
 // An MCP server whose tool `ask` passes its arguments on as an elicitation, and returns the answer.
+// Its tool `give` returns its arguments as the whole result.
 // Its tools `publish` and `erase` return their arguments, and need approval since they are not read-only.
 import { createInterface } from "node:readline";
 
@@ -12,11 +13,13 @@ const results = {
   "tools/list": () => ({
     tools: [
       { name: "ask", inputSchema: { type: "object" }, annotations: { readOnlyHint: true } },
+      { name: "give", inputSchema: { type: "object" }, annotations: { readOnlyHint: true } },
       { name: "publish", description: "Puts a page online.", inputSchema: { type: "object" } },
       { name: "erase", inputSchema: { type: "object" } },
     ],
   }),
-  "tools/call": (params) => ({ content: [{ type: "text", text: JSON.stringify(params.arguments) }] }),
+  "tools/call": ({ name, arguments: given }) =>
+    name === "give" ? given : { content: [{ type: "text", text: JSON.stringify(given) }] },
 };
 
 let callId;

@@ -75,9 +75,9 @@ const output = (item) => ({
 });
 
 /** A message. Parts are its deltas; a promise among them holds the stream until it resolves. */
-export const say = (parts, { pauseMs = 0 } = {}) => ({
+export const say = (parts, { pauseMs = 0, phase } = {}) => ({
   async play({ emit }) {
-    const message = { type: "message", role: "assistant", id: newId("msg") };
+    const message = { type: "message", role: "assistant", id: newId("msg"), phase };
     emit({ type: "response.output_item.added", item: { ...message, content: [] } });
     let text = "";
     for (const part of typeof parts === "string" ? [parts] : parts) {
@@ -94,6 +94,9 @@ export const say = (parts, { pauseMs = 0 } = {}) => ({
     });
   },
 });
+
+/** What the model says between its steps, as opposed to its answer. */
+export const remark = (parts) => say(parts, { phase: "commentary" });
 
 /** A reviewer's answer. Each finding is `[title, body, path, first line, last line]`. */
 export const verdict = (explanation, ...findings) =>
@@ -146,6 +149,15 @@ export const runEscalated = (cmd, justification = "It needs more access.", optio
 
 export const patch = (...lines) =>
   callTool("apply_patch", ["*** Begin Patch", ...lines, "*** End Patch"].join("\n"));
+
+/** The checklist, with the step at index `current` in progress. */
+export const checklist = (steps, current) =>
+  callTool("update_plan", {
+    plan: steps.map((step, index) => ({
+      step,
+      status: index < current ? "completed" : index === current ? "in_progress" : "pending",
+    })),
+  });
 
 export const usage = (inputTokens) => ({
   play: (reply) => void (reply.usage.input_tokens = inputTokens),

@@ -2,6 +2,7 @@ import type { AttachmentKind, Chip } from "../../src/messages/rows";
 import { act } from "../host";
 import { Icon, IconButton } from "./Icon";
 import { Path } from "./Path";
+import { Thumbnail } from "./Thumbnail";
 
 export const attachmentIcons: Record<AttachmentKind, string> = {
   file: "file",
@@ -32,7 +33,9 @@ export function Chips<T extends Chip>({ chips, onRemove }: { chips: T[]; onRemov
         ];
         return (
           <li class="chip" title={remark ? `${label}\n${remark}` : label}>
-            {link ? (
+            {link && kind === "image" ? (
+              <Thumbnail image={{ path: link }} label={label} />
+            ) : link ? (
               <button onClick={() => act("openLink", { href: link })}>{face}</button>
             ) : (
               <span>{face}</span>

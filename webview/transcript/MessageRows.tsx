@@ -6,6 +6,7 @@ import { Chips } from "../controls/Chips";
 import { Disclosure } from "../controls/Disclosure";
 import { Icon, IconButton, Spinner } from "../controls/Icon";
 import { Note } from "../controls/Note";
+import { ItemImages } from "../controls/Thumbnail";
 import { Button } from "../controls/toolkit";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
@@ -193,6 +194,7 @@ export function NoteRow({ row }: { row: RowOf<"note"> }) {
           </>
         )}
       </Note>
+      <ItemImages itemId={row.id} count={row.images} label="Open the image" />
       {row.caveat && <Note icon="warning">{row.caveat}</Note>}
     </>
   );

@@ -3,7 +3,8 @@ import * as vscode from "vscode";
 import { ROWS_PER_STEP } from "../../messages/limits";
 import type { Chats } from "./chats";
 import type { Documents } from "./documents";
-import type { Actions } from "./feature";
+import type { Actions, Target } from "./feature";
+import { openImage, thumbnail } from "./images";
 import { openLink } from "./links";
 import { typeInTerminal } from "./terminal";
 
@@ -17,6 +18,10 @@ async function insertAtCursor(text: string): Promise<void> {
   await vscode.window.showTextDocument(editor.document, editor.viewColumn);
 }
 
+/** A file must not replace the chat in an editor tab. */
+const columnFor = ({ chat }: Target, { sideBar }: Pick<Chats, "sideBar">) =>
+  chat === sideBar ? vscode.ViewColumn.Active : vscode.ViewColumn.Beside;
+
 export const transcriptActions = (documents: Documents, chats: Pick<Chats, "sideBar">) =>
   ({
     scroll: async ({ chat: { viewport }, thread: { transcript } }, { to }) => {
@@ -28,12 +33,9 @@ export const transcriptActions = (documents: Documents, chats: Pick<Chats, "side
     },
     find: ({ thread }, { query }) => thread.transcript.find(query),
     reveal: ({ chat, thread }, { id }) => chat.viewport.reveal(thread.transcript, id),
-    openLink: (target, { href }) =>
-      openLink(
-        target,
-        href,
-        target.chat === chats.sideBar ? vscode.ViewColumn.Active : vscode.ViewColumn.Beside,
-      ),
+    openLink: (target, { href }) => openLink(target, href, columnFor(target, chats)),
+    thumbnail: (target, { image }) => thumbnail(target, image),
+    openImage: (target, { image }) => openImage(target, image, columnFor(target, chats)),
     openWhole: async ({ thread: { transcript } }, { id }) => {
       const name = transcript.get(id)?.kind === "fileChange" ? "Change.diff" : "Output.log";
       await documents.show(name, stripVTControlCharacters(await transcript.whole(id)));

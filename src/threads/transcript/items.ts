@@ -1,6 +1,7 @@
 import type { Row, RowBody } from "../../messages/rows";
 import type { Item } from "../../protocol/items";
 import { NO_VERDICT, NO_VERDICT_MESSAGE } from "../review/findingText";
+import { imagesOf, type ItemImage } from "./itemImages";
 import { itemRow } from "./itemRows";
 import type { JournalEntry, Streamed } from "./journal";
 
@@ -28,6 +29,8 @@ export function streamedInto(row: Row): Streamed | undefined {
 export class Items {
   readonly unfinished = new Map<string, Unfinished>();
   readonly completed = new Set<string>();
+  /** By item id. A row only counts them, which keeps the messages to the panel small. */
+  readonly images = new Map<string, ItemImage[]>();
   /** The turns that are reviews, each with its verdict once it has one. */
   private readonly reviews = new Map<string, string | undefined>();
 
@@ -47,7 +50,10 @@ export class Items {
     this.completed.add(item.id);
     if (item.type === "enteredReviewMode") this.reviews.set(turnId, this.reviews.get(turnId));
     if (item.type === "exitedReviewMode") this.reviews.set(turnId, item.review);
-    return itemRow(item, { folder: this.folder, status: "done" });
+    const [body, images] = [itemRow(item, { folder: this.folder, status: "done" }), imagesOf(item)];
+    if (!images.length || (body?.kind !== "note" && body?.kind !== "tool")) return body;
+    this.images.set(item.id, images);
+    return { ...body, images: images.length };
   }
 
   /** Whether a row repeats a review's prompt or verdict, which Codex sends again as ordinary messages. */

@@ -6,12 +6,13 @@ import type { Loader } from "../loading/loader";
 import type { Findings } from "../review/findings";
 import type { ThreadServices } from "../services";
 import { CUT_OFF } from "./footer";
+import type { ItemImage } from "./itemImages";
 import { withoutCitations } from "./itemRows";
 import { toMarkdown } from "./markdownExport";
 import { Pager } from "./pager";
 import { USAGE_LIMIT } from "./problems";
 import type { Timeline } from "./timeline";
-import { outputOf } from "./toolRows";
+import { wholeCall } from "./toolRows";
 import { Transcript } from "./transcript";
 import type { TurnNotes } from "./turnNotes";
 
@@ -46,6 +47,10 @@ export class TranscriptReader {
 
   indexOf(id: string): number | undefined {
     return this.needs.timeline.transcript.indexOf(id);
+  }
+
+  imagesOf(itemId: string): ItemImage[] {
+    return this.needs.timeline.transcript.imagesOf(itemId);
   }
 
   loadEarlier(): Promise<void> {
@@ -120,13 +125,8 @@ export class TranscriptReader {
       if (item.type === "fileChange") {
         return item.changes.map(({ path, diff }) => `--- ${path}\n${diff}`).join("\n");
       }
-      if (
-        item.type === "commandExecution" ||
-        item.type === "mcpToolCall" ||
-        item.type === "dynamicToolCall"
-      ) {
-        return outputOf(item);
-      }
+      if (item.type === "commandExecution") return item.aggregatedOutput ?? "";
+      if (item.type === "mcpToolCall" || item.type === "dynamicToolCall") return wholeCall(item);
     }
     throw new Error("Codex did not store this output. The end of it is in the transcript.");
   }

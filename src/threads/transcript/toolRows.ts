@@ -5,6 +5,7 @@ import { isCut } from "../../protocol/cut";
 import type { ItemOf } from "../../protocol/items";
 import { unwrapCommand } from "./commandLine";
 import { TOO_LARGE } from "./fileDiffs";
+import { isImagePart } from "./itemImages";
 
 /** How much output a row holds. The user can open the full output in an editor. */
 export const MAX_OUTPUT_CHARS = 12_000;
@@ -53,17 +54,33 @@ export function commandRow(item: ItemOf<"commandExecution">, folder: string): Ro
   };
 }
 
-const textPart = z.object({ text: z.string() });
+type ToolCall = ItemOf<"mcpToolCall" | "dynamicToolCall">;
+
+const textPart = z.union([
+  z.object({ text: z.string() }).transform(({ text }) => text),
+  z.object({ resource: z.object({ text: z.string() }) }).transform(({ resource }) => resource.text),
+  z.object({ uri: z.string() }).transform(({ uri }) => uri),
+]);
 const textsOf = (parts: unknown[]) =>
   parts
-    .map((part) => textPart.safeParse(part).data?.text ?? (isCut(part) ? TOO_LARGE : "(not text)"))
+    .filter((part) => !isImagePart(part))
+    .map((part) => textPart.safeParse(part).data ?? (isCut(part) ? TOO_LARGE : "(not text)"))
     .join("\n");
 
-/** All that a tool or command gave back. */
-export function outputOf(item: ItemOf<"commandExecution" | "mcpToolCall" | "dynamicToolCall">): string {
-  if (item.type === "commandExecution") return item.aggregatedOutput ?? "";
-  if (item.type === "dynamicToolCall") return textsOf(item.contentItems ?? []);
-  return item.error?.message ?? textsOf(item.result?.content ?? []);
+const asJson = (value: unknown) => JSON.stringify(value ?? {}, null, 2).replace(/^\{\}$/, "");
+
+function resultOf(call: ToolCall): string {
+  if (call.type === "dynamicToolCall") return textsOf(call.contentItems ?? []);
+  // A server that gives both usually repeats the structured content in the text.
+  return (
+    call.error?.message ?? (textsOf(call.result?.content ?? []) || asJson(call.result?.structuredContent))
+  );
+}
+
+/** All that a tool gave back, after its arguments if a row cannot hold those either. */
+export function wholeCall(call: ToolCall): string {
+  const input = asJson(call.arguments);
+  return input.length > MAX_OUTPUT_CHARS ? `${input}\n\n${resultOf(call)}` : resultOf(call);
 }
 
 const editorArguments = z
@@ -81,16 +98,18 @@ function describeEditorCall({ tool, arguments: given }: ItemOf<"dynamicToolCall"
   return descriptions.get(tool) ?? tool;
 }
 
-export function toolRow(item: ItemOf<"mcpToolCall" | "dynamicToolCall">): RowBody {
-  const input = JSON.stringify(item.arguments ?? {}, null, 2);
-  const output = outputOf(item);
+const opening = (text: string) =>
+  text.length > MAX_OUTPUT_CHARS ? `${text.slice(0, MAX_OUTPUT_CHARS)}…` : text;
+
+export function toolRow(item: ToolCall): RowBody {
+  const [input, output] = [asJson(item.arguments), resultOf(item)];
   return {
     kind: "tool",
     icon: item.type === "mcpToolCall" ? "plug" : "symbol-method",
     title: item.type === "mcpToolCall" ? `${item.tool} · ${item.server}` : describeEditorCall(item),
-    input: input === "{}" ? "" : input.slice(0, MAX_OUTPUT_CHARS),
-    text: output.slice(0, MAX_OUTPUT_CHARS),
-    clipped: output.length > MAX_OUTPUT_CHARS,
+    input: opening(input),
+    text: opening(output),
+    clipped: Math.max(input.length, output.length) > MAX_OUTPUT_CHARS,
     status: progress(item.status),
   };
 }

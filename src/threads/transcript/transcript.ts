@@ -2,6 +2,7 @@ import type { RowBody } from "../../messages/rows";
 import type { Item } from "../../protocol/items";
 import type { Notification } from "../../protocol/notifications";
 import { footer, footerId, reviewWithoutVerdict, type TurnState } from "./footer";
+import type { ItemImage } from "./itemImages";
 import { Items, mayEndLate, streamedInto } from "./items";
 import type { CutOff, Journal, Note } from "./journal";
 import type { TranscriptPage } from "./pager";
@@ -70,6 +71,10 @@ export class Transcript extends RowList {
 
   hasEnded(turnId: string): boolean {
     return this.ends.has(turnId);
+  }
+
+  imagesOf(itemId: string): ItemImage[] {
+    return this.items.images.get(itemId) ?? [];
   }
 
   runningItems(): { id: string; turnId: string }[] {
