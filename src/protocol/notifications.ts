@@ -6,6 +6,7 @@ import { item } from "./items";
 import { threadInfo, turn, turnError } from "./threads";
 
 const text = z.string().nullish();
+const requestId = z.union([z.string(), z.number()]);
 const ofThread = z.object({ threadId: z.string() });
 const ofTurn = ofThread.extend({ turnId: z.string() });
 const delta = ofTurn.extend({ itemId: z.string(), delta: z.string() });
@@ -40,9 +41,10 @@ export const notifications = {
   }),
   "fuzzyFileSearch/sessionCompleted": z.object({ sessionId: z.string() }),
   "skills/changed": z.object({}),
-  "serverRequest/resolved": ofThread.extend({ requestId: z.union([z.string(), z.number()]) }),
+  "serverRequest/resolved": ofThread.extend({ requestId }),
   "thread/started": z.object({ thread: threadInfo }),
   "thread/deleted": ofThread,
+  "thread/sample/textDelta": z.object({ requestId, delta: z.string() }),
   "thread/goal/updated": ofThread.extend({ goal }),
   "thread/goal/cleared": ofThread,
   "hook/completed": ofThread.extend({ turnId: text, run: hookRun }),
@@ -71,6 +73,7 @@ export const notifications = {
 
 type Schemas = typeof notifications;
 export type NotificationParams<M extends keyof Schemas> = z.infer<Schemas[M]>;
+/** The text of a sample concerns only the request that asked for it, so it is not among these. */
 export type Notification = {
   [M in keyof Schemas]: { method: M; params: NotificationParams<M> };
-}[keyof Schemas];
+}[Exclude<keyof Schemas, "thread/sample/textDelta">];

@@ -17,6 +17,8 @@ import {
   type UserInput,
 } from "./threads";
 
+export type RequestId = string | number;
+
 interface OfThread {
   threadId: string;
 }
@@ -97,7 +99,15 @@ export interface RequestParams {
   "thread/name/set": OfThread & { name: string };
   "thread/compact/start": OfThread;
   "thread/revert": OfThread & { beforeTurnId: string };
-  "thread/list": ThreadFilter & { cwd: string[]; modelProviders: string[] };
+  "thread/sample": OfThread & {
+    expectedTurnId: string;
+    allowInProgressTurn: boolean;
+    prompt: string;
+    stream: boolean;
+    model?: string;
+  };
+  "thread/sample/cancel": { requestId: RequestId };
+  "thread/list": ThreadFilter & { cwd: string[]; modelProviders: string[]; useStateDbOnly?: boolean };
   "thread/search": ThreadFilter & { searchTerm: string };
   "thread/turns/list": OfThread &
     Page & { sortDirection: "asc" | "desc"; itemsView: "notLoaded" | "summary" | "full" };
@@ -184,6 +194,8 @@ export const results = {
   "thread/name/set": ignored,
   "thread/compact/start": ignored,
   "thread/revert": ignored,
+  "thread/sample": z.object({ text }),
+  "thread/sample/cancel": ignored,
   "thread/list": page(threadInfo),
   "thread/search": page(z.object({ thread: threadInfo, snippet: z.string() })),
   "thread/searchOccurrences": page(z.object({ turnId: z.string(), itemId: z.string(), snippet: z.string() })),

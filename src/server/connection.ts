@@ -11,8 +11,8 @@ import {
 import * as z from "zod";
 import type { Log } from "../base/log";
 import { isCut } from "../protocol/cut";
-import { type Notification, notifications } from "../protocol/notifications";
-import { type Method, type RequestParams, type Result, results } from "../protocol/requests";
+import { type Notification, type NotificationParams, notifications } from "../protocol/notifications";
+import { type Method, type RequestId, type RequestParams, type Result, results } from "../protocol/requests";
 import { type ServerRequest, type ServerRequestAnswer, serverRequests } from "../protocol/serverRequests";
 import { NoAnswer, RequestRefused } from "./errors";
 import { inMebibytes, MAX_OUTGOING_BYTES } from "./framing";
@@ -21,6 +21,9 @@ import { EndOfMessages, TransportReader, TransportWriter } from "./rpc";
 import type { Transport } from "./transports/transport";
 
 export type AnswerRequest = (request: ServerRequest) => Promise<ServerRequestAnswer>;
+
+type SampleText = NotificationParams<"thread/sample/textDelta">;
+type OnSent = (id: RequestId) => void;
 
 const TIMEOUT_SECONDS = 60;
 const timeoutSeconds: Partial<Record<Method, number>> = {
@@ -31,6 +34,8 @@ const timeoutSeconds: Partial<Record<Method, number>> = {
   "mcpServerStatus/list": 300,
   // Short, because the user is waiting and should soon be offered a restart.
   "turn/interrupt": 15,
+  // It lasts as long as the model thinks and writes. Codex gives up on a silent model, and the user can cancel.
+  "thread/sample": Infinity,
 };
 
 const OVERLOADED = -32001;
@@ -45,12 +50,15 @@ const isKeyOf = <Table extends object>(table: Table, key: PropertyKey): key is k
 export class Connection {
   private readonly notified = new Emitter<Notification>();
   readonly onNotification = this.notified.event;
+  private readonly sampled = new Emitter<SampleText>();
+  readonly onSampleText = this.sampled.event;
   private readonly closed = new Emitter<string>();
   /** Fires after the last notification. */
   readonly onClose = this.closed.event;
   /** Resolves with the reason, just after `onClose`. */
   readonly ended = new Promise<string>((resolve) => this.onClose(resolve));
   private readonly rpc: MessageConnection;
+  private readonly writer: TransportWriter;
   private closeReason: string | undefined;
 
   constructor(
@@ -60,27 +68,26 @@ export class Connection {
   ) {
     // Handlers are not told a request's id, but they are called while it is being dispatched.
     let requestId: ServerRequest["id"] = 0;
-    this.rpc = createMessageConnection(
-      new TransportReader(transport, log),
-      new TransportWriter(transport),
-      NullLogger,
-      {
-        messageStrategy: {
-          handleMessage: (message, dispatch) => {
-            if (message instanceof EndOfMessages) this.end(message.reason);
-            else if (Message.isRequest(message)) requestId = message.id ?? 0;
-            return dispatch(message);
-          },
+    this.writer = new TransportWriter(transport);
+    this.rpc = createMessageConnection(new TransportReader(transport, log), this.writer, NullLogger, {
+      messageStrategy: {
+        handleMessage: (message, dispatch) => {
+          if (message instanceof EndOfMessages) this.end(message.reason);
+          else if (Message.isRequest(message)) requestId = message.id ?? 0;
+          return dispatch(message);
         },
       },
-    );
+    });
     this.rpc.onRequest((method, params) => this.serve(requestId, method, params));
     this.rpc.onNotification((method, params) => this.notify(method, params));
     this.rpc.listen();
   }
 
-  /** Rejects with `RequestRefused` or `NoAnswer`. A page can be shorter than its `limit` and not be the last. */
-  async request<M extends Method>(method: M, params: RequestParams[M]): Promise<Result<M>> {
+  /**
+   * Rejects with `RequestRefused` or `NoAnswer`. A page can be shorter than its `limit` and not be the last.
+   * `onSent` is told the id of each attempt.
+   */
+  async request<M extends Method>(method: M, params: RequestParams[M], onSent?: OnSent): Promise<Result<M>> {
     const bytes = Buffer.byteLength(JSON.stringify(params ?? {})) + ENVELOPE_BYTES;
     if (bytes > MAX_OUTGOING_BYTES) {
       throw new RequestRefused(
@@ -89,7 +96,7 @@ export class Connection {
           "at once. Remove an attachment and try again.",
       );
     }
-    const answer = await inFittingPage(params, (asked) => this.sendUntilTaken(method, asked));
+    const answer = await inFittingPage(params, (asked) => this.sendUntilTaken(method, asked, onSent));
     const parsed = results[method].safeParse(answer, { reportInput: true });
     if (parsed.success) return parsed.data as Result<M>;
     if (parsed.error.issues.some(({ input }) => isCut(input))) {
@@ -111,29 +118,35 @@ export class Connection {
     await this.ended;
   }
 
-  private async sendUntilTaken(method: Method, params: object | undefined): Promise<unknown> {
+  private async sendUntilTaken(
+    method: Method,
+    params: object | undefined,
+    onSent?: OnSent,
+  ): Promise<unknown> {
     for (const waitMs of OVERLOAD_WAITS_MS) {
       try {
-        return await this.send(method, params);
+        return await this.send(method, params, onSent);
       } catch (error) {
         if (!(error instanceof RequestRefused && error.code === OVERLOADED)) throw error;
         await sleep(waitMs * (0.5 + Math.random() / 2));
       }
     }
-    return this.send(method, params);
+    return this.send(method, params, onSent);
   }
 
   /** Logs no params, result or error text: they can hold prompts, files and API keys. */
-  private async send(method: Method, params: object | undefined): Promise<unknown> {
+  private async send(method: Method, params: object | undefined, onSent?: OnSent): Promise<unknown> {
     const seconds = timeoutSeconds[method] ?? TIMEOUT_SECONDS;
     let timer: NodeJS.Timeout | undefined;
     const timeout = new Promise((_, reject) => {
       const late = () => reject(new NoAnswer(`Codex did not answer ${method} within ${seconds} seconds.`));
-      timer = setTimeout(late, seconds * 1000);
+      if (seconds < Infinity) timer = setTimeout(late, seconds * 1000);
     });
     try {
       this.log.debug(`Request ${method}`);
-      return await Promise.race([this.rpc.sendRequest(method, ...(params ? [params] : [])), timeout]);
+      const answer = this.rpc.sendRequest(method, ...(params ? [params] : []));
+      onSent?.(this.writer.lastRequestId);
+      return await Promise.race([answer, timeout]);
     } catch (error) {
       if (this.closeReason !== undefined) throw new NoAnswer(this.closeReason);
       if (error instanceof ResponseError) {
@@ -161,8 +174,9 @@ export class Connection {
   private notify(method: string, params: unknown): void {
     if (!isKeyOf(notifications, method)) return;
     const parsed = notifications[method].safeParse(params);
-    if (parsed.success) this.notified.fire({ method, params: parsed.data } as Notification);
-    else this.log.warn(`Dropped ${method}:\n${z.prettifyError(parsed.error)}`);
+    if (!parsed.success) this.log.warn(`Dropped ${method}:\n${z.prettifyError(parsed.error)}`);
+    else if (method === "thread/sample/textDelta") this.sampled.fire(parsed.data as SampleText);
+    else this.notified.fire({ method, params: parsed.data } as Notification);
   }
 
   private end(reason: string): void {

@@ -3,9 +3,10 @@ import {
   AbstractMessageWriter,
   type DataCallback,
   type Disposable,
-  type Message,
+  Message,
 } from "vscode-jsonrpc/node";
 import type { Log } from "../base/log";
+import type { RequestId } from "../protocol/requests";
 import { encodeMessage } from "./framing";
 import type { Transport } from "./transports/transport";
 
@@ -39,11 +40,15 @@ export class TransportReader extends AbstractMessageReader {
 }
 
 export class TransportWriter extends AbstractMessageWriter {
+  /** vscode-jsonrpc does not tell a caller its request's id, but it writes the request before it returns. */
+  lastRequestId: RequestId = 0;
+
   constructor(private readonly transport: Transport) {
     super();
   }
 
   write(message: Message): Promise<void> {
+    if (Message.isRequest(message)) this.lastRequestId = message.id ?? 0;
     this.transport.send(encodeMessage(message));
     return Promise.resolve();
   }
