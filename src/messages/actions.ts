@@ -76,6 +76,8 @@ export const actions = {
   setOptions: threadOptions,
   outbox: z.object({ id, action: z.enum(["send", "remove"]) }),
   editQueued: z.object({ id, edit: queueEdit }),
+  askSide: z.object({ question: z.string().min(1) }),
+  side: z.object({ action: z.enum(["retry", "moveToDraft", "close"]) }),
   recall: nothing,
   suggest: z.object({ trigger: z.enum(["@", "$"]), query: z.string() }),
   attach: z.object({
@@ -109,6 +111,7 @@ export const actions = {
   rewind: z.object({ turnId: id }),
 
   history: z.object({ query: z.string(), archived: z.boolean(), cursor: z.string().optional() }),
+  recentThreads: nothing,
   openThread: nothing,
   inspect: nothing,
   sourceText: z.object({ id }),
@@ -158,6 +161,7 @@ interface Results extends TranscriptResults {
   recall: string[];
   suggest: Suggestion[];
   history: HistoryPage;
+  recentThreads: HistoryEntry[];
   inspect: Inspection;
   sourceText: string;
 }

@@ -59,10 +59,21 @@ export interface OutboxEntry {
   /** `paused`: it was queued when the thread was closed, and waits until the user carries on. */
   state: "queued" | "paused" | "sending" | "held";
   steer: boolean;
-  /** Why it is held. */
+  /** Why it is held, if that is something that happened to this message. */
   problem?: string;
+  /** Why it is held otherwise: what became of the turn or message that it was waiting for. */
+  heldWithQueue?: string;
   /** It waits in its place while the user edits it, and `text` is then the whole of it. */
   editing: boolean;
+}
+
+/** A question about a thread, and an answer, that are no part of it. */
+export interface SideCard {
+  id: string;
+  question: string;
+  answer: string;
+  state: "answering" | "answered" | "failed";
+  problem?: string;
 }
 
 /** Why a thread takes no messages. */
@@ -90,12 +101,15 @@ export interface ThreadView {
   turn: RunningTurn | null;
   options: ThreadOptions;
   fullAccess: boolean;
+  /** The paths of the window's folders that it works in beside its own. */
+  otherFolders: string[];
   draft: DraftView;
   /** The draft or a message exists only in this window, since storing it failed. */
   unstored: boolean;
   attachments: (Chip & { id: string })[];
   outbox: OutboxEntry[];
   requests: RequestCard[];
+  side: SideCard | null;
   /** What Codex has said outside any turn. */
   remarks: { icon: string; text: string }[];
   goal: { objective: string; status: string } | null;
@@ -111,6 +125,8 @@ export interface ThreadView {
 export interface View extends ThreadView {
   screen: Screen;
   folder: { name: string; showName: boolean; firstUse: boolean };
+  /** The names of the window's folders, by path. */
+  folderNames: Record<string, string>;
   notices: Notice[];
   untrustedHooks: UntrustedHook[];
   windowsSandbox: SandboxState;
@@ -126,6 +142,7 @@ export interface View extends ThreadView {
 export const emptyView: View = {
   screen: { kind: "starting" },
   folder: { name: "", showName: false, firstUse: false },
+  folderNames: {},
   notices: [],
   untrustedHooks: [],
   windowsSandbox: "ready",
@@ -144,11 +161,13 @@ export const emptyView: View = {
   turn: null,
   options: {},
   fullAccess: false,
+  otherFolders: [],
   draft: { text: "", revision: 0, seen: 0, insertions: [] },
   unstored: false,
   attachments: [],
   outbox: [],
   requests: [],
+  side: null,
   remarks: [],
   goal: null,
   background: [],

@@ -12,6 +12,7 @@ import { findLeads } from "./search/leads";
 import { Phrase } from "./search/phrase";
 
 const PAGE_SIZE = 30;
+const RECENT = 5;
 /** A page of a search ends after this many threads, even if it is empty, so that an outdated search stops. */
 const MAX_SEARCHED = 200;
 const SEARCHED_PER_REQUEST = 50;
@@ -39,6 +40,11 @@ interface Page {
 
 type Filter = Omit<RequestParams["thread/search"], "searchTerm">;
 
+const newestFirst: Filter = {
+  sortKey: "updated_at",
+  sourceKinds: ["cli", "vscode", "exec", "appServer", "unknown"],
+};
+
 const titleOf = ({ name, preview }: ThreadInfo) => name ?? titleFrom(preview);
 
 /** Lists and searches a folder's threads, whichever client or provider they began with. */
@@ -53,14 +59,29 @@ export class History {
   async page({ query, archived, cursor }: Query): Promise<HistoryPage> {
     const phrase = new Phrase(query.trim());
     const { connection } = await this.needs.server.connect();
-    const filter: Filter = {
-      archived,
-      sortKey: "updated_at",
-      sourceKinds: ["cli", "vscode", "exec", "appServer", "unknown"],
-    };
+    const filter = { ...newestFirst, archived };
     const { found, next } = await (phrase.text
       ? this.search(connection, filter, cursor, phrase)
       : this.list(connection, { ...filter, cursor, limit: PAGE_SIZE }));
+    const unsent = cursor || archived ? [] : await this.drafts(phrase);
+    return { entries: await this.entries(unsent, found), cursor: next };
+  }
+
+  /** The first few entries, for a thread's empty screen. The user has not asked for them, so it never rejects. */
+  async recent(exceptKey: string): Promise<HistoryEntry[]> {
+    try {
+      const { connection } = await this.needs.server.connect();
+      // Only Codex's index is read, since a scan of its files would compete with the first message.
+      const { found } = await this.list(connection, { ...newestFirst, limit: RECENT, useStateDbOnly: true });
+      const entries = await this.entries(await this.drafts(new Phrase("")), found);
+      return entries.filter(({ key }) => key !== exceptKey).slice(0, RECENT);
+    } catch (error) {
+      this.needs.log.debug(`The recent threads are not listed: ${errorMessage(error)}`);
+      return [];
+    }
+  }
+
+  private async entries(unsent: HistoryEntry[], found: Page["found"]): Promise<HistoryEntry[]> {
     const threads = await Promise.all(
       found.map(async ({ thread, snippet }) => ({
         key: await this.needs.store.keyOf(thread.id),
@@ -69,14 +90,10 @@ export class History {
         snippet,
       })),
     );
-    const unsent = cursor || archived ? [] : await this.drafts(phrase);
-    return {
-      entries: [...unsent.filter(({ key }) => !threads.some((each) => each.key === key)), ...threads],
-      cursor: next,
-    };
+    return [...unsent.filter(({ key }) => !threads.some((each) => each.key === key)), ...threads];
   }
 
-  private async list(connection: Connection, filter: Filter): Promise<Page> {
+  private async list(connection: Connection, filter: Filter & { useStateDbOnly?: boolean }): Promise<Page> {
     const params = { ...filter, cwd: this.cwds, modelProviders: [] };
     const { data, nextCursor } = await connection.request("thread/list", params);
     return { found: data.map((thread) => ({ thread })), next: nextCursor ?? undefined };

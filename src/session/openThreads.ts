@@ -1,7 +1,7 @@
 import type { Clock } from "../base/clock";
 import { type Disposable, Emitter } from "../base/emitter";
 import type { Tasks } from "../base/tasks";
-import type { Activity } from "../messages/view";
+import type { Activity, SideCard } from "../messages/view";
 import type { CodexServer } from "../server/server";
 import type { Thread, ThreadEvent, ThreadStore } from "../threads";
 import { type Alert, alertFor } from "./alerts";
@@ -46,6 +46,8 @@ export class OpenThreads {
   private readonly uses = new Map<string, number>();
   /** The timers of the threads that wait to be closed, longest idle first. */
   private readonly idle = new Map<Thread, Disposable>();
+  /** The side cards of closed threads. Keeping a thread open for its card would keep the CLI out of it. */
+  private readonly sideCards = new Map<string, SideCard>();
   private serverTimer: Disposable | undefined;
   private readonly alerted;
   readonly onAlert;
@@ -97,6 +99,7 @@ export class OpenThreads {
     if (this.open.get(key) !== thread) return Promise.resolve();
     this.open.delete(key);
     this.keep(thread);
+    if (thread.side.card && !thread.side.answering) this.sideCards.set(key, thread.side.card);
     const closed = thread.close().finally(() => this.closing.delete(key));
     this.closing.set(
       key,
@@ -117,6 +120,7 @@ export class OpenThreads {
     await thread.deleteInCodex();
     await leave?.();
     await this.close(thread);
+    this.sideCards.delete(thread.key);
     this.markRead(thread.key);
     this.deleted.fire(thread.key);
     await Promise.all([
@@ -150,6 +154,8 @@ export class OpenThreads {
   private async create(key: string): Promise<Thread> {
     await this.closing.get(key);
     const thread = await this.needs.open(key);
+    thread.side.card = this.sideCards.get(key);
+    this.sideCards.delete(key);
     let last = "";
     thread.onEvent((event) => this.alert(thread, event));
     thread.onChange(() => {
@@ -179,8 +185,8 @@ export class OpenThreads {
   }
 
   private closeWhenIdle(thread: Thread): void {
-    const { key, status } = thread;
-    const inUse = status.shown || this.uses.has(key) || status.busy || status.activity;
+    const { key, status, side } = thread;
+    const inUse = status.shown || this.uses.has(key) || status.busy || status.activity || side.answering;
     // Closing a thread with unstored text would drop its only copy.
     if (inUse || status.hasPendingMessages || status.unstored) return this.keep(thread);
     if (this.idle.has(thread) || this.open.get(key) !== thread) return;

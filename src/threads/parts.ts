@@ -19,6 +19,8 @@ import { Findings } from "./review/findings";
 import { Plans } from "./review/plans";
 import type { Lock, ThreadServices } from "./services";
 import { ThreadSettings } from "./settings";
+import { Sampler } from "./side/sampler";
+import { SideQuestions } from "./side/sideQuestions";
 import { isRunning } from "./state";
 import { ThreadStatus } from "./status";
 import type { ThreadRecord } from "./store";
@@ -145,6 +147,8 @@ export function buildParts(given: Given) {
     defaults,
   });
   const oneShot = new OneShot({ checkout, settings, server, account, tasks });
+  const sampler = new Sampler({ identity, settings, loader, catchUp, running, outbox });
+  const side = new SideQuestions({ sampler, draft, report, tasks });
   const committer = new Committer({ files, checkout, changes, running, timeline, oneShot, report, tasks });
   const findings = new Findings({ files, checkout, settings, queue, report });
   const plans = new Plans({ files, checkout, timeline, draft });
@@ -160,7 +164,7 @@ export function buildParts(given: Given) {
   });
   const status = new ThreadStatus({
     ...{ key, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
-    ...{ draft, outbox, sender, approvals, changes, committer, isShown, liveness },
+    ...{ draft, outbox, sender, approvals, changes, committer, side, isShown, liveness },
   });
 
   return {
@@ -203,6 +207,8 @@ export function buildParts(given: Given) {
       copies,
       archive,
       sources,
+      sampler,
+      side,
       committer,
       findings,
       plans,

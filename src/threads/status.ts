@@ -14,6 +14,7 @@ import type { Preloader } from "./loading/preloader";
 import type { Committer } from "./review/committer";
 import type { ThreadServices } from "./services";
 import type { ThreadSettings } from "./settings";
+import type { SideQuestions } from "./side/sideQuestions";
 import { isBusy, isRunning } from "./state";
 import type { Timeline } from "./transcript/timeline";
 import type { Running } from "./turns/running";
@@ -35,6 +36,7 @@ interface Needs extends Pick<ThreadServices, "liveness"> {
   approvals: Pick<Approvals, "cards">;
   changes: Pick<ThreadChanges, "review">;
   committer: Pick<Committer, "view">;
+  side: Pick<SideQuestions, "view">;
   isShown: () => boolean;
 }
 
@@ -130,7 +132,7 @@ export class ThreadStatus {
   /** All that a panel shows of the thread, but for its draft and rows. */
   get view(): Omit<ThreadView, "draft"> {
     const { key, settings, loader, catchUp, draft, outbox, timeline, running } = this.needs;
-    const { preloader, contextReader, changes, committer } = this.needs;
+    const { preloader, contextReader, changes, committer, side } = this.needs;
     const { title, started, unavailable, turn, options, unstored, requests, background } = this;
     return {
       key,
@@ -144,8 +146,10 @@ export class ThreadStatus {
       background,
       loading: catchUp.isBehind && !unavailable,
       fullAccess: settings.fullAccess || (this.busy && loader.unsandboxed),
+      otherFolders: settings.otherFolders,
       attachments: draft.attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
       outbox: outbox.view,
+      side: side.view,
       remarks: timeline.remarks,
       goal: running.state.goal,
       context: preloader.preview,

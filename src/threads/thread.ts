@@ -18,6 +18,7 @@ import type { Committer } from "./review/committer";
 import type { Findings } from "./review/findings";
 import type { Plans } from "./review/plans";
 import type { ThreadServices } from "./services";
+import type { SideQuestions } from "./side/sideQuestions";
 import type { Command } from "./state";
 import type { ThreadStatus } from "./status";
 import type { ThreadRecord } from "./store";
@@ -43,6 +44,7 @@ export class Thread {
   readonly commit: Committer;
   readonly findings: Pick<Findings, "all" | "fix" | "dismiss">;
   readonly plans: Plans;
+  readonly side: SideQuestions;
   /** For the session only. */
   readonly inbox: Inbox;
   /** What has happened. */
@@ -91,6 +93,7 @@ export class Thread {
     this.commit = parts.committer;
     this.findings = parts.findings;
     this.plans = parts.plans;
+    this.side = parts.side;
   }
 
   /** The message is in the outbox when this returns, and stays there until Codex confirms it or it is discarded. */
@@ -237,6 +240,7 @@ export class Thread {
     const suspended = this.suspend();
     this.#closed = true;
     this.#parts.submissions.abandon();
+    this.side.close();
     for (const each of [preloader, catchUp, this.#parts.ownHooks, ...this.#emitters]) each.dispose();
     const writes = [outbox.save(), timeline.save(), identity.flush(), context.flush()];
     await Promise.allSettled([suspended, ...writes, this.commit.cancel().then(() => changes.dispose())]);

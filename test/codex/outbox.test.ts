@@ -3,7 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { readOutbox } from "../../src/threads/composer/outbox";
 import { STOPPED_UNSENT } from "../../src/threads/turns/starter";
-import { gate, inputTexts, runEscalated } from "../support/scriptedModel.mjs";
+import { gate, httpError, inputTexts, runEscalated, waitFor } from "../support/scriptedModel.mjs";
 import { holdRequest, openSession, startChat } from "../support/session";
 
 test("a message steers or queues as chosen, and the queue can be edited", async () => {
@@ -167,4 +167,26 @@ test("a message that Codex stored but the window never saw echoed is found, not 
   const again = await (await openSession(sandbox)).show(chat.key);
   expect(again.view.outbox).toEqual([]);
   expect(model.requests).toHaveLength(1);
+});
+
+test("a message that is held with the queue says why, also after a reload", async () => {
+  const { chat, model, sandbox, close } = await startChat();
+  const failing = gate();
+  model.script(runEscalated("true"), [waitFor(failing), httpError(400, { message: "No" })]);
+  await chat.send("One");
+  await chat.card();
+  await chat.send("Behind a stop");
+  await chat.thread.stop();
+  await chat.idle();
+  await chat.send("Two");
+  await chat.until(() => chat.rowsOf("user")[1]);
+  await chat.send("Behind a failure");
+  failing.open();
+  await chat.idle();
+
+  const reasons = ({ view }) => view.outbox.map(({ state, heldWithQueue }) => `${state}: ${heldWithQueue}`);
+  const expected = ["held: You stopped the turn before it.", "held: The turn before it did not finish."];
+  expect(reasons(chat)).toEqual(expected);
+  await close();
+  expect(reasons(await (await openSession(sandbox)).show(chat.key))).toEqual(expected);
 });

@@ -32,5 +32,7 @@ export const composerActions = {
   outbox: ({ thread: { queue } }, { id, action }) =>
     action === "send" ? queue.sendNow(id) : queue.discard(id),
   editQueued: ({ thread }, { id, edit }) => thread.queue.edit(id, edit),
+  askSide: ({ thread }, { question }) => thread.side.ask(question),
+  side: ({ thread }, { action }) => thread.side[action](),
   recall,
 } satisfies Partial<Actions>;

@@ -26,6 +26,7 @@ export function threadsFeature({ sessions, chats, globalState }: Needs) {
         unlessUnderWay(thread, "fork", async () => chat.open({ session, key: await thread.fork(turnId) })),
       plan: planAction,
       history: ({ session }, query) => session.history.page(query),
+      recentThreads: ({ session, key }) => session.history.recent(key),
       openThread: async (target) => {
         await target.chat.open(target);
         await target.chat.reveal();

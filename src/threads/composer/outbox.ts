@@ -9,7 +9,9 @@ import type { HoldCause, Reporter } from "../events";
 import { chipOf } from "./attachment";
 import { type Content, content, OutboxFile, type StoredMessage } from "./outboxFile";
 
-export interface Message extends Content, Pick<OutboxEntry, "state" | "steer" | "problem"> {
+type Why = Pick<OutboxEntry, "problem" | "heldWithQueue">;
+
+export interface Message extends Content, Why, Pick<OutboxEntry, "state" | "steer"> {
   /** An earlier attempt may have reached Codex. */
   doubtful: boolean;
   /** It was read from disk, so another window may have sent, edited or discarded it since. */
@@ -20,6 +22,9 @@ export interface Message extends Content, Pick<OutboxEntry, "state" | "steer" | 
 
 const MAX_SHOWN_CHARS = 1500;
 const CLOSED_UNSENT = "This was not sent before the thread was closed.";
+const BEHIND_HELD = "The message before it was held.";
+/** Also for what an earlier release held, which stored no reason. */
+const INTERRUPTED = "The work that it was to follow was cut short or taken back.";
 
 /** Such a message is looked for in the thread before it is sent. */
 export const mayBeDelivered = ({ doubtful, restored }: Message): boolean => doubtful || !!restored;
@@ -30,6 +35,7 @@ const toStored = (message: Message): StoredMessage => ({
   ...content.parse(message),
   state: message.original ? undefined : message.state === "held" ? "held" : "queued",
   problem: message.problem,
+  heldWithQueue: message.heldWithQueue,
 });
 
 /** The window closed while this was on its way to Codex, or was being edited. */
@@ -38,11 +44,11 @@ const wasCutOff = ({ state, unsent }: StoredMessage) => !state || (state === "qu
 /** Holds the first message that was cut off, and those behind it. */
 function holdCutOff(stored: StoredMessage[]): StoredMessage[] {
   const first = stored.findIndex(wasCutOff);
-  return stored.map((message, index) =>
-    first < 0 || index < first
-      ? message
-      : { ...message, state: "held", problem: index === first ? CLOSED_UNSENT : message.problem },
-  );
+  return stored.map((message, index) => {
+    if (first < 0 || index < first || message.state === "held") return message;
+    const why = index === first ? { problem: CLOSED_UNSENT } : { heldWithQueue: BEHIND_HELD };
+    return { ...message, state: "held", ...why };
+  });
 }
 
 const fromStored = (message: StoredMessage): Message => ({
@@ -76,13 +82,14 @@ export class Outbox {
   }
 
   get view(): OutboxEntry[] {
-    return this.messages.map(({ id, text, attachments, state, steer, problem, original }) => ({
+    return this.messages.map(({ id, text, attachments, state, steer, problem, heldWithQueue, original }) => ({
       id,
       text: original ? text : text.slice(0, MAX_SHOWN_CHARS),
       chips: attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
       state,
       steer,
       problem,
+      heldWithQueue: state === "held" && !problem ? (heldWithQueue ?? INTERRUPTED) : undefined,
       editing: !!original,
     }));
   }
@@ -161,15 +168,14 @@ export class Outbox {
 
   /** Holds one message, and the queue with it, so that nothing overtakes it. */
   hold(message: Message, problem: string, cause?: HoldCause): void {
-    this.setState(message, "held", problem);
+    this.setState(message, "held", { problem });
     this.report.emit({ type: "messageHeld", messageId: message.id, reason: problem, cause });
-    this.holdQueue();
+    this.holdQueue({ reason: BEHIND_HELD });
   }
 
-  holdQueue({ pausedToo = false } = {}): void {
+  holdQueue({ reason = INTERRUPTED, pausedToo = false }): void {
     for (const message of pausedToo ? this.inState("queued", "paused") : this.inState("queued")) {
-      this.setState(message, "held");
-      const reason = "The turn or message before it did not go through.";
+      this.setState(message, "held", { heldWithQueue: reason });
       this.report.emit({ type: "messageHeld", messageId: message.id, reason });
     }
   }
@@ -229,9 +235,9 @@ export class Outbox {
     this.report.changed();
   }
 
-  private setState(message: Message, state: Message["state"], problem?: string): void {
+  private setState(message: Message, state: Message["state"], { problem, heldWithQueue }: Why = {}): void {
     const changesOnDisk = state === "held" || message.state === "held";
-    Object.assign(message, { state, problem });
+    Object.assign(message, { state, problem, heldWithQueue });
     this.report.changed();
     if (!changesOnDisk) return;
     this.touched.add(message.id);

@@ -21,6 +21,7 @@ const storedMessage = content.extend({
   /** Missing while it is edited, and in what releases before the stored queue wrote. */
   state: z.enum(["queued", "held"]).optional().catch(undefined),
   problem: z.string().optional(),
+  heldWithQueue: z.string().optional(),
 });
 export type StoredMessage = z.infer<typeof storedMessage>;
 const format = firstFormat(z.object({ messages: z.array(storedMessage).default([]) }));

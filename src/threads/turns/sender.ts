@@ -94,7 +94,7 @@ export class Sender {
 
   async turnEnded(completed: boolean): Promise<void> {
     const { outbox, running, lock } = this.needs;
-    if (!completed) outbox.holdQueue();
+    if (!completed) outbox.holdQueue({ reason: "The turn before it did not finish." });
     await lock(async () => {
       if (isRunning(running.state)) return;
       for (const message of this.sending) {
@@ -116,7 +116,7 @@ export class Sender {
         running.state.turn ? undefined : "cutOff",
       );
     }
-    outbox.holdQueue();
+    outbox.holdQueue({ reason: "Codex went away while this was waiting." });
   }
 
   /** Holds all that Codex does not have yet, so that no message starts a turn after Stop. */
@@ -126,7 +126,7 @@ export class Sender {
     for (const message of [...this.sending, ...(next ? [next] : [])]) {
       if (!this.isInFlight(message)) outbox.hold(message, STOPPED_UNSENT);
     }
-    outbox.holdQueue({ pausedToo: true });
+    outbox.holdQueue({ reason: "You stopped the turn before it.", pausedToo: true });
     starter.abort();
   }
 
