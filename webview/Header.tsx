@@ -1,5 +1,5 @@
 import type { PanelCommand } from "../src/messages/actions";
-import { IconButton } from "./controls/Icon";
+import { Icon, IconButton } from "./controls/Icon";
 import { Menu, type MenuItem } from "./controls/Menu";
 import { run } from "./host";
 import { show, view } from "./state";
@@ -10,7 +10,26 @@ const command = (label: string, id: PanelCommand, enabled = true): MenuItem => (
   run: () => run(id),
 });
 
-export function Header() {
+/** Only for a thread that works in more folders than its own. */
+function Folders() {
+  const names = view.folderNames.value;
+  const others = view.otherFolders.value.flatMap((folder) => names[folder] ?? []);
+  if (!others.length) return null;
+  const text = `Works in ${new Intl.ListFormat("en").format([view.folder.value.name, ...others])}`;
+  return (
+    <div class="spans">
+      <Icon name="root-folder" />
+      <span class="clip" title={text}>
+        {text}
+      </span>
+      <button class="link" aria-label="Change the folders" onClick={() => run("addFolderToThread")}>
+        Change
+      </button>
+    </div>
+  );
+}
+
+function TitleBar() {
   const started = view.started.value;
   const writable = started && !view.unavailable.value;
   const folder = view.folder.value;
@@ -53,5 +72,14 @@ export function Header() {
         ]}
       />
     </header>
+  );
+}
+
+export function Header() {
+  return (
+    <>
+      <TitleBar />
+      <Folders />
+    </>
   );
 }

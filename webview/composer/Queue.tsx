@@ -60,10 +60,14 @@ function Waiting({ entry: { id, text, chips, state } }: { entry: OutboxEntry }) 
   };
   return (
     <div class="shelf-line">
-      <Icon name={held ? "warning" : "clock"} label={held ? "Not sent" : "Queued"} />
-      <span class="clip" title={text}>
-        {text || chips.map(({ label }) => label).join(", ")}
-      </span>
+      {held ? <Icon name="warning" /> : <Icon name="clock" label="Queued" />}
+      {text ? (
+        <span class="clip" title={text}>
+          {text}
+        </span>
+      ) : (
+        <Chips chips={chips} />
+      )}
       {(state === "queued" || held) && <IconButton {...sendButtons[state]} onClick={perform("send")} />}
       <IconButton
         icon="edit"
@@ -103,7 +107,12 @@ export function Queue() {
         {waiting.map((entry) => (
           <li key={entry.id}>
             {entry.editing ? <Editor entry={entry} /> : <Waiting entry={entry} />}
-            {entry.problem && <p class="quiet">{entry.problem}</p>}
+            {!entry.editing && entry.text && <Chips chips={entry.chips} />}
+            {entry.state === "held" && (
+              <p class="quiet">
+                <strong>Not sent.</strong> {entry.problem ?? entry.heldWithQueue}
+              </p>
+            )}
           </li>
         ))}
       </ul>

@@ -7,6 +7,7 @@ import { act, run } from "../host";
 import { view } from "../state";
 import { Goal } from "./Goal";
 import { Queue } from "./Queue";
+import { SideAnswer } from "./SideAnswer";
 
 const NEARLY_USED_PERCENT = 80;
 
@@ -31,8 +32,8 @@ function Background({ id, kind, label }: ThreadView["background"][number]) {
   );
 }
 
-/** Status lines just above the composer: limits, background work, the goal and queued messages. */
-export function Shelf() {
+/** Limits, background work, the goal and queued messages. */
+function StatusLines() {
   return (
     <div class="shelf">
       {view.limits.value.map(
@@ -63,5 +64,15 @@ export function Shelf() {
         </Note>
       )}
     </div>
+  );
+}
+
+/** What lies just above the composer. */
+export function Shelf() {
+  return (
+    <>
+      <SideAnswer />
+      <StatusLines />
+    </>
   );
 }

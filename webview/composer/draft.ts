@@ -51,6 +51,17 @@ export function whileAttaching(work: Promise<{ failed: boolean }>): void {
   void work.finally(() => attaching.delete(work));
 }
 
+/** A command leaves the attachments in the draft, and an Enter this soon after it is not meant to send them. */
+const SECOND_ENTER_MS = 700;
+let commandAt = -Infinity;
+
+function runCommand({ command, argument }: NonNullable<ReturnType<typeof parseSlashCommand>>) {
+  commandAt = performance.now();
+  return command === "side"
+    ? attempt("askSide", { question: argument ?? "" })
+    : attempt("command", { command, argument });
+}
+
 /** Runs the draft as a command, or sends it. `asItIs` sends one that only looks like a command. */
 export async function submit(steer: boolean, asItIs = false): Promise<void> {
   const key = view.key.value;
@@ -58,6 +69,11 @@ export async function submit(steer: boolean, asItIs = false): Promise<void> {
   if (lostOne || view.key.value !== key) return;
 
   const text = draft.value;
+  if (!text && performance.now() - commandAt < SECOND_ENTER_MS) {
+    // The key may be held down.
+    commandAt = performance.now();
+    return;
+  }
   const command = parseSlashCommand(text);
   const unknown = asItIs ? undefined : unknownCommand(text);
   doubt.value = unknown && { ...unknown, steer };
@@ -67,7 +83,7 @@ export async function submit(steer: boolean, asItIs = false): Promise<void> {
 
   if (command) setDraft("");
   else [draft.value, scrollTarget.value] = ["", { to: "end" }];
-  const { failed } = await (command ? attempt("command", command) : attempt("send", { text, seen, steer }));
+  const { failed } = await (command ? runCommand(command) : attempt("send", { text, seen, steer }));
   if (!failed) return;
   if (view.key.value === key) setDraft([text, draft.value].filter(Boolean).join("\n"));
   // A message that was refused is still in the host's draft, but a command is not.

@@ -4,7 +4,8 @@ import type { PanelCommand } from "../../src/messages/actions";
 interface SlashCommand {
   name: string;
   description: string;
-  command: PanelCommand;
+  /** `side` is an action of the panel's, and no command of the editor's. */
+  command: PanelCommand | "side";
   argument?: "optional" | "required";
 }
 
@@ -17,6 +18,7 @@ export const slashCommands: SlashCommand[] = [
     argument: "optional",
   },
   { name: "review", description: "Review the uncommitted changes", command: "review", argument: "optional" },
+  { name: "side", description: "Ask without adding to the thread", command: "side", argument: "required" },
   { name: "compact", description: "Summarize the thread to free context", command: "compact" },
   {
     name: "commit",
@@ -61,10 +63,12 @@ export function unknownCommand(text: string): UnknownCommand | undefined {
 
 export function parseSlashCommand(
   text: string,
-): { command: PanelCommand; argument?: string; problem?: string } | undefined {
+): { command: SlashCommand["command"]; argument?: string; problem?: string } | undefined {
   const [, name, argument] = COMMAND.exec(text.trim()) ?? [];
   const found = slashCommands.find((each) => each.name === name);
   if (!found) return undefined;
+  if (found.command === "side" && !argument)
+    return { command: "side", problem: "Type a question after /side." };
   if (found.argument || !argument) return { command: found.command, argument };
   const problem = `/${found.name} takes no text. Remove the text to run it, or the slash to send this to Codex.`;
   return { command: found.command, problem };

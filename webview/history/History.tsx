@@ -1,20 +1,12 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { HistoryEntry, HistoryPage, PanelCommand } from "../../src/messages/actions";
-import type { Activity } from "../../src/messages/view";
-import { Icon, IconButton, Spinner } from "../controls/Icon";
+import { IconButton, Spinner } from "../controls/Icon";
 import { onKeys, roveFocus } from "../controls/keys";
 import { Pane } from "../controls/Pane";
 import { useQuery } from "../controls/useQuery";
-import { age } from "../format";
 import { ask } from "../host";
 import { pane, view } from "../state";
-
-const activities: Record<Activity, [icon: string, label: string]> = {
-  running: ["loading", "Running"],
-  waiting: ["bell-dot", "Waiting for you"],
-  unread: ["circle-filled", "Unread"],
-  unfinished: ["warning", "Did not finish"],
-};
+import { ThreadButton } from "./ThreadButton";
 
 function Thread({
   entry,
@@ -25,8 +17,7 @@ function Thread({
   archived: boolean;
   onChanged: () => void;
 }) {
-  const { key, title, snippet, updatedAt } = entry;
-  const activity = view.activity.value[key];
+  const { key, updatedAt } = entry;
   const action = (icon: string, label: string, command: PanelCommand) => (
     <IconButton
       icon={icon}
@@ -36,25 +27,7 @@ function Thread({
   );
   return (
     <li class="thread">
-      <button
-        class="thread-open"
-        aria-current={key === view.key.value}
-        title={title}
-        onClick={() => void ask("openThread", {}, key)}
-      >
-        <span class="thread-line">
-          {activity && (
-            <Icon
-              name={activities[activity][0]}
-              label={activities[activity][1]}
-              spin={activity === "running"}
-            />
-          )}
-          <span class="clip">{title}</span>
-          <span class="trailing">{updatedAt ? age(updatedAt) : "draft"}</span>
-        </span>
-        {snippet && <span class="clip quiet">{snippet}</span>}
-      </button>
+      <ThreadButton entry={entry} />
       <div class="hover-actions">
         {action("go-to-file", "Open in editor tab", "openInTab")}
         {updatedAt && action("edit", "Rename", "renameThread")}
