@@ -1,24 +1,30 @@
-import { realpath, stat } from "node:fs/promises";
-import { homedir } from "node:os";
+import { stat } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
-import { expandHome, isInside, realPath } from "../../base/paths";
-import { type FilePlace, parseLink } from "../../messages/links";
-import type { Thread } from "../../threads";
+import { isInside, realPath } from "../../base/paths";
+import { parseLink } from "../../messages/links";
 import { confirm } from "../shared/dialogs";
 import { openExternal } from "../shared/external";
-import { isInWorkspace, uriOf } from "../shared/paths";
+import { isInWorkspace, nameOf, uriOf } from "../shared/paths";
+import { citedFiles, type Place } from "./citedFiles";
+import { isDiagram, showDiagram } from "./diagramTab";
 import type { Target } from "./feature";
 
-async function firstExisting(readings: FilePlace[], thread: Thread) {
-  for (const reading of readings) {
-    for (const folder of thread.status.folders) {
-      const file = path.resolve(folder, expandHome(reading.path, homedir()));
-      const real = await realpath(file).catch(() => undefined);
-      if (real) return { ...reading, path: file, real };
-    }
-  }
-  return undefined;
+/** Undefined if the user picks none. */
+async function choose(places: Place[], cited: string): Promise<Place | undefined> {
+  if (places.length === 0) throw new Error(`There is no file ${cited}. It may have been moved or deleted.`);
+  if (places.length === 1) return places[0];
+  const items = places.map((place) => ({
+    label: path.basename(place.path),
+    description: nameOf(path.dirname(place.path)),
+    iconPath: vscode.ThemeIcon.File,
+    place,
+  }));
+  const options = {
+    placeHolder: `Several files match ${cited}. Choose one to open.`,
+    matchOnDescription: true,
+  };
+  return (await vscode.window.showQuickPick(items, options))?.place;
 }
 
 export async function openLink(
@@ -26,14 +32,14 @@ export async function openLink(
   href: string,
   viewColumn: vscode.ViewColumn,
 ): Promise<void> {
+  if (isDiagram(href)) return showDiagram(href, viewColumn);
   const link = parseLink(href);
   if (!link) throw new Error("Only files, web pages and mail addresses can be opened from here.");
   if (link.kind === "external") return openExternal(link.url);
 
-  const place = await firstExisting(link.readings, thread);
-  if (!place) {
-    throw new Error(`There is no file ${link.readings[0]?.path ?? href}. It may have been moved or deleted.`);
-  }
+  const places = await citedFiles(link.readings, thread.status.folders);
+  const place = await choose(places, link.readings[0]?.path ?? href);
+  if (!place) return;
   const inside = isInWorkspace(place.real) || isInside(realPath(session.store.dir), place.real);
   if (!inside && !(await confirm("Open a file outside the workspace?", place.real, "Open"))) return;
 
