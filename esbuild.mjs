@@ -9,6 +9,13 @@ const bundles = [
   { entryPoints: ["src/extension.ts"], platform: "node", target: "node20", external: ["vscode"] },
   { entryPoints: { webview: "webview/main.tsx" }, target: "es2022" },
   { entryPoints: { webview: "media/styles/index.css" }, loader: { ".ttf": "file" }, assetNames: "[name]" },
+  // The panel loads these only when a reply needs them.
+  ...["maths", "diagrams"].map((name) => ({
+    entryPoints: [`webview/lazy/${name}.ts`],
+    globalName: `lazy_${name}`,
+    target: "es2022",
+  })),
+  { entryPoints: ["webview/lazy/maths.css"], loader: { ".woff2": "file" }, assetNames: "[name]" },
 ].map((bundle) => ({ absWorkingDir: projectRoot, bundle: true, outdir, ...bundle }));
 
 rmSync(outdir, { recursive: true, force: true });

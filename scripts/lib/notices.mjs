@@ -17,7 +17,7 @@ function notice(packageDir) {
   const dir = path.resolve(projectRoot, packageDir);
   const { name, version, license, author } = readJson(dir, "package.json");
   const texts = readdirSync(dir)
-    .filter((file) => /^(licen[sc]e|copying|notice)/i.test(file))
+    .filter((file) => /^(licen[sc]e|copying|notice|third.party.notice)/i.test(file))
     .map((file) => readFileSync(path.join(dir, file), "utf8").trim());
   const holder = author?.name ?? author;
   if (texts.length === 0) {

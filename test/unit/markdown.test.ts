@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseLink } from "../../src/messages/links";
 import { parseSlashCommand } from "../../webview/composer/slashCommands";
-import { BlockParser, MAX_INLINE_CHARS, MAX_NESTING } from "../../webview/markdown/blocks";
+import { BlockParser } from "../../webview/markdown/blocks";
 import { chunks } from "../../webview/markdown/chunks";
-import { linkTarget } from "../../webview/markdown/linkTarget";
+import { citesFile, linkTarget } from "../../webview/markdown/linkTarget";
+import { MAX_INLINE_CHARS, MAX_NESTING } from "../../webview/markdown/syntax/lexer";
 
 const pieces = [
   "\n",
@@ -24,6 +25,9 @@ const pieces = [
   "<div>",
   "[a]",
   "[a]: /b\n",
+  ...["\\(", "\\)", "\\[", "\\]", "$$", "x^2", "=\n", "~~", "加。", "|"],
+  ...["[^1]", "[^1]: ", "[!NOTE]", "<details>", "<summary>", "</summary>", "</details>"],
+  ...["<b>", "</b>", "<br>", "<a href=x>", "http://a.b "],
 ];
 
 test("a text parsed as it streams gives the blocks that it gives whole", () => {
@@ -42,9 +46,9 @@ test("a text parsed as it streams gives the blocks that it gives whole", () => {
   );
 });
 
-test("settled blocks are not parsed again", () => {
+test.each(["One", "[a]: /b"])("settled blocks are not parsed again, after %j", (first) => {
   const parser = new BlockParser();
-  const text = "One\n\nTwo\n\nThree\n\nFour";
+  const text = `${first}\n\nTwo\n\nThree\n\nFour`;
   expect(parser.parse(text)[0]).toBe(parser.parse(`${text} and more`)[0]);
 });
 
@@ -130,10 +134,7 @@ test.each([
   expect(linkTarget(new BlockParser().parse(markdown)[0].tokens[0])).toBe(target);
 });
 
-test("a footnote keeps its text", () => {
-  const blocks = new BlockParser().parse("So[^1].\n\n[^1]: note");
-  expect(blocks.filter(({ type }) => type === "paragraph").map(({ text }) => text)).toEqual([
-    "So[^1].",
-    "[^1]: note",
-  ]);
+test("code that names a file is told from other code", () => {
+  const files = ["a_spec.rb:12", "a.ts:3-9", "a.ts#L3", "src/a.ts", "app/(shop)/[id]/page.tsx:4"];
+  expect([...files, "a.length", "and/or", "f(a.b:1)", "src/*.ts"].filter(citesFile)).toEqual(files);
 });

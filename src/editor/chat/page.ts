@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
 
-/** The page holds nothing of the user's or the model's, and may load nothing but our own bundle. */
+/** The page holds nothing of the user's or the model's, and may load nothing but our own bundles. */
 export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri): void {
   const dist = vscode.Uri.joinPath(extensionUri, "dist");
   const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();

@@ -1,0 +1,69 @@
+import mermaid from "mermaid";
+import { themeVariables } from "./diagramTheme";
+
+/** An SVG to show as an image, in which no script runs, nothing is fetched and no style reaches the page. */
+export interface Picture {
+  url: string;
+  width: number;
+  height: number;
+  description: string;
+}
+
+/** Layout runs on the page's own thread, and takes under 100 ms at these sizes. */
+const limits = {
+  maxNodes: 150,
+  maxEdges: 200,
+  maxDepth: 12,
+  maxOutputLength: 500_000,
+  maxLayoutWork: 100_000,
+};
+const MAX_REMEMBERED = 40;
+
+/** Models shade a part of a sequence diagram for a white page, which would hide a dark theme's text. */
+const withFaintBands = (source: string) =>
+  source.replace(/^([ \t]*(?:rect|box) +)rgb\(([\d, ]+)\)/gm, "$1rgba($2,0.2)");
+
+async function render(source: string, availableWidth: number | undefined): Promise<Picture> {
+  const variables = themeVariables();
+  const { svg, width, height } = await mermaid.render("diagram", withFaintBands(source), {
+    availableWidth,
+    config: {
+      securityLevel: "strict",
+      secure: ["theme", "themeVariables", "themeCSS", "fontFamily", "look"],
+      theme: "base",
+      themeVariables: variables,
+      flowchart: { nodeSpacing: 24, rankSpacing: 32, padding: 10 },
+      sequence: { mirrorActors: false, width: 90, height: 36, actorMargin: 40, diagramMarginX: 8 },
+      gantt: { useWidth: 720 },
+      limits,
+    },
+  });
+  // With a ground of its own it stays legible in an editor tab, which is not drawn again for a new theme.
+  const image = svg.replace(/<\/svg>\s*$/, `<style>:root{background:${variables.background}}</style></svg>`);
+  const url = `data:image/svg+xml,${encodeURIComponent(image)}`;
+  return { url, width, height, description: `Diagram: ${source}` };
+}
+
+const remembered = new Map<string, Picture>();
+const keyOf = (source: string, room?: number) => JSON.stringify([source, room, themeVariables()]);
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Lets a row that scrolls back into view take its full height at once. */
+export const drawnBefore = (source: string, room?: number) => remembered.get(keyOf(source, room));
+
+/** Undefined for a diagram that is broken or too large. `room` is the width that it should try to fit. */
+export function draw(source: string, room?: number): Promise<Picture | undefined> {
+  const drawing = queue
+    // Each diagram gets a task of its own, so that a thread full of them does not hold up typing.
+    .then(() => new Promise((resolve) => setTimeout(resolve)))
+    .then(async () => {
+      const key = keyOf(source, room);
+      const picture = remembered.get(key) ?? (await render(source, room));
+      remembered.set(key, picture);
+      for (const old of [...remembered.keys()].slice(0, -MAX_REMEMBERED)) remembered.delete(old);
+      return picture;
+    })
+    .catch(() => undefined);
+  queue = drawing;
+  return drawing;
+}
