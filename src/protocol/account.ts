@@ -17,10 +17,21 @@ export type RateLimits = z.infer<typeof rateLimits>;
 export const model = z.object({
   model: z.string(),
   displayName: z.string(),
+  description: z.string().nullish(),
   isDefault: z.boolean(),
   defaultReasoningEffort: z.string(),
-  supportedReasoningEfforts: z.array(z.object({ reasoningEffort: z.string() })),
+  supportedReasoningEfforts: z.array(
+    z.object({ reasoningEffort: z.string(), description: z.string().nullish() }),
+  ),
+  serviceTiers: z.array(z.object({ id: z.string(), description: z.string().nullish() })).nullish(),
+  upgradeInfo: z
+    .object({ model: z.string(), upgradeCopy: z.string().nullish(), retirementAt: z.number().nullish() })
+    .nullish(),
 });
+export type ListedModel = z.infer<typeof model>;
+
+/** The id of the service tier that Codex calls Fast. */
+export const FAST_TIER = "priority";
 
 export type LoginParams =
   { type: "apiKey"; apiKey: string } | { type: "chatgpt" } | { type: "chatgptDeviceCode" };

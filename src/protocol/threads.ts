@@ -39,6 +39,7 @@ export const loadedThread = grant.extend({
   model: z.string(),
   modelProvider: z.string(),
   reasoningEffort: z.string().nullish(),
+  serviceTier: z.string().nullish(),
 });
 export type LoadedThread = z.infer<typeof loadedThread>;
 

@@ -1,7 +1,9 @@
 import type { Cached } from "../base/cached";
 import type { Checkout } from "../checkout/checkout";
 import type { AccessChoice } from "../messages/access";
+import { findModel, isCostly } from "../messages/models";
 import type { Profile, ThreadOptions } from "../messages/options";
+import { FAST_TIER } from "../protocol/account";
 import type { RequestParams } from "../protocol/requests";
 import type { LoadedThread } from "../protocol/threads";
 import { policyFor } from "./access/policy";
@@ -13,7 +15,10 @@ interface Needs extends Pick<ThreadServices, "folder" | "account" | "editor" | "
   checkout: Pick<Checkout, "root" | "config">;
 }
 
-type TurnParams = Pick<RequestParams["turn/start"], "model" | "effort" | "summary" | "collaborationMode">;
+type TurnParams = Pick<
+  RequestParams["turn/start"],
+  "model" | "effort" | "serviceTier" | "summary" | "collaborationMode"
+>;
 
 /** A thread's own choices, with the folder's and the editor's defaults for those that it has not made. */
 export class ThreadSettings {
@@ -60,18 +65,27 @@ export class ThreadSettings {
   /** A new thread with no choice of its own starts with the last one made in the folder. */
   get modelChoice(): ModelChoice {
     const { options, threadId } = this.stored;
-    const { model, effort } =
-      (threadId ?? options.model ?? options.effort) ? options : this.needs.folder.value;
-    return { model, effort };
+    const { model, effort } = options;
+    return (threadId ?? model ?? effort) ? { model, effort } : this.inherited(this.needs.folder.value);
+  }
+
+  /** The options of a new thread that is made from this one. What costs extra has to be chosen again. */
+  get handedOn(): ThreadOptions {
+    const { options } = this.stored;
+    const effort = isCostly(options.effort) ? this.needs.folder.value.effort : options.effort;
+    return { ...options, ...this.inherited({ model: options.model, effort }), fast: undefined };
   }
 
   /** What the next turn will run with. `loaded` is Codex's reply to loading the thread. */
   options(loaded: LoadedThread | undefined): ThreadOptions & AccessChoice {
     const { model, effort } = this.modelChoice;
     const config = this.needs.checkout.config.values;
+    const id = model ?? loaded?.model ?? config?.model ?? undefined;
     return {
-      model: model ?? loaded?.model ?? config?.model ?? undefined,
+      model: id,
       effort: effort ?? loaded?.reasoningEffort ?? config?.model_reasoning_effort ?? undefined,
+      fast: this.isFast(id, loaded),
+      dismissedUpgrade: this.stored.options.dismissedUpgrade,
       ...this.access,
       plan: this.plan,
       profile: this.profile,
@@ -90,7 +104,7 @@ export class ThreadSettings {
         options: { ...options, ...(change.access && { permissions: undefined }), ...change, ...choice },
         usedPlanMode: usedPlanMode ?? (change.plan ? true : undefined),
       })),
-      choice && folder.setModel(choice),
+      choice && folder.setModel(isCostly(choice.effort) ? { model: choice.model } : choice),
     ]);
   }
 
@@ -104,17 +118,38 @@ export class ThreadSettings {
     // Codex asks for no reasoning summary by itself. Other providers, and OpenAI for most API keys, refuse one.
     const offersSummary = loaded.modelProvider === "openai" && account.type === "chatgpt";
     const summary = offersSummary && !checkout.config.values?.model_reasoning_summary ? "auto" : undefined;
-    if (!this.stored.usedPlanMode) return { model, effort, summary };
+    const { serviceTier } = this;
+    if (!this.stored.usedPlanMode) return { model, effort, serviceTier, summary };
     const settings = {
       model: model ?? loaded.model,
       reasoning_effort: effort ?? loaded.reasoningEffort ?? null,
       developer_instructions: null,
     };
-    return { summary, collaborationMode: { mode: this.plan ? "plan" : "default", settings } };
+    return { serviceTier, summary, collaborationMode: { mode: this.plan ? "plan" : "default", settings } };
   }
 
   private get stored(): ThreadRecord {
     return this.needs.record.value;
+  }
+
+  /** Undefined leaves the tier to Codex's config. Codex keeps one that it was given, so "off" has to be said too. */
+  private get serviceTier(): string | undefined {
+    const { fast } = this.stored.options;
+    if (fast === undefined) return undefined;
+    return fast ? FAST_TIER : "default";
+  }
+
+  /** Undefined if the tier is not to be had. Codex then ignores a request for it. */
+  private isFast(model: string | undefined, loaded: LoadedThread | undefined): boolean | undefined {
+    if (!findModel(this.needs.account.models, model)?.fast) return undefined;
+    return this.stored.options.fast ?? loaded?.serviceTier === FAST_TIER;
+  }
+
+  /** Leaves out an effort that the model lacks, and a costly one, which earlier releases stored for the folder. */
+  private inherited({ model, effort }: ModelChoice): ModelChoice {
+    const offered = model ? findModel(this.needs.account.models, model)?.efforts : undefined;
+    const fits = effort && !isCostly(effort) && (offered?.includes(effort) ?? true);
+    return { model, effort: fits ? effort : undefined };
   }
 
   /** Undefined if the change leaves the model and the effort alone. */

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { withConfigured } from "../../messages/models";
-import { effortName, type Model } from "../../messages/models";
+import { effortName, effortNote, type Model, upgradeNote, withConfigured } from "../../messages/models";
 import { type ThreadOptions } from "../../messages/options";
 import { accessOptions, policyFor, type Thread } from "../../threads";
 import type { Target } from "../chat/feature";
@@ -37,16 +36,21 @@ export async function pickAccess({ session, thread }: Target, globalState: vscod
 
 /** Whatever is typed is offered too, after the listed models that match it. */
 function askForModel(listed: Model[]): Promise<Model | undefined> {
+  const items = listed.map((model) => ({
+    ...model,
+    description: model.upgrade && upgradeNote(listed, model.upgrade, Date.now()),
+    detail: model.description,
+  }));
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { item: Model }>();
   Object.assign(picker, {
     title: "Model",
     placeholder: "Pick a model, or type its id",
-    items: listed.map(verbatim),
+    items: items.map(verbatim),
   });
   picker.onDidChangeValue((typed) => {
     const [first] = withConfigured(listed, typed.trim());
     const other = first && first !== listed[0] && { ...first, label: "Use this id", description: first.id };
-    picker.items = (other ? [...listed, { ...other, alwaysShow: true }] : listed).map(verbatim);
+    picker.items = (other ? [...items, { ...other, alwaysShow: true }] : items).map(verbatim);
   });
   picker.show();
   return new Promise<Model | undefined>((resolve) => {
@@ -62,7 +66,8 @@ export async function pickModel({ session: { account }, thread }: Target): Promi
   const efforts = model.efforts.map((id) => ({
     id,
     label: effortName(id),
-    description: id === model.defaultEffort ? "default" : "",
+    description: effortNote(model, id),
+    detail: model.effortDescriptions[id],
   }));
   const effort = efforts.length > 1 ? await pick(efforts, { title: "Reasoning effort" }) : undefined;
   await thread.setOptions({ model: model.id, ...(effort && { effort: effort.id }) });

@@ -7,6 +7,7 @@ import { type LoginParams, type RateLimits, saysSignInAgain } from "../../protoc
 import type { Notification } from "../../protocol/notifications";
 import type { Connection } from "../../server/connection";
 import type { CodexServer } from "../../server/server";
+import { toModel } from "./models";
 import { Retry } from "./retry";
 import { isMain, UsageLimits } from "./usageLimits";
 
@@ -205,13 +206,7 @@ export class Account {
 
   private async readModels(connection: Connection): Promise<void> {
     const { data } = await connection.request("model/list", { limit: 100 });
-    this.models = data.map((model) => ({
-      id: model.model,
-      label: model.displayName,
-      isDefault: model.isDefault,
-      defaultEffort: model.defaultReasoningEffort,
-      efforts: model.supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort),
-    }));
+    this.models = data.map(toModel);
     this.changed();
   }
 

@@ -73,10 +73,10 @@ export class Copies {
 
   /** An empty thread with this one's options, folders and pins. */
   async sibling(change: ThreadOptions = {}): Promise<string> {
-    const { store, record, context } = this.needs;
+    const { store, record, settings, context } = this.needs;
     const key = newThreadKey();
     const { otherFolders, usedPlanMode } = record.value;
-    const options = { ...record.value.options, ...change };
+    const options = { ...settings.handedOn, ...change };
     await (await store.threadRecord(key)).update(() => ({ options, otherFolders, usedPlanMode }));
     await context.copyChoicesTo(store.thread(key));
     return key;
