@@ -9,9 +9,12 @@ export type FieldProblems = Record<string, string>;
 
 export interface Choice {
   label: string;
-  /** The Approve and Decline commands and their keys pick the choice with that role. */
-  role: "approve" | "decline" | "other";
-  /** Spells out what the choice allows. */
+  /**
+   * The Approve and Decline commands and their keys pick the choice with that role. `grant` approves later
+   * requests too, and `refuse` goes further than Decline.
+   */
+  role: "approve" | "grant" | "decline" | "refuse";
+  /** Spells out what the choice does beyond this request. */
   consequence?: string;
 }
 

@@ -70,11 +70,16 @@ export class Panel {
   /** Starts a thread with this prompt profile, whatever the setting says. */
   async newThreadWith(profile) {
     await this.newThread();
-    const switchTo = (name) => this.frame.getByRole("button", { name: new RegExp(`^Use the ${name}`) });
-    const other = profile === "lean" ? "standard" : "lean";
-    await switchTo("").waitFor();
-    if (await switchTo(profile).isVisible()) await switchTo(profile).click();
-    await switchTo(other).waitFor();
+    const menu = this.button("Attachments and modes");
+    const lean = this.frame.locator("[role=menuitemcheckbox]", { hasText: "Lean prompt" });
+    const wanted = String(profile === "lean");
+    await menu.click();
+    if ((await lean.getAttribute("aria-checked")) !== wanted) {
+      await lean.click();
+      await menu.click();
+      await lean.and(this.frame.locator(`[aria-checked=${wanted}]`)).waitFor();
+    }
+    await lean.press("Escape");
   }
 
   /** Opens a seeded thread from History. Returns the time from the click to the paint of its end. */

@@ -1,16 +1,31 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
-import { button, choose, composer, newThread, transcript, turnsEnded } from "../support/panel.mjs";
+import {
+  button,
+  choose,
+  chooseFrom,
+  chosenIn,
+  composer,
+  newThread,
+  picker,
+  transcript,
+  turnsEnded,
+} from "../support/panel.mjs";
 import { canManageCodex, managedCodex } from "../support/sandbox.mjs";
 import { copiesOf, gate, inputTexts, patch, run, say } from "../support/scriptedModel.mjs";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 let editor, model, chat, page;
-const picker = (name) => chat.getByRole("combobox", { name });
-const offeredBy = (name) => picker(name).locator("vscode-option").allTextContents();
-const chosenIn = (name) => picker(name).getAttribute("current-value");
+const offeredBy = async (name) => {
+  await picker(chat, name).click();
+  const items = chat.getByRole("menuitemradio").locator(".menu-label");
+  await items.first().waitFor();
+  const labels = await items.allInnerTexts();
+  await page.keyboard.press("Escape");
+  return labels;
+};
 const listedModel = async () => (await offeredBy("Model")).find((label) => label.startsWith("GPT"));
 const queue = () => chat.getByRole("list", { name: "Queue" });
 const queued = () => queue().getByRole("listitem").allInnerTexts();
@@ -38,14 +53,14 @@ filesystem.":workspace_roots" = { ".env" = "deny" }`,
   ({ model, page } = editor);
   chat = await editor.reset();
   // Until a model is chosen, which no reset takes back, it is the config's.
-  await picker("Model").and(chat.locator("[current-value=house-model]")).waitFor();
+  await button(chat, "Model: house-model").waitFor();
 });
 beforeEach(async () => {
   chat = await editor.reset();
   // A folder keeps its last model, and scripted tool calls are those of a listed one.
   await expect.poll(listedModel).toBeDefined();
   await choose(chat, "Model", await listedModel());
-  await picker("Effort").waitFor();
+  await picker(chat, "Reasoning").waitFor();
 });
 afterAll(() => editor?.close());
 
@@ -55,16 +70,64 @@ test("a model's id can be typed, and the config's model can be chosen again", as
   await page.locator(".quick-input-list").getByText("Use this id").waitFor();
   await editor.screenshot("other-model");
   await page.keyboard.press("Enter");
-  await expect.poll(() => chosenIn("Model")).toBe("vendor/a-model-with-a-long-name:70b");
+  await expect.poll(() => chosenIn(chat, "Model")).toBe("vendor/a-model-with-a-long-name:70b");
   await editor.send("One");
   await turnsEnded(chat, 1);
   expect(model.last.model).toBe("vendor/a-model-with-a-long-name:70b");
 
-  await inspectLook(editor, chat, "models", { open: picker("Model") });
+  await inspectLook(editor, chat, "models", { open: picker(chat, "Model") });
   await choose(chat, "Model", "house-model");
   await editor.send("Two");
   await turnsEnded(chat, 2);
   expect(model.last.model).toBe("house-model");
+});
+
+test("the toolbar keeps to one row, and its menus set Fast, the modes and a model's successor", async () => {
+  await editor.setSideBarWidth(260);
+  await choose(chat, "Model", "GPT-5.6-Terra");
+  await button(chat, "Switch to GPT-6-Sol").waitFor();
+  await picker(chat, "Reasoning").press("ArrowUp");
+  await chat.getByRole("menuitemradio", { name: /^Low.*lighter reasoning/ }).waitFor();
+  for (const key of ["End", "Enter"]) await page.keyboard.press(key);
+  await expect.poll(() => chosenIn(chat, "Reasoning")).toMatch(/ effort, Fast$/);
+  for (const mode of ["Plan mode", "Lean prompt"]) await chooseFrom(chat, "Attachments and modes", mode);
+  const rest = gate();
+  model.script(say(["Under way", rest]));
+  await editor.send("Go");
+  await transcript(chat).getByText("Under way").waitFor();
+  expect(model.last).toMatchObject({ model: "gpt-5.6-terra", service_tier: "priority" });
+  expect(copiesOf(model.last, "in their VS Code workspace")).toBe(1);
+
+  await chooseFrom(chat, "Attachments and modes", "File or folder");
+  await page.keyboard.type("pair");
+  await chat.getByRole("option", { name: /^pair\.txt/ }).click();
+  await inspectLook(editor, chat, "toolbar-crowded");
+  const [add, send] = await Promise.all(
+    ["Attachments and modes", "Send"].map((name) => button(chat, name).boundingBox()),
+  );
+  expect(send.y).toBeLessThan(add.y + add.height / 2);
+  rest.open();
+  await button(chat, "Plan mode").click();
+  await button(chat, "Switch to GPT-6-Sol").click();
+  await button(chat, "Model: GPT-6-Sol").waitFor();
+  expect(await chat.locator(".upgrade, .modes").count()).toBe(0);
+});
+
+test("suggestions that scroll in a short panel can be reached by keyboard", async () => {
+  const size = page.viewportSize();
+  onTestFinished(() => page.setViewportSize(size));
+  await page.setViewportSize({ ...size, height: 320 });
+  await composer(chat).pressSequentially("/");
+  const list = chat.getByRole("listbox", { name: "Suggestions" });
+  expect(
+    await list.evaluate((box) => box.scrollHeight > box.clientHeight && box.getBoundingClientRect().top >= 0),
+  ).toBe(true);
+  await inspectLook(editor, chat, "suggestions-short");
+  await composer(chat).press("Shift+Tab");
+  await list.and(chat.locator(":focus")).waitFor();
+  await page.keyboard.press("Escape");
+  await composer(chat).and(chat.locator(":focus")).waitFor();
+  expect([await list.count(), await composer(chat).inputValue()]).toEqual([0, "/"]);
 });
 
 test("a queued message is edited in its place, apart from the draft", async () => {
@@ -208,8 +271,8 @@ test("a named profile is offered, and holds once it is chosen", async () => {
     .waitFor();
   await editor.screenshot("access-list");
   await editor.pick("no-secrets");
-  await expect.poll(() => chosenIn("Access")).toBe("profile:no-secrets");
-  await inspectLook(editor, chat, "access", { open: picker("Access") });
+  await expect.poll(() => chosenIn(chat, "Access")).toBe("no-secrets");
+  await inspectLook(editor, chat, "access", { open: picker(chat, "Access") });
   model.script(run("cat .env pair.txt"));
   await editor.send("Read them");
   await turnsEnded(chat, 1);
@@ -220,7 +283,8 @@ test.runIf(canManageCodex())("under a policy, only what it allows is offered", a
   await choose(chat, "Access", "Workspace");
   const codexPath = managedCodex(editor.sandbox, 'allowed_sandbox_modes = ["read-only"]');
   editor.configure({ "codexThreads.codexPath": codexPath });
-  await expect.poll(() => offeredBy("Access")).toEqual(["Workspace (not allowed)", "Auto", "Ask first"]);
+  await button(chat, "Access: Workspace (not allowed)").waitFor();
+  expect(await offeredBy("Access")).toEqual(["Workspace", "Auto", "Ask first"]);
   await editor.send("Go");
   await queue().getByText("“Workspace” is not available").waitFor();
   await inspectLook(editor, chat, "ruled-out");

@@ -189,9 +189,7 @@ test("access, compact, export, fork and a fresh thread", async () => {
   for (const text of ["Explain this code.", "And the rest?"]) await turnFrom(() => editor.send(text));
   await run("Choose Access…");
   await editor.pick("Ask first");
-  await expect
-    .poll(() => chat.getByRole("combobox", { name: "Access" }).getAttribute("current-value"))
-    .toBe("ask");
+  await button(chat, "Access: Ask first").waitFor();
   await turnFrom(() => run("Compact Thread"));
   await transcript(chat).getByText("Compacted the conversation").waitFor();
   await run("Export Thread to Markdown");

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { button, choose, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
+import { button, choose, chosenIn, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
 import { callFunction, copiesOf, gate, inputTexts, run, say } from "../support/scriptedModel.mjs";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
 
@@ -122,10 +122,10 @@ test("Escape stops a turn, and a message past the limit is refused with the draf
 });
 
 test("the pickers set the next turn, and full access is confirmed and marked", async () => {
-  await choose(chat, "Effort", "High");
+  await choose(chat, "Reasoning", "High");
   await choose(chat, "Access", "Full access");
   await dialog(editor).getByRole("button", { name: "Cancel" }).click();
-  expect(await chat.getByRole("combobox", { name: "Access" }).getAttribute("current-value")).toBe("auto");
+  expect(await chosenIn(chat, "Access")).toBe("Auto");
   await choose(chat, "Access", "Full access");
   await dialog(editor).getByRole("button", { name: "Give Full Access" }).click();
   await chat.locator(".composer.full-access").waitFor();
@@ -135,7 +135,7 @@ test("the pickers set the next turn, and full access is confirmed and marked", a
   expect(copiesOf(model.last, "`danger-full-access`")).toBe(1);
   await button(chat, "New thread").click();
   await chat.locator(".composer:not(.full-access)").waitFor();
-  expect(await chat.getByRole("combobox", { name: "Effort" }).getAttribute("current-value")).toBe("high");
+  expect(await chosenIn(chat, "Reasoning")).toBe("High effort");
 });
 
 test("/plan plans, Implement this plan leaves plan mode, and /remember is synced", async () => {
@@ -145,7 +145,7 @@ test("/plan plans, Implement this plan leaves plan mode, and /remember is synced
   await editor.send("/plan Paint the shed");
   await button(chat, "Implement this plan").click();
   await turnsEnded(chat, 2);
-  expect(await button(chat, "Plan").getAttribute("aria-pressed")).toBe("false");
+  expect(await button(chat, "Plan mode").count()).toBe(0);
   expect(
     ["Paint the shed", "Implement this plan.", "Use pnpm here", "/plan Paint"].map((text) =>
       copiesOf(model.last, text),

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { button, composer, newThread, turnsEnded } from "../support/panel.mjs";
-import { gate, patch, runEscalated, waitFor } from "../support/scriptedModel.mjs";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { inspectLook } from "../support/look.mjs";
+import { button, chooseFrom, composer, menuItem, newThread, turnsEnded } from "../support/panel.mjs";
+import { code, gate, patch, runEscalated, waitFor } from "../support/scriptedModel.mjs";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 let editor, model, chat, page;
@@ -56,6 +57,7 @@ test("beside another thread's diff, the palette and the key both ask which reque
   model.script(runEscalated("touch $(echo ran)"));
   await editor.send("Second");
   await button(chat, "Approve").waitFor();
+  expect(await chat.locator(".request kbd").count()).toBe(0);
   const both = [expect.stringMatching(/^Second.*touch \$\(echo ran\)/s), expect.stringMatching(/^First/)];
   await chord("y");
   expect(await offered("Approve which request?")).toEqual(both);
@@ -125,4 +127,49 @@ test("prompts at the same lines name their threads, and a double click answers o
   await turnsEnded(chat, 1);
   expect(onDisk("c.txt")).toBe("rival\n");
   expect(await page.locator(".notifications-toasts .codicon-error").count()).toBe(0);
+});
+
+test("a standing right cannot be given until all of its explanation is on screen", async () => {
+  const words = ["touch", ...Array.from({ length: 30 }, (_, index) => `granted-${index}`)];
+  model.script(runEscalated(words.join(" "), "Why not", { prefix_rule: words }));
+  await editor.send("Grant");
+  const size = page.viewportSize();
+  onTestFinished(() => page.setViewportSize(size));
+  await editor.setSideBarWidth(260);
+  await page.setViewportSize({ ...size, height: 260 });
+  await button(chat, "More ways to allow").click();
+  const always = menuItem(chat, "Always allow");
+  await always.and(chat.locator("[aria-disabled=true]")).waitFor();
+  await editor.screenshot("grant-cut-off", ".part.sidebar");
+  await chat.getByRole("menu").click();
+  await always.press("Enter");
+
+  await page.setViewportSize(size);
+  await always.and(chat.locator(":not([aria-disabled])")).waitFor();
+  expect([existsSync(inWorkspace("granted-0")), model.requests.length]).toEqual([false, 1]);
+  await always.click();
+  await turnsEnded(chat, 1);
+  expect(readFileSync(path.join(editor.sandbox.codexHome, "rules/default.rules"), "utf8")).toContain(
+    "granted-29",
+  );
+});
+
+test("several cards are counted, and the last one left shows the keys that answer it", async () => {
+  const call = (name) =>
+    `tools.exec_command({cmd: "touch ${name}", sandbox_permissions: "require_escalated", justification: "${name}"})`;
+  model.script(code(`await Promise.all([${["one", "two", "three"].map(call)}])`));
+  await editor.send("Three");
+  const texts = (selector) => chat.locator(`.request ${selector}`).allInnerTexts();
+  await expect.poll(() => texts(".count")).toEqual(["1 of 3", "2 of 3", "3 of 3"]);
+  expect(await texts("kbd")).toEqual([]);
+  await inspectLook(editor, chat, "several-cards");
+  const card = (name) => chat.locator(".request", { hasText: `touch ${name}` });
+  await button(card("one"), "Decline").click();
+  await button(card("two"), "Approve").click();
+  await expect.poll(() => texts("kbd")).toEqual(["Ctrl+' Y", "Ctrl+' D"]);
+  expect(await texts(".count")).toEqual([]);
+  await expect.poll(() => existsSync(inWorkspace("two"))).toBe(true);
+  await chooseFrom(chat, "More ways to refuse", "End turn");
+  await turnsEnded(chat, 1);
+  expect(["one", "three"].filter((name) => existsSync(inWorkspace(name)))).toEqual([]);
 });

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "v
 import { expectGone } from "../support/descendants";
 import {
   button,
+  chooseFrom,
   codexServers,
   composer,
   dialog,
@@ -138,7 +139,7 @@ test("a thread out of sight calls for the user, keeps its draft and its card, an
   chat = await editor.chat();
   await button(chat, "Approve").waitFor();
   expect(await composer(chat).inputValue()).toBe("Its own draft");
-  await button(chat, "Give a reason").click();
+  await chooseFrom(chat, "More ways to refuse", "Give a reason");
   await page.keyboard.type("Half a thought");
   await button(chat, "New thread").click();
   await button(chat, "History, 1 for you").click();
@@ -220,7 +221,7 @@ test("the diff of a patch to several files leads through them", async () => {
 test("a half-written reason moves to the composer when its card goes away", async () => {
   model.script(runEscalated("true"));
   await editor.send("Once more");
-  await button(chat, "Give a reason").click();
+  await chooseFrom(chat, "More ways to refuse", "Give a reason");
   await page.keyboard.type("Use the other one");
   await button(chat, "Stop").click();
   await expect.poll(() => composer(chat).inputValue()).toBe("Use the other one");

@@ -21,9 +21,24 @@ export async function newThread(chat) {
   await chat.getByRole("heading", { name: /^Work with Codex/ }).waitFor();
 }
 
-export async function choose(chat, picker, option) {
-  await chat.getByRole("combobox", { name: picker }).click();
-  await chat.getByRole("option", { name: option, exact: true }).click();
+/** The toolbar's button for "Model", "Reasoning" or "Access". */
+export const picker = (chat, name) => chat.getByRole("button", { name: new RegExp(`^${name}: `) });
+export const menuItem = (chat, label) =>
+  chat.locator("[role^=menuitem]", { has: chat.getByText(label, { exact: true }) });
+
+export async function chosenIn(chat, name) {
+  return (await picker(chat, name).getAttribute("aria-label")).slice(`${name}: `.length);
+}
+
+export async function choose(chat, name, option) {
+  await picker(chat, name).click();
+  await menuItem(chat, option).click();
+}
+
+/** Picks from the menu of the button with this name. */
+export async function chooseFrom(chat, menu, option) {
+  await button(chat, menu).click();
+  await menuItem(chat, option).click();
 }
 
 /** The ids of the window's Codex processes. */

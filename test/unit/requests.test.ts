@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import manifest from "../../package.json";
 import { Account } from "../../src/session/account/account";
 import { promptFor } from "../../src/threads/approvals/approvals";
 import { inWords, typedFields } from "../../webview/requests/values";
@@ -24,7 +25,22 @@ test("a network request names its host, spells out each rule, and offers no deci
     ["Always block host", rule("deny")],
     ["Decline", "decline"],
   ]);
+  expect(options.map(({ role }) => role)).toEqual(["approve", "grant", "grant", "refuse", "decline"]);
   expect(options[2].consequence).toContain("example.com is reached without asking");
+});
+
+test.for([
+  ["Windows", "key"],
+  ["Macintosh", "mac"],
+])("on %s, a card shows the manifest's keys", async ([userAgent, platform]) => {
+  vi.resetModules();
+  vi.stubGlobal("navigator", { userAgent });
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const { answerKey } = await import("../../webview/controls/keys");
+  for (const role of ["approve", "decline"] as const) {
+    const bound = manifest.contributes.keybindings.find(({ command }) => command === `codexThreads.${role}`);
+    expect(answerKey(role).replace("⌘", "Cmd+").toLowerCase()).toBe(bound[platform]);
+  }
 });
 
 test("an MCP server's link that is no web page can only be declined", () => {

@@ -7,15 +7,17 @@ import { Commit } from "../review/Commit";
 import { ReviewList } from "../review/ReviewList";
 import { show, view } from "../state";
 import { composerInput as input, draft, setDraft, submit } from "./draft";
+import { Modes } from "./Modes";
 import { Shelf } from "./Shelf";
 import { Toolbar } from "./Toolbar";
 import { onDrop, onPaste } from "./transfers";
 import { UnknownCommand } from "./UnknownCommand";
+import { UpgradeNotice } from "./UpgradeNotice";
 import { useRecall } from "./useRecall";
 import { useSuggestions } from "./useSuggestions";
 
 function placeholder(running: boolean): string {
-  if (!running) return "Message Codex: @ files, $ skills, / commands";
+  if (!running) return "Message Codex: @\u00a0files, $\u00a0skills, /\u00a0commands";
   return view.followUp.value === "steer"
     ? `Enter steers this turn, ${modifier}+Enter queues`
     : `Enter queues, ${modifier}+Enter steers this turn`;
@@ -30,6 +32,7 @@ function Input({ running }: { running: boolean }) {
     // Update the element now, since the next key may come before the next render.
     input.current.value = draft.value;
     input.current.setSelectionRange(to, to);
+    input.current.focus();
   });
 
   useFocusFor("composer", () => input.current);
@@ -88,6 +91,7 @@ export function Composer() {
       <Shelf />
       {commit ? <Commit key={key} commit={commit} /> : review && <ReviewList key={key} list={review} />}
       <UnknownCommand />
+      <UpgradeNotice />
       <div
         class={`composer${view.fullAccess.value ? " full-access" : ""}`}
         data-drop-target={dragOver || undefined}
@@ -101,6 +105,7 @@ export function Composer() {
           onDrop(event);
         }}
       >
+        <Modes />
         <Chips
           chips={view.attachments.value}
           onRemove={({ id }) => {
@@ -109,7 +114,8 @@ export function Composer() {
           }}
         />
         <Input running={running} />
-        <Toolbar running={running} />
+        {/* The key closes a menu that was opened for another thread. */}
+        <Toolbar key={key} running={running} />
       </div>
     </>
   );

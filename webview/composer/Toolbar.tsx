@@ -1,128 +1,62 @@
 import { useComputed } from "@preact/signals";
-import { accessOption } from "../../src/messages/access";
-import { effortName, withConfigured } from "../../src/messages/models";
-import { describeLimit } from "../../src/messages/usage";
-import { plural } from "../../src/messages/words";
-import { IconButton } from "../controls/Icon";
-import { Dropdown } from "../controls/toolkit";
-import { tokens } from "../format";
-import { act, run } from "../host";
+import { Icon } from "../controls/Icon";
+import { run } from "../host";
 import { show, view } from "../state";
+import { AccessPicker } from "./AccessPicker";
+import { AddMenu } from "./AddMenu";
+import { ContextMeter } from "./ContextMeter";
 import { draft, submit } from "./draft";
+import { ModelPickers } from "./ModelPickers";
+import { useOneRow } from "./useOneRow";
 
-/** Cannot clash with a model's id, which never has a space. */
-const OTHER_MODEL = "other model";
-
-function ModelPicker() {
-  const options = view.options.value;
-  const models = withConfigured(view.models.value, options.model);
-  const model = models.find(({ id, isDefault }) => (options.model ? id === options.model : isDefault));
-  if (!model) return null;
+/** While a turn runs, Stop has Send's place until there is something to send. */
+function SendAndStop({ running }: { running: boolean }) {
+  const ready = useComputed(
+    () => !view.unavailable.value && (/\S/.test(draft.value) || view.attachments.value.length > 0),
+  ).value;
+  const steers = view.followUp.value === "steer";
+  const send = () => {
+    void submit(steers);
+    show("composer");
+  };
+  const stop = () => {
+    run("stop");
+    show("composer");
+  };
+  const hint = !running ? "Send" : steers ? "Send into this turn" : "Send after this turn";
   return (
     <>
-      <Dropdown
-        label="Model"
-        value={model.id}
-        options={[
-          ...models.map(({ id, label }) => ({ value: id, label })),
-          { value: OTHER_MODEL, label: "Other…" },
-        ]}
-        onChange={(id) => (id === OTHER_MODEL ? run("pickModel") : act("setOptions", { model: id }))}
-      />
-      {model.efforts.length > 0 && (
-        <Dropdown
-          label="Effort"
-          value={options.effort ?? model.defaultEffort}
-          options={model.efforts.map((value) => ({ value, label: effortName(value) }))}
-          onChange={(effort) => act("setOptions", { effort })}
-        />
+      {running && (
+        <button key="stop" class="submit stop" aria-label="Stop" title="Stop (Escape)" onClick={stop}>
+          <span class="square" />
+          <span class="caption">Stop</span>
+        </button>
+      )}
+      {(ready || !running) && (
+        <button
+          key="send"
+          class="submit"
+          aria-label="Send"
+          title={`${hint} (Enter)`}
+          disabled={!ready}
+          onClick={send}
+        >
+          <Icon name="arrow-up" />
+          <span class="caption">Send</span>
+        </button>
       )}
     </>
   );
 }
 
-function AccessPicker() {
-  const { access = "auto", permissions } = view.options.value;
-  const current = accessOption({ access, permissions });
-  const offered = view.accesses.value;
-  const ruledOut = offered.some(({ id }) => id === current.id)
-    ? []
-    : [{ ...current, label: `${current.label} (not allowed)` }];
-  const autoIsFull = view.fullAccess.value && current.id === "auto";
-  const choose = (chosen: string) => {
-    const option = offered.find(({ id }) => id === chosen);
-    if (option) act("setOptions", { access: option.access, permissions: option.permissions });
-  };
-  return (
-    <Dropdown
-      label="Access"
-      class="access"
-      value={current.id}
-      options={[...ruledOut, ...offered].map(({ id, label, detail }) => ({
-        value: id,
-        label: id === "auto" && autoIsFull ? "Auto: full access" : label,
-        detail,
-      }))}
-      onChange={choose}
-    />
-  );
-}
-
-function ContextMeter() {
-  const [context, usage] = [view.context.value, view.contextUsage.value];
-  const percent = usage ? Math.round((100 * usage.used) / usage.size) : undefined;
-  const details = [
-    context && `${plural(context.sources, "context source")}, about ${tokens(context.tokens)} tokens to send`,
-    usage && `Context window: ${tokens(usage.used)} of ${tokens(usage.size)} tokens`,
-    ...view.limits.value.map(describeLimit),
-  ];
-  return (
-    <button class="pill meter" title={details.filter(Boolean).join("\n")} onClick={() => show("inspector")}>
-      <span class="clip">
-        Context{!!context?.sources && ` ${context.sources}`}
-        {!!context?.tokens && ` · +${tokens(context.tokens)} tok`}
-        {percent !== undefined && ` · ${percent}%`}
-      </span>
-    </button>
-  );
-}
-
-function SendButton() {
-  const ready = useComputed(
-    () => !view.unavailable.value && (/\S/.test(draft.value) || view.attachments.value.length > 0),
-  );
-  const send = () => {
-    void submit(view.followUp.value === "steer");
-    show("composer");
-  };
-  return <IconButton icon="send" label="Send" hint="Send (Enter)" disabled={!ready.value} onClick={send} />;
-}
-
 export function Toolbar({ running }: { running: boolean }) {
-  const stop = () => {
-    run("stop");
-    show("composer");
-  };
   return (
-    <div class="toolbar">
-      <div class="pickers">
-        <ModelPicker />
-        <AccessPicker />
-      </div>
-      <div class="send-group">
-        <button
-          class="pill"
-          aria-pressed={view.options.value.plan ?? false}
-          title="Plan mode: Codex explores and proposes before it changes anything"
-          onClick={() => run("togglePlanMode")}
-        >
-          Plan
-        </button>
-        <ContextMeter />
-        <IconButton icon="attach" label="Attach an image" onClick={() => run("attachImage")} />
-        {running && <IconButton icon="stop-circle" label="Stop" hint="Stop (Escape)" onClick={stop} />}
-        <SendButton />
-      </div>
+    <div class="toolbar" ref={useOneRow()}>
+      <AddMenu />
+      <ModelPickers />
+      <AccessPicker />
+      <ContextMeter />
+      <SendAndStop running={running} />
     </div>
   );
 }

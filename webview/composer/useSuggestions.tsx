@@ -2,9 +2,10 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import type { Suggestion } from "../../src/messages/actions";
 import { attachmentIcons } from "../controls/Chips";
 import { Icon } from "../controls/Icon";
+import { onKeys } from "../controls/keys";
 import { useQuery } from "../controls/useQuery";
 import { ask, attempt } from "../host";
-import { draft, setDraft, submit, whileAttaching } from "./draft";
+import { composerInput, draft, setDraft, submit, whileAttaching } from "./draft";
 import { slashCommands } from "./slashCommands";
 
 interface Entry {
@@ -69,7 +70,7 @@ export function useSuggestions(caret: number, moveCaret: (to: number) => void) {
   useLayoutEffect(() => setDismissed(undefined), [word]);
   useLayoutEffect(() => {
     if (entries.length) document.getElementById(`${LIST_ID}-${active}`)?.scrollIntoView({ block: "nearest" });
-  }, [active]);
+  }, [active, found]);
 
   const pick = (entry: Entry | undefined, send: boolean) => {
     if (!entry) return;
@@ -88,25 +89,28 @@ export function useSuggestions(caret: number, moveCaret: (to: number) => void) {
         });
   const move = (by: number) => () => setActive((active + by + entries.length) % entries.length);
 
-  const Escape = () => setDismissed(word);
+  const Escape = () => {
+    setDismissed(word);
+    composerInput.current?.focus();
+  };
 
   // Escape dismisses the suggestions even if there are none, so that it does not stop the turn.
   if (!entries.length) return word && word !== dismissed ? { keys: { Escape } } : undefined;
+  const keys = { ArrowDown: move(1), ArrowUp: move(-1), Enter: accept(true), Escape };
+  const activeId = `${LIST_ID}-${active}`;
   return {
-    keys: {
-      ArrowDown: move(1),
-      ArrowUp: move(-1),
-      Enter: accept(true),
-      Tab: accept(false),
-      Escape,
-    },
-    aria: { "aria-controls": LIST_ID, "aria-activedescendant": `${LIST_ID}-${active}` },
+    // Shift+Tab leads into the list, which can scroll and so has to be able to take the focus.
+    keys: { ...keys, Tab: ({ shiftKey }: KeyboardEvent) => !shiftKey && accept(false)() },
+    aria: { "aria-controls": LIST_ID, "aria-activedescendant": activeId },
     list: (
       <ul
         class="suggestions"
         id={LIST_ID}
         role="listbox"
         aria-label="Suggestions"
+        aria-activedescendant={activeId}
+        tabIndex={0}
+        onKeyDown={onKeys(keys)}
         onMouseDown={(event) => event.preventDefault()}
       >
         {entries.map((entry, index) => (

@@ -30,6 +30,10 @@ export const modifier = navigator.userAgent.includes("Mac") ? "Cmd" : "Ctrl";
 export const isShortcut = ({ ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): boolean =>
   (modifier === "Cmd" ? metaKey : ctrlKey) && !altKey && !shiftKey;
 
+/** The manifest's keys for answering a request. An extension is not told of the user's own. */
+export const answerKey = (role: "approve" | "decline"): string =>
+  `${modifier === "Cmd" ? "⌘" : "Ctrl+"}' ${role === "approve" ? "Y" : "D"}`;
+
 /** How long VS Code waits for the second key of a chord. */
 const CHORD_MS = 5000;
 

@@ -5,11 +5,11 @@ import { Exact } from "../controls/Exact";
 import { Icon } from "../controls/Icon";
 import { onKeys } from "../controls/keys";
 import { Note } from "../controls/Note";
-import { Button } from "../controls/toolkit";
 import { forget, useRemembered } from "../controls/useRemembered";
-import { act, ask } from "../host";
+import { act, attempt } from "../host";
 import { failure, pane, show, view } from "../state";
 import { Counts, Diff, FileName } from "../transcript/Diff";
+import { Answers } from "./Answers";
 import { Fields, useValues } from "./Fields";
 import { inWords, typedFields } from "./values";
 
@@ -43,9 +43,17 @@ function Files({ card }: { card: RequestCard }) {
   );
 }
 
-function Card({ card }: { card: RequestCard }) {
+interface CardProps {
+  card: RequestCard;
+  /** Such as "1 of 3", when there are several. */
+  place?: string;
+  keyed: boolean;
+}
+
+function Card({ card, place, keyed }: CardProps) {
   const [values, setValues] = useValues(card.id, card.fields);
-  const [reason, setReason] = useRemembered<string | undefined>(`${card.id} reason`, () => undefined);
+  const reasonId = `${card.id} reason`;
+  const [reason, setReason] = useRemembered<string | undefined>(reasonId, () => undefined);
   const reasonInput = useRef<HTMLInputElement>(null);
   const [askedForReason, askForReason] = useState(0);
   // Focus only after a click, so that a card redrawn with its remembered reason does not take the focus.
@@ -73,26 +81,37 @@ function Card({ card }: { card: RequestCard }) {
     const declines = card.choices[choice]?.role === "decline";
     const mayBeRefused = !declines && card.fields.length > 0;
     if (!mayBeRefused) show("composer");
-    const found = await ask("answer", {
+    const { value: found, failed } = await attempt("answer", {
       id: card.id,
       answer: { choice, values, reason: declines ? reason : undefined },
     });
+    if (failed) return;
     if (found && Object.keys(found).length > 0) {
       setProblems(found);
       return setRefusals(refusals + 1);
     }
-    forget(card.id);
+    for (const id of [card.id, reasonId]) forget(id);
     if (mayBeRefused) show("composer");
   };
   const chooseRole = (wanted: string) => void choose(card.choices.findIndex(({ role }) => role === wanted));
+  const giveReason = () => {
+    setReason(reason ?? "");
+    askForReason(askedForReason + 1);
+  };
 
   return (
-    <section class="card request" aria-label={card.title} tabIndex={-1} ref={section}>
+    <section
+      class="card request"
+      aria-label={place ? `${card.title} ${place}` : card.title}
+      tabIndex={-1}
+      ref={section}
+    >
       <h2>
         <Icon name={card.fields.length ? "question" : "shield"} />{" "}
         <span>
           <Exact text={card.title} />
         </span>
+        {place && <span class="count">{place}</span>}
       </h2>
       <div class="request-body">
         {card.agent && <p class="quiet">From the sub-agent {card.agent}</p>}
@@ -130,42 +149,24 @@ function Card({ card }: { card: RequestCard }) {
           }}
           onSubmit={() => chooseRole("approve")}
         />
-        {card.choices.map(
-          ({ label, consequence }) =>
-            consequence && (
-              <p class="quiet">
-                {label}: <Exact text={consequence} />
-              </p>
-            ),
-        )}
       </div>
-      {reason !== undefined && (
-        <input
-          ref={reasonInput}
-          aria-label="Reason for declining"
-          placeholder="Tell Codex why, then Enter to decline"
-          value={reason}
-          onInput={({ currentTarget }) => setReason(currentTarget.value)}
-          onKeyDown={onKeys({ Enter: () => chooseRole("decline"), Escape: () => setReason(undefined) })}
-        />
-      )}
-      <div class="buttons">
-        {card.choices.map(({ label, role, consequence }, index) => (
-          <Button primary={role === "approve"} title={consequence} onClick={() => void choose(index)}>
-            {label}
-          </Button>
-        ))}
-        {reason === undefined && !card.fields.length && (
-          <button
-            class="link"
-            onClick={() => {
-              setReason("");
-              askForReason(askedForReason + 1);
-            }}
-          >
-            Give a reason
-          </button>
+      <div class="request-foot">
+        {reason !== undefined && (
+          <input
+            ref={reasonInput}
+            aria-label="Reason for declining"
+            placeholder="Tell Codex why, then Enter to decline"
+            value={reason}
+            onInput={({ currentTarget }) => setReason(currentTarget.value)}
+            onKeyDown={onKeys({ Enter: () => chooseRole("decline"), Escape: () => setReason(undefined) })}
+          />
         )}
+        <Answers
+          card={card}
+          keyed={keyed}
+          choose={(choice) => void choose(choice)}
+          giveReason={card.fields.length ? undefined : giveReason}
+        />
       </div>
     </section>
   );
@@ -178,11 +179,22 @@ export function Requests() {
     if (asked.name === "request") list.current?.querySelector("section")?.focus();
   }, [asked]);
 
-  if (!view.requests.value.length) return null;
+  const cards = view.requests.value;
+  if (!cards.length) return null;
+  const several = cards.length > 1;
+  // With another request on screen, the keys ask which one is meant.
+  const anotherWaits = Object.entries(view.activity.value).some(
+    ([key, activity]) => activity === "waiting" && key !== view.key.value,
+  );
   return (
     <div class="requests" ref={list}>
-      {view.requests.value.map((card) => (
-        <Card key={card.id} card={card} />
+      {cards.map((card, index) => (
+        <Card
+          key={card.id}
+          card={card}
+          place={several ? `${index + 1} of ${cards.length}` : undefined}
+          keyed={!several && !anotherWaits}
+        />
       ))}
     </div>
   );

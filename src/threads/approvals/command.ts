@@ -23,12 +23,12 @@ const plainDecisions = new Map<unknown, Wording>([
     "acceptForSession",
     {
       label: "Allow for this session",
-      role: "other",
+      role: "grant",
       consequence: "The same request is approved without asking until Codex reloads the thread.",
     },
   ],
   ["decline", { label: "Decline", role: "decline" }],
-  ["cancel", { label: "End turn", role: "other" }],
+  ["cancel", { label: "End turn", role: "refuse", consequence: "Declines, and Codex stops working." }],
 ]);
 
 /** The button's wording for a decision. Undefined for one from a newer Codex, which is then not offered. */
@@ -38,7 +38,7 @@ function word(decision: unknown): Wording | undefined {
     const prefix = words.map((each) => (/^[\w./:=@-]+$/.test(each) ? each : JSON.stringify(each))).join(" ");
     return {
       label: "Always allow",
-      role: "other",
+      role: "grant",
       consequence: `Saves a rule in Codex: any command that starts with “${prefix}” runs without asking, in every folder.`,
     };
   }
@@ -47,7 +47,7 @@ function word(decision: unknown): Wording | undefined {
   const allows = rule.action === "allow";
   return {
     label: allows ? "Always allow host" : "Always block host",
-    role: "other",
+    role: allows ? "grant" : "refuse",
     consequence: `Saves a rule in Codex: ${rule.host} is ${allows ? "reached" : "blocked"} without asking.`,
   };
 }

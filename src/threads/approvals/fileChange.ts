@@ -34,7 +34,7 @@ export function fileChangePrompt(
       { label: "Approve", role: "approve", answer: () => ({ decision: "accept" }) },
       {
         label: "Allow for this session",
-        role: "other",
+        role: "grant",
         consequence: `Later changes ${grantRoot ? `under ${grantRoot}` : "to the same files"} are approved without asking until Codex reloads the thread.`,
         answer: () => ({ decision: "acceptForSession" }),
       },

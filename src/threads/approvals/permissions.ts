@@ -37,7 +37,7 @@ export function permissionsPrompt({
       },
       {
         label: "Allow for this session",
-        role: "other",
+        role: "grant",
         consequence: "Later turns keep this access until Codex reloads the thread.",
         answer: () => ({ permissions: granted, scope: "session" }),
       },

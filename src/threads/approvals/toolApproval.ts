@@ -75,7 +75,7 @@ export function toolApproval({
         .filter(({ persist }) => offered.includes(persist))
         .map(({ persist, ...wording }): Option => ({
           ...wording,
-          role: "other",
+          role: "grant",
           answer: accept({ persist }),
         })),
     ],
