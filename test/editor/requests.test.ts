@@ -157,7 +157,7 @@ test("a standing right cannot be given until all of its explanation is on screen
 test("several cards are counted, and the last one left shows the keys that answer it", async () => {
   const call = (name) =>
     `tools.exec_command({cmd: "touch ${name}", sandbox_permissions: "require_escalated", justification: "${name}"})`;
-  model.script(code(`await Promise.all([${["one", "two", "three"].map(call)}])`));
+  model.script(code(`await Promise.allSettled([${["one", "two", "three"].map(call)}])`));
   await editor.send("Three");
   const texts = (selector) => chat.locator(`.request ${selector}`).allInnerTexts();
   await expect.poll(() => texts(".count")).toEqual(["1 of 3", "2 of 3", "3 of 3"]);

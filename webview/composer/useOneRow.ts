@@ -1,7 +1,16 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 /** What the toolbar does without as it runs out of room, the least missed first. The style sheet knows each. */
-const SPARED = ["captions", "family", "access-noun", "access-name", "chevrons", "effort-noun", "model-end"];
+const SPARED = [
+  "captions",
+  "family",
+  "access-noun",
+  "access-name",
+  "chevrons",
+  "effort-noun",
+  "model-end",
+  "effort-end",
+];
 
 /** Keeps the toolbar on one row. It is measured, since the room that it needs depends on the font and the names. */
 export function useOneRow() {

@@ -34,7 +34,7 @@ export function Answers({ card, keyed, choose, giveReason }: AnswersProps) {
     // The key for Approve does not submit a form. It only leads to it.
     const hasKey = keyed && main && !(primary && card.fields.length);
     return (
-      <div class="answer">
+      <div class="request-answer">
         <div class="split">
           {main && (
             <Button primary={primary} onClick={main.run}>
@@ -59,7 +59,7 @@ export function Answers({ card, keyed, choose, giveReason }: AnswersProps) {
   };
 
   return (
-    <div class="answers">
+    <div class="request-answers">
       {answer("approve", withRole("grant"))}
       {answer("decline", [...(reason ? [reason] : []), ...withRole("refuse")])}
     </div>
