@@ -101,7 +101,7 @@ test("maths and diagrams are drawn by bundles that load when they are needed, wi
   await picture.click();
   await editor.page.locator(".tab.active", { hasText: "Diagram" }).waitFor();
   await button(chat, "Show the diagram's source").click();
-  await chat.getByText("C[Start]").waitFor();
+  await transcript(chat).getByText("C[Start]").waitFor();
 
   model.script(
     say(fenced("mermaid", "graph TD\nA --> [[") + fenced("mermaid", huge) + fenced("mermaid", 'pie\n"a": 1')),

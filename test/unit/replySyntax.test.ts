@@ -28,7 +28,7 @@ const read = (text) => outline(new BlockParser().parse(text));
 test.each([
   [r`It is \(O(n^2)\).`, "It is maths«O(n^2)»."],
   [r`\[ \|x\|_2 = \{a\} \]`, r`display«\|x\|_2 = \{a\}»`],
-  [r`So \[E=mc^2\] and $$a_1 * b_1$$ and $$x$$`, "So display«E=mc^2» and display«a_1 * b_1» and display«x»"],
+  [r`So \[E=mc^2\] and $$a_1 * b_1$$ and $$x$$`, "So display«E=mc^2» and maths«a_1 * b_1» and maths«x»"],
   ["Thus:\n\\[\na\n=\nb\n- c\n\\]\nDone", "Thus:display«a\n=\nb\n- c»Done"],
   ["$$\na \\\\[2pt]\nb \\\\\n$$", "display«a \\\\[2pt]\nb \\\\»"],
   ["1. Sum:\n   \\[\n   a\n   + b\n   \\]\n2. \\(x\\)", "item«Sum:display«a\n+ b»»item«maths«x»»"],

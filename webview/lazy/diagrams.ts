@@ -9,7 +9,7 @@ export interface Picture {
   description: string;
 }
 
-/** Layout runs on the page's own thread, and takes under 100 ms at these sizes. */
+/** Layout runs on the page's own thread, so it has to be short. */
 const limits = {
   maxNodes: 150,
   maxEdges: 200,
@@ -38,8 +38,10 @@ async function render(source: string, availableWidth: number | undefined): Promi
       limits,
     },
   });
-  // With a ground of its own it stays legible in an editor tab, which is not drawn again for a new theme.
-  const image = svg.replace(/<\/svg>\s*$/, `<style>:root{background:${variables.background}}</style></svg>`);
+  // An editor tab knows neither its size nor its theme, so it carries its own size and ground.
+  const image = svg
+    .replace(/^(<svg[^>]*?) width="100%"/, `$1 width="${width}"`)
+    .replace(/<\/svg>\s*$/, `<style>:root{background:${variables.background}}</style></svg>`);
   const url = `data:image/svg+xml,${encodeURIComponent(image)}`;
   return { url, width, height, description: `Diagram: ${source}` };
 }

@@ -10,7 +10,8 @@ export function Maths({ source, tex, display }: Pick<MathsToken, "source" | "tex
     (element: HTMLElement | null) => typeset && element?.replaceChildren(typeset),
     [typeset],
   );
-  if (!typeset)
-    {return <code class={`maths-source${display || source.includes("\n") ? " display" : ""}`}>{source}</code>;}
+  if (!typeset) {
+    return <code class={`maths-source${display ? " display" : ""}`}>{source}</code>;
+  }
   return <span ref={fill} class={`maths${display ? " display" : ""}`} tabIndex={display ? 0 : undefined} />;
 }

@@ -38,16 +38,17 @@ function isMaths(source: string): boolean {
   return /^\s.*\s$/s.test(body) || (OPERATOR.test(body) && !/\p{L}{3}/u.test(body));
 }
 
-function token(raw: string, closed: boolean): MathsToken {
+function token(raw: string, closed: boolean, display = false): MathsToken {
   const source = raw.trim().replaceAll(KEPT_BAR, "|");
   const tex = closed ? source.slice(2, -2) : undefined;
-  return { type: "maths", raw, source, tex, display: closed && !source.startsWith("\\(") };
+  return { type: "maths", raw, source, tex, display };
 }
 
 export function inlineMaths(source: string): Token | undefined {
   if (source[0] !== "\\" && source[0] !== "$") return undefined;
   const closed = LEADING.exec(source)?.[0];
-  if (closed) return isMaths(closed) ? token(closed, true) : undefined;
+  // Within a line, `$$` is how a model that avoids single dollar signs writes a formula in a sentence.
+  if (closed) return isMaths(closed) ? token(closed, true, /^\\\[|^\$\$\n/.test(closed)) : undefined;
   const unclosed = UNCLOSED.exec(source)?.[0];
   return unclosed && TEX.test(unclosed) ? token(unclosed, false) : undefined;
 }
@@ -59,7 +60,7 @@ export function blockMaths(source: string): Token | undefined {
   const standsAlone = /^ *(\\\[|\$\$)[ \t]*\n/.test(raw);
   const endsLine = /^[ \t]*(\n|$)/.test(source.slice(raw.length));
   const fits = closed ? (standsAlone || endsLine) && isMaths(raw.trim()) : standsAlone && endsLine;
-  return fits ? token(raw, closed) : undefined;
+  return fits ? token(raw, closed, true) : undefined;
 }
 
 /** Replaces each formula and each code span of an inline text. */
