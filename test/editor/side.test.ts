@@ -47,9 +47,11 @@ test("a side question is answered beside a waiting turn, and what waits behind t
   await inspectLook(editor, chat, "side-failed");
   await button(card, "Ask again").click();
   await card.locator("strong", { hasText: "real timer" }).waitFor();
+  const approveAt = await button(chat, "Approve").boundingBox();
   rest.open();
-  await button(card, "Copy the answer").waitFor();
-  expect(await card.innerText()).toMatch(/steps the clock\.\s+Side question, not part of the thread$/);
+  await button(card, "Copy the answer").click();
+  expect(await button(chat, "Approve").boundingBox()).toEqual(approveAt);
+  expect(await card.innerText()).toMatch(/steps the clock\.\s+Not part of the thread$/);
   expect([await list("Queue").count(), await transcript(chat).getByText("real timer").count()]).toEqual([
     0, 0,
   ]);

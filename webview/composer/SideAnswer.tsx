@@ -31,8 +31,13 @@ function Card({ question, answer, state, problem }: SideCard) {
       <div class="side-head">
         {answering ? <Spinner label="Answering" /> : <Icon name="comment" />}
         <h2 title={question}>{question}</h2>
-        {state === "answered" && (
-          <IconButton icon={copied ? "check" : "copy"} label="Copy the answer" onClick={copy} />
+        {state !== "failed" && (
+          <IconButton
+            icon={copied ? "check" : "copy"}
+            label="Copy the answer"
+            disabled={answering}
+            onClick={copy}
+          />
         )}
         <IconButton icon="close" label={answering ? "Cancel" : "Close"} onClick={perform("close")} />
       </div>
@@ -52,7 +57,7 @@ function Card({ question, answer, state, problem }: SideCard) {
           </>
         )}
       </div>
-      <p class="quiet">Side question, not part of the thread</p>
+      <p class="quiet">Not part of the thread</p>
     </section>
   );
 }

@@ -11,7 +11,7 @@ const starters = [
   },
   { icon: "checklist", label: "Plan a change", text: "/plan " },
   { icon: "bug", label: "Track down a bug", text: "Find the cause of this bug, and fix it: " },
-  { icon: "git-compare", label: "Look over my changes", text: "/review " },
+  { icon: "git-compare", label: "Review changes", text: "/review " },
 ];
 
 /** The composer holds something that the user wrote. */
