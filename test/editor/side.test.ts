@@ -58,6 +58,12 @@ test("a side question is answered beside a waiting turn, and what waits behind t
 
   await editor.send("Then tidy this up");
   await list("Queue").getByRole("list", { name: "Attachments" }).getByText("retry.ts").waitFor();
+  const size = editor.page.viewportSize();
+  await editor.page.setViewportSize({ ...size, height: 560 });
+  const overflows = () =>
+    chat.locator(".chat").evaluate((box) => innerHeight > 560 || box.scrollHeight > box.clientHeight);
+  await expect.poll(overflows).toBe(false);
+  await editor.page.setViewportSize(size);
   await button(chat, "Stop").click();
   await list("Queue").getByText("Not sent. You stopped the turn before it.").waitFor();
   await inspectLook(editor, chat, "side-and-held");

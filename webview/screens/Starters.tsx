@@ -27,7 +27,7 @@ export function Starters() {
     <ul class="starters" aria-label="Ways to begin">
       {starters.map(({ icon, label, text }) => (
         <li key={label}>
-          <button disabled={typed.value} onClick={begin(text)}>
+          <button aria-disabled={typed.value} onClick={begin(text)}>
             <Icon name={icon} />
             <span class="clip">{label}</span>
           </button>
