@@ -67,8 +67,9 @@ export function parseSlashCommand(
   const [, name, argument] = COMMAND.exec(text.trim()) ?? [];
   const found = slashCommands.find((each) => each.name === name);
   if (!found) return undefined;
-  if (found.command === "side" && !argument)
+  if (found.command === "side" && !argument) {
     return { command: "side", problem: "Type a question after /side." };
+  }
   if (found.argument || !argument) return { command: found.command, argument };
   const problem = `/${found.name} takes no text. Remove the text to run it, or the slash to send this to Codex.`;
   return { command: found.command, problem };

@@ -26,8 +26,9 @@ test("a sample follows its request through an overload, and may take longer than
   say({ id: sent[0].id, error: { code: -32001, message: "Server overloaded; retry later." } });
   await vi.waitUntil(() => sent[1]);
   vi.advanceTimersByTime(3_600_000);
-  for (const { id } of sent)
+  for (const { id } of sent) {
     say({ method: "thread/sample/textDelta", params: { requestId: id, delta: `${id}` } });
+  }
   say({ id: sent[1].id, result: { text: "Whole" } });
 
   expect([await answer, heard]).toEqual(["Whole", [`${sent[1].id}`]]);
