@@ -167,7 +167,7 @@ test.each([
   ["/status", "0.177.3"],
   ["/skills", "deploy"],
   ["/mcp", "config.toml"],
-  ["/model", "GPT"],
+  ["/model", "most capable"],
 ])("%s opens its list, and then typing goes on in the chat and not in a file", async (command, entry) => {
   await openList(command, entry);
   await keyboard.press("Escape");

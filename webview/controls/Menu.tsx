@@ -32,7 +32,7 @@ interface ListProps extends Partial<Placement> {
 const ITEMS = "[role^=menuitem]:enabled";
 
 function Item({ item, close }: { item: MenuItem; close: () => void }) {
-  const { label, note, detail, selected, checked, grants } = item;
+  const { label, detail, selected, checked, grants } = item;
   const button = useRef<HTMLButtonElement>(null);
   const [cutOff, setCutOff] = useState(false);
   useLayoutEffect(() => {
@@ -52,6 +52,7 @@ function Item({ item, close }: { item: MenuItem; close: () => void }) {
     close();
     item.run();
   };
+  const note = cutOff ? "needs more room" : item.note;
   const on = selected ?? checked;
   const icon = on ? "check" : (item.icon ?? (on === false && "blank"));
   return (
