@@ -44,13 +44,15 @@ const powershellEscapes: Record<string, string> = { "\n": "`n", "\t": "`t" };
 /** A script as one line that does the same, since a terminal takes a line's end for Enter and a tab for a key. */
 export function oneLine(text: string, dialect: Dialect): string {
   const script = text.replaceAll("\r\n", "\n").trim();
-  if (UNTYPABLE.test(script))
-    {throw new Error("This command holds invisible characters, so it was not typed.");}
+  if (UNTYPABLE.test(script)) {
+    throw new Error("This command holds invisible characters, so it was not typed.");
+  }
   const line = joined(script.split("\n"), dialect === "cmd" ? " & " : "; ");
   if (line) return line;
   if (!/[\n\t]/.test(script)) return script;
-  if (dialect === "bash")
-    {return `eval $'${script.replace(/[\n\t\\'!]/g, (each) => bashEscapes[each] ?? each)}'`;}
+  if (dialect === "bash") {
+    return `eval $'${script.replace(/[\n\t\\'!]/g, (each) => bashEscapes[each] ?? each)}'`;
+  }
   if (dialect === "powershell") {
     return `Invoke-Expression "${script.replace(/[\n\t`$"“”„]/g, (each) => powershellEscapes[each] ?? `\`${each}`)}"`;
   }
