@@ -7,6 +7,7 @@ import { Requests } from "./requests/Requests";
 import { Banners, UnavailableBanner } from "./screens/Banners";
 import { Gate } from "./screens/Gate";
 import { covered, pane, view } from "./state";
+import { CurrentStep } from "./transcript/Checklist";
 import { Find } from "./transcript/Find";
 import { Transcript } from "./transcript/Transcript";
 
@@ -34,6 +35,7 @@ export function App() {
         <div class="dock">
           {!covered.value && <Banners />}
           <UnavailableBanner />
+          <CurrentStep key={view.key.value} />
           <Composer />
         </div>
       </div>

@@ -7,7 +7,16 @@ export function duration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   if (ms < 10_000) return `${(ms / 1000).toFixed(1)} s`;
   const seconds = Math.round(ms / 1000);
-  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60
+    ? `${minutes} min ${seconds % 60} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** For a time that is still counting, or too long to matter to the tenth of a second. */
+export function roughDuration(ms: number): string {
+  return ms < 10_000 ? `${Math.max(1, Math.round(ms / 1000))} s` : duration(ms);
 }
 
 export function age(time: number): string {

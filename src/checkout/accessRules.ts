@@ -18,12 +18,20 @@ export interface AccessRules {
   /** The folder's own config, which anyone may have written, selects or defines the access. */
   setByProject: boolean;
   untrusted: boolean;
+  /** A config file turns the checklist tool on or off. */
+  decidesChecklist: boolean;
 }
 
 const selection = z
   .object({ default_permissions: z.string(), sandbox_mode: z.string(), permissions: z.unknown() })
   .partial()
   .catch({});
+
+/** Codex leaves this setting out of the merged config that it reports, so it is read from the layers. */
+const checklistChoice = z.object({ tools: z.object({ update_plan: z.object({ enabled: z.boolean() }) }) });
+
+const activeLayers = ({ layers }: ConfigReply) =>
+  (layers ?? []).filter(({ disabledReason }) => !disabledReason);
 
 /** Whether the config marks the folder as untrusted. Codex goes by the folder's own entry, or else by that of its repository's main checkout. */
 async function isUntrusted(folder: string, { projects }: CodexConfig): Promise<boolean> {
@@ -36,12 +44,11 @@ async function isUntrusted(folder: string, { projects }: CodexConfig): Promise<b
   return nearest?.[1].trust_level === "untrusted";
 }
 
-function selectionIn({
-  layers,
-}: ConfigReply): Pick<AccessRules, "selected" | "sandboxMode" | "setByProject"> {
-  const choices = (layers ?? [])
-    .filter(({ disabledReason }) => !disabledReason)
-    .map(({ name, config }) => ({ ...selection.parse(config), inProject: name.type === "project" }));
+function selectionIn(reply: ConfigReply): Pick<AccessRules, "selected" | "sandboxMode" | "setByProject"> {
+  const choices = activeLayers(reply).map(({ name, config }) => ({
+    ...selection.parse(config),
+    inProject: name.type === "project",
+  }));
   const winner = choices.find((choice) => choice.default_permissions ?? choice.sandbox_mode);
   return {
     selected: choices.flatMap((choice) => choice.default_permissions ?? []),
@@ -64,6 +71,9 @@ export async function readRules(
   const [reply, { requirements }, { data: profiles }] = await Promise.all(reads);
   const { config } = reply;
   const untrusted = await isUntrusted(folder, config);
-  const rules = { config, requirements: requirements ?? {}, profiles, untrusted, ...selectionIn(reply) };
-  return { rules, reply };
+  const decidesChecklist = activeLayers(reply).some(
+    (layer) => checklistChoice.safeParse(layer.config).success,
+  );
+  const rules = { config, requirements: requirements ?? {}, profiles, untrusted, decidesChecklist };
+  return { rules: { ...rules, ...selectionIn(reply) }, reply };
 }

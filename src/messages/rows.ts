@@ -110,12 +110,25 @@ export interface Problem {
   resetsAt?: number;
 }
 
+/** One entry of a turn's checklist. */
+export interface Step {
+  text: string;
+  status: string;
+}
+
 export type RowBody =
   | { kind: "user"; text: string; chips: Chip[]; clientId?: string; synced?: SyncReport; editable?: boolean }
-  | { kind: "agent"; text: string; status: Progress; questions?: Field[] }
+  | {
+      kind: "agent";
+      text: string;
+      status: Progress;
+      /** Missing if the model's provider does not tell the two apart. */
+      phase?: "commentary" | "answer";
+      questions?: Field[];
+    }
   | { kind: "reasoning"; text: string; status: Progress }
   | { kind: "plan"; text: string; status: Progress }
-  | { kind: "steps"; text: string; steps: { text: string; status: string }[] }
+  | { kind: "steps"; text: string; steps: Step[] }
   | {
       kind: "command";
       command: string;
@@ -126,6 +139,8 @@ export type RowBody =
       status: Progress;
       exitCode?: number;
       durationMs?: number;
+      /** While it runs, and no longer waits for approval: since when, in epoch milliseconds. */
+      startedAt?: number;
       /** Set when the command only looks at files. */
       looks?: { verb: "read" | "search" | "list"; target: string }[];
     }
@@ -148,14 +163,36 @@ export type RowBody =
       text: string;
       link?: string;
       images?: number;
+      /** It tells of a step of the work, and needs no attention. */
+      routine?: boolean;
       /** Marks the start of work that Codex does outside the thread's own context. */
       starts?: "review" | "agent";
       caveat?: string;
       /** The thread id of the sub-agent that the note is about. */
       agentId?: string;
     }
-  | { kind: "turn"; status: Progress; problem?: Problem; stats?: TurnStats; changes?: ChangeSummary };
+  | {
+      /** The line that a finished turn's work folds into. */
+      kind: "fold";
+      open: boolean;
+      durationMs?: number;
+      /** Missing until the whole turn has been read. */
+      counts?: { commands: number; files: number };
+    }
+  | {
+      kind: "turn";
+      status: Progress;
+      durationMs?: number;
+      hasAnswer?: boolean;
+      problem?: Problem;
+      stats?: TurnStats;
+      changes?: ChangeSummary;
+    };
 
 /** One entry of the transcript. A row is replaced, never changed. */
-export type Row = RowBody & { id: string; turnId: string };
+export type Row = RowBody & { id: string; turnId: string; inFold?: boolean };
 export type RowOf<Kind extends Row["kind"]> = Extract<Row, { kind: Kind }>;
+
+/** Codex sends a thought with no summary, and a message before its first word. */
+export const isBlank = (row: Row): boolean =>
+  (row.kind === "reasoning" || (row.kind === "agent" && !row.questions)) && !row.text;

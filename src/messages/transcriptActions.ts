@@ -12,6 +12,7 @@ export type ImageSource = z.infer<typeof imageSource>;
 /** What a panel can ask for while the user reads. */
 export const transcriptActions = {
   scroll: z.object({ to: z.enum(["earlier", "later", "here", "end"]) }),
+  fold: z.object({ turnId: id, open: z.boolean() }),
   find: z.object({ query: z.string() }),
   reveal: z.object({ id }),
   openLink: z.object({ href: z.string() }),
@@ -20,6 +21,7 @@ export const transcriptActions = {
   thumbnail: z.object({ image: imageSource }),
   openImage: z.object({ image: imageSource }),
   copy: z.object({ text: z.string() }),
+  copyAnswer: z.object({ turnId: id }),
   insert: z.object({ text: z.string() }),
   runInTerminal: z.object({ text: z.string() }),
 };

@@ -4,7 +4,7 @@ import type { Model } from "./models";
 import type { ThreadOptions } from "./options";
 import type { RequestCard } from "./requests";
 import type { CommitView, ReviewList } from "./review";
-import type { Chip } from "./rows";
+import type { Chip, Step } from "./rows";
 
 export type SignIn =
   | { step: "choose"; error?: string; optional: boolean }
@@ -99,6 +99,8 @@ export interface ThreadView {
   started: boolean;
   unavailable: Unavailable | null;
   turn: RunningTurn | null;
+  /** The running turn's checklist. */
+  steps: Step[];
   options: ThreadOptions;
   fullAccess: boolean;
   /** The paths of the window's folders that it works in beside its own. */
@@ -159,6 +161,7 @@ export const emptyView: View = {
   started: false,
   unavailable: null,
   turn: null,
+  steps: [],
   options: {},
   fullAccess: false,
   otherFolders: [],

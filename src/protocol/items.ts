@@ -19,6 +19,7 @@ const knownItem = z.discriminatedUnion("type", [
   kind("userMessage", { clientId: text, content: z.array(userInput) }),
   kind("agentMessage", {
     text: z.string(),
+    phase: text,
     questions: z.array(z.object({ title: z.string(), options: z.array(z.string()).nullish() })).nullish(),
   }),
   kind("hookPrompt", { fragments: z.array(z.object({ text: z.string() })) }),
@@ -28,7 +29,7 @@ const knownItem = z.discriminatedUnion("type", [
   kind("commandExecution", {
     command: z.string(),
     cwd: z.string(),
-
+    startedAtMs: count,
     status: z.string(),
     commandActions: z.array(z.object({ type: z.string(), name: text, query: text, path: text })),
     aggregatedOutput: text,

@@ -17,6 +17,7 @@ export const turn = z.object({
   rootTurnId: z.string().nullish(),
   startedAt: z.number().nullish(),
   completedAt: z.number().nullish(),
+  durationMs: z.number().nullish(),
 });
 export type Turn = z.infer<typeof turn>;
 

@@ -48,11 +48,14 @@ export class Inbox {
 
   /** Resolves when the user has answered, or the request is withdrawn. */
   ask(request: UserRequest): Promise<ServerRequestAnswer> {
-    const { approvals, changes, starter, timeline, running, status } = this.parts;
+    const { approvals, changes, starter, timeline, running, status, tasks } = this.parts;
     const { threadId, turnId } = request.params;
     changes.signals.approvals.asked(request);
     if (threadId === status.id && turnId) starter.waitingForUser();
     const answer = approvals.ask(request, running.state.agents.get(threadId));
+    if (request.method === "item/commandExecution/requestApproval") {
+      tasks.add(timeline.waitForApproval(request.params.itemId, answer));
+    }
     // If the window is killed now, only the journal can tell this request from one that was declined.
     void timeline.save();
     return answer;

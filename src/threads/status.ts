@@ -29,7 +29,7 @@ interface Needs extends Pick<ThreadServices, "liveness"> {
   preloader: Pick<Preloader, "preview">;
   catchUp: Pick<CatchUp, "isBehind">;
   contextReader: Pick<ContextReader, "usage">;
-  timeline: Pick<Timeline, "title" | "remarks">;
+  timeline: Pick<Timeline, "title" | "remarks" | "steps">;
   draft: Pick<Draft, "attachments" | "unstored" | "empty">;
   outbox: Pick<Outbox, "view" | "unstored" | "inState" | "messages">;
   sender: Pick<Sender, "aboutToSend">;
@@ -150,6 +150,7 @@ export class ThreadStatus {
       attachments: draft.attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
       outbox: outbox.view,
       side: side.view,
+      steps: timeline.steps,
       remarks: timeline.remarks,
       goal: running.state.goal,
       context: preloader.preview,

@@ -5,7 +5,7 @@ import { Transcript } from "../../src/threads/transcript/transcript";
 import { TurnNotes } from "../../src/threads/transcript/turnNotes";
 import {
   callFunction,
-  callTool,
+  checklist,
   code,
   gate,
   httpError,
@@ -19,7 +19,7 @@ import { killCodex, openSession, startChat } from "../support/session";
 
 /** A thread, and the ways to end and reopen the window that shows it. */
 async function startRecord() {
-  const first = await startChat({ tables: "[tools.update_plan]\nenabled = true" });
+  const first = await startChat();
   const it = {
     ...first,
     async reload() {
@@ -62,9 +62,7 @@ const steps = {
   talk: () => ({ reply: [think("Hm."), say("Looking."), run("echo seen")] }),
   fail: () => ({ reply: run("echo no; exit 3") }),
   write: () => ({ reply: patch(`*** Add File: ${++serial}.txt`, "+new") }),
-  checklist: () => ({
-    reply: callTool("update_plan", { plan: [{ step: `Step ${++serial}`, status: "pending" }] }),
-  }),
+  checklist: () => ({ reply: checklist([`Step ${++serial}`], 0) }),
   overlap: () => ({
     reply: code(
       `await Promise.all(["sleep 0.2; echo slow", "echo quick"].map((cmd) => tools.exec_command({ cmd })))`,

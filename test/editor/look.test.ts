@@ -1,13 +1,17 @@
+import { rmSync } from "node:fs";
+import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, turnsEnded } from "../support/panel.mjs";
 import {
   callFunction,
   callTool,
+  checklist,
   gate,
   httpError,
   inputTexts,
   patch,
+  remark,
   run,
   runEscalated,
   say,
@@ -43,6 +47,16 @@ if (attempt >= tries) throw error; // was >
 - \`tries = 3\` makes three calls, not four
 - The backoff is unchanged`;
 
+/** Fails until the loop is mended, and then runs for as long as there is a file `../hold`. */
+const testScript = String.raw`sleep 0.3
+printf '\033[32m✓\033[0m parses seconds\n\033[32m✓\033[0m gives up on a fatal error\n'
+if grep -q 'attempt > tries' src/retry.ts; then
+  printf '\033[31mFAIL\033[0m waits before the third try\n  expected 3 calls, got 4\n  at src/retry.test.ts:1:1\n'
+  exit 1
+fi
+printf '… waits before the third try\n'
+while [ -e ../hold ]; do sleep 0.1; done`;
+
 beforeAll(async () => {
   editor = await openSharedEditor({
     tables: askingMcpServer,
@@ -54,8 +68,9 @@ beforeAll(async () => {
       "src/retry.test.ts": "// backoff\n",
       "AGENTS.md": "Run the tests before you finish.",
       "package.json": JSON.stringify({
-        scripts: { test: "printf '\\033[31mFAIL\\033[0m expected 3 calls, got 4\\n'; exit 1" },
+        scripts: { test: "sh test.sh" },
       }),
+      "test.sh": testScript,
       "SOUL.md": "Be brief.",
       "CLAUDE.md": "Rules of another tool.",
       ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Ships it\n---\nSteps",
@@ -82,25 +97,40 @@ async function takeReadmePicture() {
   await editor.page.setViewportSize(size);
 }
 
-/** A turn with every usual kind of row. */
-async function fixTheLoop() {
+const steps = ["Find the retry loop", "Reproduce the failure", "Mend the bound", "Run the tests"];
+
+/** A turn of ten steps, with every usual kind of row. `meanwhile` is called while its last command runs. */
+async function fixTheLoop(meanwhile) {
+  const runTests = run("npm test --silent", { login: false, yield_time_ms: 300_000 });
+  if (meanwhile) editor.sandbox.write({ "../hold": "" });
   model.script(
+    [remark("I'll read the loop, then run its test."), checklist(steps, 0)],
     [think("**Counting the attempts**\n\nThe bound looks wrong."), run("cat src/retry.ts")],
+    run("cat src/sleep.ts"),
     run("grep -rn backoff src"),
-    run("npm test --silent", { login: false }),
+    runTests,
+    [remark("It makes four calls, so the bound is off by one."), checklist(steps, 2)],
     patch(
       "*** Update File: src/retry.ts",
       "@@",
       "-      if (attempt > tries) throw error;",
       "+      if (attempt >= tries) throw error;",
     ),
-    [say(summary), usage(31_000)],
+    checklist(steps, 3),
+    runTests,
+    checklist(steps, 4),
+    [say(summary, { phase: "final_answer" }), usage(31_000)],
   );
   await composer(chat).pressSequentially("Why does the test of @retry.ts");
   await chat.getByRole("option", { name: /^retry\.ts/ }).click();
   await chat.locator(".composer .chip").waitFor();
   await composer(chat).pressSequentially("fail on CI?");
   await composer(chat).press("Enter");
+  if (meanwhile) {
+    await chat.getByText("… waits before the third try").waitFor();
+    await meanwhile();
+    rmSync(path.join(editor.sandbox.workspace, "../hold"));
+  }
   await turnsEnded(chat, 1);
   await button(chat, "Undo turn").waitFor();
 }
@@ -126,9 +156,10 @@ test("an empty thread, with suggestions", async () => {
 });
 
 test("a turn, then an approval with a queue", async () => {
-  await fixTheLoop();
+  await fixTheLoop(() => inspectLook(editor, chat, "running"));
+  await inspectLook(editor, chat, "finished");
   if (process.env.LOOK === "all") await takeReadmePicture();
-  for (const name of [/npm test/, /^Edited/]) await chat.getByRole("button", { name }).click();
+  for (const name of [/^Worked for/, /^Edited/]) await chat.getByRole("button", { name }).click();
   await inspectLook(editor, chat, "turn", { allThemes: true });
 
   await askToInstall();
@@ -165,6 +196,14 @@ test("the inspector, the menu, history and an editor tab", async () => {
   const tab = await editor.chat("tab");
   await turnsEnded(tab, 2);
   await inspectLook(editor, tab, "thread", { part: ".part.editor" });
+});
+
+test("a turn in an editor tab, running and finished", async () => {
+  await editor.command("Codex Threads: Open Thread in Editor Tab");
+  chat = await editor.chat("tab");
+  const part = ".part.editor";
+  await fixTheLoop(() => inspectLook(editor, chat, "running", { part }));
+  await inspectLook(editor, chat, "finished", { part });
 });
 
 test("an error and a form", async () => {
@@ -260,8 +299,9 @@ test("a sub-agent, an editor tool, a wide table and right-to-left text", async (
   await composer(chat).pressSequentially("Look at @exponential");
   await chat.getByRole("option", { name: /^exponential/ }).click();
   await button(chat, "Send").click();
-  await chat.getByText("Checked the problems in src").waitFor();
   await button(chat, "Stop this sub-agent").waitFor();
+  await chat.getByRole("button", { name: /^Worked for/ }).click();
+  await chat.getByText("Checked the problems in src").waitFor();
   await inspectLook(editor, chat, "sub-agent");
   await button(chat, "Show its work").click();
   await editor.page.locator(".view-line", { hasText: "Nothing to report." }).waitFor();

@@ -111,7 +111,7 @@ test("a delta travels alone, and neither a window nor an output grows with the t
   const before = state();
   transcript.apply(event("item/agentMessage/delta", "t", { itemId: "999", delta: "!" }));
   expect(diffState(before, state())).toEqual({ appended: [{ id: "999", text: "!" }] });
-  window.reveal(transcript, "100");
+  window.reveal(transcript, transcript.get("100"));
   expect(window.read(transcript)).toMatchObject({ start: 60, hasLater: true, rows: { length: MAX_ROWS } });
 
   transcript.apply(event("item/started", "t", { item: command("c", "inProgress") }));

@@ -1,4 +1,4 @@
-import type { RootContent } from "hast";
+import type { Element, RootContent } from "hast";
 import bash from "highlight.js/lib/languages/bash";
 import cpp from "highlight.js/lib/languages/cpp";
 import csharp from "highlight.js/lib/languages/csharp";
@@ -23,18 +23,18 @@ const lowlight = createLowlight({
   ...{ json, python, ruby, rust, sql, typescript, xml, yaml },
 });
 lowlight.registerAlias({
-  typescript: ["javascript", "js", "jsx", "mjs"],
+  typescript: ["javascript", "js", "jsx", "mjs", "cjs"],
   cpp: ["c"],
   bash: ["shell", "console"],
 });
 
+const classOf = ({ properties: { className } }: Element) =>
+  Array.isArray(className) ? className.join(" ") : undefined;
+
 function toNodes(nodes: RootContent[]): ComponentChildren {
   return nodes.map((node) => {
     if (node.type !== "element") return node.type === "text" ? node.value : null;
-    const { className } = node.properties;
-    return (
-      <span class={Array.isArray(className) ? className.join(" ") : undefined}>{toNodes(node.children)}</span>
-    );
+    return <span class={classOf(node)}>{toNodes(node.children)}</span>;
   });
 }
 
@@ -47,6 +47,28 @@ export const isCompiled = (language: string) => compiled.has(language);
 export function highlight(code: string, language: string): ComponentChildren {
   compiled.add(language);
   return lowlight.registered(language) ? toNodes(lowlight.highlight(language, code).children) : undefined;
+}
+
+/** A stretch of one line in one colour. */
+export interface Token {
+  text: string;
+  class?: string;
+}
+
+/** The code line by line, though a comment or a string may span several. Undefined for a language that we do not know. */
+export function highlightLines(code: string, language: string): Token[][] | undefined {
+  if (!lowlight.registered(language)) return undefined;
+  const lines: Token[][] = [[]];
+  const visit = (node: RootContent, outer?: string): void => {
+    if (node.type === "element") return node.children.forEach((child) => visit(child, classOf(node)));
+    if (node.type !== "text") return;
+    node.value.split("\n").forEach((text, index) => {
+      if (index) lines.push([]);
+      lines.at(-1)?.push({ text, class: outer });
+    });
+  };
+  lowlight.highlight(language, code).children.forEach((node) => visit(node));
+  return lines;
 }
 
 /** TypeScript's grammar is by far the slowest to compile, which is better done before a reply needs it. */

@@ -1,8 +1,9 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { FileDiff } from "../../src/messages/rows";
 import { Exact } from "../controls/Exact";
 import { Path } from "../controls/Path";
-
-const lineClasses: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
+import { highlightLines, type Token } from "../markdown/highlight";
+import { type DiffLine, hunksIn } from "./diffLines";
 
 export function Counts({ added, removed, tooLarge }: Pick<FileDiff, "added" | "removed" | "tooLarge">) {
   if (tooLarge) return <span class="counts quiet">(too large to show)</span>;
@@ -18,15 +19,50 @@ export function FileName({ file: { label, movedTo } }: { file: FileDiff }) {
   return <Path path={movedTo ? `${label} → ${movedTo}` : label} />;
 }
 
+const lineClasses = { "+": "added", "-": "removed", " ": "" };
+
+/** Each side of a hunk is coloured as the code that it is. Mixed, a changed quote or comment would spill over. */
+function colour(hunk: DiffLine[], language: string): [DiffLine, Token[] | undefined][] {
+  return (["+", "-"] as const).flatMap((otherSide) => {
+    const side = hunk.filter(({ sign }) => sign !== otherSide);
+    const tokens = highlightLines(side.map(({ text }) => text).join("\n"), language);
+    return side.map((line, index): [DiffLine, Token[] | undefined] => [line, tokens?.[index]]);
+  });
+}
+
 export function Diff({ file }: { file: FileDiff }) {
+  const hunks = useMemo(() => hunksIn(file.diff), [file.diff]);
+  const language = (file.movedTo ?? file.label).replace(/.*\./s, "").toLowerCase();
+  const [colours, setColours] = useState<Map<DiffLine, Token[] | undefined>>();
+  // The colours can wait until the diff has been drawn.
+  useEffect(() => {
+    const idle = requestIdleCallback(() =>
+      setColours(new Map(hunks.flatMap((hunk) => colour(hunk, language)))),
+    );
+    return () => cancelIdleCallback(idle);
+  }, [hunks, language]);
+
+  if (!hunks.length) return file.tooLarge ? <p class="quiet">{file.diff}</p> : null;
+  const digits = String(Math.max(...(hunks.at(-1) ?? []).map(({ number }) => number))).length;
   return (
-    <pre class="output diff" tabIndex={0}>
-      {file.diff.split(/\r?\n/).map((line) => (
-        <span class={lineClasses[line.charAt(0)]}>
-          <Exact text={line.replace(/\r$/, "")} />
+    <pre class="output diff" tabIndex={0} style={{ "--digits": digits }}>
+      {hunks.map((hunk) => (
+        <span class="hunk">
+          {hunk.map((line) => (
+            <span class={`diff-line ${lineClasses[line.sign]}`} data-number={line.number}>
+              <span class="sign">{line.sign}</span>
+              {(colours?.get(line) ?? [{ text: line.text }]).map((token: Token) => (
+                <span class={token.class}>
+                  <Exact text={token.text} />
+                </span>
+              ))}
+            </span>
+          ))}
         </span>
       ))}
-      {file.clipped && <span class="hunk">The rest is too long for the panel. Open the diff to see it.</span>}
+      {file.clipped && (
+        <span class="hunk rest">The rest is too long for the panel. Open the diff to see it.</span>
+      )}
     </pre>
   );
 }

@@ -11,6 +11,7 @@ import { Button } from "../controls/toolkit";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
 import { Markdown } from "../markdown/Markdown";
+import { UserText } from "../markdown/UserText";
 import { Fields, useValues } from "../requests/Fields";
 import { inWords } from "../requests/values";
 import { show, view } from "../state";
@@ -69,9 +70,7 @@ export function UserRow({ row }: { row: RowOf<"user"> }) {
             />
           </div>
         )}
-        <p class="verbatim" dir="auto">
-          {whole ? row.text : `${opening}…`}
-        </p>
+        <UserText text={whole ? row.text : `${opening}…`} />
         {!whole && (
           <button class="link" onClick={() => setWhole(true)}>
             Show all
@@ -128,7 +127,11 @@ export function ReasoningRow({ row }: { row: RowOf<"reasoning"> }) {
       )}
     </>
   );
-  return <Disclosure summary={summary}>{() => <Markdown text={row.text} />}</Disclosure>;
+  return (
+    <Disclosure icon="thinking" summary={summary}>
+      {() => <Markdown text={row.text} />}
+    </Disclosure>
+  );
 }
 
 export function PlanRow({ row, latest }: { row: RowOf<"plan">; latest: boolean }) {
@@ -154,28 +157,6 @@ export function PlanRow({ row, latest }: { row: RowOf<"plan">; latest: boolean }
           <Button onClick={on("implementFresh")}>In a fresh thread</Button>
         </div>
       )}
-    </div>
-  );
-}
-
-const stepIcons: Record<string, [icon: string, label: string]> = {
-  completed: ["pass", "Done"],
-  inProgress: ["arrow-circle-right", "In progress"],
-};
-
-export function StepsRow({ row }: { row: RowOf<"steps"> }) {
-  return (
-    <div class="card">
-      {row.text && <p>{row.text}</p>}
-      {row.steps.map(({ text, status }) => {
-        const [icon, label] = stepIcons[status] ?? ["circle-large", "To do"];
-        return (
-          <div class="step">
-            <Icon name={icon} label={label} />
-            <span>{text}</span>
-          </div>
-        );
-      })}
     </div>
   );
 }

@@ -1,20 +1,54 @@
 import Anser from "anser";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Link } from "../markdown/Link";
+import { outputLinks } from "./outputLinks";
+
+const MAX_TAIL_LINE_CHARS = 400;
 
 /** What a terminal would leave on screen: no titles or link codes, and the last of each rewritten line. */
-function settle(output: string): string {
+function settle(output: string): string[] {
   return (
     output
       // eslint-disable-next-line no-control-regex -- these are the codes to remove
       .replace(/\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g, "")
+      .trimEnd()
       .split("\n")
       .map((line) => line.split("\r").findLast(Boolean) ?? "")
-      .join("\n")
-      .trimEnd()
   );
 }
 
-export function Output({ text }: { text: string }) {
+/** Output in its colours. Links are found in the plain text, since a path or an address often has several colours. */
+function draw(output: string, cwd: string): ComponentChildren[] {
+  const parts = Anser.ansiToJson(output, { use_classes: true, remove_empty: true });
+  const plain = parts.map(({ content }) => content).join("");
+  let [index, partStart, at] = [0, 0, 0];
+
+  const upTo = (end: number) => {
+    const spans: ComponentChildren[] = [];
+    for (let part = parts[index]; part && at < end; part = parts[index]) {
+      const partEnd = partStart + part.content.length;
+      spans.push(
+        <span
+          class={[part.fg, ...part.decorations.map((name) => `ansi-${name}`)].join(" ")}
+          style={part.fg_truecolor ? { color: `rgb(${part.fg_truecolor})` } : undefined}
+        >
+          {plain.slice(at, (at = Math.min(end, partEnd)))}
+        </span>,
+      );
+      if (at === partEnd) [index, partStart] = [index + 1, partEnd];
+    }
+    return spans;
+  };
+
+  const linked = outputLinks(plain, cwd).map(({ start, end, href }) => [
+    upTo(start),
+    <Link href={href}>{upTo(end)}</Link>,
+  ]);
+  return [linked, upTo(plain.length)];
+}
+
+export function Output({ text, cwd = "." }: { text: string; cwd?: string }) {
   const element = useRef<HTMLPreElement>(null);
   const box = element.current;
   const atEnd = !box || box.scrollHeight - box.scrollTop - box.clientHeight < 4;
@@ -24,14 +58,23 @@ export function Output({ text }: { text: string }) {
 
   return (
     <pre class="output" tabIndex={0} ref={element}>
-      {Anser.ansiToJson(settle(text), { use_classes: true, remove_empty: true }).map((part) => (
-        <span
-          class={[part.fg, ...part.decorations.map((name) => `ansi-${name}`)].join(" ")}
-          style={part.fg_truecolor ? { color: `rgb(${part.fg_truecolor})` } : undefined}
-        >
-          {part.content}
-        </span>
-      ))}
+      {draw(settle(text).join("\n"), cwd)}
     </pre>
+  );
+}
+
+/** The last lines that have something on them. Each keeps to one line, so that the row's height holds still. */
+export function Tail({ text, cwd = ".", lines }: { text: string; cwd?: string; lines: number }) {
+  const last = settle(text)
+    .filter((line) => Anser.ansiToText(line).trim())
+    .slice(-lines)
+    .map((line) => line.slice(0, MAX_TAIL_LINE_CHARS));
+  if (!last.length) return null;
+  return (
+    <div class="tail">
+      {last.map((line) => (
+        <div title={Anser.ansiToText(line)}>{draw(line, cwd)}</div>
+      ))}
+    </div>
   );
 }

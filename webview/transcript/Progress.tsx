@@ -1,7 +1,8 @@
-import { useEffect, useState } from "preact/hooks";
 import { Chips } from "../controls/Chips";
 import { Icon, Spinner } from "../controls/Icon";
-import { hostNow, run } from "../host";
+import { useElapsed } from "../controls/useElapsed";
+import { run } from "../host";
+import { UserText } from "../markdown/UserText";
 import { rows, view } from "../state";
 
 const IGNORED_STOP_MS = 5000;
@@ -18,7 +19,7 @@ export function Sending() {
         .map(({ id, text, chips, steer }) => (
           <div key={id} class="row row-user">
             <div class="user pending">
-              <p class="verbatim">{text}</p>
+              <UserText text={text} />
               <Chips chips={chips} />
               {steer && <p class="quiet">Codex reads this at its next step.</p>}
             </div>
@@ -30,13 +31,7 @@ export function Sending() {
 
 export function Working() {
   const turn = view.turn.value;
-  const stopping = turn?.stoppedAt !== undefined;
-  const [, tick] = useState(0);
-  useEffect(() => {
-    if (!stopping) return;
-    const timer = setInterval(() => tick((count) => count + 1), 1000);
-    return () => clearInterval(timer);
-  }, [stopping]);
+  const stoppingFor = useElapsed(turn?.stoppedAt) ?? 0;
 
   if (!turn) return null;
   if (view.requests.value.length && !turn.unanswered) {
@@ -48,7 +43,7 @@ export function Working() {
     );
   }
 
-  const ignored = turn.stoppedAt !== undefined && hostNow() - turn.stoppedAt > IGNORED_STOP_MS;
+  const ignored = stoppingFor > IGNORED_STOP_MS;
   const trouble = ignored ? "Codex has not stopped." : turn.unanswered && "Codex is not answering.";
   const last = rows.value.at(-1);
   const thinking = last?.kind === "reasoning" && last.status === "running";

@@ -5,13 +5,14 @@ import type { Row } from "../../src/messages/rows";
 import { IconButton, Spinner } from "../controls/Icon";
 import { Welcome } from "../screens/Welcome";
 import { rows, view } from "../state";
-import { fold } from "./fold";
-import { AgentRow, NoteRow, PlanRow, ReasoningRow, StepsRow, UserRow } from "./MessageRows";
+import { StepsRow } from "./Checklist";
+import { groupLooks } from "./looks";
+import { AgentRow, NoteRow, PlanRow, ReasoningRow, UserRow } from "./MessageRows";
 import { Sending, Working } from "./Progress";
 import { ReviewRow } from "./ReviewRow";
 import { TurnRow } from "./TurnRow";
 import { useScroll } from "./useScroll";
-import { CommandRow, FileChangeRow, LooksRow, ToolRow } from "./WorkRows";
+import { CommandRow, FileChangeRow, FoldRow, LooksRow, ToolRow } from "./WorkRows";
 
 /** `latest` rows come after the user's last message, and are the only ones to offer a next step. */
 function draw(row: Row, latest: boolean): ComponentChildren {
@@ -36,15 +37,22 @@ function draw(row: Row, latest: boolean): ComponentChildren {
       return <ReviewRow row={row} />;
     case "note":
       return <NoteRow row={row} />;
+    case "fold":
+      return <FoldRow row={row} />;
     case "turn":
       return <TurnRow row={row} latest={latest} />;
   }
 }
 
+function classOf(row: Row): string {
+  const commentary = row.kind === "agent" && (row.inFold ?? (row.phase === "commentary" && !row.questions));
+  return `row row-${row.kind}${row.inFold ? " in-fold" : ""}${commentary ? " commentary" : ""}`;
+}
+
 function Entry({ row, latest }: { row: Row; latest: boolean }) {
   return useMemo(
     () => (
-      <div class={`row row-${row.kind}`} data-row={row.id}>
+      <div class={classOf(row)} data-row={row.id}>
         {draw(row, latest)}
       </div>
     ),
@@ -59,9 +67,9 @@ function Rows() {
   );
   return (
     <>
-      {fold(all).map((entry) =>
+      {groupLooks(all).map((entry) =>
         Array.isArray(entry) ? (
-          <div key={entry[0].id} class="row" data-row={entry[0].id}>
+          <div key={entry[0].id} class={classOf(entry[0])} data-row={entry[0].id}>
             <LooksRow looks={entry} />
           </div>
         ) : (

@@ -2,7 +2,6 @@ import type { ActionArgs } from "../../src/messages/actions";
 import type { ChangeSummary } from "../../src/messages/rows";
 import { plural } from "../../src/messages/words";
 import { IconButton } from "../controls/Icon";
-import { Note } from "../controls/Note";
 import { act } from "../host";
 
 const remarks = {
@@ -14,7 +13,7 @@ const remarks = {
 
 /** A turn's changes as history: its diff as it was, and the way to take the whole turn back. */
 export function TurnChanges({ turnId, changes }: { turnId: string; changes: ChangeSummary }) {
-  const { fileCount, unsureCount, state, gaps } = changes;
+  const { fileCount, unsureCount, state } = changes;
   const on = (action: ActionArgs<"turnChanges">["action"]) => () => act("turnChanges", { turnId, action });
   const link = (action: Parameters<typeof on>[0], text: string, title?: string) => (
     <button class="link" title={title} onClick={on(action)}>
@@ -22,27 +21,18 @@ export function TurnChanges({ turnId, changes }: { turnId: string; changes: Chan
     </button>
   );
   const files = `Changed ${plural(fileCount, "file")}${remarks[state]}`;
-  const canUndo = state !== "expired" && (state !== "undone" || unsureCount > 0);
+  if (state === "expired") return <p class="quiet">{files}</p>;
+  if (!fileCount && !unsureCount) return null;
+  const canUndo = state !== "undone" || unsureCount > 0;
   return (
-    <>
-      {state === "expired" ? (
-        <p class="quiet">{files}</p>
-      ) : (
-        fileCount + unsureCount > 0 && (
-          <div class="links turn-changes">
-            {fileCount > 0 && link("show", files, "Show this turn's diff")}
-            {unsureCount > 0 && link("showUnsure", plural(unsureCount, "unsure change"))}
-            {canUndo && link("undo", "Undo turn")}
-            {state !== "applied" && link("redo", "Redo turn")}
-            {canUndo && fileCount + unsureCount > 1 && (
-              <IconButton icon="checklist" label="Choose files to undo…" onClick={on("undoSome")} />
-            )}
-          </div>
-        )
+    <div class="links turn-changes">
+      {fileCount > 0 && link("show", files, "Show this turn's diff")}
+      {unsureCount > 0 && link("showUnsure", plural(unsureCount, "unsure change"))}
+      {canUndo && link("undo", "Undo turn")}
+      {state !== "applied" && link("redo", "Redo turn")}
+      {canUndo && fileCount + unsureCount > 1 && (
+        <IconButton icon="checklist" label="Choose files to undo…" onClick={on("undoSome")} />
       )}
-      {gaps.map((text) => (
-        <Note icon="warning">{text}</Note>
-      ))}
-    </>
+    </div>
   );
 }

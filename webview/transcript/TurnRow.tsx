@@ -4,8 +4,8 @@ import { clockTime } from "../../src/messages/usage";
 import { Banner } from "../controls/Banner";
 import { IconButton } from "../controls/Icon";
 import { Note } from "../controls/Note";
-import { duration, tokens } from "../format";
-import { act, run } from "../host";
+import { duration, roughDuration } from "../format";
+import { act, attempt, run } from "../host";
 import { WithLinks } from "../markdown/Link";
 import { TurnChanges } from "./TurnChanges";
 
@@ -34,46 +34,61 @@ function Failure({ problem, failed, latest }: { problem: Problem; failed: boolea
   );
 }
 
-function statsLine({ firstTokenMs, tokensPerSecond, inputTokens, cachedTokens, outputTokens }: TurnStats) {
-  return [
-    firstTokenMs !== undefined && `first token ${duration(firstTokenMs)}`,
-    tokensPerSecond && `${tokens(tokensPerSecond)} tok/s`,
-    inputTokens && `${tokens(inputTokens)} in (${Math.round((100 * cachedTokens) / inputTokens)}% cached)`,
-    outputTokens && `${tokens(outputTokens)} out`,
-  ]
-    .filter(Boolean)
-    .map((part) => <span>{part}</span>);
-}
-
 function StatsDetails({ stats }: { stats: TurnStats }) {
+  const { preparingMs, firstTokenMs = 0, tokensPerSecond, inputTokens, cachedTokens, outputTokens } = stats;
   const facts = {
-    "Checkpoint and context": duration(stats.preparingMs),
-    "Codex and the model, to the first token": duration((stats.firstTokenMs ?? 0) - stats.preparingMs),
-    "Input tokens": stats.inputTokens.toLocaleString(),
-    "Cached among them": stats.cachedTokens.toLocaleString(),
-    "Output tokens": stats.outputTokens.toLocaleString(),
+    "First token": duration(firstTokenMs),
+    "Of that, our preparation": duration(preparingMs),
+    "Input tokens": inputTokens.toLocaleString(),
+    "Of those, cached": cachedTokens.toLocaleString(),
+    "Output tokens": outputTokens.toLocaleString(),
+    ...(tokensPerSecond && { "Tokens a second": tokensPerSecond.toLocaleString() }),
   };
   return (
     <dl class="facts">{Object.entries(facts).map(([name, value]) => [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>
   );
 }
 
+function CopyAnswer({ turnId }: { turnId: string }) {
+  const [copied, setCopied] = useState(false);
+  const copy = async () => setCopied(!(await attempt("copyAnswer", { turnId })).failed);
+  return (
+    <span class="copy" onMouseLeave={() => setCopied(false)} onFocusOut={() => setCopied(false)}>
+      <IconButton icon={copied ? "check" : "copy"} label="Copy the answer" onClick={() => void copy()} />
+    </span>
+  );
+}
+
 export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }) {
   const [detailed, setDetailed] = useState(false);
-  const { turnId, problem, changes } = row;
+  const { turnId, problem, changes, durationMs } = row;
   const stats = row.stats?.firstTokenMs === undefined ? undefined : row.stats;
+  const time = durationMs === undefined ? undefined : roughDuration(durationMs);
   return (
     <>
       {row.status === "stopped" && !problem && <Note icon="circle-slash">Interrupted</Note>}
       {problem && <Failure problem={problem} failed={row.status === "failed"} latest={latest} />}
-      {changes && <TurnChanges turnId={turnId} changes={changes} />}
+      {changes?.gaps.map((text) => (
+        <Note icon="warning">{text}</Note>
+      ))}
       <div class="turn-end">
-        {stats && (
-          <button class="stats" aria-expanded={detailed} onClick={() => setDetailed(!detailed)}>
-            {statsLine(stats)}
-          </button>
-        )}
-        <IconButton icon="repo-forked" label="Fork from here" onClick={() => act("fork", { turnId })} />
+        <div class="turn-tools">
+          {row.hasAnswer && <CopyAnswer turnId={turnId} />}
+          <IconButton icon="repo-forked" label="Fork from here" onClick={() => act("fork", { turnId })} />
+          {stats ? (
+            <button
+              class="pill stats"
+              title="Show the tokens and the speed"
+              aria-expanded={detailed}
+              onClick={() => setDetailed(!detailed)}
+            >
+              {time ?? "Tokens"}
+            </button>
+          ) : (
+            time && <span class="stats">{time}</span>
+          )}
+        </div>
+        {changes && <TurnChanges turnId={turnId} changes={changes} />}
       </div>
       {stats && detailed && <StatsDetails stats={stats} />}
     </>

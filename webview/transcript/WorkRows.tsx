@@ -1,16 +1,18 @@
 import { useState } from "preact/hooks";
-import type { Progress, RowOf } from "../../src/messages/rows";
+import type { FileDiff, Progress, RowOf } from "../../src/messages/rows";
 import { capitalize, plural } from "../../src/messages/words";
 import { Disclosure } from "../controls/Disclosure";
 import { Exact } from "../controls/Exact";
 import { Icon, Spinner } from "../controls/Icon";
-import { duration } from "../format";
+import { ItemImages } from "../controls/Thumbnail";
+import { useElapsed } from "../controls/useElapsed";
+import { duration, roughDuration } from "../format";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
 import { Counts, Diff, FileName } from "./Diff";
-import type { Looks } from "./fold";
+import type { Looks } from "./looks";
 import { ReasoningRow } from "./MessageRows";
-import { Output } from "./Output";
+import { Output, Tail } from "./Output";
 
 function Outcome({ status, exitCode }: { status: Progress; exitCode?: number }) {
   if (status === "running") return <Spinner label="Running" />;
@@ -34,26 +36,40 @@ function WholeOutput({ id }: { id: string }) {
   );
 }
 
+function Elapsed({ since }: { since: number | undefined }) {
+  const elapsed = useElapsed(since) ?? 0;
+  return elapsed < 900 ? null : <span>{roughDuration(elapsed)}</span>;
+}
+
+/** How many of its last lines a closed command shows. */
+const tailLines: Partial<Record<Progress, number>> = { running: 3, failed: 5 };
+
 export function CommandRow({ row }: { row: RowOf<"command"> }) {
   const summary = (
     <>
       <code class="clip">
-        $ <Exact text={row.command.slice(0, 300)} />
+        <Exact text={row.command.slice(0, 300)} />
       </code>
       <span class="trailing">
-        <Outcome status={row.status} exitCode={row.exitCode} />
+        <Elapsed since={row.startedAt} />
         {!!row.durationMs && <span>{duration(row.durationMs)}</span>}
+        <Outcome status={row.status} exitCode={row.exitCode} />
       </span>
     </>
   );
+  const lines = tailLines[row.status];
   return (
-    <Disclosure summary={summary}>
+    <Disclosure
+      icon="terminal"
+      summary={summary}
+      preview={lines && <Tail text={row.text} cwd={row.cwd} lines={lines} />}
+    >
       {() => (
         <>
           <pre class="output command" tabIndex={0}>
             <Exact text={row.command} />
           </pre>
-          {row.text && <Output text={row.text} />}
+          {row.text && <Output text={row.text} cwd={row.cwd} />}
           <p class="quiet">
             {[
               row.cwd !== "." && `In ${row.cwd}.`,
@@ -89,18 +105,21 @@ function describeLooks(commands: RowOf<"command">[]): string {
 
 export function LooksRow({ looks }: { looks: Looks }) {
   const commands = looks.filter((row) => row.kind === "command");
+  const searched = commands.some((command) => command.looks?.some(({ verb }) => verb === "search"));
+  const running = commands.find(({ status }) => status === "running");
   const summary = (
     <>
       <span class="clip">{describeLooks(commands)}</span>
-      {commands.some(({ status }) => status === "running") && (
+      {running && (
         <span class="trailing">
+          <Elapsed since={running.startedAt} />
           <Spinner label="Running" />
         </span>
       )}
     </>
   );
   return (
-    <Disclosure summary={summary}>
+    <Disclosure icon={searched ? "search" : "book"} summary={summary}>
       {() =>
         looks.map((row) =>
           row.kind === "command" ? (
@@ -114,12 +133,14 @@ export function LooksRow({ looks }: { looks: Looks }) {
   );
 }
 
-const changeVerbs = {
-  add: ["Create", "Created"],
-  delete: ["Delete", "Deleted"],
-  update: ["Edit", "Edited"],
-  move: ["Move", "Moved"],
+const changes = {
+  add: { icon: "new-file", verb: "Create", done: "Created" },
+  delete: { icon: "trash", verb: "Delete", done: "Deleted" },
+  update: { icon: "edit", verb: "Edit", done: "Edited" },
+  move: { icon: "arrow-right", verb: "Move", done: "Moved" },
 };
+
+const changeOf = ({ movedTo, change }: FileDiff) => changes[movedTo ? "move" : change];
 
 const MAX_FILES_AT_FIRST = 10;
 
@@ -128,12 +149,12 @@ export function FileChangeRow({ row }: { row: RowOf<"fileChange"> }) {
   const files = whole ? row.files : row.files.slice(0, MAX_FILES_AT_FIRST);
   return (
     <>
-      {" "}
       {files.map((file) => (
         <Disclosure
+          icon={changeOf(file).icon}
           summary={
             <>
-              <span>{changeVerbs[file.movedTo ? "move" : file.change][Number(row.status === "done")]}</span>
+              <span>{changeOf(file)[row.status === "done" ? "done" : "verb"]}</span>
               <FileName file={file} />
               <Counts {...file} />
               {row.status !== "done" && (
@@ -167,7 +188,6 @@ export function FileChangeRow({ row }: { row: RowOf<"fileChange"> }) {
 export function ToolRow({ row }: { row: RowOf<"tool"> }) {
   const summary = (
     <>
-      <Icon name={row.icon} />
       <span class="clip">{row.title}</span>
       <span class="trailing">
         <Outcome status={row.status} />
@@ -175,24 +195,45 @@ export function ToolRow({ row }: { row: RowOf<"tool"> }) {
     </>
   );
   return (
-    <Disclosure summary={summary}>
-      {() => (
-        <>
-          {row.input && (
-            <pre class="output" tabIndex={0}>
-              {row.input}
-            </pre>
-          )}
-          {row.text ? (
-            <pre class="output" tabIndex={0}>
-              {row.text}
-            </pre>
-          ) : (
-            <p class="quiet">No result.</p>
-          )}
-          {row.clipped && <WholeOutput id={row.id} />}
-        </>
-      )}
-    </Disclosure>
+    <>
+      <Disclosure
+        icon={row.icon}
+        summary={summary}
+        preview={row.status === "failed" && <Tail text={row.text} lines={3} />}
+      >
+        {() => (
+          <>
+            {row.input && (
+              <pre class="output" tabIndex={0}>
+                {row.input}
+              </pre>
+            )}
+            {row.text ? (
+              <pre class="output" tabIndex={0}>
+                {row.text}
+              </pre>
+            ) : (
+              !row.images && row.status !== "running" && <p class="quiet">No result.</p>
+            )}
+            {row.clipped && <WholeOutput id={row.id} />}
+          </>
+        )}
+      </Disclosure>
+      <ItemImages itemId={row.id} count={row.images} label={`Image from ${row.title}`} />
+    </>
+  );
+}
+
+export function FoldRow({ row: { turnId, open, durationMs, counts } }: { row: RowOf<"fold"> }) {
+  const parts = [
+    durationMs === undefined ? "Worked" : `Worked for ${roughDuration(durationMs)}`,
+    counts?.commands && plural(counts.commands, "command"),
+    counts?.files && plural(counts.files, "file"),
+  ];
+  return (
+    <button class="line" aria-expanded={open} onClick={() => act("fold", { turnId, open: !open })}>
+      <Icon name={open ? "chevron-down" : "chevron-right"} />
+      <span class="clip">{parts.filter(Boolean).join(" · ")}</span>
+    </button>
   );
 }

@@ -50,6 +50,15 @@ class Scroller {
     void this.page();
   }
 
+  /** A line is about to open or close. It stays under the pointer, though the view was following the end. */
+  hold(line: Element): void {
+    const element = line.closest<HTMLElement>("[data-row]");
+    if (!element) return;
+    this.follow(false);
+    this.lastTop = this.box.scrollTop;
+    this.anchor = { element, offset: element.offsetTop - this.lastTop };
+  }
+
   async goTo(target: "end" | Seek): Promise<void> {
     this.follow(target === "end");
     if (target === "end") this.box.scrollTop = this.box.scrollHeight;
@@ -123,7 +132,18 @@ export function useScroll() {
     box.addEventListener("scroll", () => created.scrolled(), { passive: true });
     const observer = new ResizeObserver(() => created.settle());
     for (const element of [box, ...box.children]) observer.observe(element);
-    return () => observer.disconnect();
+    const beforeToggle = ({ target }: Event) => {
+      const line = target instanceof Element && target.closest("[aria-expanded]");
+      if (line) created.hold(line);
+    };
+    box.addEventListener("click", beforeToggle, { capture: true });
+    // If the end is still in view afterwards, following resumes.
+    const toggles = new MutationObserver(() => {
+      created.settle();
+      created.scrolled();
+    });
+    toggles.observe(box, { subtree: true, attributeFilter: ["aria-expanded"] });
+    return () => [observer, toggles].forEach((each) => each.disconnect());
   }, []);
   // Rows can be swapped for others of the same height, which no observer sees.
   useLayoutEffect(() => control.current?.settle(), [rows.value[0]?.id]);

@@ -214,6 +214,8 @@ export class Chat {
       return this.services.log.warn("Dropped a message from the panel that does not fit its schema.");
     }
     if (message.type === "ready") {
+      // A page that has just loaded starts at the end.
+      if (this.thread) this.viewport.followEnd(this.thread.transcript);
       this.draft = undefined;
       this.patches.start();
       return this.showPendingPane();

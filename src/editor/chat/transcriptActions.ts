@@ -6,6 +6,7 @@ import type { Documents } from "./documents";
 import type { Actions, Target } from "./feature";
 import { openImage, thumbnail } from "./images";
 import { openLink } from "./links";
+import { answerIn } from "./outline";
 import { typeInTerminal } from "./terminal";
 
 async function insertAtCursor(text: string): Promise<void> {
@@ -26,13 +27,20 @@ export const transcriptActions = (documents: Documents, chats: Pick<Chats, "side
   ({
     scroll: async ({ chat: { viewport }, thread: { transcript } }, { to }) => {
       if (to === "end") return viewport.followEnd(transcript);
+      if (to === "here") return viewport.stay(transcript);
       viewport.move(transcript, to === "later" ? ROWS_PER_STEP : 0);
-      if (to !== "earlier") return;
+      if (to === "later") return;
       if (viewport.read(transcript).start < ROWS_PER_STEP) await transcript.loadEarlier();
+      // A whole page can vanish into a fold.
+      await transcript.loadUntil(() => viewport.read(transcript).start > 0);
       viewport.move(transcript, -ROWS_PER_STEP);
     },
+    fold: ({ chat, thread }, { turnId, open }) => chat.viewport.setFold(thread.transcript, turnId, open),
     find: ({ thread }, { query }) => thread.transcript.find(query),
-    reveal: ({ chat, thread }, { id }) => chat.viewport.reveal(thread.transcript, id),
+    reveal: ({ chat, thread: { transcript } }, { id }) => {
+      const row = transcript.get(id);
+      if (row) chat.viewport.reveal(transcript, row);
+    },
     openLink: (target, { href }) => openLink(target, href, columnFor(target, chats)),
     thumbnail: (target, { image }) => thumbnail(target, image),
     openImage: (target, { image }) => openImage(target, image, columnFor(target, chats)),
@@ -47,6 +55,11 @@ export const transcriptActions = (documents: Documents, chats: Pick<Chats, "side
       }
     },
     copy: (_, { text }) => vscode.env.clipboard.writeText(text),
+    copyAnswer: async ({ thread }, { turnId }) => {
+      const rows = await thread.transcript.loadUntil(([first]) => first?.turnId !== turnId);
+      const answer = answerIn(rows.filter((row) => row.turnId === turnId));
+      await vscode.env.clipboard.writeText(answer.map(({ text }) => text).join("\n\n"));
+    },
     insert: (_, { text }) => insertAtCursor(text),
     runInTerminal: ({ thread }, { text }) => typeInTerminal(text, thread.checkout.root),
   }) satisfies Partial<Actions>;

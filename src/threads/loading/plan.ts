@@ -49,18 +49,27 @@ export function planLoad(
   const access = planAccess(settings, rules);
   const { policy, folders } = access;
   const { profile, hasEditorTools } = settings;
+  const checklist = rules.decidesChecklist ? undefined : { "tools.update_plan.enabled": true };
   const params = {
     cwd: folders[0],
     runtimeWorkspaceRoots: folders.length > 1 ? folders : undefined,
     ...loadParams(policy),
     config: {
       ...(profile === "lean" && leanConfig),
+      ...checklist,
       ...context.config,
       ...hooks,
       // Otherwise Codex keeps the thread loaded, and locked, after we unsubscribe.
       thread_unload_delay_secs: 0,
     },
   };
-  const fingerprint = JSON.stringify([context.fingerprint, access, profile, hasEditorTools, hooks]);
+  const fingerprint = JSON.stringify([
+    context.fingerprint,
+    access,
+    profile,
+    hasEditorTools,
+    checklist,
+    hooks,
+  ]);
   return { access, params, context, fingerprint };
 }

@@ -32,6 +32,7 @@ export function footer(turn: TurnState, seen: Pick<Journal, "end"> | undefined):
   return {
     kind: "turn",
     status: progress(turn.status),
+    durationMs: title ? undefined : (turn.durationMs ?? undefined),
     problem: turn.error ? describeError(turn.error) : cutOff,
   };
 }

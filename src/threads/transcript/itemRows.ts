@@ -13,7 +13,11 @@ interface Place {
   status: Progress;
 }
 
-const note = (icon: string, text: string, link?: string): RowBody => ({ kind: "note", icon, text, link });
+const note = (icon: string, text: string, link?: string) => ({ kind: "note" as const, icon, text, link });
+const step = (icon: string, text: string, link?: string): RowBody => ({
+  ...note(icon, text, link),
+  routine: true,
+});
 
 /**
  * Removes the citation markers that models write after a web search, such as
@@ -59,6 +63,7 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
     kind: "agent",
     text: withoutCitations(item.text),
     status,
+    phase: item.phase ? (item.phase === "commentary" ? "commentary" : "answer") : undefined,
     questions: questionFields(item),
   }),
   reasoning: (item, { status }) => ({ kind: "reasoning", text: item.summary.join("\n\n"), status }),
@@ -73,10 +78,11 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
   dynamicToolCall: toolRow,
   // Codex echoes synced context as these items. The line under the user's message already reports it.
   functionCallOutput: () => undefined,
-  hookPrompt: (item) => note("zap", `A hook added: ${item.fragments.map(({ text }) => text).join(" ")}`),
+  hookPrompt: (item) => step("zap", `A hook added: ${item.fragments.map(({ text }) => text).join(" ")}`),
   collabAgentToolCall: ({ tool, prompt }, { status }) => ({
     kind: "note",
     icon: "organization",
+    routine: true,
     text:
       tool === "wait" && status === "running"
         ? "Waiting for sub-agents"
@@ -86,18 +92,19 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
   subAgentActivity: ({ kind, agentPath, agentThreadId }) => ({
     kind: "note",
     icon: "organization",
+    routine: true,
     text: `Sub-agent ${agentName(agentPath)} ${agentNews.get(kind) ?? "got a message"}`,
     starts: kind === "started" ? "agent" : undefined,
     agentId: agentThreadId,
   }),
-  webSearch: ({ query }) => note("globe", query ? `Searched the web for “${query}”` : "Searching the web"),
-  imageView: ({ path }, { folder }) => note("file-media", `Looked at ${displayPath(folder, path)}`, path),
+  webSearch: ({ query }) => step("globe", query ? `Searched the web for “${query}”` : "Searching the web"),
+  imageView: ({ path }, { folder }) => step("file-media", `Looked at ${displayPath(folder, path)}`, path),
   imageGeneration: ({ savedPath, revisedPrompt, status }, place) => {
     const outcome = place.status === "running" ? "Making" : status === "failed" ? "Could not make" : "Made";
     const text = [`${outcome} an image`, revisedPrompt].filter(Boolean).join(": ");
     return note("file-media", text, savedPath ?? undefined);
   },
-  sleep: ({ durationMs }) => note("watch", `Waited ${Math.round(durationMs / 1000)} s`),
+  sleep: ({ durationMs }) => step("watch", `Waited ${Math.round(durationMs / 1000)} s`),
   enteredReviewMode: ({ review }) => ({
     kind: "note",
     icon: "checklist",

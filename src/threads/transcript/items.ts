@@ -40,6 +40,9 @@ export class Items {
     this.unfinished.set(open.item.id, open);
     const body = itemRow(open.item, { folder: this.folder, status: "running" });
     if (body?.kind === "note" && !open.running) return { ...body, text: `${body.text} (stopped)` };
+    if (body?.kind === "command" && open.item.type === "commandExecution" && open.running) {
+      return { ...body, ...streamed, status: "running", startedAt: open.item.startedAtMs ?? undefined };
+    }
     return body && "status" in body
       ? { ...body, ...streamed, status: open.running ? "running" : "stopped" }
       : body;

@@ -71,6 +71,8 @@ function content(row: Row): string {
         .join("\n\n");
     case "tool":
       return fenced("", [row.title, row.input, row.text].filter(Boolean).join("\n"));
+    case "fold":
+      return "";
     case "turn":
       return row.problem ? quoted(`${row.problem.title}: ${row.problem.detail}`) : "";
   }

@@ -115,12 +115,12 @@ export class Pager {
       sortDirection: "desc",
       itemsView,
     });
-    for (const { id, rootTurnId, status, error, startedAt, completedAt } of data) {
+    for (const { id, rootTurnId, status, error, startedAt, completedAt, durationMs } of data) {
       // Only a review's nested turn has a root that is listed as newer than itself.
       const review = this.ranks.get(rootTurnId ?? "");
       this.ranks.set(id, review ?? this.turns.length);
       if (review !== undefined) continue;
-      const turn = { id, status, error, startedAt, completedAt };
+      const turn = { id, status, error, startedAt, completedAt, durationMs };
       this.turns.push(turn);
       if (rootTurnId && !completedAt) this.rootless.set(rootTurnId, turn);
       this.rootless.delete(id);

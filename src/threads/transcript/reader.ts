@@ -84,6 +84,11 @@ export class TranscriptReader {
         findings: row.findings.map((each) => ({ ...each, state: findings.stateOf(each.id) })),
       };
     }
+    if (row.kind === "fold" && row.counts) {
+      // Our own record knows what commands have changed, too.
+      const files = changes.summary(row.turnId)?.fileCount ?? row.counts.files;
+      return { ...row, counts: { ...row.counts, files } };
+    }
     if (row.kind !== "turn") return row;
 
     const spent = account.limits.filter(({ usedPercent }) => usedPercent >= 100);

@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { Disposable } from "../../base/emitter";
 import type { Checkout } from "../../checkout/checkout";
 import { ROWS_PER_STEP } from "../../messages/limits";
-import type { Row } from "../../messages/rows";
+import type { Row, Step } from "../../messages/rows";
 import type { Notification } from "../../protocol/notifications";
 import type { ThreadInfo } from "../../protocol/threads";
 import type { Connection } from "../../server/connection";
@@ -17,7 +17,7 @@ import { asideOf } from "./asides";
 import { isDeclined } from "./items";
 import type { CutOff, Note } from "./journal";
 import { Pager, type StoredItem, type TranscriptPage } from "./pager";
-import { Transcript } from "./transcript";
+import { stepsId, Transcript } from "./transcript";
 import type { TurnNotes } from "./turnNotes";
 
 const MAX_LIVE_OUTPUT_CHARS = 2_000_000;
@@ -66,6 +66,12 @@ export class Timeline {
     return this.pager?.done === false;
   }
 
+  /** The running turn's checklist. */
+  get steps(): Step[] {
+    const row = this.transcript.get(stepsId(this.needs.running.state.turn?.id ?? ""));
+    return row?.kind === "steps" ? row.steps : [];
+  }
+
   /** The newest turn, as Codex has it stored. */
   get lastStoredTurn() {
     return this.pager?.turns[0];
@@ -93,6 +99,15 @@ export class Timeline {
     } else if (method === "item/completed") {
       this.liveOutput.delete(params.item.id);
     }
+  }
+
+  /** Keeps the wait for an approval out of a command's time. */
+  async waitForApproval(itemId: string, answer: Promise<unknown>): Promise<void> {
+    this.change((transcript) => transcript.setStart(itemId, undefined));
+    await answer;
+    const now = Date.now();
+    this.change((transcript) => transcript.setStart(itemId, now));
+    this.needs.report.changed();
   }
 
   /** Adds a row of our own to the running turn. */

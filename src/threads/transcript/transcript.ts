@@ -3,7 +3,7 @@ import type { Item } from "../../protocol/items";
 import type { Notification } from "../../protocol/notifications";
 import { footer, footerId, reviewWithoutVerdict, type TurnState } from "./footer";
 import type { ItemImage } from "./itemImages";
-import { Items, mayEndLate, streamedInto } from "./items";
+import { Items, mayEndLate, streamedInto, type Unfinished } from "./items";
 import type { CutOff, Journal, Note } from "./journal";
 import type { TranscriptPage } from "./pager";
 import { describeRetry } from "./problems";
@@ -11,6 +11,7 @@ import { RowList } from "./rowList";
 import { rowsOfStoredTurn } from "./storedTurn";
 import { outputTail } from "./toolRows";
 
+export const stepsId = (turnId: string) => `steps:${turnId}`;
 const retryId = (turnId: string) => `retry:${turnId}`;
 const retryNote = (text: string): Note => ({ kind: "note", icon: "debug-restart", text });
 
@@ -45,7 +46,7 @@ export class Transcript extends RowList {
         return this.append(params.itemId, (newPart ? "\n\n" : "") + params.delta);
       }
       case "turn/plan/updated":
-        return this.put(`steps:${params.turnId}`, params.turnId, {
+        return this.put(stepsId(params.turnId), params.turnId, {
           kind: "steps",
           text: params.explanation ?? "",
           steps: params.plan.map(({ step, status }) => ({ text: step, status })),
@@ -84,11 +85,17 @@ export class Transcript extends RowList {
   /** Marks unfinished items as running or stopped. */
   setRunning(items: Iterable<{ id: string }>, running: boolean): void {
     for (const { id } of items) {
-      const [open, row] = [this.items.unfinished.get(id), this.get(id)];
-      if (!open || !row || open.running === running) continue;
-      const body = this.items.begin({ ...open, running }, streamedInto(row));
-      if (body) this.place({ ...body, id, turnId: row.turnId });
+      const open = this.items.unfinished.get(id);
+      if (open && open.running !== running) this.replace({ ...open, running });
     }
+  }
+
+  /** Codex counts from a command's announcement, though it runs only once approved. Until then `time` is undefined. */
+  setStart(itemId: string, time: number | undefined): void {
+    const open = this.items.unfinished.get(itemId);
+    if (open?.item.type !== "commandExecution") return;
+    this.replace({ ...open, item: { ...open.item, startedAtMs: time } });
+    this.changed.add(itemId);
   }
 
   /** What each turn's journal has gained since the last call. */
@@ -114,6 +121,12 @@ export class Transcript extends RowList {
       this.ends.set(turnId, journal?.end);
       return [...rows, { ...this.footer(stored.turn, journal), id: footerId(turnId), turnId }];
     });
+  }
+
+  private replace(open: Unfinished): void {
+    const row = this.get(open.item.id);
+    const body = row && this.items.begin(open, streamedInto(row));
+    if (body) this.place({ ...body, id: row.id, turnId: row.turnId });
   }
 
   /** Commands are left running: they can outlive their turn. */

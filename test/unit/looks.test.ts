@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fold } from "../../webview/transcript/fold";
+import { groupLooks } from "../../webview/transcript/looks";
 
 const kinds = {
   l: { kind: "command", looks: [] },
@@ -15,14 +15,14 @@ const spelled = (entry) =>
     .map(({ letter }) => letter)
     .join("");
 
-test("reads fold with the thoughts between them, and with nothing else", () => {
-  expect(fold(rowsOf("tltlltalclt")).map(spelled)).toEqual(["t", "ltll", "t", "a", "l", "c", "l", "t"]);
+test("reads group with the thoughts between them, and with nothing else", () => {
+  expect(groupLooks(rowsOf("tltlltalclt")).map(spelled)).toEqual(["t", "ltll", "t", "a", "l", "c", "l", "t"]);
 });
 
-test("folding loses no row, and moves none", () => {
+test("grouping loses no row, and moves none", () => {
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...Object.keys(kinds))), (letters) => {
-      expect(fold(rowsOf(letters)).flat()).toEqual(rowsOf(letters));
+      expect(groupLooks(rowsOf(letters)).flat()).toEqual(rowsOf(letters));
     }),
   );
 });
