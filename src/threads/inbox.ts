@@ -54,7 +54,7 @@ export class Inbox {
     if (threadId === status.id && turnId) starter.waitingForUser();
     const answer = approvals.ask(request, running.state.agents.get(threadId));
     if (request.method === "item/commandExecution/requestApproval") {
-      tasks.add(timeline.waitForApproval(request.params.itemId, answer));
+      tasks.runDetached(() => timeline.waitForApproval(request.params.itemId, answer));
     }
     // If the window is killed now, only the journal can tell this request from one that was declined.
     void timeline.save();

@@ -6,7 +6,7 @@ import { Exact } from "../controls/Exact";
 import { Icon, Spinner } from "../controls/Icon";
 import { ItemImages } from "../controls/Thumbnail";
 import { useElapsed } from "../controls/useElapsed";
-import { duration, roughDuration } from "../format";
+import { roughDuration } from "../format";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
 import { Counts, Diff, FileName } from "./Diff";
@@ -36,9 +36,10 @@ function WholeOutput({ id }: { id: string }) {
   );
 }
 
-function Elapsed({ since }: { since: number | undefined }) {
-  const elapsed = useElapsed(since) ?? 0;
-  return elapsed < 900 ? null : <span>{roughDuration(elapsed)}</span>;
+/** How long a command has run. Less than a second is not worth the room. */
+function RunTime({ row: { startedAt, durationMs } }: { row: RowOf<"command"> }) {
+  const ms = useElapsed(startedAt) ?? durationMs ?? 0;
+  return ms < 900 ? null : <span>{roughDuration(ms)}</span>;
 }
 
 /** How many of its last lines a closed command shows. */
@@ -51,8 +52,7 @@ export function CommandRow({ row }: { row: RowOf<"command"> }) {
         <Exact text={row.command.slice(0, 300)} />
       </code>
       <span class="trailing">
-        <Elapsed since={row.startedAt} />
-        {!!row.durationMs && <span>{duration(row.durationMs)}</span>}
+        <RunTime row={row} />
         <Outcome status={row.status} exitCode={row.exitCode} />
       </span>
     </>
@@ -112,7 +112,7 @@ export function LooksRow({ looks }: { looks: Looks }) {
       <span class="clip">{describeLooks(commands)}</span>
       {running && (
         <span class="trailing">
-          <Elapsed since={running.startedAt} />
+          <RunTime row={running} />
           <Spinner label="Running" />
         </span>
       )}
