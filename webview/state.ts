@@ -3,11 +3,15 @@ import type { Pane } from "../src/messages/actions";
 import type { PanelState } from "../src/messages/patch";
 import type { Row } from "../src/messages/rows";
 import { emptyView, type View } from "../src/messages/view";
+import { withFolderNames } from "./folderNames";
 
 /** One signal for each key, so that a patch redraws only what reads that key. */
 export const view = Object.fromEntries(
   Object.entries(emptyView).map(([key, value]) => [key, signal(value)]),
 ) as { [Key in keyof View]: Signal<View[Key]> };
+
+/** A path, or a sentence with one, as the panel words it. */
+export const named = (text: string) => withFolderNames(text, view.otherFolders.value);
 
 export const rows = signal<Row[]>([]);
 

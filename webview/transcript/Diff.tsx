@@ -3,6 +3,7 @@ import type { FileDiff } from "../../src/messages/rows";
 import { Exact } from "../controls/Exact";
 import { Path } from "../controls/Path";
 import { highlightLines, type Token } from "../markdown/highlight";
+import { named } from "../state";
 import { type DiffLine, hunksIn } from "./diffLines";
 
 export function Counts({ added, removed, tooLarge }: Pick<FileDiff, "added" | "removed" | "tooLarge">) {
@@ -16,7 +17,7 @@ export function Counts({ added, removed, tooLarge }: Pick<FileDiff, "added" | "r
 }
 
 export function FileName({ file: { label, movedTo } }: { file: FileDiff }) {
-  return <Path path={movedTo ? `${label} → ${movedTo}` : label} />;
+  return <Path path={movedTo ? `${named(label)} → ${named(movedTo)}` : label} />;
 }
 
 const lineClasses = { "+": "added", "-": "removed", " ": "" };

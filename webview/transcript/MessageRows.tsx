@@ -14,7 +14,7 @@ import { Markdown } from "../markdown/Markdown";
 import { UserText } from "../markdown/UserText";
 import { Fields, useValues } from "../requests/Fields";
 import { inWords } from "../requests/values";
-import { show, view } from "../state";
+import { named, show, view } from "../state";
 
 /** How much of a long message shows at first. */
 const OPENING = /^(?:[^\n]*\n){0,11}[^\n]*/;
@@ -165,7 +165,7 @@ export function NoteRow({ row }: { row: RowOf<"note"> }) {
   return (
     <>
       <Note icon={row.icon}>
-        {row.link ? <Link href={row.link}>{row.text}</Link> : <span class="verbatim">{row.text}</span>}
+        {row.link ? <Link href={row.link}>{named(row.text)}</Link> : <span class="verbatim">{row.text}</span>}
         {row.agentId && (
           <>
             {" · "}

@@ -4,6 +4,7 @@ import { Exact } from "../controls/Exact";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
 import { Markdown } from "../markdown/Markdown";
+import { named } from "../state";
 
 const outcomes = { sent: "Sent to Codex", dismissed: "Dismissed" };
 
@@ -16,7 +17,7 @@ function Entry({ id, title, body, label, first, last, state }: Finding) {
       </strong>
       {state !== "dismissed" && <Markdown text={body} />}
       <div class="links">
-        <Link href={place}>{place}</Link>
+        <Link href={place}>{named(place)}</Link>
         {state === "open" ? (
           <>
             <button class="link" onClick={() => act("finding", { id, action: "fix" })}>

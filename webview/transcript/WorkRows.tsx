@@ -9,6 +9,7 @@ import { useElapsed } from "../controls/useElapsed";
 import { roughDuration } from "../format";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
+import { named } from "../state";
 import { Counts, Diff, FileName } from "./Diff";
 import type { Looks } from "./looks";
 import { ReasoningRow } from "./MessageRows";
@@ -72,7 +73,7 @@ export function CommandRow({ row }: { row: RowOf<"command"> }) {
           {row.text && <Output text={row.text} cwd={row.cwd} />}
           <p class="quiet">
             {[
-              row.cwd !== "." && `In ${row.cwd}.`,
+              row.cwd !== "." && `In ${named(row.cwd)}.`,
               row.exitCode !== undefined && `Exit code ${row.exitCode}.`,
               !row.text && "No output.",
             ]
