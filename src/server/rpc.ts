@@ -7,6 +7,7 @@ import {
 } from "vscode-jsonrpc/node";
 import type { Log } from "../base/log";
 import type { RequestId } from "../protocol/requests";
+import { joiningDeltas } from "./deltas";
 import { encodeMessage } from "./framing";
 import type { Transport } from "./transports/transport";
 
@@ -26,7 +27,8 @@ export class TransportReader extends AbstractMessageReader {
     super();
   }
 
-  listen(deliver: DataCallback): Disposable {
+  listen(callback: DataCallback): Disposable {
+    const deliver = joiningDeltas(callback);
     this.transport.listen((text) => {
       try {
         deliver(JSON.parse(text) as Message);

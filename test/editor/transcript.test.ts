@@ -61,12 +61,12 @@ async function turn(...replies) {
 
 test("a hostile reply stays text, loads nothing and links to nothing that runs", async () => {
   await turn(
-    say(`<img src=x onerror="document.title='hit'"> <b>bold</b>\n\n<script>document.title='hit'</script>
+    say(`<img src=x onerror="document.title='hit'"> <b onclick="x()">bold</b>\n\n<script>document.title='hit'</script>
 
 [run](command:workbench.action.closeSidebar) [js](javascript:alert(1)) ![pixel](${model.url}/pixel.png) [secret](${editor.sandbox.codexHome}/config.toml)`),
   );
   expect(await transcript(chat).locator("img, script, b, [href]").count()).toBe(0);
-  expect(await transcript(chat).innerText()).toContain("<b>bold</b>");
+  expect(await transcript(chat).innerText()).toContain('<b onclick="x()">bold</b>');
   expect(await transcript(chat).getByRole("link").allInnerTexts()).toEqual(["Image: pixel", "secret"]);
   const blocked = await chat.evaluate(
     (url) =>

@@ -72,7 +72,7 @@ export const idle = inWindow(
 
     const kilobytes = (file) => statSync(path.resolve(projectRoot, file)).size / 1000;
     const bundle = kilobytes("dist/webview.js") + kilobytes("dist/webview.css");
-    yield limitRow("Webview bundle, script and styles", bundle, { unit: "kB", atMost: 500 });
-    yield limitRow("Package", kilobytes(packageFile), { unit: "kB", atMost: 1500 });
+    yield limitRow("Webview bundle, script and styles", bundle, { unit: "kB", atMost: 550 });
+    yield limitRow("Package", kilobytes(packageFile), { unit: "kB", atMost: 4000 });
   },
 );

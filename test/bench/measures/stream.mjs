@@ -49,7 +49,7 @@ export const stream = inWindow({}, async function* ({ model, bare, probe, openPa
       },
     );
 
-    const against = { unit: "ms", baseline, of: "bare client", atMost: 3 };
+    const against = { unit: "ms", baseline, of: "bare client", atMost: 1.5 };
     yield ratioRow(`20,000 deltas on screen, ${kind}`, ours, against);
     const limit = { unit: "ms", atMost: 100 };
     yield limitRow("Longest task meanwhile, webview", longest.webview, {
