@@ -53,7 +53,7 @@ export class Panel {
   /** Our own part of the wait in the last turns, as their details give it. */
   async preparingTimes(count) {
     await this.frame.locator(".stats").evaluateAll((buttons) => buttons.forEach((button) => button.click()));
-    return (await this.frame.locator(".facts dd:first-of-type").allInnerTexts())
+    return (await this.frame.locator(".facts dd:nth-of-type(2)").allInnerTexts())
       .slice(-count)
       .map(parseFloat);
   }

@@ -7,11 +7,13 @@ import { node } from "./nodes";
 import { useGradual } from "./useGradual";
 import { useKeptSelection } from "./useKeptSelection";
 
-/** Caches each block's node. Preact skips a node that it has drawn before, so unchanged blocks cost nothing. */
+const Block = ({ token }: { token: Token }) => node(token);
+
+/** Preact skips a component's node that it has drawn before, though not an element's. So settled blocks cost nothing. */
 const drawn = new WeakMap<Token, ComponentChildren>();
 
 function block(token: Token): ComponentChildren {
-  if (!drawn.has(token)) drawn.set(token, node(token));
+  if (!drawn.has(token)) drawn.set(token, <Block token={token} />);
   return drawn.get(token);
 }
 

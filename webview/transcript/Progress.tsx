@@ -47,10 +47,13 @@ export function Working() {
   const trouble = ignored ? "Codex has not stopped." : turn.unanswered && "Codex is not answering.";
   const last = rows.value.at(-1);
   const thinking = last?.kind === "reasoning" && last.status === "running";
-  const text = trouble || (turn.stoppedAt ? "Stopping" : thinking ? "Thinking" : "Working");
+  const writing = last?.kind === "agent" && last.status === "running";
+  const doing = thinking ? "Thinking" : writing ? "Writing" : "Working";
+  const text = trouble || (turn.stoppedAt ? "Stopping" : doing);
   return (
     <div class="note working">
-      <Spinner />
+      {/* A growing reply shows progress by itself, and a spinner would make the browser draw every frame. */}
+      {text === "Writing" ? <Icon name="ellipsis" /> : <Spinner />}
       <span>
         {text}{" "}
         {trouble && (

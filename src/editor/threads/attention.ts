@@ -16,7 +16,7 @@ const news = {
   cutOff: "Codex was cut off",
 };
 
-/** Laying out the status bar and turning its spinner would compete with Codex just after Send. */
+/** Laying out the status bar would compete with Codex just after Send. */
 const SHOW_RUNNING_AFTER_MS = 200;
 
 /** Most urgent first. */
@@ -24,7 +24,8 @@ const states: { activity: Activity; icon: string; word: string }[] = [
   { activity: "waiting", icon: "bell-dot", word: "waiting" },
   { activity: "unfinished", icon: "warning", word: "unfinished" },
   { activity: "unread", icon: "check", word: "finished" },
-  { activity: "running", icon: "loading~spin", word: "running" },
+  // Not a spinner, which would make the editor draw every frame for as long as a thread runs.
+  { activity: "running", icon: "pulse", word: "running" },
 ];
 
 /** The threads in the most urgent state that any is in. */
