@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
-const CHARS_PER_FRAME = 5000;
+const CHARS_PER_FRAME = 8000;
 
 /** Lets a text grow by no more than can be drawn in a frame, so that a burst never holds up typing. */
 export function useGradual(text: string, streaming: boolean): string {
