@@ -184,12 +184,18 @@ test("a held message that another window has sent meanwhile is not sent again", 
 });
 
 test.each([
-  ["Stop", (chat) => chat.thread.stop(), ["One", "Instead"]],
-  ["a rewind", (chat) => chat.thread.rewind(chat.rows[0].turnId, { conversation: true }), ["Instead"]],
-])("%s holds a paused queue", async (_, act, expected) => {
+  ["Stop", (chat) => chat.thread.stop(), ["One", "Instead"], /You stopped/],
+  [
+    "a rewind",
+    (chat) => chat.thread.rewind(chat.rows[0].turnId, { conversation: true }),
+    ["Instead"],
+    /You rewound/,
+  ],
+])("%s holds a paused queue", async (_, act, expected, why) => {
   const { model, reload } = await queued();
   const { chat } = await reload();
   await act(chat);
   await chat.turn("Instead");
   expect([received(model), states(chat)]).toEqual([expected, ["Two held", "Three held"]]);
+  expect(chat.view.outbox.at(-1).heldWithQueue).toMatch(why);
 });

@@ -5,6 +5,7 @@ import { Icon } from "../controls/Icon";
 import { onKeys } from "../controls/keys";
 import { useQuery } from "../controls/useQuery";
 import { ask, attempt } from "../host";
+import { named } from "../state";
 import { composerInput, draft, setDraft, submit, whileAttaching } from "./draft";
 import { slashCommands } from "./slashCommands";
 
@@ -122,7 +123,7 @@ export function useSuggestions(caret: number, moveCaret: (to: number) => void) {
           >
             {entry.icon && <Icon name={entry.icon} />}
             <span class="clip name">{entry.label}</span>
-            <span class="clip quiet">{entry.detail}</span>
+            <span class="clip quiet">{named(entry.detail)}</span>
           </li>
         ))}
       </ul>

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Exact } from "./Exact";
 import { Icon } from "./Icon";
 import { onKeys, roveFocus } from "./keys";
-import { isWhole, placeMenu, type Placement } from "./placeMenu";
+import { isWhole, type Placement, placeMenu } from "./placeMenu";
 
 export interface MenuItem {
   label: string;

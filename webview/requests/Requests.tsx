@@ -7,7 +7,7 @@ import { onKeys } from "../controls/keys";
 import { Note } from "../controls/Note";
 import { forget, useRemembered } from "../controls/useRemembered";
 import { act, attempt } from "../host";
-import { failure, pane, show, view } from "../state";
+import { failure, named, pane, show, view } from "../state";
 import { Counts, Diff, FileName } from "../transcript/Diff";
 import { Answers } from "./Answers";
 import { Fields, useValues } from "./Fields";
@@ -117,7 +117,7 @@ function Card({ card, place, keyed }: CardProps) {
         {card.agent && <p class="quiet">From the sub-agent {card.agent}</p>}
         {card.warnings.map((text) => (
           <Note icon="warning">
-            <Exact text={text} />
+            <Exact text={named(text)} />
           </Note>
         ))}
         {[card.command, card.url].map(

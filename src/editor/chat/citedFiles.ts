@@ -20,7 +20,7 @@ async function existing(reading: FilePlace, file: string): Promise<Place[]> {
 }
 
 /** Where a path may lead. Among several folders, it may start with the name of one. */
-function literally(cited: string, folders: readonly string[]): string[] {
+export function literally(cited: string, folders: readonly string[]): string[] {
   const [first, ...rest] = cited.split(/[\\/]/);
   const named = folders
     .filter((folder) =>

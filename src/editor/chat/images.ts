@@ -7,6 +7,7 @@ import { parseLink } from "../../messages/links";
 import type { ImageSource } from "../../messages/transcriptActions";
 import { ThreadStore } from "../../threads";
 import { isInWorkspace, uriOf } from "../shared/paths";
+import { literally } from "./citedFiles";
 import type { Target } from "./feature";
 import { openLink } from "./links";
 
@@ -36,8 +37,7 @@ async function fileUrl(file: string): Promise<string | null> {
 async function linkedUrl({ session, thread }: Target, href: string): Promise<string | null> {
   const link = parseLink(href);
   for (const reading of link?.kind === "file" ? link.readings : []) {
-    for (const folder of thread.status.folders) {
-      const file = realPath(path.resolve(folder, reading.path));
+    for (const file of literally(reading.path, thread.status.folders).map(realPath)) {
       const url =
         (isInWorkspace(file) || isInside(realPath(session.store.dir), file)) && (await fileUrl(file));
       if (url) return url;

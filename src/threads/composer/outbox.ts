@@ -24,6 +24,7 @@ const MAX_SHOWN_CHARS = 1500;
 const CLOSED_UNSENT = "This was not sent before the thread was closed.";
 const BEHIND_HELD = "The message before it was held.";
 /** Also for what an earlier release held, which stored no reason. */
+/** For a message that an earlier release held without storing why. */
 const INTERRUPTED = "The work that it was to follow was cut short or taken back.";
 
 /** Such a message is looked for in the thread before it is sent. */
@@ -173,7 +174,7 @@ export class Outbox {
     this.holdQueue({ reason: BEHIND_HELD });
   }
 
-  holdQueue({ reason = INTERRUPTED, pausedToo = false }): void {
+  holdQueue({ reason, pausedToo }: { reason: string; pausedToo?: boolean }): void {
     for (const message of pausedToo ? this.inState("queued", "paused") : this.inState("queued")) {
       this.setState(message, "held", { heldWithQueue: reason });
       this.report.emit({ type: "messageHeld", messageId: message.id, reason });

@@ -63,7 +63,7 @@ export class Rewinder {
     const { connection, threadId } = (await loader.ensure()).loaded;
     await connection.request("thread/revert", { threadId, beforeTurnId: turnId });
     // What is queued was written to follow the turns that are now gone.
-    outbox.holdQueue({ pausedToo: true });
+    outbox.holdQueue({ reason: "You rewound the thread.", pausedToo: true });
     contextReader.usage = undefined;
     await Promise.all([context.reverted(turnId), changes.rewound(turnId), timeline.refresh()]);
     preloader.refreshSoon();
