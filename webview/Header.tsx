@@ -1,6 +1,7 @@
 import type { PanelCommand } from "../src/messages/actions";
 import { Icon, IconButton } from "./controls/Icon";
 import { Menu, type MenuItem } from "./controls/Menu";
+import { folderName } from "./folderNames";
 import { run } from "./host";
 import { show, view } from "./state";
 
@@ -12,8 +13,7 @@ const command = (label: string, id: PanelCommand, enabled = true): MenuItem => (
 
 /** Only for a thread that works in more folders than its own. */
 function Folders() {
-  const names = view.folderNames.value;
-  const others = view.otherFolders.value.flatMap((folder) => names[folder] ?? []);
+  const others = view.otherFolders.value.map(folderName);
   if (!others.length) return null;
   const text = `Works in ${new Intl.ListFormat("en").format([view.folder.value.name, ...others])}`;
   return (

@@ -63,6 +63,8 @@ export interface OutboxEntry {
   problem?: string;
   /** Why it is held otherwise: what became of the turn or message that it was waiting for. */
   heldWithQueue?: string;
+  /** Codex may have it, though it has not said so. */
+  doubtful: boolean;
   /** It waits in its place while the user edits it, and `text` is then the whole of it. */
   editing: boolean;
 }
@@ -127,8 +129,6 @@ export interface ThreadView {
 export interface View extends ThreadView {
   screen: Screen;
   folder: { name: string; showName: boolean; firstUse: boolean };
-  /** The names of the window's folders, by path. */
-  folderNames: Record<string, string>;
   notices: Notice[];
   untrustedHooks: UntrustedHook[];
   windowsSandbox: SandboxState;
@@ -144,7 +144,6 @@ export interface View extends ThreadView {
 export const emptyView: View = {
   screen: { kind: "starting" },
   folder: { name: "", showName: false, firstUse: false },
-  folderNames: {},
   notices: [],
   untrustedHooks: [],
   windowsSandbox: "ready",

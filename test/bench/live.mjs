@@ -86,18 +86,18 @@ async function liveTurn(panel, profile) {
   const end = frame.locator(".row-turn");
   await end.waitFor({ timeout: TURN_TIMEOUT_MS });
   await panel.turnEnded();
-  const stats = end.getByRole("button", { name: /^first token/ });
+  const stats = end.getByTitle("Show the tokens and the speed");
   await stats.click({ timeout: 5000 }).catch(async (cause) => {
     throw new Error(`The turn failed: ${await end.innerText()}`, { cause });
   });
 
-  const [, time, unit] = /first token ([\d.]+) (ms|s|min)/.exec(await stats.innerText());
-  const count = async (label) =>
-    Number((await end.locator(`dt:text-is("${label}") + dd`).innerText()).replace(/\D/g, ""));
+  const fact = (label) => end.locator(`dt:text-is("${label}") + dd`).innerText();
+  const [, time, unit] = /([\d.]+) (ms|s|min)/.exec(await fact("First token"));
+  const count = async (label) => Number((await fact(label)).replace(/\D/g, ""));
   return {
     "First token, ms": time * { ms: 1, s: 1000, min: 60_000 }[unit],
     "Input tokens": await count("Input tokens"),
-    "Cached among them": await count("Cached among them"),
+    "Cached among them": await count("Of those, cached"),
     "Output tokens": await count("Output tokens"),
   };
 }

@@ -92,7 +92,7 @@ test("an edited SOUL.md and a new skill reach the model once, and a reload keeps
   chat = await editor.openChat();
   await turnsEnded(chat, 2);
   expect(await composer(chat).inputValue()).toBe("Half a thought");
-  expect(await chat.getByText("first token").count()).toBe(2);
+  expect(await chat.getByTitle("Show the tokens and the speed").count()).toBe(2);
 
   await composer(chat).press("Enter");
   await turnsEnded(chat, 3);

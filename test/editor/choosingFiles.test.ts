@@ -42,7 +42,7 @@ afterAll(() => editor?.close());
 test("an unsure change is listed apart with its reason, and Undo takes only the files that are ticked", async () => {
   const waiting = run("until [ -e ../go ]; do sleep 0.1; done", { yield_time_ms: 60_000 });
   await turn([raise, run("mv old new; echo built > report.txt"), waiting], async () => {
-    await chat.getByRole("log").getByText("$ until").waitFor();
+    await chat.getByRole("log").getByText("until [").waitFor();
     editor.sandbox.write({ "notes.md": "Staged by the user\n" });
     git(editor.sandbox.workspace, "add notes.md");
     writeFiles(editor.sandbox.root, { go: "" });

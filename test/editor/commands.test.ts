@@ -138,7 +138,7 @@ test("Undo asks before it takes back what was written while the user ran a comma
   model.script(shell("until [ -e mine.txt ]; do sleep 0.1; done; sleep 1", { yield_time_ms: 60_000 }));
   await turnFrom(async () => {
     await editor.send("Wait for me");
-    await transcript(chat).getByText("$ until").waitFor();
+    await transcript(chat).getByText("until [").waitFor();
     await page.locator(".terminal-wrapper.active").click();
     // The editor reports a command a moment after it has begun.
     await page.keyboard.type("sleep 3; echo mine > mine.txt; sleep 1\n");

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hunksIn } from "../../webview/transcript/diffLines";
 import { outputLinks } from "../../webview/transcript/outputLinks";
+import { runsIn } from "../../webview/transcript/useDiffColours";
 
 const linksIn = (text, cwd = ".") =>
   outputLinks(text, cwd).map(({ start, end, href }) => [text.slice(start, end), href]);
@@ -64,11 +65,17 @@ test("each line of a diff has the number that it has in its file", () => {
   );
 });
 
-test("a new file is numbered from 1, and Git's remarks and line endings are left out", () => {
+test("a new file is numbered from 1, line endings are left out, and a missing last one is marked", () => {
   expect(hunksIn("+a\r\n+b\n\\ No newline at end of file")).toEqual([
     [
       { sign: "+", text: "a", number: 1 },
-      { sign: "+", text: "b", number: 2 },
+      { sign: "+", text: "b", number: 2, unterminated: true },
     ],
   ]);
+});
+
+test("a diff is coloured one side and 3,000 characters at a time, and a longer line not at all", () => {
+  const diff = [" a", "-b", `+${"f".repeat(20_000)}`, ...Array(40).fill(`+${"c".repeat(99)}`)].join("\n");
+  const runs = runsIn(hunksIn(diff)).map((run) => run.map(({ text }) => text[0]).join(""));
+  expect(runs).toEqual(["ab", `a${"c".repeat(29)}`, "c".repeat(11)]);
 });

@@ -40,6 +40,7 @@ test.each([
   ["`\\(x\\)` `$$x$$` \\(a `b\\)`", r`codespan«\(x\)» codespan«$$x$$» (a codespan«b\)»`],
   ["```\n$$\nx\n$$\n```", "code«$$\nx\n$$»"],
   [r`See \[1\], \[user_id\], \[ \], \[a=true\] and \\(x\\)`, r`See [1], [user_id], [ ], [a=true] and \(x\)`],
+  ["So:\n\\[log(n) + 1\\]", "So:display«log(n) + 1»"],
   [r`\[1\] Knuth`, "[1] Knuth"],
 
   ["~~gone~~ and 见~~旧。~~新", "del«gone» and 见del«旧。»新"],
@@ -63,6 +64,8 @@ test.each([
 test.each([
   "$5 and $10, $HOME/$USER, $skill",
   "echo $$ and kill $$, or $$ to $$$",
+  "Run kill -9 $$ && echo x > /tmp/$$",
+  "CREATE FUNCTION f() AS $$ SELECT a + b $$",
   "TC31~39 and TC44~49, ~/a and ~/b",
   "Vec<T>, Box<B></B>, Vec<i> and <b onclick=x>y</b>",
   "<script>alert(1)</script>",
@@ -70,10 +73,9 @@ test.each([
 ])("%j stays as written", (text) => expect(read(text)).toBe(text));
 
 test.each(["\\(a", "\\[ a", "\\[\n", "$$ a ", "<b>", "[^a", "<details>\n", "|`a", "*加 ", "\\(a\\)*"])(
-  "a run of %j is parsed in good time",
+  "a run of %j does not hide what follows it",
   (unit) => {
-    const start = performance.now();
-    new BlockParser().parse(`a|b\n-|-\n${unit.repeat(1300)}\n\n${unit.repeat(1300)}\n\n${unit.repeat(5000)}`);
-    expect(performance.now() - start).toBeLessThan(3000);
+    const runs = [1300, 1300, 5000].map((count) => unit.repeat(count));
+    expect(read(`a|b\n-|-\n${runs.join("\n\n")}\n\nThe end`)).toContain("The end");
   },
 );

@@ -9,6 +9,11 @@ test.each([
   ["console", "$ ls \\\n> -l\na.txt\n$ pwd\n/w", "ls \\\n-l\npwd"],
   ["sh", "# Look\n$ ls\na.txt", "ls"],
   ["powershell", "PS C:\\w> dir", "dir"],
+  ["console", "$ test -f a &&\n> tar -tf a\n$ rm -r b", "test -f a &&\ntar -tf a\nrm -r b"],
+  ["console", "$ echo \"it's for me\" # don't\n> a@1.0 test", "echo \"it's for me\" # don't"],
+  ["console", "$ cat <<E > .env\n> A=1\n> E\n$ npm start", undefined],
+  ["console", "$ echo 'a\n> b'\n$ ls", undefined],
+  ["console", "$ for a in *\n> do rm $a\n> done", undefined],
   ["console", "Error: no", undefined],
   ["sh", "# nothing", undefined],
   ["ts", "run()", undefined],
@@ -24,7 +29,9 @@ test.each([
   ],
   ["/bin/bash", "cat <<E\n\tit's\nE", String.raw`eval $'cat <<E\n\tit\x27s\nE'`],
   ["C:\\bin\\pwsh.exe", 'if ($a) {\n"b"\n}', 'Invoke-Expression "if (`$a) {`n`"b`"`n}"'],
-  ["C:\\bin\\cmd.exe", "cd a\r\ndir", "cd a & dir"],
+  ["/bin/bash", "echo done!\nls", String.raw`eval $'echo done\x21\nls'`],
+  ["pwsh", "cd \\\r\ndir", 'Invoke-Expression "cd \\`ndir"'],
+  ["C:\\bin\\cmd.exe", "cd \\\r\n", "cd \\"],
 ])("%s is typed %j as %j", (shell, script, line) => expect(oneLine(script, dialectOf(shell))).toBe(line));
 
 test.each(["a\rb", "a\x1b[201~", "a\x03", "a\x85b", "a\u202eb", "a\u2028b"])("%j is not typed", (script) => {
@@ -33,6 +40,7 @@ test.each(["a\rb", "a\x1b[201~", "a\x03", "a\x85b", "a\u202eb", "a\u2028b"])("%j
 
 test("a script that a shell cannot take as one line is not typed", () => {
   expect(() => oneLine("for a in b\ndo c\ndone", "posix")).toThrow("Copy it");
+  expect(() => oneLine("REM Install\nnpm ci", "cmd")).toThrow("Copy it");
 });
 
 test.skipIf(process.platform === "win32")("the one line does in bash what the script does", () => {
@@ -45,6 +53,7 @@ test.skipIf(process.platform === "win32")("the one line does in bash what the sc
       "echo m |\n# n\ncat",
       "echo 'o\np!'",
       "echo q#r",
+      "echo y;# z",
     ],
     ...["cat <<E\n\ts $V\nE", "for t in 1 2\ndo echo $t\ndone", "u() {\necho v\n}\nu", "echo w \\\n\necho x"],
   );

@@ -111,6 +111,7 @@ export function Queue() {
             {entry.state === "held" && (
               <p class="quiet">
                 <strong>Not sent.</strong> {entry.problem ?? entry.heldWithQueue}
+                {entry.doubtful && " In case it did arrive, Try again looks for it first."}
               </p>
             )}
           </li>

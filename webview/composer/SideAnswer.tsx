@@ -1,6 +1,6 @@
-import { useState } from "preact/hooks";
 import type { ActionInput } from "../../src/messages/actions";
 import type { SideCard } from "../../src/messages/view";
+import { CopyButton } from "../controls/CopyButton";
 import { Icon, IconButton, Spinner } from "../controls/Icon";
 import { onKeys } from "../controls/keys";
 import { Note } from "../controls/Note";
@@ -15,29 +15,14 @@ const perform = (action: ActionInput<"side">["action"]) => () => {
 };
 
 function Card({ question, answer, state, problem }: SideCard) {
-  const [copied, setCopied] = useState(false);
   const answering = state === "answering";
-  const copy = () => {
-    act("copy", { text: answer });
-    setCopied(true);
-  };
   return (
-    <section
-      class="side"
-      aria-label="Side question"
-      onKeyDown={onKeys({ Escape: perform("close") })}
-      onMouseLeave={() => setCopied(false)}
-    >
+    <section class="side" aria-label="Side question" onKeyDown={onKeys({ Escape: perform("close") })}>
       <div class="side-head">
         {answering ? <Spinner label="Answering" /> : <Icon name="comment" />}
         <h2 title={question}>{question}</h2>
         {state !== "failed" && (
-          <IconButton
-            icon={copied ? "check" : "copy"}
-            label="Copy the answer"
-            disabled={answering}
-            onClick={copy}
-          />
+          <CopyButton of={{ text: answer }} label="Copy the answer" disabled={answering} />
         )}
         <IconButton icon="close" label={answering ? "Cancel" : "Close"} onClick={perform("close")} />
       </div>

@@ -16,7 +16,7 @@ export const Spinner = ({ label }: { label?: string }) => <Icon name="loading" l
 
 interface IconButtonProps extends Pick<
   ButtonHTMLAttributes,
-  "onClick" | "disabled" | "aria-pressed" | "aria-expanded"
+  "onClick" | "onMouseLeave" | "onBlur" | "disabled" | "aria-pressed" | "aria-expanded"
 > {
   icon: string;
   label: string;

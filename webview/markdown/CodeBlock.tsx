@@ -1,18 +1,8 @@
-import { useState } from "preact/hooks";
+import { CopyButton } from "../controls/CopyButton";
 import { IconButton } from "../controls/Icon";
 import { act } from "../host";
 import { Code } from "./Code";
 import { shellCommand } from "./shellCommand";
-
-export function CopyButton({ text }: { text: string }) {
-  const [copied, setCopied] = useState(false);
-  const copy = () => {
-    act("copy", { text });
-    setCopied(true);
-    setTimeout(() => setCopied(false), 1500);
-  };
-  return <IconButton icon={copied ? "check" : "copy"} label="Copy" onClick={copy} />;
-}
 
 interface Props {
   code: string;
@@ -34,7 +24,7 @@ export function CodeBlock({ code, language, unfinished }: Props) {
             onClick={() => act("runInTerminal", { text: command })}
           />
         )}
-        <CopyButton text={code} />
+        <CopyButton of={{ text: code }} />
         <IconButton
           icon="insert"
           label="Insert"

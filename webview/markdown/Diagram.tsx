@@ -1,10 +1,11 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
+import { CopyButton } from "../controls/CopyButton";
 import { IconButton } from "../controls/Icon";
 import { act } from "../host";
 import type { Picture } from "../lazy/diagrams";
 import { Code } from "./Code";
-import { CodeBlock, CopyButton } from "./CodeBlock";
+import { CodeBlock } from "./CodeBlock";
 import { diagramsBundle } from "./lazy";
 
 const MAX_SOURCE_CHARS = 10_000;
@@ -43,7 +44,7 @@ export function Diagram({ source }: { source: string }) {
           aria-pressed={showsSource}
           onClick={() => setShowsSource(!showsSource)}
         />
-        <CopyButton text={source} />
+        <CopyButton of={{ text: source }} />
         <IconButton icon="screen-full" label="Open the diagram larger" onClick={enlarge} />
       </div>
       {showsSource ? (

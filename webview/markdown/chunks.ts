@@ -1,5 +1,5 @@
 const MIN_CHUNK_CHARS = 1000;
-const MAX_CHUNK_CHARS = 3000;
+export const MAX_CHUNK_CHARS = 3000;
 
 /**
  * Cuts a long text at blank lines, else at line ends, else at spaces. A cut never moves as the text grows,

@@ -1,9 +1,12 @@
 export type UserPart =
   { kind: "text" | "span"; text: string } | { kind: "block"; text: string; language: string };
 
-/** A fence that is never closed runs to the end, as it does in a message that is cut short. */
+/**
+ * A fence that is never closed runs to the end, as it does in a message that is cut short. What follows an opening one
+ * is code unless it is a language's name. Tildes are no fence, since compilers underline with them.
+ */
 const FENCED =
-  /^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,}(?!~))(.*)\r?\n(?=[^])([^]*?)(?:\r?\n?^[ \t]*\1[`~]*[ \t]*$\r?\n?|(?![^]))/gm;
+  /^[ \t]*(`{3,})(?=[^`\n]*\n[^])(?:([a-z\d+#.-]*)[ \t]*\r?\n)?([^]*?)(?:\r?\n?^[ \t]*\1`*[ \t]*$\r?\n?|(?![^]))/gm;
 const SPAN = /(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/;
 
 function inline(text: string): UserPart[] {
@@ -18,8 +21,7 @@ function inline(text: string): UserPart[] {
 export function userParts(text: string): UserPart[] {
   const parts: UserPart[][] = [];
   let end = 0;
-  for (const { index, 0: whole, 2: info = "", 3: code = "" } of text.matchAll(FENCED)) {
-    const language = info.trim().split(/\s/)[0] ?? "";
+  for (const { index, 0: whole, 2: language = "", 3: code = "" } of text.matchAll(FENCED)) {
     parts.push(inline(text.slice(end, index)), [{ kind: "block", text: code, language }]);
     end = index + whole.length;
   }

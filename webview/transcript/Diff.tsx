@@ -1,10 +1,11 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { FileDiff } from "../../src/messages/rows";
 import { Exact } from "../controls/Exact";
 import { Path } from "../controls/Path";
-import { highlightLines, type Token } from "../markdown/highlight";
+import type { Token } from "../markdown/highlight";
 import { named } from "../state";
-import { type DiffLine, hunksIn } from "./diffLines";
+import { hunksIn } from "./diffLines";
+import { useDiffColours } from "./useDiffColours";
 
 export function Counts({ added, removed, tooLarge }: Pick<FileDiff, "added" | "removed" | "tooLarge">) {
   if (tooLarge) return <span class="counts quiet">(too large to show)</span>;
@@ -22,26 +23,10 @@ export function FileName({ file: { label, movedTo } }: { file: FileDiff }) {
 
 const lineClasses = { "+": "added", "-": "removed", " ": "" };
 
-/** Each side of a hunk is coloured as the code that it is. Mixed, a changed quote or comment would spill over. */
-function colour(hunk: DiffLine[], language: string): [DiffLine, Token[] | undefined][] {
-  return (["+", "-"] as const).flatMap((otherSide) => {
-    const side = hunk.filter(({ sign }) => sign !== otherSide);
-    const tokens = highlightLines(side.map(({ text }) => text).join("\n"), language);
-    return side.map((line, index): [DiffLine, Token[] | undefined] => [line, tokens?.[index]]);
-  });
-}
-
 export function Diff({ file }: { file: FileDiff }) {
   const hunks = useMemo(() => hunksIn(file.diff), [file.diff]);
   const language = (file.movedTo ?? file.label).replace(/.*\./s, "").toLowerCase();
-  const [colours, setColours] = useState<Map<DiffLine, Token[] | undefined>>();
-  // The colours can wait until the diff has been drawn.
-  useEffect(() => {
-    const idle = requestIdleCallback(() =>
-      setColours(new Map(hunks.flatMap((hunk) => colour(hunk, language)))),
-    );
-    return () => cancelIdleCallback(idle);
-  }, [hunks, language]);
+  const colours = useDiffColours(hunks, language);
 
   if (!hunks.length) return file.tooLarge ? <p class="quiet">{file.diff}</p> : null;
   const digits = String(Math.max(...(hunks.at(-1) ?? []).map(({ number }) => number))).length;
@@ -57,6 +42,7 @@ export function Diff({ file }: { file: FileDiff }) {
                   <Exact text={token.text} />
                 </span>
               ))}
+              {line.unterminated && <span class="remark">no newline at the end</span>}
             </span>
           ))}
         </span>

@@ -2,10 +2,11 @@ import { useState } from "preact/hooks";
 import type { Problem, Remedy, RowOf, TurnStats } from "../../src/messages/rows";
 import { clockTime } from "../../src/messages/usage";
 import { Banner } from "../controls/Banner";
+import { CopyButton } from "../controls/CopyButton";
 import { IconButton } from "../controls/Icon";
 import { Note } from "../controls/Note";
 import { duration, roughDuration } from "../format";
-import { act, attempt, run } from "../host";
+import { act, run } from "../host";
 import { WithLinks } from "../markdown/Link";
 import { TurnChanges } from "./TurnChanges";
 
@@ -49,16 +50,6 @@ function StatsDetails({ stats }: { stats: TurnStats }) {
   );
 }
 
-function CopyAnswer({ turnId }: { turnId: string }) {
-  const [copied, setCopied] = useState(false);
-  const copy = async () => setCopied(!(await attempt("copyAnswer", { turnId })).failed);
-  return (
-    <span class="copy" onMouseLeave={() => setCopied(false)} onFocusOut={() => setCopied(false)}>
-      <IconButton icon={copied ? "check" : "copy"} label="Copy the answer" onClick={() => void copy()} />
-    </span>
-  );
-}
-
 export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }) {
   const [detailed, setDetailed] = useState(false);
   const { turnId, problem, changes, durationMs } = row;
@@ -73,7 +64,7 @@ export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }
       ))}
       <div class="turn-end">
         <div class="turn-tools">
-          {row.hasAnswer && <CopyAnswer turnId={turnId} />}
+          {row.hasAnswer && <CopyButton of={{ turnId }} label="Copy the answer" />}
           <IconButton icon="repo-forked" label="Fork from here" onClick={() => act("fork", { turnId })} />
           {stats ? (
             <button

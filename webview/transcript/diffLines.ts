@@ -3,6 +3,8 @@ export interface DiffLine {
   text: string;
   /** In the old file for a removed line, and in the new one for any other. */
   number: number;
+  /** It is the file's last, and has no newline. That may be all that a change is about. */
+  unterminated?: boolean;
 }
 
 const HUNK_HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@/;
@@ -23,6 +25,9 @@ export function hunksIn(diff: string): DiffLine[][] {
         ?.push({ sign, text: line.slice(1).replace(/\r$/, ""), number: sign === "-" ? before : after });
       if (sign !== "+") before++;
       if (sign !== "-") after++;
+    } else if (sign === "\\") {
+      const last = hunks.at(-1)?.at(-1);
+      if (last && last.sign !== " ") last.unterminated = true;
     }
   }
   return hunks.filter((hunk) => hunk.length);

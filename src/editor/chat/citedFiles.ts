@@ -19,7 +19,7 @@ async function existing(reading: FilePlace, file: string): Promise<Place[]> {
   return real ? [{ ...reading, path: file, real }] : [];
 }
 
-/** Where a path may lead. Among several folders, it may start with the name of one. */
+/** Where a path may lead. If it is not in the thread's own folder, it may start with the name of one. */
 export function literally(cited: string, folders: readonly string[]): string[] {
   const [first, ...rest] = cited.split(/[\\/]/);
   const named = folders
@@ -28,7 +28,7 @@ export function literally(cited: string, folders: readonly string[]): string[] {
     )
     .map((folder) => path.join(folder, ...rest));
   const direct = folders.map((folder) => path.resolve(folder, expandHome(cited, homedir())));
-  return folders.length > 1 ? [...named, ...direct] : [...direct, ...named];
+  return direct.toSpliced(1, 0, ...named);
 }
 
 /** The files whose paths end in these whole segments, nearest the top first. */

@@ -9,15 +9,17 @@ export function dialectOf(shell: string): Dialect {
   return name === "cmd" ? "cmd" : "other";
 }
 
+export const isPosix = (dialect: Dialect) => dialect === "bash" || dialect === "posix";
+
 /** Controls, and the characters that hide text or change its order. */
 const UNTYPABLE = /(?![\n\t\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
-/** Whole words and closed quotes, then a comment or a continuation. A bracket or a here-document does not match. */
+/** Whole words and closed quotes, then a comment or a continuation. A bracket, a here-document or a `!` does not match. */
 const PLAIN =
-  /^((?:[^'"`\\#(){}<\t]|<(?!<)|\\[^'"]|(?<=\S)#|\$\{\w+\}|\$\([\w ./-]*\)|'[^'\\\t]*'|"[^"`\\\t]*")*?)(?: +#.*|( \\))?$/;
+  /^((?:[^'"`\\#(){}<!\t]|<(?!<)|\\[^'"]|(?<=[^ ;&|])#|\$\{\w+\}|\$\([\w ./-]*\)|'[^'\\\t]*'|"[^"`\\!\t]*")*?)(?: +#.*|( \\))?$/;
 const COMPOUND = /(?:^|[;&|] *)(?:if|for|while|until|case|select|function|switch|begin|alias)\b/;
 
-/** Undefined unless each line is sure to mean the same beside the others. */
-function joined(lines: string[], separator: string): string | undefined {
+/** Undefined unless each line is sure to mean the same beside the others, in a POSIX shell. */
+function joined(lines: string[]): string | undefined {
   let [result, glue] = ["", ""];
   for (const line of lines.map((each) => each.trim())) {
     if (!line || line.startsWith("#")) {
@@ -27,7 +29,7 @@ function joined(lines: string[], separator: string): string | undefined {
     const [, words, continued] = PLAIN.exec(line) ?? [];
     if (!words || COMPOUND.test(words)) return undefined;
     result += glue + words.trimEnd();
-    glue = continued || /(?<!\\)[;&|]$/.test(words) ? " " : separator;
+    glue = continued || /(?<!\\)[;&|]$/.test(words) ? " " : "; ";
   }
   return result;
 }
@@ -47,7 +49,7 @@ export function oneLine(text: string, dialect: Dialect): string {
   if (UNTYPABLE.test(script)) {
     throw new Error("This command holds invisible characters, so it was not typed.");
   }
-  const line = joined(script.split("\n"), dialect === "cmd" ? " & " : "; ");
+  const line = isPosix(dialect) && joined(script.split("\n"));
   if (line) return line;
   if (!/[\n\t]/.test(script)) return script;
   if (dialect === "bash") {

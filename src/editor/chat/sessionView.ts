@@ -52,7 +52,6 @@ export function sessionView(
   return {
     screen: screen(around, session),
     folder: { name: folderName(session), showName: around.sessions.all.length > 1, firstUse: !used },
-    folderNames: Object.fromEntries(around.sessions.all.map((each) => [each.folder, folderName(each)])),
     notices: session.notices.all.filter(({ text, blocking }) => blocking || !dismissedNotices.includes(text)),
     untrustedHooks: session.hooks.view,
     windowsSandbox: session.windowsSandbox.state,

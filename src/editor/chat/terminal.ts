@@ -2,13 +2,12 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import pLimit from "p-limit";
 import * as vscode from "vscode";
-import { type Dialect, dialectOf, oneLine } from "./oneLine";
+import { type Dialect, dialectOf, isPosix, oneLine } from "./oneLine";
 
-/** Ctrl+E and Ctrl+U, so that a command never joins what is already at the prompt. */
+/** Ctrl+E and Ctrl+U, so that a command never joins what is already at a POSIX shell's prompt. */
 const CLEAR_LINE = "\x05\x15";
 const LONGEST_START_MS = 3000;
 
-const clears = (dialect: Dialect) => dialect === "bash" || dialect === "posix";
 const terminals = new Set<CommandTerminal>();
 
 /** A terminal of ours. The user's own are never typed into. */
@@ -16,8 +15,8 @@ class CommandTerminal {
   private readonly terminal: vscode.Terminal;
   private readonly started: Promise<void>;
   private busy = false;
-  /** What we have typed since the last command began. */
-  private typed: string | undefined;
+  /** We have typed something since the last command began. */
+  private typed = false;
 
   constructor(
     readonly cwd: string,
@@ -29,7 +28,7 @@ class CommandTerminal {
       if (event.terminal === this.terminal) act();
     };
     const listeners = [
-      window.onDidStartTerminalShellExecution(ours(() => ([this.busy, this.typed] = [true, undefined]))),
+      window.onDidStartTerminalShellExecution(ours(() => ([this.busy, this.typed] = [true, false]))),
       window.onDidEndTerminalShellExecution(ours(() => (this.busy = false))),
       window.onDidCloseTerminal((closed) => {
         if (closed !== this.terminal) return;
@@ -44,17 +43,16 @@ class CommandTerminal {
     });
   }
 
-  async canTake(line: string): Promise<boolean> {
-    if (!clears(this.dialect) && this.typed !== undefined) return this.typed === line;
+  async canTake(): Promise<boolean> {
+    if (this.typed && !isPosix(this.dialect)) return false;
     return this.terminal.shellIntegration ? !this.busy : this.isShellInForeground();
   }
 
   async type(line: string): Promise<void> {
     this.terminal.show();
     await this.started;
-    if (clears(this.dialect)) this.terminal.sendText(CLEAR_LINE + line, false);
-    else if (this.typed !== line) this.terminal.sendText(line, false);
-    this.typed = line;
+    this.terminal.sendText(isPosix(this.dialect) ? CLEAR_LINE + line : line, false);
+    this.typed = true;
   }
 
   /** For a shell that does not report its commands. False where there is no `ps` to ask. */
@@ -64,13 +62,13 @@ class CommandTerminal {
       () => undefined,
     );
     const [, group, program = ""] = /(\d+) +-?(.+)/.exec(listing?.stdout ?? "") ?? [];
-    return group === pid && clears(dialectOf(program));
+    return group === pid && isPosix(dialectOf(program));
   }
 }
 
-async function terminalFor(line: string, cwd: string, dialect: Dialect): Promise<CommandTerminal> {
+async function terminalFor(cwd: string, dialect: Dialect): Promise<CommandTerminal> {
   for (const each of terminals) {
-    if (each.cwd === cwd && each.dialect === dialect && (await each.canTake(line))) return each;
+    if (each.cwd === cwd && each.dialect === dialect && (await each.canTake())) return each;
   }
   const opened = new CommandTerminal(cwd, dialect);
   terminals.add(opened);
@@ -83,5 +81,5 @@ const inTurn = pLimit(1);
 export function typeInTerminal(text: string, cwd: string): Promise<void> {
   const dialect = dialectOf(vscode.env.shell);
   const line = oneLine(text, dialect);
-  return inTurn(async () => (await terminalFor(line, cwd, dialect)).type(line));
+  return inTurn(async () => (await terminalFor(cwd, dialect)).type(line));
 }

@@ -57,7 +57,8 @@ export const transcriptActions = (documents: Documents, chats: Pick<Chats, "side
     copy: (_, { text }) => vscode.env.clipboard.writeText(text),
     copyAnswer: async ({ thread }, { turnId }) => {
       const rows = await thread.transcript.loadUntil(([first]) => first?.turnId !== turnId);
-      const answer = answerIn(rows.filter((row) => row.turnId === turnId));
+      const turn = rows.filter((row) => row.turnId === turnId);
+      const answer = answerIn(turn.map((row) => thread.transcript.annotate(row)));
       await vscode.env.clipboard.writeText(answer.map(({ text }) => text).join("\n\n"));
     },
     insert: (_, { text }) => insertAtCursor(text),

@@ -23,7 +23,6 @@ export interface Message extends Content, Why, Pick<OutboxEntry, "state" | "stee
 const MAX_SHOWN_CHARS = 1500;
 const CLOSED_UNSENT = "This was not sent before the thread was closed.";
 const BEHIND_HELD = "The message before it was held.";
-/** Also for what an earlier release held, which stored no reason. */
 /** For a message that an earlier release held without storing why. */
 const INTERRUPTED = "The work that it was to follow was cut short or taken back.";
 
@@ -83,16 +82,19 @@ export class Outbox {
   }
 
   get view(): OutboxEntry[] {
-    return this.messages.map(({ id, text, attachments, state, steer, problem, heldWithQueue, original }) => ({
-      id,
-      text: original ? text : text.slice(0, MAX_SHOWN_CHARS),
-      chips: attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
-      state,
-      steer,
-      problem,
-      heldWithQueue: state === "held" && !problem ? (heldWithQueue ?? INTERRUPTED) : undefined,
-      editing: !!original,
-    }));
+    return this.messages.map(
+      ({ id, text, attachments, state, steer, problem, heldWithQueue, doubtful, original }) => ({
+        id,
+        text: original ? text : text.slice(0, MAX_SHOWN_CHARS),
+        chips: attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
+        state,
+        steer,
+        problem,
+        heldWithQueue: state === "held" && !problem ? (heldWithQueue ?? INTERRUPTED) : undefined,
+        doubtful,
+        editing: !!original,
+      }),
+    );
   }
 
   async load(): Promise<void> {

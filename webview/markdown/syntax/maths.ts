@@ -29,13 +29,13 @@ const BLOCK =
 const TEX = /\\[a-z|{]|[\w)}|]\^|_\{/i;
 const OPERATOR = /[=+<>_]/;
 
-/** `\[1\]` is also how Markdown writes brackets, and `$$` is a shell's process id or a price. */
-function isMaths(source: string): boolean {
+/** `\[1\]` is also how Markdown writes brackets, and `$$` is a shell's process id or a price. A line of its own speaks for maths. */
+function isMaths(source: string, ownLine = false): boolean {
   const body = source.slice(2, -2);
   if (!body.trim()) return false;
   if (source.startsWith("\\(") || TEX.test(body) || /^[ \t]*\n/.test(body)) return true;
-  if (source.startsWith("$$")) return OPERATOR.test(body) || !/^\s|\s$/.test(body);
-  return /^\s.*\s$/s.test(body) || (OPERATOR.test(body) && !/\p{L}{3}/u.test(body));
+  if (OPERATOR.test(body) && (ownLine || !/\p{L}{3}/u.test(body))) return true;
+  return source.startsWith("$$") ? !/^\s|\s$/.test(body) : /^\s.*\s$/s.test(body);
 }
 
 function token(raw: string, closed: boolean, display = false): MathsToken {
@@ -59,7 +59,7 @@ export function blockMaths(source: string): Token | undefined {
   const [raw, closed] = [match[0], !!(match[1] ?? match[2])];
   const standsAlone = /^ *(\\\[|\$\$)[ \t]*\n/.test(raw);
   const endsLine = /^[ \t]*(\n|$)/.test(source.slice(raw.length));
-  const fits = closed ? (standsAlone || endsLine) && isMaths(raw.trim()) : standsAlone && endsLine;
+  const fits = closed ? (standsAlone || endsLine) && isMaths(raw.trim(), true) : standsAlone && endsLine;
   return fits ? token(raw, closed, true) : undefined;
 }
 

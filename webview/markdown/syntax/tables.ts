@@ -17,8 +17,7 @@ export function withBarsKept(source: string): string | undefined {
   const ruler = HEAD.exec(source)?.[1];
   if (!ruler) return undefined;
   const columns = cellCount(ruler);
-  const end = source.indexOf("\n\n");
-  const rows = (end < 0 ? source : source.slice(0, end + 1)).split("\n").map((row) => {
+  const rows = source.split("\n").map((row) => {
     const overfull = cellCount(row) > columns;
     return replaceLiterals(row, (literal, kind) => {
       if (kind === "maths") return literal.replace(overfull ? /\|/g : /(?<=\\)\|/g, KEPT_BAR);

@@ -34,7 +34,7 @@ export class ReplyTokenizer extends Tokenizer {
   }
 
   override table(source: string) {
-    const rows = withBarsKept(source);
+    const rows = withBarsKept(this.rules.block.table.exec(source)?.[0] ?? "");
     const table = rows === undefined ? undefined : super.table(rows);
     return table && { ...table, raw: source.split("\n", table.raw.split("\n").length).join("\n") };
   }
