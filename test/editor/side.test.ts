@@ -64,11 +64,13 @@ test("a side question is answered beside a waiting turn, and what waits behind t
     chat.locator(".chat").evaluate((box) => innerHeight > 560 || box.scrollHeight > box.clientHeight);
   await expect.poll(overflows).toBe(false);
   await editor.page.setViewportSize(size);
-  await button(chat, "Stop").click();
-  await list("Queue").getByText("Not sent. You stopped the turn before it.").waitFor();
-  await inspectLook(editor, chat, "side-and-held");
-  await button(card, "Close").click();
+  await inspectLook(editor, chat, "side-and-queued");
+  await composer(chat).press("Escape");
   await card.waitFor({ state: "detached" });
+  expect(await button(chat, "Approve").isVisible()).toBe(true);
+  await composer(chat).press("Escape");
+  await list("Queue").getByText("Not sent. You stopped the turn before it.").waitFor();
+  await inspectLook(editor, chat, "held");
   expect(model.requests.map((request) => copiesOf(request, "need that package"))).toEqual([0, 1, 1]);
 });
 

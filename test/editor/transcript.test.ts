@@ -191,6 +191,17 @@ test("a fold neither closes under a reader nor moves when it is clicked", async 
   expect(await topOf(foldLine())).toBe(closed);
 });
 
+test("output that the user has opened is still there when its turn ends", async () => {
+  const end = gate();
+  model.script(run("seq 41 42"), say([end, "Answer"]));
+  await editor.send("Count");
+  await chat.getByRole("button", { name: /^seq.*Exit code 0/ }).click();
+  await chat.locator("pre.output", { hasText: /^41/ }).waitFor();
+  end.open();
+  await turnsEnded(chat, 1);
+  expect(await chat.locator("pre.output", { hasText: /^41/ }).isVisible()).toBe(true);
+});
+
 test("a turn of several pages reopens as its message, one line and its answer", async () => {
   const remarks = Array.from({ length: 250 }, (_, index) => remark(`Step ${index}`));
   await turn([...remarks, run("true")], say("All done"));

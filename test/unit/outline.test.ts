@@ -99,3 +99,15 @@ test("a viewport that began at a row which has folded away begins at the fold", 
   viewport.move(sourceOf(work), 0);
   expect(spell(viewport.read(sourceOf(`${work}A.`)).rows)).toBe(">A.");
 });
+
+test.each([
+  ["scrolled up in", (viewport, source) => viewport.stay(source)],
+  ["opened a row of", (viewport, source) => viewport.inspect(source, source.rows[1])],
+])("a turn that the user %s stays unfolded until they follow the next", (_, read) => {
+  const viewport = new Viewport();
+  const shown = (letters) => spell(viewport.read(sourceOf(letters)).rows);
+  read(viewport, sourceOf("Uc"));
+  expect(shown("UcA.")).toBe("UvcA.");
+  viewport.followEnd(sourceOf("UcA."));
+  expect([shown("UcA."), shown("UcA.Uc"), shown("UcA.UcA.")]).toEqual(["UvcA.", "U>A.Uc", "U>A.U>A."]);
+});

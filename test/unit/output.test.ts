@@ -1,8 +1,10 @@
+import Anser from "anser";
 import { structuredPatch } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hunksIn } from "../../webview/transcript/diffLines";
 import { outputLinks } from "../../webview/transcript/outputLinks";
+import { screenLines } from "../../webview/transcript/screenLines";
 import { runsIn } from "../../webview/transcript/useDiffColours";
 
 const linksIn = (text, cwd = ".") =>
@@ -78,4 +80,13 @@ test("a diff is coloured one side and 3,000 characters at a time, and a longer l
   const diff = [" a", "-b", `+${"f".repeat(20_000)}`, ...Array(40).fill(`+${"c".repeat(99)}`)].join("\n");
   const runs = runsIn(hunksIn(diff)).map((run) => run.map(({ text }) => text[0]).join(""));
   expect(runs).toEqual(["ab", `a${"c".repeat(29)}`, "c".repeat(11)]);
+});
+
+test.each([
+  ["10%\r50%\r\nnext\r\n", "50%\nnext"],
+  ["10%\x1b[1G\x1b[0K100%", "100%"],
+  ["top\na 1\nb 1\n\x1b[2Aa 2\nb 2\n", "top\na 2\nb 2"],
+  ["\x1b]0;title\x07\x1b[1mok\x1b(B\x1b[m\x07", "ok"],
+])("the output %j leaves %j on screen", (output, screen) => {
+  expect(Anser.ansiToText(screenLines(output).join("\n"))).toBe(screen);
 });

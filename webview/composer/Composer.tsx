@@ -51,7 +51,7 @@ function Input({ running }: { running: boolean }) {
       if (shiftKey || altKey) return false;
       return submit((view.followUp.value === "steer") !== (ctrlKey || metaKey));
     },
-    Escape: () => running && run("stop"),
+    Escape: () => (view.side.value ? act("side", { action: "close" }) : running && run("stop")),
     ArrowUp: ({ target }) => recall.earlier(target as HTMLTextAreaElement),
     ArrowDown: ({ target }) => recall.later(target as HTMLTextAreaElement),
     ...suggestions?.keys,

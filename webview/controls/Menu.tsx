@@ -63,6 +63,7 @@ function Item({ item, close }: { item: MenuItem; close: () => void }) {
       aria-disabled={cutOff || undefined}
       title={cutOff ? "Scroll, or make the panel larger, to read all of this first" : undefined}
       disabled={item.enabled === false}
+      onPointerMove={({ currentTarget }) => currentTarget.focus({ preventScroll: true })}
       onClick={({ currentTarget }) => choose(currentTarget)}
     >
       {icon && <Icon name={icon} />}

@@ -26,6 +26,9 @@ async function reveal(id: string, query: string): Promise<Element | null> {
   const row = document.querySelector(`[data-row="${CSS.escape(id)}"]`);
   if (!row) return null;
   const ranges = rangesIn(row, query);
+  for (const details of row.querySelectorAll("details")) {
+    details.open ||= ranges.some((range) => range.intersectsNode(details));
+  }
   CSS.highlights.set("match", new Highlight(...ranges));
   return ranges[0]?.startContainer.parentElement ?? row;
 }

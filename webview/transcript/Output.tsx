@@ -3,20 +3,9 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Link } from "../markdown/Link";
 import { outputLinks } from "./outputLinks";
+import { screenLines } from "./screenLines";
 
 const MAX_TAIL_LINE_CHARS = 400;
-
-/** What a terminal would leave on screen: no titles or link codes, and the last of each rewritten line. */
-function settle(output: string): string[] {
-  return (
-    output
-      // eslint-disable-next-line no-control-regex -- these are the codes to remove
-      .replace(/\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g, "")
-      .trimEnd()
-      .split("\n")
-      .map((line) => line.split("\r").findLast(Boolean) ?? "")
-  );
-}
 
 /** Output in its colours. Links are found in the plain text, since a path or an address often has several colours. */
 function draw(output: string, cwd: string): ComponentChildren[] {
@@ -31,7 +20,7 @@ function draw(output: string, cwd: string): ComponentChildren[] {
       spans.push(
         <span
           class={[part.fg, ...part.decorations.map((name) => `ansi-${name}`)].join(" ")}
-          style={part.fg_truecolor ? { color: `rgb(${part.fg_truecolor})` } : undefined}
+          style={part.fg_truecolor ? { "--ink": `rgb(${part.fg_truecolor})` } : undefined}
         >
           {plain.slice(at, (at = Math.min(end, partEnd)))}
         </span>,
@@ -58,14 +47,14 @@ export function Output({ text, cwd = "." }: { text: string; cwd?: string }) {
 
   return (
     <pre class="output" tabIndex={0} ref={element}>
-      {draw(settle(text).join("\n"), cwd)}
+      {draw(screenLines(text).join("\n"), cwd)}
     </pre>
   );
 }
 
 /** The last lines that have something on them. Each keeps to one line, so that the row's height holds still. */
 export function Tail({ text, cwd = ".", lines }: { text: string; cwd?: string; lines: number }) {
-  const last = settle(text)
+  const last = screenLines(text)
     .filter((line) => Anser.ansiToText(line).trim())
     .slice(-lines)
     .map((line) => line.slice(0, MAX_TAIL_LINE_CHARS));

@@ -9,14 +9,25 @@ import { useElapsed } from "../controls/useElapsed";
 import { roughDuration } from "../format";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
-import { named } from "../state";
+import { named, view } from "../state";
 import { Counts, Diff, FileName } from "./Diff";
 import type { Looks } from "./looks";
 import { ReasoningRow } from "./MessageRows";
 import { Output, Tail } from "./Output";
 
-function Outcome({ status, exitCode }: { status: Progress; exitCode?: number }) {
-  if (status === "running") return <Spinner label="Running" />;
+function Outcome({
+  status,
+  exitCode,
+  startedAt,
+}: {
+  status: Progress;
+  exitCode?: number;
+  startedAt?: number;
+}) {
+  if (status === "running") {
+    const waits = !startedAt && view.requests.value.length > 0;
+    return waits ? <Icon name="bell" label="Waiting for you" /> : <Spinner label="Running" />;
+  }
   if (status === "done") {
     return <Icon name="check" label={exitCode === undefined ? "Done" : `Exit code ${exitCode}`} />;
   }
@@ -54,7 +65,7 @@ export function CommandRow({ row }: { row: RowOf<"command"> }) {
       </code>
       <span class="trailing">
         <RunTime row={row} />
-        <Outcome status={row.status} exitCode={row.exitCode} />
+        <Outcome {...row} />
       </span>
     </>
   );
@@ -75,7 +86,8 @@ export function CommandRow({ row }: { row: RowOf<"command"> }) {
             {[
               row.cwd !== "." && `In ${named(row.cwd)}.`,
               row.exitCode !== undefined && `Exit code ${row.exitCode}.`,
-              !row.text && "No output.",
+              // Until a command ends, Codex keeps back what it printed in its first instant.
+              !row.text && row.status !== "running" && "No output.",
             ]
               .filter(Boolean)
               .join(" ")}{" "}
@@ -234,7 +246,7 @@ export function FoldRow({ row: { turnId, open, durationMs, counts } }: { row: Ro
   return (
     <button class="line" aria-expanded={open} onClick={() => act("fold", { turnId, open: !open })}>
       <Icon name={open ? "chevron-down" : "chevron-right"} />
-      <span class="clip">{parts.filter(Boolean).join(" · ")}</span>
+      <span>{parts.filter(Boolean).join(" · ")}</span>
     </button>
   );
 }

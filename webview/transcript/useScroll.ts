@@ -132,11 +132,15 @@ export function useScroll() {
     box.addEventListener("scroll", () => created.scrolled(), { passive: true });
     const observer = new ResizeObserver(() => created.settle());
     for (const element of [box, ...box.children]) observer.observe(element);
-    const beforeToggle = ({ target }: Event) => {
+    const clicked = ({ target }: Event) => {
       const line = target instanceof Element && target.closest("[aria-expanded]");
       if (line) created.hold(line);
+      const selection = getSelection();
+      const read = line || (selection?.isCollapsed === false && selection.anchorNode?.parentElement);
+      const id = read && read.closest<HTMLElement>("[data-row]")?.dataset.row;
+      if (id && view.turn.peek()) act("inspect", { id });
     };
-    box.addEventListener("click", beforeToggle, { capture: true });
+    box.addEventListener("click", clicked, { capture: true });
     // If the end is still in view afterwards, following resumes.
     const toggles = new MutationObserver(() => {
       created.settle();

@@ -8,13 +8,17 @@ export class Viewport {
   private tailRows = ROWS_PER_STEP;
   /** The user has left the end of the transcript. */
   private reading = false;
-  /** Whether each turn's fold is open, where that is not as it would be by itself. */
-  private readonly opened = new Map<string, boolean>();
+  /** The turn in which the user last opened a row or selected text. */
+  private inspected: string | undefined;
+  /** Turns that were being read as they ended. They stay unfolded until the user follows a later one. */
+  private readonly kept = new Set<string>();
+  /** The folds that the user has opened or closed, by turn. */
+  private readonly chosen = new Map<string, boolean>();
 
   read(source: RowSource): { rows: Row[]; start: number; hasLater: boolean } {
     const running = this.runningTurn(source);
-    // The rows must not fold away from under the reader when their turn ends.
-    if (running && this.reading) this.opened.set(running, true);
+    if (running && !this.reading) this.kept.clear();
+    if (running && (this.reading || running === this.inspected)) this.kept.add(running);
     const { all, start } = this.locate(source);
     const rows = all.slice(start, start + MAX_ROWS);
     return { rows, start, hasLater: start + rows.length < all.length };
@@ -25,13 +29,18 @@ export class Viewport {
     const { all, start } = this.locate(source);
     if (all.length - start > MAX_ROWS) this.tailRows = MAX_ROWS;
     [this.first, this.reading] = [undefined, false];
-    this.opened.delete(this.runningTurn(source) ?? "");
+    this.read(source);
   }
 
   /** Stops following new rows. */
   stay(source: RowSource): void {
     this.reading = true;
     this.move(source, 0);
+    this.read(source);
+  }
+
+  inspect(source: RowSource, { turnId }: Row): void {
+    this.inspected = turnId;
     this.read(source);
   }
 
@@ -43,13 +52,13 @@ export class Viewport {
 
   setFold(source: RowSource, turnId: string, open: boolean): void {
     this.move(source, 0);
-    this.opened.set(turnId, open);
+    this.chosen.set(turnId, open);
   }
 
   /** Goes to a row, and opens the fold that hides it. */
   reveal(source: RowSource, { id, turnId }: Row): void {
     const indexIn = (rows: Row[]) => rows.findIndex((row) => row.id === id);
-    if (indexIn(this.locate(source).all) < 0) this.opened.set(turnId, true);
+    if (indexIn(this.locate(source).all) < 0) this.chosen.set(turnId, true);
     const { all } = this.locate(source);
     this.first = all[Math.max(0, indexIn(all) - ROWS_PER_STEP)];
   }
@@ -60,7 +69,8 @@ export class Viewport {
   }
 
   private locate(source: RowSource): { all: Row[]; start: number } {
-    const all = outline(source, this.opened);
+    const kept = [...this.kept].map((turnId) => [turnId, true] as const);
+    const all = outline(source, new Map([...kept, ...this.chosen]));
     const ids = this.first ? [this.first.id, foldId(this.first.turnId)] : [];
     const held = ids.map((id) => all.findIndex((row) => row.id === id)).find((index) => index >= 0);
     return { all, start: held ?? Math.max(0, all.length - this.tailRows) };
