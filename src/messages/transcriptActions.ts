@@ -14,7 +14,7 @@ export const transcriptActions = {
   scroll: z.object({ to: z.enum(["earlier", "later", "here", "end"]) }),
   fold: z.object({ turnId: id, open: z.boolean() }),
   /** The user has opened this row, or selected text in it. */
-  inspect: z.object({ id }),
+  lookAt: z.object({ id }),
   find: z.object({ query: z.string() }),
   reveal: z.object({ id }),
   openLink: z.object({ href: z.string() }),

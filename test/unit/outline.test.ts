@@ -102,7 +102,7 @@ test("a viewport that began at a row which has folded away begins at the fold", 
 
 test.each([
   ["scrolled up in", (viewport, source) => viewport.stay(source)],
-  ["opened a row of", (viewport, source) => viewport.inspect(source, source.rows[1])],
+  ["opened a row of", (viewport, source) => viewport.lookAt(source, source.rows[1])],
 ])("a turn that the user %s stays unfolded until they follow the next", (_, read) => {
   const viewport = new Viewport();
   const shown = (letters) => spell(viewport.read(sourceOf(letters)).rows);

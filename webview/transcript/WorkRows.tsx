@@ -243,10 +243,13 @@ export function FoldRow({ row: { turnId, open, durationMs, counts } }: { row: Ro
     counts?.commands && plural(counts.commands, "command"),
     counts?.files && plural(counts.files, "file"),
   ];
+  const text = parts.filter(Boolean).join(" · ");
   return (
     <button class="line" aria-expanded={open} onClick={() => act("fold", { turnId, open: !open })}>
       <Icon name={open ? "chevron-down" : "chevron-right"} />
-      <span>{parts.filter(Boolean).join(" · ")}</span>
+      <span class="clip" title={text}>
+        {text}
+      </span>
     </button>
   );
 }

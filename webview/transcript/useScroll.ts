@@ -138,7 +138,7 @@ export function useScroll() {
       const selection = getSelection();
       const read = line || (selection?.isCollapsed === false && selection.anchorNode?.parentElement);
       const id = read && read.closest<HTMLElement>("[data-row]")?.dataset.row;
-      if (id && view.turn.peek()) act("inspect", { id });
+      if (id && view.turn.peek()) act("lookAt", { id });
     };
     box.addEventListener("click", clicked, { capture: true });
     // If the end is still in view afterwards, following resumes.

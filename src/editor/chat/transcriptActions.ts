@@ -36,9 +36,9 @@ export const transcriptActions = (documents: Documents, chats: Pick<Chats, "side
       viewport.move(transcript, -ROWS_PER_STEP);
     },
     fold: ({ chat, thread }, { turnId, open }) => chat.viewport.setFold(thread.transcript, turnId, open),
-    inspect: ({ chat, thread: { transcript } }, { id }) => {
+    lookAt: ({ chat, thread: { transcript } }, { id }) => {
       const row = transcript.get(id);
-      if (row) chat.viewport.inspect(transcript, row);
+      if (row) chat.viewport.lookAt(transcript, row);
     },
     find: ({ thread }, { query }) => thread.transcript.find(query),
     reveal: ({ chat, thread: { transcript } }, { id }) => {

@@ -9,7 +9,7 @@ export class Viewport {
   /** The user has left the end of the transcript. */
   private reading = false;
   /** The turn in which the user last opened a row or selected text. */
-  private inspected: string | undefined;
+  private lookedAt: string | undefined;
   /** Turns that were being read as they ended. They stay unfolded until the user follows a later one. */
   private readonly kept = new Set<string>();
   /** The folds that the user has opened or closed, by turn. */
@@ -18,7 +18,7 @@ export class Viewport {
   read(source: RowSource): { rows: Row[]; start: number; hasLater: boolean } {
     const running = this.runningTurn(source);
     if (running && !this.reading) this.kept.clear();
-    if (running && (this.reading || running === this.inspected)) this.kept.add(running);
+    if (running && (this.reading || running === this.lookedAt)) this.kept.add(running);
     const { all, start } = this.locate(source);
     const rows = all.slice(start, start + MAX_ROWS);
     return { rows, start, hasLater: start + rows.length < all.length };
@@ -39,8 +39,8 @@ export class Viewport {
     this.read(source);
   }
 
-  inspect(source: RowSource, { turnId }: Row): void {
-    this.inspected = turnId;
+  lookAt(source: RowSource, { turnId }: Row): void {
+    this.lookedAt = turnId;
     this.read(source);
   }
 
