@@ -148,7 +148,7 @@ async function askToInstall() {
 }
 
 test("an empty thread, with suggestions", async () => {
-  await chat.getByRole("combobox", { name: "Model" }).waitFor();
+  await chat.getByRole("button", { name: /^Model:/ }).waitFor();
   await inspectLook(editor, chat, "empty");
   await composer(chat).pressSequentially("/");
   await chat.getByRole("option", { name: /remember/ }).waitFor();
