@@ -68,7 +68,7 @@ test("signed out, too old, crashed, without a token and misconfigured each have 
   await editor.page.locator(".quick-input-box input[type=password]").fill(remote.token);
   await editor.page.keyboard.press("Enter");
   await chat.getByText("wants a token").waitFor({ state: "detached" });
-  await chat.getByRole("combobox", { name: "Model" }).waitFor();
+  await chat.getByRole("button", { name: /^Model:/ }).waitFor();
   await expect.poll(() => chat.getByText("Reconnecting").count()).toBe(0);
   await editor.command("Codex Threads: Show Status");
   await editor.pick(remote.url);
