@@ -110,6 +110,12 @@ test("maths and diagrams are drawn by bundles that load when they are needed, wi
   await chat.getByRole("img", { name: /^Diagram: pie/ }).waitFor();
   expect(await picture.count()).toBe(1);
   expect(await violations.jsonValue()).toEqual([]);
+
+  expect(await chat.getByText("Hidden at first.").isVisible()).toBe(false);
+  await editor.command("Codex Threads: Find in Thread");
+  await chat.getByRole("textbox", { name: "Find in thread" }).fill("hidden at");
+  await chat.getByText("Hidden at first.").waitFor();
+  await button(chat, "Close find").click();
 });
 
 test("a cited file is found deeper in the tree, and several are offered", async () => {

@@ -40,6 +40,9 @@ test("a side question is answered beside a waiting turn, and what waits behind t
   );
   await editor.send("Fix the flaky retry test");
   await button(chat, "Approve").waitFor();
+  await transcript(chat)
+    .getByRole("button", { name: /^npm install.*Waiting for you/ })
+    .waitFor();
   await attachRetry();
   await composer(chat).fill("/side Why does it need that package?");
   for (let presses = 0; presses < 2; presses++) await editor.page.keyboard.press("Enter");
