@@ -40,7 +40,7 @@ test.each(["a\rb", "a\x1b[201~", "a\x03", "a\x85b", "a\u202eb", "a\u2028b"])("%j
 
 test("a script that a shell cannot take as one line is not typed", () => {
   expect(() => oneLine("for a in b\ndo c\ndone", "posix")).toThrow("Copy it");
-  expect(() => oneLine("REM Install\nnpm ci", "cmd")).toThrow("Copy it");
+  expect(() => oneLine("REM Install\nnpm ci", dialectOf("cmd.exe"))).toThrow("Copy it");
 });
 
 test.skipIf(process.platform === "win32")("the one line does in bash what the script does", () => {

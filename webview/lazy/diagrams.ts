@@ -1,4 +1,5 @@
 import mermaid from "mermaid";
+import pLimit from "p-limit";
 import { themeVariables } from "./diagramTheme";
 
 /** An SVG to show as an image, in which no script runs, nothing is fetched and no style reaches the page. */
@@ -48,24 +49,20 @@ async function render(source: string, availableWidth: number | undefined): Promi
 
 const remembered = new Map<string, Picture>();
 const keyOf = (source: string, room?: number) => JSON.stringify([source, room, themeVariables()]);
-let queue: Promise<unknown> = Promise.resolve();
+const inTurn = pLimit(1);
 
 /** Lets a row that scrolls back into view take its full height at once. */
 export const drawnBefore = (source: string, room?: number) => remembered.get(keyOf(source, room));
 
 /** Undefined for a diagram that is broken or too large. `room` is the width that it should try to fit. */
 export function draw(source: string, room?: number): Promise<Picture | undefined> {
-  const drawing = queue
+  return inTurn(async () => {
     // Each diagram gets a task of its own, so that a thread full of them does not hold up typing.
-    .then(() => new Promise((resolve) => setTimeout(resolve)))
-    .then(async () => {
-      const key = keyOf(source, room);
-      const picture = remembered.get(key) ?? (await render(source, room));
-      remembered.set(key, picture);
-      for (const old of [...remembered.keys()].slice(0, -MAX_REMEMBERED)) remembered.delete(old);
-      return picture;
-    })
-    .catch(() => undefined);
-  queue = drawing;
-  return drawing;
+    await new Promise((resolve) => setTimeout(resolve));
+    const key = keyOf(source, room);
+    const picture = remembered.get(key) ?? (await render(source, room));
+    remembered.set(key, picture);
+    for (const old of [...remembered.keys()].slice(0, -MAX_REMEMBERED)) remembered.delete(old);
+    return picture;
+  }).catch(() => undefined);
 }

@@ -2,14 +2,14 @@ import { createHash } from "node:crypto";
 import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
-import { isInside, realPath } from "../../base/paths";
+import { realPath } from "../../base/paths";
 import { parseLink } from "../../messages/links";
 import type { ImageSource } from "../../messages/transcriptActions";
 import { ThreadStore } from "../../threads";
-import { isInWorkspace, uriOf } from "../shared/paths";
+import { uriOf } from "../shared/paths";
 import { literally } from "./citedFiles";
 import type { Target } from "./feature";
-import { openLink } from "./links";
+import { isAtHand, openLink } from "./links";
 
 /** An image goes to the panel whole, and a larger one would hold up the stream on a remote link. */
 const MAX_THUMBNAIL_BYTES = 10 * 1024 * 1024;
@@ -33,13 +33,11 @@ async function fileUrl(file: string): Promise<string | null> {
   return base64 ? `data:${mimeType};base64,${base64}` : null;
 }
 
-/** Any text can name a path, so only one in the workspace, or among the user's attachments, is read unasked. */
 async function linkedUrl({ session, thread }: Target, href: string): Promise<string | null> {
   const link = parseLink(href);
   for (const reading of link?.kind === "file" ? link.readings : []) {
     for (const file of literally(reading.path, thread.status.folders).map(realPath)) {
-      const url =
-        (isInWorkspace(file) || isInside(realPath(session.store.dir), file)) && (await fileUrl(file));
+      const url = isAtHand(file, session) && (await fileUrl(file));
       if (url) return url;
     }
   }

@@ -10,6 +10,10 @@ import { citedFiles, type Place } from "./citedFiles";
 import { isDiagram, showDiagram } from "./diagramTab";
 import type { Target } from "./feature";
 
+/** Any text can name a path, so only a real one in the workspace, or among the user's attachments, is used unasked. */
+export const isAtHand = (real: string, { store }: Target["session"]): boolean =>
+  isInWorkspace(real) || isInside(realPath(store.dir), real);
+
 /** Undefined if the user picks none. */
 async function choose(places: Place[], cited: string): Promise<Place | undefined> {
   if (places.length === 0) throw new Error(`There is no file ${cited}. It may have been moved or deleted.`);
@@ -40,7 +44,7 @@ export async function openLink(
   const places = await citedFiles(link.readings, thread.status.folders);
   const place = await choose(places, link.readings[0]?.path ?? href);
   if (!place) return;
-  const inside = isInWorkspace(place.real) || isInside(realPath(session.store.dir), place.real);
+  const inside = isAtHand(place.real, session);
   if (!inside && !(await confirm("Open a file outside the workspace?", place.real, "Open"))) return;
 
   const uri = uriOf(place.path);

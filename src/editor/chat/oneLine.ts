@@ -1,12 +1,11 @@
-export type Dialect = "bash" | "posix" | "powershell" | "cmd" | "other";
+export type Dialect = "bash" | "posix" | "powershell" | "other";
 
 /** By the path of the shell's program. `bash` stands for every shell that reads `$'…'`. */
 export function dialectOf(shell: string): Dialect {
   const name = /([^\\/]*?)(\.exe)?$/i.exec(shell)?.[1]?.toLowerCase() ?? "";
   if (["bash", "zsh", "ksh"].includes(name)) return "bash";
   if (["sh", "dash", "ash", "fish"].includes(name)) return "posix";
-  if (["pwsh", "powershell"].includes(name)) return "powershell";
-  return name === "cmd" ? "cmd" : "other";
+  return ["pwsh", "powershell"].includes(name) ? "powershell" : "other";
 }
 
 export const isPosix = (dialect: Dialect) => dialect === "bash" || dialect === "posix";

@@ -16,9 +16,7 @@ export class Viewport {
   private readonly chosen = new Map<string, boolean>();
 
   read(source: RowSource): { rows: Row[]; start: number; hasLater: boolean } {
-    const running = this.runningTurn(source);
-    if (running && !this.reading) this.kept.clear();
-    if (running && (this.reading || running === this.lookedAt)) this.kept.add(running);
+    this.keepWhatIsRead(source);
     const { all, start } = this.locate(source);
     const rows = all.slice(start, start + MAX_ROWS);
     return { rows, start, hasLater: start + rows.length < all.length };
@@ -29,19 +27,19 @@ export class Viewport {
     const { all, start } = this.locate(source);
     if (all.length - start > MAX_ROWS) this.tailRows = MAX_ROWS;
     [this.first, this.reading] = [undefined, false];
-    this.read(source);
+    this.keepWhatIsRead(source);
   }
 
   /** Stops following new rows. */
   stay(source: RowSource): void {
     this.reading = true;
     this.move(source, 0);
-    this.read(source);
+    this.keepWhatIsRead(source);
   }
 
   lookAt(source: RowSource, { turnId }: Row): void {
     this.lookedAt = turnId;
-    this.read(source);
+    this.keepWhatIsRead(source);
   }
 
   /** Moves by `distance` rows, and keeps its first row from then on. */
@@ -63,9 +61,11 @@ export class Viewport {
     this.first = all[Math.max(0, indexIn(all) - ROWS_PER_STEP)];
   }
 
-  private runningTurn(source: RowSource): string | undefined {
+  private keepWhatIsRead(source: RowSource): void {
     const last = source.rows.at(-1);
-    return last?.kind === "turn" ? undefined : last?.turnId;
+    if (!last || last.kind === "turn") return;
+    if (!this.reading) this.kept.clear();
+    if (this.reading || last.turnId === this.lookedAt) this.kept.add(last.turnId);
   }
 
   private locate(source: RowSource): { all: Row[]; start: number } {

@@ -45,10 +45,6 @@ export class TranscriptReader {
     return this.needs.timeline.transcript.get(id);
   }
 
-  indexOf(id: string): number | undefined {
-    return this.needs.timeline.transcript.indexOf(id);
-  }
-
   imagesOf(itemId: string): ItemImage[] {
     return this.needs.timeline.transcript.imagesOf(itemId);
   }
@@ -139,7 +135,11 @@ export class TranscriptReader {
   /** False for a steer, which comes after another message in its turn. */
   private opensTurn({ id, turnId }: Row): boolean {
     const { rows } = this;
-    for (let index = (this.indexOf(id) ?? 0) - 1; rows[index]?.turnId === turnId; index--) {
+    for (
+      let index = (this.needs.timeline.transcript.indexOf(id) ?? 0) - 1;
+      rows[index]?.turnId === turnId;
+      index--
+    ) {
       if (rows[index]?.kind === "user") return false;
     }
     return true;
