@@ -39,9 +39,14 @@ const timeoutSeconds: Partial<Record<Method, number>> = {
 };
 
 const OVERLOADED = -32001;
-const OVERLOAD_WAITS_MS = [100, 200, 400, 800, 1600, 3200];
+/** Codex refuses a request that is loading the config at the moment when the account changes. It has no code for that. */
+const ACCOUNT_CHANGED = "application network permission was revoked";
+const RETRY_WAITS_MS = [100, 200, 400, 800, 1600, 3200];
 /** Room for the JSON-RPC fields around the params. */
 const ENVELOPE_BYTES = 256;
+
+const isTransient = (error: unknown): boolean =>
+  error instanceof RequestRefused && (error.code === OVERLOADED || error.message.includes(ACCOUNT_CHANGED));
 
 const isKeyOf = <Table extends object>(table: Table, key: PropertyKey): key is keyof Table =>
   Object.hasOwn(table, key);
@@ -123,11 +128,11 @@ export class Connection {
     params: object | undefined,
     onSent?: OnSent,
   ): Promise<unknown> {
-    for (const waitMs of OVERLOAD_WAITS_MS) {
+    for (const waitMs of RETRY_WAITS_MS) {
       try {
         return await this.send(method, params, onSent);
       } catch (error) {
-        if (!(error instanceof RequestRefused && error.code === OVERLOADED)) throw error;
+        if (!isTransient(error)) throw error;
         await sleep(waitMs * (0.5 + Math.random() / 2));
       }
     }

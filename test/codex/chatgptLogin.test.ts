@@ -59,6 +59,23 @@ test.each([
   },
 );
 
+test("a config read that a sign-in cuts short is made again", async () => {
+  const { open } = await chatgptLogin();
+  const { session } = await open();
+  let signingIn = true;
+  async function keepReading() {
+    while (signingIn) await session.readAccessRules();
+  }
+  async function signInOften() {
+    for (const key of "abcde") {
+      await session.account.startSignIn({ type: "apiKey", apiKey: `sk-made-up-${key}` });
+    }
+    signingIn = false;
+  }
+  await Promise.all([keepReading(), keepReading(), signInOften()]);
+  expect([session.account.label, session.notices.all]).toEqual(["API key", []]);
+});
+
 test("an organisation's config that cannot be fetched holds messages, and is not blamed on config.toml", async () => {
   const { backend, model, open } = await chatgptLogin({ plan: "enterprise" });
   backend.offline = true;
