@@ -2,7 +2,7 @@
 import path from "node:path";
 
 await import("./package.mjs");
-const { demoFiles, demoReply, demoSettings } = await import("../test/support/demo.mjs");
+const { demoFiles, demoReply, demoSettings, demoTitle } = await import("../test/support/demo.mjs");
 const { createProfile } = await import("../test/support/profile.mjs");
 const { createSandbox, pinnedCodex } = await import("../test/support/sandbox.mjs");
 const { startScriptedModel } = await import("../test/support/scriptedModel.mjs");
@@ -11,6 +11,7 @@ const { launchEditor, restoreUserPath } = await import("./lib/launch.mjs");
 const model = await startScriptedModel();
 const sandbox = createSandbox(model, { files: demoFiles });
 model.fallback = demoReply(sandbox.workspace);
+model.title = demoTitle(sandbox.workspace);
 process.on("exit", sandbox.remove);
 
 restoreUserPath();

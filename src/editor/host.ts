@@ -56,6 +56,7 @@ export function createHost(
     settings: (folder) => ({
       access: setting("access"),
       profile: setting("promptProfile", folder),
+      autoTitle: setting("autoTitle"),
     }),
     contextSettings: readContextSettings,
     terminalSettings: readTerminalSettings,

@@ -13,7 +13,7 @@ export interface Host extends Editor {
   store: Store;
   home: string;
   server: Omit<ServerOptions, "folder" | "answer">;
-  settings(folder: string): { access: Access; profile: Profile };
+  settings(folder: string): { access: Access; profile: Profile; autoTitle: boolean };
   contextSettings: (folder: string) => ContextSettings;
   terminalSettings(folder: string): TerminalSettings;
   unsavedTexts: UnsavedTexts;

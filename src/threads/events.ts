@@ -10,6 +10,8 @@ export interface SubmitRequest {
   origin: Origin;
   /** Joins the running turn instead of waiting for its end. */
   steer?: boolean;
+  /** The thread is not worth a request for its title. */
+  untitled?: boolean;
 }
 
 export interface TurnEnding {

@@ -11,6 +11,7 @@ import { ContextReader } from "./loading/contextReader";
 import { Loader } from "./loading/loader";
 import { Preloader } from "./loading/preloader";
 import { Archive } from "./operations/archive";
+import { AutoTitle } from "./operations/autoTitle";
 import { Copies } from "./operations/copies";
 import { Rewinder } from "./operations/rewind";
 import { ContextSources } from "./operations/sources";
@@ -139,7 +140,9 @@ export function buildParts(given: Given) {
     folder,
     tasks,
   });
-  const archive = new Archive({ identity, loader, timeline, background, lock, server });
+  const oneShot = new OneShot({ checkout, settings, server, account, tasks });
+  const autoTitle = new AutoTitle({ identity, timeline, oneShot, server, defaults, clock, tasks });
+  const archive = new Archive({ identity, loader, timeline, background, autoTitle, lock, server });
   const sources = new ContextSources({
     checkout,
     settings,
@@ -150,7 +153,6 @@ export function buildParts(given: Given) {
     running,
     defaults,
   });
-  const oneShot = new OneShot({ checkout, settings, server, account, tasks });
   const sampler = new Sampler({ identity, settings, loader, catchUp, running, outbox });
   const side = new SideQuestions({ sampler, draft, report, tasks });
   const committer = new Committer({ files, checkout, changes, running, timeline, oneShot, report, tasks });
@@ -211,6 +213,7 @@ export function buildParts(given: Given) {
       rewinder,
       copies,
       archive,
+      autoTitle,
       sources,
       sampler,
       side,

@@ -64,7 +64,7 @@ export interface ThreadServices {
   hookEndpoint: Pick<HookEndpoint, "forThread">;
   liveness: { readonly unanswered: boolean };
   /** The editor's settings for the workspace folder. */
-  defaults: () => { access: Access; profile: Profile; editorTools: boolean };
+  defaults: () => { access: Access; profile: Profile; editorTools: boolean; autoTitle: boolean };
   clock: Clock;
   tasks: Tasks;
 }

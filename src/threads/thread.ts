@@ -102,6 +102,7 @@ export class Thread {
   /** The message is in the outbox when this returns, and stays there until Codex confirms it or it is discarded. */
   submit(request: SubmitRequest): Submission {
     if (this.#closed) throw new Error("This thread has been closed. Open it again through its session.");
+    if (request.untitled) void this.#parts.autoTitle.cancel();
     return this.#parts.queue.submit(request);
   }
 
@@ -234,6 +235,7 @@ export class Thread {
   suspend(): Promise<void> {
     this.#parts.outbox.pause();
     this.#parts.starter.abort();
+    void this.#parts.autoTitle.cancel();
     return this.draft.flush();
   }
 

@@ -9,6 +9,7 @@ export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): void {
   const { loader, preloader, approvals, changes, context, goal, submissions, updates } = parts;
 
   onEvent((event) => submissions.observe(event));
+  onEvent((event) => parts.autoTitle.observe(event));
   onEvent(() => parts.sampler.outboxChanged());
   onEvent((event) => {
     if (event.type === "messageDelivered") tasks.add(goal.messageDelivered(event.text));

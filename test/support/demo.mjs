@@ -77,6 +77,10 @@ export const demoReply = (workspace) => (request) => {
   }
 };
 
+/** Names a thread after what the script is about to do in it. */
+export const demoTitle = (workspace) => () =>
+  say(hasFault(workspace) ? "Fix the cart total" : "Check the cart fix");
+
 function hasFault(workspace) {
   try {
     return readFileSync(path.join(workspace, "cart.mjs"), "utf8").includes(faultyLine);

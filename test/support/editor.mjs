@@ -13,6 +13,7 @@ import { Workbench } from "./workbench.mjs";
 /** Settings that keep a test's window still, and its Codex the pinned one. */
 export const testSettings = () => ({
   "codexThreads.codexPath": pinnedCodex(),
+  "codexThreads.autoTitle": false,
   "security.workspace.trust.enabled": false,
   "workbench.colorTheme": "Dark Modern",
   "workbench.reduceMotion": "on",

@@ -5,18 +5,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 /**
  * A stand-in for the Responses API on loopback. `script(...replies)` queues one reply for each request
  * to come. A reply is a step, an array of steps, or a function from the request's body to either.
+ * A request for a thread's title comes at no fixed moment, so it is kept apart: `title` answers it.
  */
-export async function startScriptedModel({ fallback = say("OK") } = {}) {
+export async function startScriptedModel({ fallback = say("OK"), title = say("A scripted title") } = {}) {
   const queue = [];
   const model = {
     /** Every body that the model received, oldest first, each with the time it arrived. */
     requests: [],
+    titleRequests: [],
     fallback,
+    title,
     script: (...replies) => void queue.push(...replies),
-    /** Forgets the queued replies, the requests so far and a changed fallback. */
+    /** Forgets the queued replies, the requests so far and a changed fallback or title. */
     reset() {
-      queue.length = model.requests.length = 0;
-      model.fallback = fallback;
+      queue.length = model.requests.length = model.titleRequests.length = 0;
+      Object.assign(model, { fallback, title });
     },
     get last() {
       return model.requests.at(-1);
@@ -29,11 +32,13 @@ export async function startScriptedModel({ fallback = say("OK") } = {}) {
       return response.writeHead(404).end();
     }
     const receivedAt = performance.now();
-    const body = Object.defineProperty(JSON.parse(Buffer.concat(chunks)), "receivedAt", {
+    const bytes = Buffer.concat(chunks);
+    const body = Object.defineProperty(JSON.parse(bytes), "receivedAt", {
       value: receivedAt,
     });
-    model.requests.push(body);
-    const reply = queue.shift() ?? model.fallback;
+    const isForTitle = bytes.includes("Write a title for the conversation");
+    (isForTitle ? model.titleRequests : model.requests).push(body);
+    const reply = isForTitle ? model.title : (queue.shift() ?? model.fallback);
     await stream(response, [typeof reply === "function" ? await reply(body) : reply].flat());
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

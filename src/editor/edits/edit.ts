@@ -43,7 +43,7 @@ export class Edit {
     const { session, chats } = this.needs;
     return session.threads.use(this.key, async (thread) => {
       if (this.isCancelled()) return this.setState("ended");
-      this.submission = thread.submit(request);
+      this.submission = thread.submit({ ...request, untitled: true });
       // It counts as on screen, since its lines say how it goes.
       const watching = vscode.Disposable.from(
         thread.show(),

@@ -13,6 +13,7 @@ const schemas = {
   followUp: z.enum(["queue", "steer"]).catch("queue"),
   editorContext: z.boolean().catch(true),
   notifications: z.boolean().catch(true),
+  autoTitle: z.boolean().catch(true),
   reviewMarks: z.boolean().catch(true),
   saveBeforeTurn: z.enum(["ask", "always", "never"]).catch("ask"),
 };

@@ -5,12 +5,14 @@ import type { Loader } from "../loading/loader";
 import type { Lock, ThreadServices } from "../services";
 import type { Timeline } from "../transcript/timeline";
 import type { Background } from "../turns/background";
+import type { AutoTitle } from "./autoTitle";
 
 interface Needs extends Pick<ThreadServices, "server"> {
   identity: Identity;
   loader: Loader;
   timeline: Pick<Timeline, "renamed">;
   background: Pick<Background, "requireIdle">;
+  autoTitle: Pick<AutoTitle, "cancel">;
   lock: Lock;
 }
 
@@ -19,6 +21,7 @@ export class Archive {
   constructor(private readonly needs: Needs) {}
 
   async rename(name: string): Promise<void> {
+    await this.needs.autoTitle.cancel();
     const { connection, threadId } = await this.stored();
     await connection.request("thread/name/set", { threadId, name });
     this.needs.timeline.renamed(name);

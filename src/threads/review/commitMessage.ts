@@ -48,10 +48,7 @@ export async function draftMessage(
     wrapUntrusted("changed files", clipped(files, MAX_CHARS.files)),
     wrapUntrusted("diff", clipped(patches.join(""), MAX_CHARS.diff)),
   ].join("\n\n");
-  // Codex pastes a skill for a `$name` anywhere in a message.
-  const answer = await oneShot.ask(INSTRUCTIONS, prompt.replace(/\$(?=\w)/g, "$\u200b"), signal);
-  return answer
-    .replaceAll("$\u200b", "$")
+  return (await oneShot.ask(INSTRUCTIONS, prompt, signal))
     .trim()
     .replace(/^```.*\n([^]*?)\n```$/, "$1")
     .trim();

@@ -60,9 +60,10 @@ export class OneShot {
     let turnId: string | undefined;
     try {
       signal.throwIfAborted();
-      const input = [textInput(prompt)];
+      // Codex pastes a skill for a `$name` anywhere in a message.
+      const input = [textInput(prompt.replace(/\$(?=\w)/g, "$\u200b"))];
       turnId = (await connection.request("turn/start", { threadId, input, model, effort })).turn.id;
-      return await unlessAborted(signal, () => answer);
+      return (await unlessAborted(signal, () => answer)).replaceAll("$\u200b", "$");
     } finally {
       for (const listener of listeners) listener.dispose();
       tasks.run(async () => {
