@@ -7,6 +7,7 @@ import { scanQueue } from "./attribution/scanQueue";
 import { Timeline } from "./attribution/timeline";
 import { UserActivity } from "./attribution/userActivity";
 import { type Buffers, noBuffers } from "./buffers";
+import { Overview } from "./overview";
 import { Restorer } from "./restore/restorer";
 import { Marks } from "./reviewMarks";
 import { defaultLimits, type Limits, Storage } from "./storage";
@@ -25,6 +26,7 @@ interface Options {
 /** The snapshots, history and review marks of one workspace folder. Creating it reads and writes nothing. */
 export class FolderChanges {
   readonly marks: Marks;
+  readonly overview: Overview;
   private readonly shared: Shared;
   private readonly presence = new Presence();
   private readonly threads = new Set<ThreadChanges>();
@@ -42,6 +44,7 @@ export class FolderChanges {
     const user = new UserActivity(timeline, buffers);
     const restorer = new Restorer({ storage, timeline, user, presence, buffers });
     const marks = (this.marks = new Marks(storage, restorer));
+    this.overview = new Overview(storage.log);
     this.shared = {
       ...{ folder, windowId: presence.id, storage, timeline, restorer, marks, buffers },
       activityChanged: () => user.listen([...this.threads].some((thread) => thread.isActive)),

@@ -7,6 +7,7 @@ export { closestText, markBoth, mergeText, type Range } from "./diff/merge";
 export { FolderChanges } from "./folder";
 export type { Scope } from "./history/history";
 export type { Mark } from "./history/marks";
+export type { Overlap } from "./overview";
 export type { Marks } from "./reviewMarks";
 export { isTooLargeToCopy, MAX_FILE_BYTES } from "./snapshots/disk";
 export { contentOf } from "./snapshots/version";

@@ -8,14 +8,15 @@ import { Chats } from "./chat/chats";
 import { commentsFeature } from "./comments";
 import { contextFeature } from "./context";
 import { publishContextKeys } from "./contextKeys";
-import { type Handlers, perform, registerCommands } from "./dispatch";
+import { type Handlers, perform, registerCommands, runCommand } from "./dispatch";
 import { editsFeature } from "./edits";
 import { createHost } from "./host";
+import { listFeature } from "./list";
 import { reviewFeature } from "./review";
 import { EditorBuffers } from "./review/unsaved/buffers";
 import { setupFeature } from "./setup";
 import { Installer } from "./setup/installer";
-import { Sessions } from "./shared/sessions";
+import { type Place, Sessions } from "./shared/sessions";
 import { threadsFeature } from "./threads";
 
 /** Builds the features, each from what it needs. Returns the shutdown, which has to be waited for. */
@@ -37,6 +38,9 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     perform: (chat, place, message) => perform(handlers, chat, place, message),
   });
 
+  const runOn = (place: Place, command: string): Promise<void> =>
+    runCommand(handlers, command, chats.current, place);
+
   const features = [
     chatFeature({ chats }),
     threadsFeature({ sessions, chats, globalState }),
@@ -46,8 +50,9 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     commentsFeature({ sessions, chats, workspaceStore }),
     editsFeature({ sessions, chats }),
     setupFeature({ sessions, installer, secrets, log }),
+    listFeature({ sessions, chats, runOn }),
   ] as const;
-  const [chat, threads, approvals, sources, review, comments, edits, setup] = features;
+  const [chat, threads, approvals, sources, review, comments, edits, setup, list] = features;
   const threadCommands = {
     ...threads.threadCommands,
     ...sources.threadCommands,
@@ -63,6 +68,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     ...comments.globalCommands,
     ...edits.globalCommands,
     ...setup.globalCommands,
+    ...list.globalCommands,
   };
   // The types fail here if the panel can ask for an action or a command that no feature has.
   const handlers: Handlers = {

@@ -32,7 +32,7 @@ export interface Handlers {
 const onThread = (chat: Chat, { session, key }: Place, handle: (target: Target) => unknown) =>
   session.threads.use(key, (thread) => handle({ chat, session, key, thread }));
 
-async function runCommand(
+export async function runCommand(
   handlers: Handlers,
   name: string,
   chat: Chat,

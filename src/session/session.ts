@@ -15,6 +15,7 @@ import { FolderRecord, readFolderValues } from "./folderRecord";
 import { History } from "./history";
 import { UntrustedHooks } from "./hooks";
 import type { Host } from "./host";
+import { ThreadList } from "./list/threadList";
 import { Liveness } from "./liveness";
 import { McpServers } from "./mcpServers";
 import { Whereabouts } from "./moved/whereabouts";
@@ -33,6 +34,7 @@ export class Session {
   readonly account: Account;
   readonly threads: OpenThreads;
   readonly history: History;
+  readonly list: ThreadList;
   readonly fileSearch: FileSearch;
   readonly notices: Notices;
   readonly hooks: UntrustedHooks;
@@ -125,6 +127,19 @@ export class Session {
     this.onChange(() => liveness.update());
     this.router = new Router({ threads, server, checkout, queries: host.queries });
     this.history = new History({ server, threads, record, store: threadStore, log, whereabouts });
+    const { changes } = checkout;
+    const worktreeOf = (): string | undefined => undefined;
+    this.list = new ThreadList({
+      threads,
+      changes,
+      history: this.history,
+      server,
+      worktreeOf,
+      store,
+      clock,
+      tasks,
+    });
+    this.onChange(() => this.list.redraw());
     this.fileSearch = new FileSearch(server);
     this.notices = new Notices(checkout.config, changed);
     this.mcpServers = new McpServers(server);
@@ -150,6 +165,7 @@ export class Session {
   async dispose(): Promise<void> {
     await Promise.all([...this.threads.all.map((thread) => thread.suspend()), this.server.dispose()]);
     this.hookEndpoint.dispose();
+    await this.list.dispose();
     await this.tasks.settled();
     await this.threads.dispose();
     await this.checkout.dispose();

@@ -29,7 +29,7 @@ interface Needs extends Pick<ThreadServices, "liveness"> {
   preloader: Pick<Preloader, "preview">;
   catchUp: Pick<CatchUp, "isBehind">;
   contextReader: Pick<ContextReader, "usage">;
-  timeline: Pick<Timeline, "title" | "remarks" | "steps">;
+  timeline: Pick<Timeline, "title" | "info" | "remarks" | "steps">;
   draft: Pick<Draft, "attachments" | "unstored" | "empty">;
   outbox: Pick<Outbox, "view" | "unstored" | "inState" | "messages">;
   sender: Pick<Sender, "aboutToSend">;
@@ -51,6 +51,17 @@ export class ThreadStatus {
 
   get title(): string {
     return this.needs.timeline.title;
+  }
+
+  /** When Codex had last written to it as it was read, in epoch milliseconds. */
+  get updatedAt(): number | undefined {
+    const { info } = this.needs.timeline;
+    return info && info.updatedAt * 1000;
+  }
+
+  /** The running turn's checklist. */
+  get steps(): ThreadView["steps"] {
+    return this.needs.timeline.steps;
   }
 
   get folders(): string[] {

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Activity } from "../../messages/view";
 import type { Alert } from "../../session/alerts";
+import { countActivities } from "../../session/list/statusText";
 import type { Session } from "../../session/session";
 import type { Chats } from "../chat/chats";
 import { inert } from "../shared/dialogs";
@@ -20,12 +21,12 @@ const news = {
 const SHOW_RUNNING_AFTER_MS = 200;
 
 /** Most urgent first. */
-const states: { activity: Activity; icon: string; word: string }[] = [
-  { activity: "waiting", icon: "bell-dot", word: "waiting" },
-  { activity: "unfinished", icon: "warning", word: "unfinished" },
-  { activity: "unread", icon: "check", word: "finished" },
+const states: { activity: Activity; icon: string }[] = [
+  { activity: "waiting", icon: "bell-dot" },
+  { activity: "unfinished", icon: "warning" },
+  { activity: "unread", icon: "check" },
   // Not a spinner, which would make the editor draw every frame for as long as a thread runs.
-  { activity: "running", icon: "pulse", word: "running" },
+  { activity: "running", icon: "pulse" },
 ];
 
 /** The threads in the most urgent state that any is in. */
@@ -80,7 +81,10 @@ export class Attention implements vscode.Disposable {
       placesIn(this.sessions, each),
     );
     const value = enabled ? calling.filter(({ key }) => !onScreen.includes(key)).length : 0;
-    const text = urgent ? `$(${urgent.icon}) Codex: ${urgent.places.length} ${urgent.word}` : "";
+    const counts = countActivities(
+      this.sessions.all.flatMap(({ threads }) => Object.values(threads.activity)),
+    );
+    const text = urgent ? `$(${urgent.icon}) Codex: ${counts}` : "";
     if (this.shown === text + String(value)) return;
     this.shown = text + String(value);
 

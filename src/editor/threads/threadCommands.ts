@@ -73,7 +73,10 @@ export const threadCommands = (sessions: Sessions, chats: Chats) =>
       await target.session.threads.archive(target.thread);
       await chats.leave(target);
     },
-    restoreThread: ({ thread }) => thread.restore(),
+    async restoreThread({ session, thread }) {
+      await thread.restore();
+      session.list.askCodex();
+    },
     async deleteThread(target) {
       const { session, thread } = target;
       await thread.requireIdle();

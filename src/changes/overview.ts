@@ -1,0 +1,82 @@
+import { type Entry, isListed } from "./history/entries";
+import { byFile } from "./history/files";
+import { type Change, isCommitted, isUndone, leftOf } from "./history/history";
+import { changesIn } from "./history/listing";
+import type { Log } from "./history/log";
+import { isClaimed } from "./history/summaries";
+
+/** A thread has just changed files in which other threads have work in hand. */
+export interface Overlap {
+  thread: string;
+  others: { change: Pick<Change, "path" | "kept">; turn: string; threads: string[] }[];
+}
+
+const stands = (change: Change) =>
+  isListed(change) && isClaimed(change) && !isUndone(change) && !isCommitted(change);
+
+/** What the log says of a folder's threads, open or not. It reads no file, and writes nothing. */
+export class Overview {
+  private readonly counts = new Map<string, number>();
+
+  constructor(private readonly log: Log) {
+    log.onChange(() => this.counts.clear());
+  }
+
+  onChange(listener: () => void) {
+    return this.log.onChange(listener);
+  }
+
+  /** Only for what this window records, so that two windows do not both report it. */
+  onOverlap(listener: (overlap: Overlap) => void) {
+    return this.log.onChange((news) => {
+      for (const entry of news && !news.fromElsewhere ? news.entries : []) {
+        const overlap = this.overlapOf(entry);
+        if (overlap?.others.length) listener(overlap);
+      }
+    });
+  }
+
+  /** How many files a thread has left changed since they were last committed. */
+  changedFiles(thread: string): number {
+    const count = this.counts.get(thread) ?? this.count(thread);
+    this.counts.set(thread, count);
+    return count;
+  }
+
+  /** The changes of a turn that have been neither undone nor committed. */
+  standingIn(turn: string): Pick<Change, "path" | "head">[] {
+    return this.log.history.turns.get(turn)?.changes.filter(stands) ?? [];
+  }
+
+  /** The latest of a thread's turns that the log has, and that is still in its conversation. */
+  latestTurn(thread: string): string | undefined {
+    const { history } = this.log;
+    return history.turnsOf(thread).findLast(({ id }) => !history.rewoundIn(thread).has(id))?.id;
+  }
+
+  private count(thread: string): number {
+    const { history } = this.log;
+    const files = byFile(history.moves, changesIn(history.turnsOf(thread)).filter(stands));
+    const differing = files.filter(({ movedFrom, changes }) => {
+      const last = changes.at(-1);
+      return !!movedFrom || changes[0]?.before !== (last && leftOf(last));
+    });
+    return new Set(differing.map(({ path }) => path)).size;
+  }
+
+  private overlapOf(entry: Entry): Overlap | undefined {
+    if (entry.kind !== "write" || entry.unsure) return undefined;
+    const { turns, changes } = this.log.history;
+    const [thread] = turns.get(entry.turn)?.threads ?? [];
+    if (!thread) return undefined;
+    const paths = new Set(entry.changes.filter(isListed).flatMap(({ path, from }) => [path, from ?? path]));
+    const others: Overlap["others"] = [];
+    for (const change of changes.values()) {
+      const { path, turn } = change;
+      // A fork has its origin's turns, and does not collide with them.
+      if (!paths.has(path) || turn.threads.includes(thread) || !stands(change)) continue;
+      others.push({ change, turn: turn.id, threads: turn.threads });
+    }
+    return { thread, others };
+  }
+}

@@ -1,0 +1,51 @@
+import * as z from "zod";
+import type { Chats } from "../chat/chats";
+import type { Feature } from "../chat/feature";
+import type { Place, Sessions } from "../shared/sessions";
+import { Line } from "./items";
+import { ThreadTree } from "./tree";
+
+interface Needs {
+  sessions: Sessions;
+  chats: Chats;
+  /** Runs another feature's command on a thread that no chat need be showing. */
+  runOn: (place: Place, command: string) => Promise<void>;
+}
+
+const clicked = z.object({ folder: z.string(), key: z.string() });
+
+/** The Threads view. Its commands have ids of their own, since the palette's are enabled by the chat's thread. */
+export function listFeature({ sessions, chats, runOn }: Needs) {
+  const onLine = (act: (place: Place, line: Line) => unknown) => (line: unknown) =>
+    line instanceof Line && line.place && act(line.place, line);
+  const forward = (command: string) => onLine((place) => runOn(place, command));
+
+  return {
+    actions: {},
+    globalCommands: {
+      async "list.open"(argument) {
+        const { folder, key = "" } = clicked.safeParse(argument).data ?? {};
+        const session = sessions.all.find((each) => each.folder === folder);
+        if (!session) return;
+        await chats.goTo(
+          { session, key },
+          session.threads.activity[key] === "waiting" ? "request" : "composer",
+        );
+      },
+      "list.stop": onLine(({ session, key }, { commandId }) =>
+        session.threads.use(key, (thread) =>
+          commandId ? thread.stopBackground([commandId]) : thread.stop(),
+        ),
+      ),
+      "list.review": onLine(async (place) => {
+        await chats.goTo(place, "composer");
+        await runOn(place, "reviewChanges");
+      }),
+      "list.openInTab": forward("openInTab"),
+      "list.rename": forward("renameThread"),
+      "list.archive": forward("archiveThread"),
+      "list.delete": forward("deleteThread"),
+    },
+    subscriptions: [new ThreadTree(sessions, chats)],
+  } satisfies Feature;
+}

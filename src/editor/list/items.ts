@@ -1,0 +1,96 @@
+import * as vscode from "vscode";
+import type { Activity } from "../../messages/view";
+import { factsOf, type Group, type ListRow } from "../../session/list/rows";
+import type { Place } from "../shared/sessions";
+
+export type PlacedRow = ListRow & Place & { folder: string | undefined };
+
+/** One line of the tree. VS Code hands it to the commands in that line's menus. */
+export class Line {
+  item: vscode.TreeItem;
+  parent: Line | undefined;
+
+  constructor(
+    item: Partial<vscode.TreeItem>,
+    readonly children: Line[] = [],
+    readonly place?: Place,
+    /** Set on the line of a running command. */
+    readonly commandId?: string,
+  ) {
+    this.item = Object.assign(new vscode.TreeItem(""), item);
+    for (const child of children) child.parent = this;
+  }
+}
+
+const icon = (id: string, colour?: string) =>
+  new vscode.ThemeIcon(id, colour ? new vscode.ThemeColor(colour) : undefined);
+
+const activities: Record<Activity, { icon: vscode.ThemeIcon; word: string }> = {
+  waiting: { icon: icon("bell-dot", "list.warningForeground"), word: "Waiting for you" },
+  unfinished: { icon: icon("warning", "list.warningForeground"), word: "Unread" },
+  // Not a spinner, which would make the editor draw every frame for as long as a thread runs.
+  running: { icon: icon("pulse", "progressBar.background"), word: "Running" },
+  unread: { icon: icon("circle-filled", "progressBar.background"), word: "Unread" },
+};
+
+function iconOf({ activity, unreviewed, worktree }: ListRow): vscode.ThemeIcon {
+  if (activity) return activities[activity].icon;
+  return icon(unreviewed ? "diff-multiple" : worktree ? "git-branch" : "comment-discussion");
+}
+
+/** The words that the manifest's menus look for. */
+const traitsOf = ({ step, commands, changed, unreviewed, worktree }: ListRow) =>
+  [
+    "thread",
+    step ? "running" : !commands.length && "idle",
+    changed + unreviewed && "changed",
+    worktree && "worktree",
+  ]
+    .filter(Boolean)
+    .join(" ");
+
+function threadLine(row: PlacedRow, id: string, now: number): Line {
+  const { session, key, title, step, activity, commands, folder } = row;
+  const place = { session, key };
+  const command = {
+    title: "",
+    command: "codexThreads.list.open",
+    arguments: [{ folder: session.folder, key }],
+  };
+  const facts = [...factsOf(row, now), ...(folder ? [folder] : [])];
+  const running = commands.map(({ label }) => `Still running: ${label}`);
+  const whole = [title, activity && activities[activity].word, step, ...facts, ...running].filter(Boolean);
+
+  const children = commands.map(({ id: commandId, label }) => {
+    const item = {
+      label,
+      tooltip: label,
+      iconPath: icon("terminal"),
+      contextValue: "command",
+    };
+    return new Line({ ...item, id: `${id} ${commandId}`, command }, [], place, commandId);
+  });
+  // On a line of its own, since beside the title a side bar has no room for it.
+  if (step) {
+    const item = { label: "", description: step, tooltip: step, accessibilityInformation: { label: step } };
+    children.unshift(new Line({ ...item, id: `${id} step`, command }, [], place));
+  }
+  const { Expanded, None } = vscode.TreeItemCollapsibleState;
+  const item = {
+    ...{ id, command, label: title, iconPath: iconOf(row), contextValue: traitsOf(row) },
+    description: facts.join(" · "),
+    tooltip: whole.join("\n"),
+    accessibilityInformation: { label: whole.join(", ") },
+    collapsibleState: children.length ? Expanded : None,
+  };
+  return new Line(item, children, place);
+}
+
+export function groupLine(group: Group<PlacedRow>, idOf: (place: Place) => string, now: number): Line {
+  const { id, title, rows } = group;
+  const description = id === "recent" ? undefined : String(rows.length);
+  return new Line(
+    { id, label: title, description, collapsibleState: vscode.TreeItemCollapsibleState.Expanded },
+    rows.map((row) => threadLine(row, `${id} ${idOf(row)}`, now)),
+  );
+}

@@ -1,0 +1,99 @@
+import { isDeepStrictEqual } from "node:util";
+import * as vscode from "vscode";
+import type { Disposable } from "../../base/emitter";
+import { groupRows } from "../../session/list/rows";
+import type { Session } from "../../session/session";
+import type { Chats } from "../chat/chats";
+import { folderName, type Place, type Sessions } from "../shared/sessions";
+import { groupLine, type Line } from "./items";
+
+const flatten = (lines: Line[]): Line[] => lines.flatMap((line) => [line, ...flatten(line.children)]);
+
+/** The Threads view. It follows the sessions' lists only while it is on screen. */
+export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposable {
+  private readonly didChange = new vscode.EventEmitter<Line[] | undefined>();
+  readonly onDidChangeTreeData = this.didChange.event;
+  private readonly view = vscode.window.createTreeView("codexThreads.list", { treeDataProvider: this });
+  private groups: Line[] = [];
+  private readonly watching = new Map<Session, Disposable>();
+  /** The key of the thread that the user is in, and the line that has been selected for it. */
+  private current: { key?: string; lineId?: string } = {};
+  /** How often each thread has been left. No API clears a selection, but it goes when its line's id changes. */
+  private readonly left = new Map<string | undefined, number>();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly chats: Chats,
+  ) {
+    this.subscriptions = vscode.Disposable.from(
+      this.view,
+      this.view.onDidChangeVisibility(() => this.follow()),
+      chats.onChange(() => this.follow()),
+    );
+  }
+
+  getTreeItem = (line: Line) => line.item;
+  getChildren = (line?: Line) => line?.children ?? this.groups;
+  getParent = (line: Line) => line.parent;
+
+  dispose(): void {
+    for (const each of [this.subscriptions, ...this.watching.values()]) each.dispose();
+  }
+
+  private follow(): void {
+    const wanted = this.view.visible ? this.sessions.all : [];
+    const gone = [...this.watching].filter(([session]) => !wanted.includes(session));
+    for (const [session, watch] of gone) {
+      watch.dispose();
+      this.watching.delete(session);
+    }
+    for (const session of wanted.filter((each) => !this.watching.has(each))) {
+      this.watching.set(
+        session,
+        session.list.watch(() => this.draw()),
+      );
+    }
+    const { key } = this.chats.current;
+    const hasMoved = key !== this.current.key;
+    if (hasMoved) {
+      this.left.set(this.current.key, (this.left.get(this.current.key) ?? 0) + 1);
+      this.current = { key };
+    }
+    if (this.view.visible && (hasMoved || gone.length)) this.draw();
+  }
+
+  private draw(): void {
+    const { all } = this.sessions;
+    const rows = all.flatMap((session) => {
+      const folder = all.length > 1 ? folderName(session) : undefined;
+      return session.list.rows.map((row) => ({ ...row, session, folder }));
+    });
+    const idOf = ({ session, key }: Place) => `${session.folder} ${key} ${this.left.get(key) ?? 0}`;
+    this.show(groupRows(rows).map((group) => groupLine(group, idOf, Date.now())));
+    this.selectCurrent();
+  }
+
+  /** A line that is redrawn loses its hover, and a click on it can be lost. So only those that differ are. */
+  private show(groups: Line[]): void {
+    const [old, fresh] = [flatten(this.groups), flatten(groups)];
+    const isSame = (line: Line, at: number) =>
+      line.item.id === old[at]?.item.id && line.place?.session === old[at].place?.session;
+    if (old.length !== fresh.length || !fresh.every(isSame)) {
+      this.groups = groups;
+      return this.didChange.fire(undefined);
+    }
+    const differing = old.filter((line, at) => !isDeepStrictEqual(line.item, fresh[at]?.item));
+    for (const line of differing) line.item = fresh[old.indexOf(line)]?.item ?? line.item;
+    if (differing.length) this.didChange.fire(differing);
+  }
+
+  private selectCurrent(): void {
+    const threads = this.groups.flatMap(({ children }) => children);
+    const line = threads.find(({ place }) => place?.key === this.current.key);
+    if (!line || line.item.id === this.current.lineId || !this.view.visible) return;
+    this.current.lineId = line.item.id;
+    // It fails if the tree has been redrawn meanwhile.
+    this.view.reveal(line, { focus: false }).then(undefined, () => (this.current.lineId = undefined));
+  }
+}

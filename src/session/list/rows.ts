@@ -1,0 +1,84 @@
+import type { Activity } from "../../messages/view";
+import { plural } from "../../messages/words";
+
+/** All that the list shows of one thread, as plain data. */
+export interface ListRow {
+  key: string;
+  title: string;
+  /** Its last activity, in epoch milliseconds. */
+  at: number;
+  activity: Activity | undefined;
+  /** What its turn is doing, or asking. */
+  step: string | undefined;
+  /** The name of its worktree. */
+  worktree: string | undefined;
+  /** Counts of files. */
+  changed: number;
+  unreviewed: number;
+  /** Each under an id that the thread's `stopBackground` takes. */
+  commands: { id: string; label: string }[];
+}
+
+export type GroupId = "waiting" | "running" | "review" | "recent";
+
+export interface Group<Row> {
+  id: GroupId;
+  title: string;
+  rows: Row[];
+}
+
+const MAX_RECENT = 10;
+
+/** In the order of the list. A thread is in the first that takes it. */
+const groups: { id: GroupId; title: string; takes(row: ListRow): boolean }[] = [
+  {
+    id: "waiting",
+    title: "Waiting for you",
+    takes: ({ activity }) => activity === "waiting" || activity === "unfinished",
+  },
+  { id: "running", title: "Running", takes: ({ activity }) => activity === "running" },
+  {
+    id: "review",
+    title: "Ready for review",
+    takes: (row) => row.unreviewed > 0 || row.activity === "unread",
+  },
+  { id: "recent", title: "Recent", takes: () => true },
+];
+
+/** Such a thread holds on to something, so it is not left to History. */
+const staysListed = ({ worktree, commands }: ListRow) => !!worktree || commands.length > 0;
+
+/** The groups that have rows, each newest first. */
+export function groupRows<Row extends ListRow>(all: Row[]): Group<Row>[] {
+  const sorted = all.toSorted((a, b) => b.at - a.at);
+  return groups.flatMap(({ id, title }) => {
+    const rows = sorted
+      .filter((row) => groups.find((group) => group.takes(row))?.id === id)
+      .filter((row, index) => id !== "recent" || index < MAX_RECENT || staysListed(row));
+    return rows.length ? { id, title, rows } : [];
+  });
+}
+
+/** A time of day or a date. "5 min ago" would need a timer to stay true. */
+function timeOf(at: number, now: number): string {
+  const date = new Date(at);
+  return date.toDateString() === new Date(now).toDateString()
+    ? date.toLocaleTimeString(undefined, { hour: "numeric", minute: "2-digit" })
+    : date.toLocaleDateString(undefined, { month: "short", day: "numeric" });
+}
+
+function changesOf({ changed, unreviewed }: ListRow): string | undefined {
+  if (!unreviewed) return changed ? `${plural(changed, "file")} changed` : undefined;
+  if (unreviewed >= changed) return `${plural(unreviewed, "file")} to review`;
+  return `${changed} files, ${unreviewed} to review`;
+}
+
+/** What follows a row's title, most important first, since a narrow list cuts the end off. */
+export function factsOf(row: ListRow, now: number): string[] {
+  return [
+    row.activity === "unfinished" && "Did not finish",
+    changesOf(row),
+    row.worktree && `worktree ${row.worktree}`,
+    !row.step && timeOf(row.at, now),
+  ].flatMap((fact) => fact || []);
+}

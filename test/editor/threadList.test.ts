@@ -1,0 +1,115 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { openEditor } from "../support/editor.mjs";
+import { inspectWindow } from "../support/look.mjs";
+import { button, codexServers, composer, dialog, newThread, turnsEnded } from "../support/panel.mjs";
+import { checklist, gate, patch, run, runEscalated, say, waitFor } from "../support/scriptedModel.mjs";
+
+let editor;
+beforeAll(async () => {
+  editor = await openEditor({ settings: { "codexThreads.autoTitle": true, "window.menuStyle": "custom" } });
+});
+afterAll(() => editor?.close());
+
+const tree = () => editor.page.locator(".part.sidebar").getByRole("tree", { name: "Threads" });
+const line = (text) => tree().getByRole("treeitem").filter({ hasText: text });
+const labels = () =>
+  tree()
+    .getByRole("treeitem")
+    .evaluateAll((all) =>
+      all
+        .sort((a, b) => a.dataset.index - b.dataset.index)
+        .map((each) => each.querySelector(".label-name").innerText.trim() || each.ariaLabel.trim()),
+    );
+
+async function press(text, action) {
+  await line(text).hover();
+  await line(text).getByRole("button", { name: action }).click();
+}
+
+async function pickInMenu(text, action) {
+  await line(text).click({ button: "right" });
+  // A menu ignores the mouse just after it opens.
+  await editor.page.getByRole("menuitem", { name: action }).hover();
+  await editor.page.keyboard.press("Enter");
+}
+
+async function makeRoomForList() {
+  const { mouse } = editor.page;
+  const { x, y } = await editor.page.locator(".pane-header", { hasText: "Threads" }).boundingBox();
+  await mouse.move(x + 100, y);
+  await mouse.down();
+  await mouse.move(x + 100, y - 130, { steps: 3 });
+  await mouse.up();
+}
+
+test("the view lists threads by what they need, acts on a row's own thread, and outlasts a reload", async () => {
+  const { model, page } = editor;
+  let chat = await editor.openChat();
+  const heading = () => chat.getByRole("heading", { level: 1 }).innerText();
+  async function begin(title, ...replies) {
+    model.title = say(title);
+    model.script(...replies);
+    await editor.send("Please do as the script says");
+    await line(title).waitFor();
+  }
+  await composer(chat).waitFor();
+  const [ofChat, ofList] = await page
+    .locator(".part.sidebar .pane")
+    .evaluateAll((panes) => panes.map((pane) => pane.offsetHeight));
+  expect(ofChat).toBeGreaterThan(3 * ofList);
+  await editor.screenshot("list-empty");
+  await makeRoomForList();
+
+  await begin(
+    "Add the login page",
+    patch("*** Add File: login.txt", "+new", "*** Add File: style.txt", "+new"),
+    run("sleep 600", { yield_time_ms: 250 }),
+    say("Done"),
+  );
+  await turnsEnded(chat, 1);
+  await newThread(chat);
+  await begin("Install fake timers", runEscalated("npm install -D fake-timers"));
+  await newThread(chat);
+  await begin("Fix the flaky retry test", checklist(["Look", "Replace the timer"], 1), waitFor(gate()));
+  await expect
+    .poll(labels)
+    .toEqual([
+      ...["Waiting for you", "Install fake timers", "Run this command? npm install -D fake-timers"],
+      ...["Running", "Fix the flaky retry test", "2 of 2: Replace the timer"],
+      ...["Ready for review", "Add the login page", "sleep 600"],
+    ]);
+  await page.getByText("Codex: 1 waiting, 1 running").waitFor();
+  await expect.poll(() => line("Fix the flaky").getAttribute("aria-selected")).toBe("true");
+  await inspectWindow(editor, "list");
+
+  await line("Install fake timers").click();
+  await button(chat, "Approve").waitFor();
+  await press("Fix the flaky", "Stop");
+  await press("sleep 600", "Stop");
+  await line("sleep 600").waitFor({ state: "detached" });
+  await line("Recent").waitFor();
+  await button(chat, "Decline").click();
+  await turnsEnded(chat, 1);
+
+  await pickInMenu("Add the login page", "Rename…");
+  await page.locator(".quick-input-box input").fill("$(bug) [Login](command:x)");
+  await page.keyboard.press("Enter");
+  await line("[Login](command:x)").waitFor();
+  await pickInMenu("Fix the flaky", "Delete…");
+  await dialog(editor).getByText("Delete “Fix the flaky retry test”?").waitFor();
+  await dialog(editor).getByRole("button", { name: "Delete" }).click();
+  await line("Fix the flaky").waitFor({ state: "detached" });
+  expect(await heading()).toBe("Install fake timers");
+  await press("Install fake timers", "Archive");
+  await expect.poll(labels).toEqual(["Ready for review", "$(bug) [Login](command:x)"]);
+
+  // With the chat folded away, nothing has a reason to start Codex.
+  await page.locator(".pane-header", { hasText: "Chat" }).click();
+  await editor.command("Developer: Reload Window");
+  await page.waitForEvent("load");
+  await line("2 files to review").waitFor();
+  await expect.poll(() => codexServers(editor)).toEqual([]);
+  await line("[Login]").click();
+  chat = await editor.chat();
+  await expect.poll(heading).toBe("$(bug) [Login](command:x)");
+});
