@@ -78,7 +78,7 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
   private show(groups: Line[]): void {
     const [old, fresh] = [flatten(this.groups), flatten(groups)];
     const isSame = (line: Line, at: number) =>
-      line.item.id === old[at]?.item.id && line.place?.session === old[at].place?.session;
+      line.item.id === old[at]?.item.id && line.place?.session === old[at]?.place?.session;
     if (old.length !== fresh.length || !fresh.every(isSame)) {
       this.groups = groups;
       return this.didChange.fire(undefined);
