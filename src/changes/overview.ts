@@ -5,7 +5,7 @@ import { changesIn } from "./history/listing";
 import type { Log } from "./history/log";
 import { isClaimed } from "./history/summaries";
 
-/** A thread has just changed files in which other threads have work in hand. */
+/** A thread has just changed files in which changes of other threads stand. */
 export interface Overlap {
   thread: string;
   others: { change: Pick<Change, "path" | "kept">; turn: string; threads: string[] }[];

@@ -11,6 +11,7 @@ import { redact, secretsIn } from "../server/redact";
 import { CodexServer, type Link } from "../server/server";
 import { Consent, Thread, type ThreadServices, ThreadStore } from "../threads";
 import { Account } from "./account/account";
+import { Collisions } from "./collisions";
 import { FolderRecord, readFolderValues } from "./folderRecord";
 import { History } from "./history";
 import { UntrustedHooks } from "./hooks";
@@ -140,6 +141,8 @@ export class Session {
       tasks,
     });
     this.onChange(() => this.list.redraw());
+    const collisions = new Collisions({ threads, list: this.list, changes, store: threadStore });
+    changes.overview.onOverlap((overlap) => tasks.add(collisions.report(overlap)));
     this.fileSearch = new FileSearch(server);
     this.notices = new Notices(checkout.config, changed);
     this.mcpServers = new McpServers(server);

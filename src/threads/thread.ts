@@ -191,6 +191,11 @@ export class Thread {
     return this.#parts.copies.sibling({ plan: false });
   }
 
+  /** Adds a warning for the user to the latest turn, which is `turnId` if the transcript has not been read. */
+  warn(text: string, turnId: string | undefined): Promise<void> {
+    return this.#parts.timeline.noteInLatestTurn(warningNote(text), turnId);
+  }
+
   rename(name: string): Promise<void> {
     return this.#parts.archive.rename(name);
   }

@@ -14,6 +14,7 @@ import type { ListRow } from "./rows";
 /** A reply changes its thread with every word, and just after Send the processor is Codex's. */
 const UPDATE_AFTER_MS = 300;
 const ASKED_OF_CODEX = 5;
+const UNTITLED = "New thread";
 
 interface Needs {
   threads: Pick<OpenThreads, "all" | "activity" | "onOpen" | "onDelete">;
@@ -73,7 +74,7 @@ export class ThreadList {
     return this.known.all.map(([key, { title, at }]) => {
       const thread = open.get(key);
       return {
-        ...{ key, at, title: title || "New thread" },
+        ...{ key, at, title: title || UNTITLED },
         activity: activity[key],
         worktree: worktreeOf(key),
         changed: changes.overview.changedFiles(key),
@@ -92,10 +93,10 @@ export class ThreadList {
     return { dispose: () => (this.watchers--, listening.dispose()) };
   }
 
-  /** Undefined for a key that is not a listed thread's, such as an archived one's. */
-  async titleOf(key: string): Promise<string | undefined> {
+  /** By key. The log of changes has other keys too, such as those of archived threads. */
+  async titles(): Promise<Map<string, string>> {
     await this.takeIn();
-    return this.known.get(key)?.title;
+    return new Map(this.known.all.map(([key, { title }]) => [key, title || UNTITLED]));
   }
 
   /** Something that the rows are derived from has changed. */

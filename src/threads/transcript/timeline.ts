@@ -119,6 +119,20 @@ export class Timeline {
     this.needs.report.changed();
   }
 
+  /** Like `note`, but stored even while no turn runs. It ends the latest turn, which is `unread` if none is on hand. */
+  async noteInLatestTurn(note: Note, unread: string | undefined): Promise<void> {
+    const { running, notes, report } = this.needs;
+    const [id, turnId] = [
+      `note:${randomUUID()}`,
+      running.state.turn?.id ?? this.transcript.rows.at(-1)?.turnId,
+    ];
+    if (turnId) {
+      this.change((transcript) => transcript.note(id, turnId, note));
+      this.saveSoon();
+      report.changed();
+    } else if (unread) await notes.add(unread, { journal: { entries: [{ id, row: note }] } });
+  }
+
   clearRemarks(): void {
     this.remarks = [];
   }
