@@ -8,11 +8,23 @@ import { Timeline } from "./attribution/timeline";
 import { UserActivity } from "./attribution/userActivity";
 import { type Buffers, noBuffers } from "./buffers";
 import { Overview } from "./overview";
+import type { FileStep } from "./history/entries";
+import { isUndone, leftOf } from "./history/history";
+import { changesIn } from "./history/listing";
 import { Restorer } from "./restore/restorer";
 import { Marks } from "./reviewMarks";
 import { defaultLimits, type Limits, Storage } from "./storage";
 import { type Shared, ThreadChanges } from "./thread";
-import type { ThreadWork } from "./types";
+import { Relocation } from "./transfer/relocation";
+import { Transfers } from "./transfer/transfers";
+import type { ThreadWork, UndoOptions, UndoOutcome } from "./types";
+
+const noWork: ThreadWork = {
+  turnId: () => "",
+  isWorking: () => false,
+  commands: () => Promise.resolve([]),
+  stop: () => Promise.resolve(),
+};
 
 interface Options {
   /** A real path. */
@@ -23,12 +35,14 @@ interface Options {
   limits?: Partial<Limits>;
 }
 
-/** The snapshots, history and review marks of one workspace folder. Creating it reads and writes nothing. */
+/** The snapshots, history and review marks of one workspace folder and its worktrees. Creating it reads and writes nothing. */
 export class FolderChanges {
   readonly marks: Marks;
   readonly overview: Overview;
+  readonly transfers: Transfers;
+  readonly relocation: Relocation;
+  readonly presence = new Presence();
   private readonly shared: Shared;
-  private readonly presence = new Presence();
   private readonly threads = new Set<ThreadChanges>();
 
   constructor({ folder, store, log, buffers = noBuffers, limits }: Options) {
@@ -45,6 +59,8 @@ export class FolderChanges {
     const restorer = new Restorer({ storage, timeline, user, presence, buffers });
     const marks = (this.marks = new Marks(storage, restorer));
     this.overview = new Overview(storage.log);
+    this.transfers = new Transfers(storage, restorer, marks);
+    this.relocation = new Relocation(storage, restorer, marks);
     this.shared = {
       ...{ folder, windowId: presence.id, storage, timeline, restorer, marks, buffers },
       activityChanged: () => user.listen([...this.threads].some((thread) => thread.isActive)),
@@ -52,10 +68,30 @@ export class FolderChanges {
     };
   }
 
-  thread(key: string, work: ThreadWork): ThreadChanges {
-    const thread = new ThreadChanges(this.shared, key, work, () => this.threads.delete(thread));
+  /** `folder` is the directory that the thread works in. */
+  thread(key: string, work: ThreadWork, folder = this.shared.folder): ThreadChanges {
+    const thread = new ThreadChanges({ ...this.shared, folder }, key, work, () =>
+      this.threads.delete(thread),
+    );
     this.threads.add(thread);
     return thread;
+  }
+
+  /** What turns have certainly done below a directory and has not been undone, oldest first, with each turn's time. */
+  standingIn(directory: string, thread?: string): (FileStep & { at: number })[] {
+    const { history } = this.shared.storage.log;
+    return (thread ? changesIn(history.turnsOf(thread)) : [...history.changes.values()])
+      .filter((change) => isInside(directory, change.path) && !change.unsure && !isUndone(change))
+      .map((change) => {
+        const { path, from, before, turn } = change;
+        return { path, from, before, after: leftOf(change), at: turn.at };
+      });
+  }
+
+  /** A transfer is undone as a turn is, of a thread in which nothing ever runs. */
+  async undoTransfer(key: string, id: string, options: UndoOptions): Promise<UndoOutcome> {
+    const thread = this.thread(key, noWork);
+    return thread.undo({ turn: id }, options).finally(() => thread.dispose());
   }
 
   /** Reads the content of one side of a `Comparison`. */

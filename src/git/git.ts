@@ -10,7 +10,7 @@ const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 export class Git {
   constructor(
     private readonly folder: string,
-    private readonly options: { env?: NodeJS.ProcessEnv; settings?: string[] } = {},
+    private readonly options: { env?: NodeJS.ProcessEnv; settings?: string[]; timeoutMs?: number } = {},
   ) {}
 
   /** Resolves with what Git printed, or rejects with its reason. */
@@ -26,7 +26,7 @@ export class Git {
         env,
         encoding: "buffer",
         maxBuffer: MAX_OUTPUT_BYTES,
-        timeout: 30_000,
+        timeout: this.options.timeoutMs ?? 30_000,
         windowsHide: true,
       } as const;
       const settings = (this.options.settings ?? []).flatMap((each) => ["-c", each]);

@@ -12,6 +12,12 @@ export function ownGitDir(folder: string): string | undefined {
   return existsSync(path.join(gitDir, "HEAD")) ? gitDir : undefined;
 }
 
+/** The Git directory that all the worktrees of a repository share. */
+export function commonDirOf(top: string): string | undefined {
+  const gitDir = ownGitDir(top);
+  return gitDir && path.resolve(gitDir, textOf(path.join(gitDir, "commondir")).trim());
+}
+
 /** The top of the repository that a folder is in. Finding it starts no process. */
 export function topOf(folder: string): string | undefined {
   const parent = path.dirname(folder);

@@ -38,14 +38,6 @@ const window = kind("window", {
 });
 export type WindowStatus = z.infer<typeof window>;
 
-/** Written before Undo touches a file, so that after a crash the disk can tell which of it came true. */
-const intent = kind("intent", {
-  id: text,
-  window: text,
-  writes: z.array(fileStep.extend({ entries: z.array(reversal) })),
-});
-export type Intent = z.infer<typeof intent>;
-
 const write = kind("write", {
   /** Each change is known by this id and its position. */
   id: text,
@@ -59,6 +51,14 @@ const write = kind("write", {
   changes: z.array(fileStep.extend({ lines: z.tuple([z.number(), z.number()]).nullable() })),
 });
 export type Write = z.infer<typeof write>;
+
+/** Written before Undo touches a file, so that after a crash the disk can tell which of it came true. */
+const intent = kind("intent", {
+  id: text,
+  window: text,
+  writes: z.array(fileStep.extend({ entries: z.array(reversal), written: write.optional() })),
+});
+export type Intent = z.infer<typeof intent>;
 
 export const entry = z.discriminatedUnion("kind", [
   /** A fork repeats it under its own thread. `expired` counts the files whose changes are no longer kept. */

@@ -3,7 +3,7 @@ import { errorCode, errorMessage } from "../../base/errors";
 import { ancestry } from "../../base/paths";
 import type { Buffers } from "../buffers";
 import { markBoth } from "../diff/merge";
-import type { FileStep, Reversal } from "../history/entries";
+import type { FileStep, Reversal, Write as WriteEntry } from "../history/entries";
 import type { Moves } from "../history/moves";
 import { revertReformatted, revertStep } from "../history/revert";
 import { isSameEntry } from "../snapshots/disk";
@@ -25,11 +25,13 @@ export interface Target extends FileStep {
 /** One move, or all that is to be done to one file between two moves. */
 export interface Write extends FileStep {
   entries: Reversal[];
+  /** What to log for a write that is a change in its own right, and reverses none. */
+  written?: WriteEntry | undefined;
   /** What Codex or Undo had left there. A file that it left read-only may be replaced. */
   expected: Version;
 }
 
-interface Needs {
+export interface PlanNeeds {
   objects: Objects;
   buffers: Buffers;
   /** A copy, to which the planned moves are added. */
@@ -39,6 +41,8 @@ interface Needs {
   /** What to call the restored side of a conflict. */
   restoredName: string;
   options: UndoOptions;
+  /** It brings new lines, so one side's formatting is no reason to drop that side. */
+  isMerge?: boolean;
 }
 
 const reasons: Record<string, string> = {
@@ -66,12 +70,12 @@ export class Plan {
   private moved = { ends: new Set<string>(), above: new Set<string>() };
   private seq: number;
 
-  private constructor(private readonly needs: Needs) {
+  private constructor(private readonly needs: PlanNeeds) {
     this.disk = new PlannedDisk(needs.objects);
     this.seq = needs.seq;
   }
 
-  static async of(targets: Target[], needs: Needs): Promise<Plan> {
+  static async of(targets: Target[], needs: PlanNeeds): Promise<Plan> {
     const plan = new Plan(needs);
     let edits: Target[] = [];
     for (const target of targets.toSorted((a, b) => b.seq - a.seq)) {
@@ -136,7 +140,7 @@ export class Plan {
     step: Step,
     now: Version,
   ): Promise<{ version: Version; conflict?: Omit<Conflict, "path" | "left"> }> {
-    const { objects, restoredName, options } = this.needs;
+    const { objects, restoredName, options, isMerge } = this.needs;
     const { version, conflict: reason } = await revertStep(
       objects,
       step,
@@ -144,7 +148,7 @@ export class Plan {
       markBoth(restoredName, "Current file"),
     );
     if (!reason) return { version };
-    const unformatted = await revertReformatted(objects, step, now);
+    const unformatted = isMerge ? undefined : await revertReformatted(objects, step, now);
     if (unformatted !== undefined) {
       const conflict = {
         reason: "the same lines have been reformatted since",

@@ -11,7 +11,7 @@ import { Reconciler } from "../history/reconcile";
 import { statsAt } from "../snapshots/disk";
 import type { Storage } from "../storage";
 import type { UndoOptions, UndoOutcome } from "../types";
-import { Plan, type Target } from "./plan";
+import { Plan, type PlanNeeds, type Target } from "./plan";
 import { settleOrphans, Writer } from "./writer";
 
 export type Direction = "undo" | "redo";
@@ -77,23 +77,32 @@ export class Restorer {
   }
 
   async restore(direction: Direction, targets: Target[], options: UndoOptions): Promise<UndoOutcome> {
-    const { storage, timeline, user, presence, buffers } = this.needs;
-    const { moves, seq } = storage.log.history;
-    const restoredName = restoredNames[direction];
-    const plan = await Plan.of(targets, {
-      objects: storage.objects,
-      buffers,
-      moves: moves.copy(),
-      seq,
-      restoredName,
+    return this.carryOut(
+      await this.plan(targets, { restoredName: restoredNames[direction], options }),
       options,
-    });
+    );
+  }
+
+  plan(targets: Target[], how: Pick<PlanNeeds, "restoredName" | "options" | "isMerge">): Promise<Plan> {
+    const { storage, buffers } = this.needs;
+    const { moves, seq } = storage.log.history;
+    return Plan.of(targets, { objects: storage.objects, buffers, moves: moves.copy(), seq, ...how });
+  }
+
+  /** `beforeWriting` is called once no conflict stands in the way. */
+  async carryOut(
+    plan: Plan,
+    options: UndoOptions,
+    beforeWriting?: () => Promise<void>,
+  ): Promise<UndoOutcome> {
+    const { storage, timeline, user, presence, buffers } = this.needs;
     const writes = plan.stages.flat().filter(changesDisk);
     if (plan.conflicts.length > 0 && !options.skipConflicts) {
       const clean = new Set(writes.filter(isListed).map(({ from, path }) => from ?? path));
       return { status: "conflict", conflicts: plan.conflicts, cleanCount: clean.size };
     }
 
+    await beforeWriting?.();
     const writer = new Writer(storage, presence.id, plan);
     await presence.announce();
     const paths = writes.flatMap(({ from, path }) => (from ? [from, path] : path));

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import path from "node:path";
 import { isInside } from "../../base/paths";
 import { isAlive } from "../attribution/presence";
-import { changesDisk, type FileStep, type Intent, isListed } from "../history/entries";
+import { changesDisk, type Entry, type FileStep, type Intent, isListed } from "../history/entries";
 import { isAbsent } from "../history/reconcile";
 import { move, readVersion, statsAt, writeVersion } from "../snapshots/disk";
 import { contentOf, inverse, isFile, isFolder, modeOf, type Step, type Version } from "../snapshots/version";
@@ -15,6 +15,9 @@ import { explain, type Plan, type Write } from "./plan";
 const MAX_OPEN_FILES = 16;
 
 const isReadOnly = (of: Version) => of !== null && isFile(of) && (modeOf(of) & 0o200) === 0;
+
+const entriesOf = ({ entries, written }: Intent["writes"][number]): Entry[] =>
+  written ? [written] : entries;
 
 /** Its name follows from the intent, so that whoever finds that unfinished can remove it. */
 const partialOf = ({ id, writes }: Intent, position: number) =>
@@ -47,7 +50,7 @@ export class Writer {
           ),
         );
       }
-      const entries = stage.filter((write) => done.has(write)).flatMap((write) => write.entries);
+      const entries = stage.filter((write) => done.has(write)).flatMap(entriesOf);
       await log.append([...entries, { kind: "settled", intent: intent.id }]);
     }
   }
@@ -97,10 +100,7 @@ export async function settleOrphans({ log, objects }: Storage): Promise<void> {
       await rm(partialOf(intent, position), { force: true }).catch(() => undefined);
       if (await cameTrue(write).catch(() => false)) done.push(write);
     }
-    const entries = [
-      ...done.flatMap((write) => write.entries),
-      { kind: "settled" as const, intent: intent.id },
-    ];
+    const entries = [...done.flatMap(entriesOf), { kind: "settled" as const, intent: intent.id }];
     await log.append(({ intents }) => (intents.has(intent.id) ? entries : []));
   }
 }

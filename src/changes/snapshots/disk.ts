@@ -58,7 +58,7 @@ function leadsThroughLink(file: string): boolean {
  * nothing is written through a link, soft or hard.
  */
 export async function writeVersion(
-  objects: Objects,
+  objects: Pick<Objects, "get">,
   file: string,
   target: Version,
   partial: string,

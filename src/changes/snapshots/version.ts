@@ -23,6 +23,8 @@ export const isFile = (of: Version): boolean => hasType(of, constants.S_IFREG);
 export const isLink = (of: Version): boolean => hasType(of, constants.S_IFLNK);
 export const isFolder = (of: Version): boolean => hasType(of, constants.S_IFDIR);
 
+export const isExecutable = (of: string): boolean => (modeOf(of) & 0o100) !== 0;
+
 /** The hash of a file's bytes or of a link's target. */
 export const contentOf = (of: Version): string | undefined =>
   of === null ? undefined : hashOf(of) || undefined;
