@@ -7,6 +7,7 @@ import type { CodexConfig } from "../protocol/config";
 import type { Link } from "../server/server";
 import { BrokenConfig, Config } from "./config";
 import { CommandEnvironment, type EnvironmentOptions } from "./environment/environment";
+import type { Worktree } from "./worktree";
 
 interface Options extends Omit<FolderOptions, "folder" | "codexConfig">, EnvironmentOptions {
   root: string;
@@ -28,9 +29,16 @@ export class Checkout {
   readonly config: Config;
   readonly environment: CommandEnvironment;
   readonly context: FolderContext;
+  /** A folder and its worktrees share one. */
   readonly changes: FolderChanges;
 
-  constructor({ root, moves, buffers, tasks, env, terminal, ...options }: Options) {
+  constructor(
+    private readonly given: Options,
+    /** Undefined for the workspace folder itself. */
+    readonly worktree?: Worktree,
+    changes?: FolderChanges,
+  ) {
+    const { root, moves, buffers, tasks, env, terminal, ...options } = given;
     this.root = root;
     this.moves = moves;
     this.git = new Git(root);
@@ -45,12 +53,29 @@ export class Checkout {
         known: () => this.config.values ?? {},
       },
     });
-    this.changes = new FolderChanges({ folder: root, store: options.store, log: options.log, buffers });
+    this.changes =
+      changes ?? new FolderChanges({ folder: root, store: options.store, log: options.log, buffers });
+  }
+
+  /** False while a worktree is being made, and after it has been removed. */
+  get isPresent(): boolean {
+    return this.worktree?.isPresent ?? true;
+  }
+
+  /** The checkout of one of this folder's worktrees. It has the folder's memory and settings. */
+  in(worktree: Worktree): Checkout {
+    const settings: Options["settings"] = (folder) => this.given.settings(worktree.inFolder(folder));
+    return new Checkout({ ...this.given, root: worktree.site.root, settings }, worktree, this.changes);
+  }
+
+  /** This checkout's copy of a file that is named by its path in the workspace folder's. */
+  own(file: string): string {
+    return this.worktree?.own(file) ?? file;
   }
 
   async dispose(): Promise<void> {
     this.context.dispose();
-    await this.changes.dispose();
+    if (!this.worktree) await this.changes.dispose();
   }
 
   /** The context can be inspected under a broken config. It is loading the thread that fails. */

@@ -14,7 +14,7 @@ import { Saving } from "./review/saving";
 import { readProxySettings, readTerminalSettings } from "./setup/environment";
 import { showWarning } from "./shared/dialogs";
 import { unsavedTexts } from "./shared/paths";
-import { setting, tokenSecret } from "./shared/settings";
+import { setting, tokenSecret, worktreeSetup } from "./shared/settings";
 import { editorCodec } from "./shared/textCodec";
 
 async function allowLink({ label, target }: LinkQuestion): Promise<boolean | undefined> {
@@ -60,6 +60,7 @@ export function createHost(
     }),
     contextSettings: readContextSettings,
     terminalSettings: readTerminalSettings,
+    worktreeSetup,
     unsavedTexts,
     textCodec: editorCodec,
     editedBuffers: buffers,

@@ -6,6 +6,7 @@ import type { ThreadOptions } from "./options";
 import type { RequestCard } from "./requests";
 import type { CommitView, ReviewList } from "./review";
 import type { Step } from "./rows";
+import type { WorktreeView } from "./worktree";
 
 export type SignIn =
   | { step: "choose"; error?: string; optional: boolean }
@@ -108,6 +109,8 @@ export interface ThreadView {
   fullAccess: boolean;
   /** The paths of the window's folders that it works in beside its own. */
   otherFolders: string[];
+  /** Null while it works in the folder itself. */
+  worktree: WorktreeView | null;
   draft: DraftView;
   /** The draft or a message exists only in this window, since storing it failed. */
   unstored: boolean;
@@ -174,6 +177,7 @@ export const emptyView: View = {
   options: {},
   fullAccess: false,
   otherFolders: [],
+  worktree: null,
   draft: { text: "", revision: 0, seen: 0, insertions: [] },
   unstored: false,
   attachments: [],

@@ -12,6 +12,7 @@ import type { Whereabouts } from "./moved/whereabouts";
 import { findByReading, findInIndex } from "./search/inThread";
 import { findLeads } from "./search/leads";
 import { Phrase } from "./search/phrase";
+import type { Worktrees } from "./worktrees/worktrees";
 
 const PAGE_SIZE = 30;
 const RECENT = 5;
@@ -25,6 +26,7 @@ interface Needs {
   record: FolderRecord;
   store: ThreadStore;
   whereabouts: Pick<Whereabouts, "stays" | "owns">;
+  worktrees: Pick<Worktrees, "all">;
   log: Log;
 }
 
@@ -67,17 +69,23 @@ export class History {
   }
 
   /** The first few entries, for a thread's empty screen. The user has not asked for them, so it never rejects. */
-  async recent(exceptKey: string): Promise<HistoryEntry[]> {
+  async recent(exceptKey: string, limit = RECENT): Promise<HistoryEntry[]> {
     try {
       const { connection } = await this.needs.server.connect();
       // Only Codex's index is read, since a scan of its files would compete with the first message.
-      const { found } = await this.list(connection, { ...newestFirst, limit: RECENT, useStateDbOnly: true });
+      const { found } = await this.list(connection, { ...newestFirst, limit, useStateDbOnly: true });
       const entries = await this.entries(await this.drafts(new Phrase("")), found);
-      return entries.filter(({ key }) => key !== exceptKey).slice(0, RECENT);
+      return entries.filter(({ key }) => key !== exceptKey).slice(0, limit);
     } catch (error) {
       this.needs.log.debug(`The recent threads are not listed: ${errorMessage(error)}`);
       return [];
     }
+  }
+
+  /** A thread that began in a worktree is listed under that directory, also after it has gone. */
+  private async stays(): Promise<Stay[]> {
+    const { whereabouts, worktrees } = this.needs;
+    return [...(await whereabouts.stays()), { cwds: worktrees.all.map(({ site }) => site.root), from: 0 }];
   }
 
   private async entries(unsent: HistoryEntry[], found: Page["found"]): Promise<HistoryEntry[]> {
@@ -94,7 +102,7 @@ export class History {
 
   private async list(connection: Connection, filter: Filter & { useStateDbOnly?: boolean }): Promise<Page> {
     const { whereabouts } = this.needs;
-    const stays = await whereabouts.stays();
+    const stays = await this.stays();
     const params = { ...filter, cwd: cwdsOf(stays), modelProviders: [] };
     const { data, nextCursor } = await connection.request("thread/list", params);
     const owned = await Promise.all(data.map((thread) => whereabouts.owns(thread, stays)));
@@ -114,7 +122,7 @@ export class History {
     const skip = (error: unknown): undefined => {
       this.needs.log.warn(`A search of the history is incomplete: ${errorMessage(error)}`);
     };
-    const cwds = cwdsOf(await this.needs.whereabouts.stays());
+    const cwds = cwdsOf(await this.stays());
     const leads = findLeads(connection, { ...filter, searchTerm: phrase.text }, cwds).catch(skip);
     async function snippetIn(thread: ThreadInfo): Promise<string | undefined> {
       const { id, historyMode } = thread;

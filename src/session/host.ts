@@ -2,6 +2,7 @@ import type { Clock } from "../base/clock";
 import type { Store } from "../base/store";
 import type { Buffers } from "../changes";
 import type { TerminalSettings } from "../checkout/environment/terminal";
+import type { SetupCommand } from "../checkout/worktree";
 import type { ContextSettings, TextCodec, UnsavedTexts } from "../context";
 import type { Access } from "../messages/access";
 import type { Profile } from "../messages/options";
@@ -16,6 +17,7 @@ export interface Host extends Editor {
   settings(folder: string): { access: Access; profile: Profile; autoTitle: boolean };
   contextSettings: (folder: string) => ContextSettings;
   terminalSettings(folder: string): TerminalSettings;
+  worktreeSetup(folder: string): SetupCommand | undefined;
   unsavedTexts: UnsavedTexts;
   textCodec: TextCodec;
   editedBuffers?: Buffers;

@@ -6,6 +6,7 @@ import type { CodexServer } from "../server/server";
 import type { Thread, ThreadEvent, ThreadStore } from "../threads";
 import { type Alert, alertFor } from "./alerts";
 import type { FolderRecord } from "./folderRecord";
+import type { CleanUp } from "./worktrees/cleanUp";
 
 /** How long a thread, and then the server, stays loaded while nobody needs it. */
 export const IDLE_MS = { thread: 20_000, server: 5 * 60_000 };
@@ -17,6 +18,7 @@ interface Needs {
   server: Pick<CodexServer, "stop">;
   record: FolderRecord;
   store: ThreadStore;
+  worktrees: Pick<CleanUp, "requireDeletable" | "deleted">;
   clock: Clock;
   tasks: Tasks;
   changed: () => void;
@@ -42,7 +44,7 @@ function summaryKey({ status, changes }: Thread): string {
 export class OpenThreads {
   private readonly open = new Map<string, Thread>();
   private readonly opening = new Map<string, Promise<Thread>>();
-  private readonly closing = new Map<string, Promise<void>>();
+  private readonly closing = new Map<string, Promise<unknown>>();
   private readonly uses = new Map<string, number>();
   /** The timers of the threads that wait to be closed, longest idle first. */
   private readonly idle = new Map<Thread, Disposable>();
@@ -78,6 +80,10 @@ export class OpenThreads {
     return activity;
   }
 
+  isOpen(key: string): boolean {
+    return this.open.has(key) || this.opening.has(key);
+  }
+
   /** The thread stays open while `work` runs. With the thread already open, `work` starts at once. */
   async use<T>(key: string, work: (thread: Thread) => Promise<T> | T): Promise<T> {
     this.uses.set(key, (this.uses.get(key) ?? 0) + 1);
@@ -94,18 +100,29 @@ export class OpenThreads {
   }
 
   /** Unloads a thread, which frees it for other windows and the CLI. */
-  close(thread: Thread): Promise<void> {
+  async close(thread: Thread): Promise<void> {
+    if (this.open.get(thread.key) === thread) await this.whileClosed(thread, () => Promise.resolve());
+  }
+
+  /** Closes a thread, and keeps it from being opened again until `work` is over. A panel that shows it then does so. */
+  whileClosed<T>(thread: Thread, work: () => Promise<T>): Promise<T> {
     const { key } = thread;
-    if (this.open.get(key) !== thread) return Promise.resolve();
+    if (this.open.get(key) !== thread) {
+      throw new Error("This thread has just been closed or moved. Try again.");
+    }
     this.open.delete(key);
     this.keep(thread);
     if (thread.side.card && !thread.side.answering) this.sideCards.set(key, thread.side.card);
-    const closed = thread.close().finally(() => this.closing.delete(key));
+    const closed = thread
+      .close()
+      .then(work)
+      .finally(() => this.closing.delete(key));
     this.closing.set(
       key,
       closed.catch(() => undefined),
     );
     this.stopServerWhenIdle();
+    if (thread.status.shown) this.needs.changed();
     return closed;
   }
 
@@ -116,12 +133,14 @@ export class OpenThreads {
 
   /** Deletes Codex's thread and all that we keep for it. `leave` moves panels off it, once Codex has agreed. */
   async delete(thread: Thread, leave?: () => Promise<void>): Promise<void> {
-    const { store, record } = this.needs;
+    const { store, record, worktrees } = this.needs;
+    if (thread.checkout.worktree) await thread.unload().then(() => worktrees.requireDeletable(thread.key));
     await thread.deleteInCodex();
     await leave?.();
     await this.close(thread);
     this.sideCards.delete(thread.key);
     this.markRead(thread.key);
+    await worktrees.deleted(thread.key);
     this.deleted.fire(thread.key);
     await Promise.all([
       store.thread(thread.key).delete(),

@@ -4,6 +4,8 @@ import type { Store } from "../base/store";
 import { Tasks } from "../base/tasks";
 import type { AccessRules } from "../checkout/accessRules";
 import { Checkout } from "../checkout/checkout";
+import type { Config } from "../checkout/config";
+import { Records } from "../checkout/worktree";
 import type { Notification } from "../protocol/notifications";
 import { HOOK_SERVER } from "../server/hooks/config";
 import { HookEndpoint } from "../server/hooks/endpoint";
@@ -25,6 +27,7 @@ import { OpenThreads } from "./openThreads";
 import { Router } from "./routing";
 import { FileSearch } from "./search/fileSearch";
 import { WindowsSandbox } from "./windowsSandbox";
+import { Worktrees } from "./worktrees/worktrees";
 
 /** All that belongs to one workspace folder. Opening it starts nothing: the server waits for its first use. */
 export class Session {
@@ -34,6 +37,7 @@ export class Session {
   readonly record: FolderRecord;
   readonly account: Account;
   readonly threads: OpenThreads;
+  readonly worktrees: Worktrees;
   readonly history: History;
   readonly list: ThreadList;
   readonly fileSearch: FileSearch;
@@ -56,7 +60,8 @@ export class Session {
   static async open(host: Host, folder: string, openedAs = folder): Promise<Session> {
     const store = host.store.child("folders", folder);
     const whereabouts = await Whereabouts.open(store, folder, openedAs);
-    return new Session(host, folder, openedAs, store, whereabouts, await readFolderValues(store));
+    const [values, records] = await Promise.all([readFolderValues(store), Records.open(store)]);
+    return new Session(host, folder, openedAs, store, whereabouts, values, records);
   }
 
   private constructor(
@@ -68,6 +73,7 @@ export class Session {
     readonly store: Store,
     readonly whereabouts: Whereabouts,
     values: Awaited<ReturnType<typeof readFolderValues>>,
+    records: Records,
   ) {
     const { clock, home, unsavedTexts, textCodec, contextSettings: settings, editedBuffers: buffers } = host;
     const { log, env } = host.server;
@@ -112,24 +118,29 @@ export class Session {
       liveness,
       clock,
       tasks,
-      consent: new Consent(checkout.config, record),
+      consent: new Consent(record),
       defaults: () => ({ ...host.settings(folder), editorTools: settings(folder).editorTools }),
     };
-    const open = (key: string) => Thread.open(key, checkout, services);
+    const worktrees = (this.worktrees = new Worktrees({
+      ...{ host, checkout, records, store: threadStore, tasks, changed },
+      threads: () => this.threads,
+    }));
+    const open = async (key: string) => Thread.open(key, await worktrees.place(key), services);
     const threads = (this.threads = new OpenThreads({
       open,
       server,
       record,
       store: threadStore,
+      worktrees: worktrees.cleanUp,
       clock,
       tasks,
       changed,
     }));
     this.onChange(() => liveness.update());
     this.router = new Router({ threads, server, checkout, queries: host.queries });
-    this.history = new History({ server, threads, record, store: threadStore, log, whereabouts });
+    this.history = new History({ server, threads, record, store: threadStore, log, whereabouts, worktrees });
     const { changes } = checkout;
-    const worktreeOf = (): string | undefined => undefined;
+    const worktreeOf = (key: string) => worktrees.of(key)?.name;
     this.list = new ThreadList({
       threads,
       changes,
@@ -169,10 +180,16 @@ export class Session {
     await Promise.all([...this.threads.all.map((thread) => thread.suspend()), this.server.dispose()]);
     this.hookEndpoint.dispose();
     await this.list.dispose();
+    await this.worktrees.dispose();
     await this.tasks.settled();
     await this.threads.dispose();
     await this.checkout.dispose();
     this.didChange.dispose();
+  }
+
+  /** Each worktree has a `.codex/config.toml` of its own. */
+  private get configs(): Set<Config> {
+    return new Set([this, ...this.threads.all].map(({ checkout }) => checkout.config));
   }
 
   private followServer(): void {
@@ -182,7 +199,7 @@ export class Session {
     };
     server.onStatus(({ state }) => {
       if (state === "starting") {
-        checkout.config.forgetProblem();
+        for (const config of this.configs) config.forgetProblem();
         this.notices.clear();
       }
       this.didChange.fire();
@@ -240,7 +257,7 @@ export class Session {
     } else if (method === "skills/changed") {
       this.contextChanged();
     } else {
-      if (method === "account/updated") this.checkout.config.expire();
+      if (method === "account/updated") for (const config of this.configs) config.expire();
       await this.account.observe(notification);
     }
   }

@@ -1,6 +1,5 @@
 import pLimit from "p-limit";
 import type { Cached } from "../base/cached";
-import type { Checkout } from "../checkout/checkout";
 import { Approvals } from "./approvals/approvals";
 import { Draft } from "./composer/draft";
 import { Outbox } from "./composer/outbox";
@@ -18,7 +17,7 @@ import { ContextSources } from "./operations/sources";
 import { Committer } from "./review/committer";
 import { Findings } from "./review/findings";
 import { Plans } from "./review/plans";
-import type { Lock, ThreadServices } from "./services";
+import type { Lock, Placement, ThreadServices } from "./services";
 import { ThreadSettings } from "./settings";
 import { Sampler } from "./side/sampler";
 import { SideQuestions } from "./side/sideQuestions";
@@ -46,7 +45,7 @@ import { Updates } from "./turns/updates";
 interface Given extends ThreadServices {
   key: string;
   record: Cached<ThreadRecord>;
-  checkout: Checkout;
+  placement: Placement;
   report: Reporter;
   isShown: () => boolean;
 }
@@ -55,7 +54,8 @@ export type Parts = ReturnType<typeof buildParts>;
 
 /** Builds a thread's parts. Each is handed only parts from the lines above it, so calls between them cannot go round. */
 export function buildParts(given: Given) {
-  const { key, record, checkout, report, isShown, consent } = given;
+  const { key, record, placement, report, isShown, consent } = given;
+  const { checkout, moves } = placement;
   const { server, store, folder, account, editor, hooks, liveness, defaults, clock, tasks } = given;
   const files = store.thread(key);
   const lock: Lock = pLimit(1);
@@ -68,7 +68,16 @@ export function buildParts(given: Given) {
   const draft = new Draft(files, outbox, tasks);
   const approvals = new Approvals(checkout.root, draft, report);
   const notes = new TurnNotes(files);
-  const timeline = new Timeline({ checkout, identity, running, notes, report, server, clock, tasks });
+  const timeline = new Timeline({
+    checkout: { root: checkout.root, moves },
+    identity,
+    running,
+    notes,
+    report,
+    server,
+    clock,
+    tasks,
+  });
   const context = checkout.context.thread(files);
   const contextReader = new ContextReader({ context, checkout, settings, record, draft });
 
@@ -88,19 +97,23 @@ export function buildParts(given: Given) {
   });
   const background = new Background({ loader, running, timeline });
   const goal = new Goal({ identity, settings, loader, running, timeline, server });
-  const changes = checkout.changes.thread(key, {
-    turnId: () => running.state.turn?.id ?? "",
-    isWorking: () => isRunning(running.state) || running.state.announced.size > 0,
-    commands: () => background.listCommands(),
-    stop: (itemIds) => background.stop(itemIds),
-  });
+  const changes = checkout.changes.thread(
+    key,
+    {
+      turnId: () => running.state.turn?.id ?? "",
+      isWorking: () => isRunning(running.state) || running.state.announced.size > 0,
+      commands: () => background.listCommands(),
+      stop: (itemIds) => background.stop(itemIds),
+    },
+    checkout.root,
+  );
 
   // A message's way, from its last step to its first.
   const pendingUpdates = new PendingUpdates(running);
   const starter = new TurnStarter({ running, timeline, changes });
   const preparer = new Preparer({
     ...{ checkout, identity, settings, consent, loader, running, context, changes, notes },
-    ...{ key, account, editor, pendingUpdates },
+    ...{ key, placement, account, editor, pendingUpdates },
   });
   const questions = new Questions({ settings, context, contextReader, editor });
   const steps = { questions, preparer, starter, loader, running, lock, tasks };
@@ -112,7 +125,7 @@ export function buildParts(given: Given) {
   const queue = new Queue({ outbox, running, sender, starter, stopper, submissions, timeline, lock, tasks });
 
   // Work ahead of the user, and after an absence.
-  const loading = { loader, contextReader, running, timeline, lock, report, server };
+  const loading = { checkout, placement, loader, contextReader, running, timeline, lock, report, server };
   const preloader = new Preloader({
     ...loading,
     identity,
@@ -127,7 +140,17 @@ export function buildParts(given: Given) {
   const catchUp = new CatchUp({ ...loading, preloader, background, sender });
 
   // What the facade offers beside turns.
-  const conversation = { checkout, loader, context, contextReader, changes, timeline, draft, outbox };
+  const conversation = {
+    checkout,
+    placement,
+    loader,
+    context,
+    contextReader,
+    changes,
+    timeline,
+    draft,
+    outbox,
+  };
   const rewinder = new Rewinder({ ...conversation, preloader, background, lock });
   const copies = new Copies({
     ...conversation,
@@ -142,7 +165,7 @@ export function buildParts(given: Given) {
   });
   const oneShot = new OneShot({ checkout, settings, server, account, tasks });
   const autoTitle = new AutoTitle({ identity, timeline, oneShot, server, defaults, clock, tasks });
-  const archive = new Archive({ identity, loader, timeline, background, autoTitle, lock, server });
+  const archive = new Archive({ placement, identity, loader, timeline, background, autoTitle, lock, server });
   const sources = new ContextSources({
     checkout,
     settings,
@@ -169,13 +192,14 @@ export function buildParts(given: Given) {
     account,
   });
   const status = new ThreadStatus({
-    ...{ key, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
+    ...{ key, checkout, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
     ...{ draft, outbox, sender, approvals, changes, committer, side, isShown, liveness },
   });
 
   return {
     ...{
       key,
+      placement,
       files,
       record,
       lock,

@@ -1,5 +1,8 @@
 import type { Clock } from "../base/clock";
+import type { Move } from "../base/moves";
 import type { Tasks } from "../base/tasks";
+import type { AccessRules } from "../checkout/accessRules";
+import type { Checkout } from "../checkout/checkout";
 import type { EditorQueries, LinkQuestion } from "../context";
 import type { Access, AccessChoice } from "../messages/access";
 import type { Model } from "../messages/models";
@@ -52,13 +55,33 @@ export interface Editor {
   saveBeforeTurn(folders: string[]): Promise<void>;
 }
 
+/** Where a thread works for as long as it is open. To move, it is closed and opened again. */
+export interface Placement {
+  readonly checkout: Checkout;
+  /** Paths in Codex's record of its earlier turns have to make these. */
+  readonly moves: Move[];
+  /** What the model is to hear of its checkout with the next message. */
+  readonly notes: string[];
+  /** Known only of a thread in a worktree, which is not brought back to show an archived one. */
+  readonly isArchived: boolean;
+  told(notes: string[]): Promise<void>;
+  /** The thread is on screen, so its worktree is made or brought back. */
+  wake(): Promise<void>;
+  /** Resolves once a turn can run there. */
+  ready(signal: AbortSignal): Promise<void>;
+  /** A thread that is made from this one works in the same place. */
+  share(key: string): Promise<void>;
+  setArchived(archived: boolean): Promise<void>;
+  release(): Promise<void>;
+}
+
 /** All that a thread gets from the session that it belongs to. */
 export interface ThreadServices {
   server: Pick<CodexServer, "connect" | "status">;
   store: ThreadStore;
   folder: FolderDefaults;
   account: AccountStatus;
-  consent: { require(choice: AccessChoice, request: string): Promise<void> };
+  consent: { require(rules: AccessRules | undefined, choice: AccessChoice, request: string): Promise<void> };
   editor: Editor;
   hooks: { refresh(): Promise<void> };
   hookEndpoint: Pick<HookEndpoint, "forThread">;

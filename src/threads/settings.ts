@@ -12,7 +12,7 @@ import type { ThreadRecord } from "./store";
 
 interface Needs extends Pick<ThreadServices, "folder" | "account" | "editor" | "defaults"> {
   record: Cached<ThreadRecord>;
-  checkout: Pick<Checkout, "root" | "config">;
+  checkout: Pick<Checkout, "root" | "config" | "own">;
 }
 
 type TurnParams = Pick<
@@ -29,10 +29,12 @@ export class ThreadSettings {
     return [this.needs.checkout.root, ...this.otherFolders];
   }
 
-  /** Those that are still in the window. */
+  /** Those that are still in the window. In a worktree, one of the same repository is the worktree's copy. */
   get otherFolders(): string[] {
     const open = this.needs.editor.workspaceFolders();
-    return this.stored.otherFolders.filter((folder) => open.includes(folder));
+    return this.stored.otherFolders
+      .filter((folder) => open.includes(folder))
+      .map((folder) => this.needs.checkout.own(folder));
   }
 
   get access(): AccessChoice {

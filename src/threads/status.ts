@@ -1,4 +1,5 @@
 import type { ThreadChanges } from "../changes";
+import type { Checkout } from "../checkout/checkout";
 import type { ThreadOptions } from "../messages/options";
 import type { RequestCard } from "../messages/requests";
 import type { Activity, ThreadView, Unavailable } from "../messages/view";
@@ -19,9 +20,11 @@ import { isBusy, isRunning } from "./state";
 import type { Timeline } from "./transcript/timeline";
 import type { Running } from "./turns/running";
 import type { Sender } from "./turns/sender";
+import { worktreeView } from "./worktreeView";
 
 interface Needs extends Pick<ThreadServices, "liveness"> {
   key: string;
+  checkout: Pick<Checkout, "worktree">;
   identity: Identity;
   settings: ThreadSettings;
   running: Pick<Running, "state">;
@@ -115,7 +118,9 @@ export class ThreadStatus {
   }
 
   get activity(): Extract<Activity, "waiting" | "running"> | undefined {
-    return this.requests.length ? "waiting" : this.running ? "running" : undefined;
+    const setup = this.needs.checkout.worktree?.setup.state;
+    const waitsForSetup = this.running && !!setup && setup.step !== "running";
+    return this.requests.length || waitsForSetup ? "waiting" : this.running ? "running" : undefined;
   }
 
   /** Set whenever there is something for Stop to stop. */
@@ -143,7 +148,7 @@ export class ThreadStatus {
   /** All that a panel shows of the thread, but for its draft and rows. */
   get view(): Omit<ThreadView, "draft"> {
     const { key, settings, loader, catchUp, draft, outbox, timeline, running } = this.needs;
-    const { preloader, contextReader, changes, committer, side } = this.needs;
+    const { checkout, preloader, contextReader, changes, committer, side } = this.needs;
     const { title, started, unavailable, turn, options, unstored, requests, background } = this;
     return {
       key,
@@ -158,6 +163,7 @@ export class ThreadStatus {
       loading: catchUp.isBehind && !unavailable,
       fullAccess: settings.fullAccess || (this.busy && loader.unsandboxed),
       otherFolders: settings.otherFolders,
+      worktree: checkout.worktree ? worktreeView(checkout.worktree) : null,
       attachments: draft.attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
       outbox: outbox.view,
       side: side.view,

@@ -1,5 +1,6 @@
 import type { Cached } from "../base/cached";
 import { type Disposable, Emitter, type Event } from "../base/emitter";
+import type { Move } from "../base/moves";
 import type { ThreadChanges } from "../changes";
 import type { Checkout } from "../checkout/checkout";
 import type { ThreadOptions } from "../messages/options";
@@ -18,7 +19,7 @@ import { buildParts, type Parts } from "./parts";
 import type { Committer } from "./review/committer";
 import type { Findings } from "./review/findings";
 import type { Plans } from "./review/plans";
-import type { ThreadServices } from "./services";
+import type { Placement, ThreadServices } from "./services";
 import type { SideQuestions } from "./side/sideQuestions";
 import type { Command } from "./state";
 import type { ThreadStatus } from "./status";
@@ -35,6 +36,9 @@ type Review = "summary" | "comparisons" | "undo" | "redo" | "hasCheckpoint" | "r
 
 /** The one way into a thread. Its parts are private, and none of them knows of this class. */
 export class Thread {
+  readonly checkout: Checkout;
+  /** Paths in its earlier turns have to make these. */
+  readonly moves: Move[];
   readonly status: ThreadStatus;
   readonly transcript: TranscriptReader;
   readonly context: ContextSources;
@@ -55,12 +59,13 @@ export class Thread {
   readonly onChange: Event<void>;
   readonly #parts: Parts;
   readonly #emitters: Disposable[];
+  readonly #wiring: Disposable;
   #viewers = 0;
   #closed = false;
 
   /** Reads what we have stored. Codex is not asked until the thread is shown or used. */
-  static async open(key: string, checkout: Checkout, services: ThreadServices): Promise<Thread> {
-    const thread = new Thread(key, checkout, await services.store.threadRecord(key), services);
+  static async open(key: string, placement: Placement, services: ThreadServices): Promise<Thread> {
+    const thread = new Thread(key, placement, await services.store.threadRecord(key), services);
     const { draft, outbox, findings } = thread.#parts;
     await Promise.all([draft.load(), outbox.load(), findings.load()]);
     return thread;
@@ -68,7 +73,7 @@ export class Thread {
 
   private constructor(
     readonly key: string,
-    readonly checkout: Checkout,
+    placement: Placement,
     record: Cached<ThreadRecord>,
     services: ThreadServices,
   ) {
@@ -79,12 +84,13 @@ export class Thread {
       ...services,
       key,
       record,
-      checkout,
+      placement,
       report,
       isShown: () => this.#viewers > 0,
     });
-    connectParts(parts, events.event);
+    this.#wiring = connectParts(parts, events.event);
     this.#parts = parts;
+    [this.checkout, this.moves] = [placement.checkout, placement.moves];
     this.inbox = new Inbox(parts);
     this.status = parts.status;
     this.transcript = parts.transcript;
@@ -97,6 +103,11 @@ export class Thread {
     this.findings = parts.findings;
     this.plans = parts.plans;
     this.side = parts.side;
+  }
+
+  /** It takes nothing more. The same thread may have been opened again, as after a move. */
+  get isClosed(): boolean {
+    return this.#closed;
   }
 
   /** The message is in the outbox when this returns, and stays there until Codex confirms it or it is discarded. */
@@ -206,7 +217,7 @@ export class Thread {
 
   async restore(): Promise<void> {
     await this.#parts.archive.restore();
-    if (this.status.shown) await this.reconnect();
+    if (this.status.shown) await this.#parts.placement.wake().then(() => this.reconnect());
   }
 
   /** Deletes Codex's copy. The session's `threads.delete` does that and removes our own data too. */
@@ -218,6 +229,7 @@ export class Thread {
   show(): Disposable {
     const { loader, catchUp, preloader, report, tasks } = this.#parts;
     if (this.#viewers++ === 0) {
+      tasks.add(this.#parts.placement.wake());
       if (loader.loaded && !catchUp.isBehind) preloader.refreshSoon();
       else tasks.add(this.reconnect());
     }
@@ -236,6 +248,12 @@ export class Thread {
     await this.#parts.changes.resync();
   }
 
+  /** Has Codex let go of the thread, and of the programs that it runs for it. The next message loads it again. */
+  unload(): Promise<void> {
+    const { lock, loader } = this.#parts;
+    return lock(() => loader.release());
+  }
+
   /** Comes before the server is shut down, so that the queue is stored as it is and not as the shutdown leaves it. */
   suspend(): Promise<void> {
     this.#parts.outbox.pause();
@@ -251,16 +269,19 @@ export class Thread {
     this.#closed = true;
     this.#parts.submissions.abandon();
     this.side.close();
-    for (const each of [preloader, catchUp, this.#parts.ownHooks, ...this.#emitters]) each.dispose();
+    for (const each of [preloader, catchUp, this.#parts.ownHooks, this.#wiring, ...this.#emitters]) {
+      each.dispose();
+    }
     const writes = [outbox.save(), timeline.save(), identity.flush(), context.flush()];
     await Promise.allSettled([suspended, ...writes, this.commit.cancel().then(() => changes.dispose())]);
+    await this.#parts.placement.release();
   }
 
   /** Also has Codex unload the thread, which frees it for other windows and the CLI. */
   async close(): Promise<void> {
-    const { lock, loader, identity, files, folder } = this.#parts;
+    const { identity, files, folder } = this.#parts;
     await this.dispose();
-    await lock(() => loader.release());
+    await this.unload();
     // The disk is asked, since another window may be using the same new thread.
     if (await identity.readThreadId()) return;
     const [draft, messages] = await Promise.all([readDraft(files), readOutbox(files)]);

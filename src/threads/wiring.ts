@@ -1,12 +1,13 @@
-import type { Event } from "../base/emitter";
+import type { Disposable, Event } from "../base/emitter";
 import type { ThreadEvent } from "./events";
 import type { Parts } from "./parts";
 import { turnSetup } from "./turns/setup";
 
 /** Has each part hear what the others report. What Codex reports comes in through the inbox. */
-export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): void {
+export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): Disposable {
   const { key, tasks, report, folder, identity, settings, draft, outbox } = parts;
   const { loader, preloader, approvals, changes, context, goal, submissions, updates } = parts;
+  const { checkout } = parts.placement;
 
   onEvent((event) => submissions.observe(event));
   onEvent((event) => parts.autoTitle.observe(event));
@@ -33,7 +34,7 @@ export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): void {
   // While the user types, get ahead with what Send will need.
   draft.onChange(() => {
     if (draft.empty) return;
-    changes.prepare(settings.folders);
+    if (checkout.isPresent) changes.prepare(settings.folders);
     preloader.refreshSoon();
     if (!identity.started) tasks.add(folder.listAsDraft(key, true));
   });
@@ -45,4 +46,16 @@ export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): void {
     for (const item of turn.items) approvals.expect(item);
     changes.signals.rejoin(threadId, turn, turnSetup(loader, settings));
   });
+
+  // A worktree outlives the thread, so these two have to be disposed.
+  const subscriptions = checkout.worktree
+    ? [
+        checkout.worktree.onChange(() => {
+          report.changed();
+          if (!checkout.worktree?.setup.state) preloader.refreshSoon();
+        }),
+        checkout.changes.transfers.onChange(report.changed),
+      ]
+    : [];
+  return { dispose: () => subscriptions.forEach((each) => each.dispose()) };
 }

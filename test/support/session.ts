@@ -27,6 +27,7 @@ export async function openSession(
       settings: () => live,
       contextSettings: () => live,
       terminalSettings: () => ({ user: {}, workspace: {}, ...live.terminal }),
+      worktreeSetup: () => live.worktreeSetup,
       unsavedTexts: () => unsaved,
       textCodec: textCodec(live),
       queries: {},

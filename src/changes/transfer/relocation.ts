@@ -1,6 +1,6 @@
 import type { UUID } from "node:crypto";
 import { afterMoves, type Move } from "../../base/moves";
-import { isInside } from "../../base/paths";
+import { ancestry, isInside } from "../../base/paths";
 import { changeId, type Entry, type FileStep } from "../history/entries";
 import { type Change, type History, isCommitted, isUndone } from "../history/history";
 import { changesIn } from "../history/listing";
@@ -74,16 +74,18 @@ function relocated(entries: Entry[], history: History, thread: string, id: strin
   const turns = new Set(history.turnsOf(thread).map((turn) => turn.id));
   const isOwn = (change: string) => turns.has(history.changes.get(change)?.turn.id ?? "");
   const moved = <T>(json: T) => afterMoves(json, [move]);
-  const ownPaths = new Set(
-    changesIn(history.turnsOf(thread)).flatMap(({ path, from = path }) => moved([path, from])),
-  );
+  const own = changesIn(history.turnsOf(thread));
+  const written = new Set(moved(own.map(({ path }) => path)));
+  const renamed = new Set(moved(own.flatMap(({ from, path }) => (from ? [from, path] : []))));
+  const isAccountedFor = ({ path }: FileStep) =>
+    written.has(path) || ancestry(path).some((each) => renamed.has(each));
   return entries.flatMap((entry): Entry | Entry[] => {
     switch (entry.kind) {
       case "turn":
         return turns.has(entry.id) ? moved(entry) : entry;
       case "write":
         // The move brought these files, and the thread's own turns now account for them.
-        if (entry.turn === id && entry.changes.every(({ path }) => ownPaths.has(path))) return [];
+        if (entry.turn === id && entry.changes.every(isAccountedFor)) return [];
         return isOwn(changeId(entry, 0)) ? moved(entry) : entry;
       case "undo":
       case "redo":

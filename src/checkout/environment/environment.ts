@@ -24,6 +24,13 @@ export class CommandEnvironment {
     private readonly options: EnvironmentOptions,
   ) {}
 
+  /** All the variables of a terminal, were the workspace folder this directory. */
+  ofTerminalIn(folder: string): NodeJS.ProcessEnv {
+    const { home, env, terminal } = this.options;
+    const variables = Object.entries(terminalVariables(terminal(), { folder, home, env }));
+    return { ...env, ...Object.fromEntries(variables.map(([name, value]) => [name, value ?? undefined])) };
+  }
+
   plan(config: Partial<CodexConfig>, { proxy }: Pick<Link, "proxy">): EnvironmentPlan {
     const { home, env, terminal } = this.options;
     const policy = config.shell_environment_policy ?? {};

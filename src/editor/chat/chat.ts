@@ -146,13 +146,18 @@ export class Chat {
 
   /** Something has changed that is not its thread's own business. */
   refresh(): void {
-    if (this.shown && this.services.sessions.all.includes(this.shown.session)) this.patches.schedule();
-    else if (this.visible) this.update();
+    if (
+      this.shown &&
+      !this.shown.thread.isClosed &&
+      this.services.sessions.all.includes(this.shown.session)
+    ) {
+      this.patches.schedule();
+    } else if (this.visible) this.update();
   }
 
   private async follow(): Promise<void> {
     const place = this.visible ? await this.locate() : undefined;
-    if (place?.session !== this.shown?.session || place?.key !== this.thread?.key) {
+    if (place?.session !== this.shown?.session || place?.key !== this.thread?.key || this.thread?.isClosed) {
       if (place) {
         await place.session.threads.use(place.key, (thread) => this.show({ session: place.session, thread }));
       } else this.show(undefined);

@@ -43,7 +43,7 @@ export async function openLink(
   if (link.kind === "external") return openExternal(link.url);
 
   // A reply from before the folder was moved has the old path.
-  const readings = [...link.readings, ...afterMoves(link.readings, thread.checkout.moves)];
+  const readings = [...link.readings, ...afterMoves(link.readings, thread.moves)];
   const places = await citedFiles(readings, thread.status.folders);
   const place = await choose(places, link.readings[0]?.path ?? href);
   if (!place) return;

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import * as z from "zod";
+import type { SetupCommand } from "../../checkout/worktree";
 import { accessModes } from "../../messages/access";
 import { uriOf } from "./paths";
 
@@ -16,6 +17,7 @@ const schemas = {
   autoTitle: z.boolean().catch(true),
   reviewMarks: z.boolean().catch(true),
   saveBeforeTurn: z.enum(["ask", "always", "never"]).catch("ask"),
+  worktreeSetup: z.string().catch(""),
 };
 type Settings = { [Name in keyof typeof schemas]: z.infer<(typeof schemas)[Name]> };
 
@@ -37,6 +39,13 @@ export function setting<Name extends keyof Settings>(name: Name, folder?: string
     const config = vscode.workspace.getConfiguration("codexThreads", folder ? uriOf(folder) : undefined);
     return schemas[name].parse(config.get(name)) as Settings[Name];
   });
+}
+
+/** A text that the user has in their own settings is theirs, even where the workspace repeats it. */
+export function worktreeSetup(folder: string): SetupCommand | undefined {
+  const command = setting("worktreeSetup", folder);
+  const own = vscode.workspace.getConfiguration("codexThreads").inspect("worktreeSetup")?.globalValue;
+  return command.trim() ? { command, fromWorkspace: command !== own } : undefined;
 }
 
 /** In the user's settings. Undefined restores the default. */

@@ -9,14 +9,10 @@ import { builtIn } from "./profiles";
 export class Consent {
   private readonly refused = new Set<string>();
 
-  constructor(
-    private readonly config: { readonly rules: AccessRules | undefined },
-    private readonly folder: Pick<FolderDefaults, "value" | "acceptFullAccess">,
-  ) {}
+  constructor(private readonly folder: Pick<FolderDefaults, "value" | "acceptFullAccess">) {}
 
   /** Throws at the first try of a `request`. Trying the same one again accepts, for the whole folder. */
-  async require(choice: AccessChoice, request: string): Promise<void> {
-    const { rules } = this.config;
+  async require(rules: AccessRules | undefined, choice: AccessChoice, request: string): Promise<void> {
     const chosen = choice.permissions ? choice.permissions === builtIn.full : choice.access === "full";
     const given = rules?.setByProject && policyFor(choice, rules)?.writesAnywhere;
     if (!given || chosen || this.folder.value.acceptsFullAccess) return;

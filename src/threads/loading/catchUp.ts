@@ -1,15 +1,17 @@
 import { RequestRefused } from "../../server/errors";
 import type { Reporter } from "../events";
-import type { Lock, ThreadServices } from "../services";
+import type { Lock, Placement, ThreadServices } from "../services";
 import type { Timeline } from "../transcript/timeline";
 import type { Background } from "../turns/background";
 import type { Running } from "../turns/running";
 import type { Sender } from "../turns/sender";
 import type { ContextReader } from "./contextReader";
+import { ARCHIVED } from "./errors";
 import type { Loader } from "./loader";
 import type { Preloader } from "./preloader";
 
 interface Needs extends Pick<ThreadServices, "server"> {
+  placement: Pick<Placement, "checkout" | "isArchived">;
   loader: Loader;
   preloader: Preloader;
   contextReader: ContextReader;
@@ -62,11 +64,12 @@ export class CatchUp {
   }
 
   private async reopen(): Promise<void> {
-    const { server, timeline, preloader, contextReader, sender } = this.needs;
+    const { server, placement, loader, timeline, preloader, contextReader, sender } = this.needs;
     const { attached } = await server.connect();
     await timeline.refresh();
     this.behind = false;
-    await preloader.preload(await contextReader.read());
+    if (placement.checkout.isPresent) await preloader.preload(await contextReader.read());
+    else loader.markUnavailable(placement.isArchived ? ARCHIVED : null);
     await sender.findDelivered();
     if (attached) await this.rejoin();
   }

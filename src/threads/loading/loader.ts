@@ -32,7 +32,7 @@ const OLD_ENVIRONMENT =
   "Commands keep the earlier environment variables until those that are running have ended or been stopped.";
 
 interface Needs extends Pick<ThreadServices, "server" | "tasks"> {
-  checkout: Pick<Checkout, "config" | "environment">;
+  checkout: Pick<Checkout, "config" | "environment" | "isPresent" | "worktree">;
   settings: ThreadSettings;
   identity: Identity;
   contextReader: ContextReader;
@@ -144,13 +144,15 @@ export class Loader {
     this.current = undefined;
   }
 
-  markUnavailable(why: Unavailable): void {
+  markUnavailable(why: Unavailable | null): void {
     this.obstacle = why;
     this.needs.report.changed();
   }
 
   private async bringUpToDate({ content, forReview, signal, ...given }: LoadOptions) {
     const { server, checkout, contextReader, settings, running, timeline, ownHooks } = this.needs;
+    // Codex would load the thread without a warning, and its commands would fail.
+    if (!checkout.isPresent) await checkout.worktree?.present();
     let snapshot = given.snapshot ?? (await contextReader.read(content));
     signal?.throwIfAborted();
     const link = await server.connect();

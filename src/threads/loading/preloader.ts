@@ -1,4 +1,5 @@
 import type { Disposable } from "../../base/emitter";
+import type { Checkout } from "../../checkout/checkout";
 import { BrokenConfig } from "../../checkout/config";
 import type { Snapshot, ThreadContext } from "../../context";
 import type { ThreadView } from "../../messages/view";
@@ -19,6 +20,7 @@ const QUEUED_ELSEWHERE =
   "Another Codex client has queued messages in this thread. They go when you send yours.";
 
 interface Needs extends Pick<ThreadServices, "server" | "folder" | "account" | "hooks" | "clock" | "tasks"> {
+  checkout: Pick<Checkout, "isPresent">;
   identity: Identity;
   loader: Loader;
   context: ThreadContext;
@@ -67,8 +69,8 @@ export class Preloader {
 
   private async refresh(): Promise<void> {
     const { timer } = this;
-    const { isShown, loader, server, contextReader, lock } = this.needs;
-    if (!isShown() || loader.unavailable || server.status.state !== "ready") return;
+    const { checkout, isShown, loader, server, contextReader, lock } = this.needs;
+    if (!isShown() || !checkout.isPresent || loader.unavailable || server.status.state !== "ready") return;
     // Read outside the lock, so that Send does not wait for it. If a later refresh is due by then, this one is dropped.
     const snapshot = await contextReader.read();
     await lock(async () => timer === this.timer && this.preload(snapshot));

@@ -1,13 +1,14 @@
 import { errorMessage } from "../../base/errors";
 import type { Identity } from "../identity";
-import { ARCHIVED, isUnknownThread } from "../loading/errors";
+import { ARCHIVED, isRefusal, isUnknownThread } from "../loading/errors";
 import type { Loader } from "../loading/loader";
-import type { Lock, ThreadServices } from "../services";
+import type { Lock, Placement, ThreadServices } from "../services";
 import type { Timeline } from "../transcript/timeline";
 import type { Background } from "../turns/background";
 import type { AutoTitle } from "./autoTitle";
 
 interface Needs extends Pick<ThreadServices, "server"> {
+  placement: Pick<Placement, "setArchived">;
   identity: Identity;
   loader: Loader;
   timeline: Pick<Timeline, "renamed">;
@@ -36,11 +37,16 @@ export class Archive {
       loader.forget();
       loader.markUnavailable(ARCHIVED);
     });
+    await this.needs.placement.setArchived(true);
   }
 
   async restore(): Promise<void> {
     const { connection, threadId } = await this.stored();
-    await connection.request("thread/unarchive", { threadId });
+    // Another client may have restored it already.
+    await connection.request("thread/unarchive", { threadId }).catch((error: unknown) => {
+      if (!isRefusal(error, /no archived rollout/)) throw error;
+    });
+    await this.needs.placement.setArchived(false);
   }
 
   async delete(): Promise<void> {

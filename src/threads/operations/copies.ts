@@ -13,7 +13,7 @@ import type { Identity } from "../identity";
 import type { ContextReader } from "../loading/contextReader";
 import type { Loader } from "../loading/loader";
 import { planLoad } from "../loading/plan";
-import type { ThreadServices } from "../services";
+import type { Placement, ThreadServices } from "../services";
 import type { ThreadSettings } from "../settings";
 import { newThreadKey, type ThreadRecord } from "../store";
 import type { Timeline } from "../transcript/timeline";
@@ -23,7 +23,8 @@ const CARRIED_MESSAGES = 100;
 
 interface Needs extends Pick<ThreadServices, "server" | "store" | "folder" | "tasks"> {
   record: Cached<ThreadRecord>;
-  checkout: Pick<Checkout, "config">;
+  checkout: Pick<Checkout, "config" | "worktree">;
+  placement: Pick<Placement, "share">;
   identity: Identity;
   settings: ThreadSettings;
   loader: Pick<Loader, "loaded" | "unavailable">;
@@ -44,6 +45,7 @@ export class Copies {
   async fork(lastTurnId?: string): Promise<string> {
     const { store, record, context, changes, timeline, notes, loader } = this.needs;
     const threadId = await this.forkInCodex(lastTurnId);
+    await this.needs.placement.share(threadId);
     const to = store.thread(threadId);
     await Promise.all([
       (await store.threadRecord(threadId)).update(() => ({ ...record.value, threadId, window: undefined })),
@@ -78,13 +80,14 @@ export class Copies {
     const { otherFolders, usedPlanMode } = record.value;
     const options = { ...settings.handedOn, ...change };
     await (await store.threadRecord(key)).update(() => ({ options, otherFolders, usedPlanMode }));
-    await context.copyChoicesTo(store.thread(key));
+    await Promise.all([context.copyChoicesTo(store.thread(key)), this.needs.placement.share(key)]);
     return key;
   }
 
   private async forkInCodex(lastTurnId: string | undefined): Promise<string> {
     const { identity, server, settings, checkout, contextReader, loader, timeline } = this.needs;
     const threadId = identity.requireStarted();
+    await checkout.worktree?.present();
     const { load } = await contextReader.read();
     const { connection } = await server.connect();
     const { params } = planLoad(settings, await checkout.config.recent(connection), load);

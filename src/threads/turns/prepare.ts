@@ -11,7 +11,7 @@ import type { Message } from "../composer/outbox";
 import type { Identity } from "../identity";
 import type { Loaded } from "../loading/loaded";
 import type { Loader } from "../loading/loader";
-import type { ThreadServices } from "../services";
+import type { Placement, ThreadServices } from "../services";
 import type { ThreadSettings } from "../settings";
 import type { TurnNotes } from "../transcript/turnNotes";
 import type { PendingUpdates } from "./pendingUpdates";
@@ -34,6 +34,7 @@ interface Needs extends Pick<ThreadServices, "account" | "consent"> {
   editor: Omit<ThreadServices["editor"], "dialogs">;
   key: string;
   checkout: Checkout;
+  placement: Pick<Placement, "ready" | "notes" | "told">;
   identity: Identity;
   settings: ThreadSettings;
   loader: Loader;
@@ -52,15 +53,15 @@ export class Preparer {
   requireSendable(): void {
     const { account, checkout } = this.needs;
     if (account.signedOut) throw new Error("Codex was signed out. Sign in, then try again.");
-    if (!existsSync(checkout.root)) {
+    if (!checkout.worktree && !existsSync(checkout.root)) {
       throw new Error(`The folder ${checkout.root} is gone. Bring it back and try again, or open another.`);
     }
   }
 
   async forMessage(message: Message, signal: AbortSignal): Promise<PreparedMessage> {
-    const { checkout, editor, settings, changes, notes, running } = this.needs;
+    const { checkout, placement, editor, settings, changes, notes, running } = this.needs;
     const { id, text, attachments, steer, doubtful } = message;
-    if (!steer) await this.saveFiles(signal);
+    if (!steer) await this.prepareFiles(signal);
     const source = { checkout, folders: settings.folders, queries: editor.queries };
     const work = [
       this.syncContext(message, signal),
@@ -72,7 +73,8 @@ export class Preparer {
     const [{ loaded, plan, helpersLack }, attached, undone] = await Promise.all(work);
     if (!steer) await this.startRecording();
 
-    const forModel = [undone?.text, doubtful && SECOND_ATTEMPT].flatMap((note) =>
+    const ofPlace = placement.notes;
+    const forModel = [...ofPlace, undone?.text, doubtful && SECOND_ATTEMPT].flatMap((note) =>
       note ? noteInput(note) : [],
     );
     const own = [...(text ? [textInput(text)] : []), ...attached.inputs, ...forModel];
@@ -96,6 +98,7 @@ export class Preparer {
       },
       commit: (turnId) =>
         Promise.all([
+          placement.told(ofPlace),
           undone?.commit(turnId),
           noteworthy && notes.add(turnId, { synced: { [id]: synced }, helpersLack }),
         ]),
@@ -104,19 +107,19 @@ export class Preparer {
 
   /** `helpersLack` names the instruction files that the reviewer will go without. */
   async forReview(signal: AbortSignal): Promise<{ loaded: Loaded; helpersLack: string[] }> {
-    const { key, loader, consent, settings, identity } = this.needs;
-    await this.saveFiles(signal);
+    const { key, checkout, loader, consent, settings, identity } = this.needs;
+    await this.prepareFiles(signal);
     const { loaded, snapshot } = await loader.ensure({ forReview: true, signal });
-    await consent.require(settings.access, `review in ${key}`);
+    await consent.require(checkout.config.rules, settings.access, `review in ${key}`);
     await Promise.all([identity.claim(loaded.threadId), this.startRecording()]);
     return { loaded, helpersLack: lackedBy("review", snapshot, loaded.context) };
   }
 
   private async syncContext(message: Message, signal: AbortSignal) {
-    const { loader, consent, settings, context, identity, running, pendingUpdates } = this.needs;
+    const { checkout, loader, consent, settings, context, identity, running, pendingUpdates } = this.needs;
     const { loaded, snapshot } = await loader.ensure({ content: message, signal });
     signal.throwIfAborted();
-    if (!message.steer) await consent.require(settings.access, message.id);
+    if (!message.steer) await consent.require(checkout.config.rules, settings.access, message.id);
     // If Codex or another client has begun a turn meanwhile, the message joins it, and Codex treats that as a steer.
     const delivery = message.steer || running.state.turn ? "steer" : "turn";
     const ahead = pendingUpdates.all.map(({ id }) => id);
@@ -127,8 +130,10 @@ export class Preparer {
     return { loaded, plan, helpersLack: lackedBy("subAgent", snapshot, loaded.context) };
   }
 
-  private saveFiles(signal: AbortSignal): Promise<void> {
-    return unlessAborted(signal, () => this.needs.editor.saveBeforeTurn(this.needs.settings.folders));
+  private async prepareFiles(signal: AbortSignal): Promise<void> {
+    const { placement, editor, settings } = this.needs;
+    await placement.ready(signal);
+    await unlessAborted(signal, () => editor.saveBeforeTurn(settings.folders));
   }
 
   private startRecording(): Promise<void> {

@@ -1,0 +1,121 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { link, mkdir } from "node:fs/promises";
+import path from "node:path";
+import * as z from "zod";
+import { statOf } from "../../base/files";
+import { MAX_IGNORED_BYTES } from "../../changes";
+import { ownGitDir } from "../../git/gitDir";
+import { resolve } from "../../git/refs";
+import { commitStaged, keepCommits, linkToGitDir, patientGit } from "../../git/worktrees";
+import type { Base } from "./base";
+import { mirror } from "./files";
+import { checkOut } from "./make";
+import type { Site } from "./site";
+import { ownerOf, type Survey, survey } from "./survey";
+
+const UNFINISHED = {
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  BISECT_LOG: "bisection",
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+};
+
+const schema = z
+  .object({
+    at: z.number(),
+    head: z.string(),
+    branch: z.string().optional(),
+    /** A commit of what was staged. */
+    staged: z.string().optional(),
+    /** The folder with the files that differed from `head`. One of `names` that it lacks had been deleted. */
+    folder: z.string(),
+    names: z.array(z.string()),
+  })
+  .nullable();
+export type Saved = NonNullable<z.infer<typeof schema>>;
+
+const documentOf = ({ data }: Site) => data.document("saved", { version: 1, schema, empty: () => null });
+export const readSaved = async (site: Site): Promise<Saved | undefined> =>
+  (await documentOf(site).read()) ?? undefined;
+export const savedFiles = (site: Site, { folder }: Saved): string => site.data.child("saved", folder).dir;
+
+/**
+ * Saves all of a worktree that lies aside, but for ignored folders and large ignored files: its commits under a ref,
+ * and its other work as plain files. Throws, with a reason that follows "because", if there is more than that.
+ */
+export async function save(site: Site, base: Base, written: string[]): Promise<void> {
+  const { aside } = site;
+  const found = await survey(aside);
+  requireSavable(site, base, found);
+  const { head = "", branch, hasStaged } = found.repositories.get("") ?? {};
+  const staged = hasStaged ? await commitStaged(aside) : undefined;
+  await keepCommits(site.repository, site.name, { head, ...(staged && { staged }) });
+
+  const isSmall = (name: string) =>
+    !name.endsWith("/") && (statOf(path.join(aside, name))?.size ?? 0) <= MAX_IGNORED_BYTES;
+  const all = new Set([
+    ...found.names,
+    ...found.ignored.filter(isSmall),
+    ...base.worktree.files.keys(),
+    ...written,
+  ]);
+  const prefixes = [...found.repositories.keys(), ...Object.keys(base.worktree.commits)];
+  const isKept = (prefix: string) => found.repositories.has(prefix) && prefix in base.worktree.commits;
+  const names = [...all].filter((name) => !found.absent.has(name) && isKept(ownerOf(prefixes, name)));
+  const saved = { at: Date.now(), head, branch, staged, folder: randomUUID(), names };
+  await mkdir(savedFiles(site, saved), { recursive: true });
+  // A hard link takes no time and no space, and has the very bytes that are on disk.
+  await mirror(aside, savedFiles(site, saved), names, link);
+  await documentOf(site).update(() => saved);
+
+  const versions = site.data.child("saved");
+  for (const name of await versions.list()) if (name !== saved.folder) await versions.child(name).delete();
+}
+
+/** Brings a removed worktree back as it was, but for what `save` leaves. */
+export async function restore(site: Site, base: Base, saved: Saved): Promise<void> {
+  const git = patientGit(site.top);
+  await checkOut(site, saved.head);
+  if (saved.staged) await git.run("read-tree", "--reset", "-u", saved.staged);
+  if (saved.branch && (await resolve(git, `refs/heads/${saved.branch}`))[0] === saved.head) {
+    // Git refuses if the branch is checked out elsewhere by now.
+    await git.run("switch", "--quiet", "--no-guess", saved.branch).catch(() => undefined);
+  }
+  await refillSubmodules(site, base);
+  await mirror(savedFiles(site, saved), site.top, saved.names);
+}
+
+/** Their Git directories have stayed, each with its `HEAD` and index. */
+export async function refillSubmodules(site: Site, base: Base): Promise<void> {
+  for (const prefix of Object.keys(base.worktree.commits).filter(Boolean)) {
+    const dir = path.resolve(site.top, prefix);
+    if (!statOf(dir)?.isDirectory()) continue;
+    await linkToGitDir(dir, site.moduleDir(prefix));
+    await patientGit(dir).run("checkout-index", "--all", "--force", "--index");
+  }
+}
+
+function requireSavable({ aside }: Site, base: Base, { repositories, strays }: Survey): void {
+  const [stray] = strays;
+  if (stray) throw new Error(`${stray.name} cannot be saved: ${stray.reason}`);
+  for (const [prefix, { head, changed }] of repositories) {
+    const gitDir = ownGitDir(path.join(aside, prefix)) ?? "";
+    const [, unfinished] =
+      Object.entries(UNFINISHED).find(([file]) => existsSync(path.join(gitDir, file))) ?? [];
+    if (unfinished) throw new Error(`a ${unfinished} is in progress there`);
+    if (!head) throw new Error("it is on a branch that has no commit yet");
+    if (prefix in base.worktree.commits) continue;
+    const outer = ownerOf(
+      [...repositories.keys()].filter((each) => each !== prefix),
+      prefix,
+    );
+    const recorded = repositories.get(outer)?.submodules.get(prefix.slice(outer.length, -1));
+    // Git keeps a submodule that was filled by name inside its own directory, and can fetch it again.
+    const canBeFetched =
+      recorded === head && changed.length === 0 && !!statOf(path.join(aside, prefix, ".git"))?.isFile();
+    if (!canBeFetched) throw new Error(`${prefix} cannot be saved: it is a repository of its own`);
+  }
+}
