@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
-import { askGit, initRepository, treeOf } from "./changes";
+import { askGit, git, initRepository, treeOf } from "./changes";
 import { writeFiles } from "./sandbox.mjs";
 import { scriptedSandbox } from "./server";
 import { openSession } from "./session";
@@ -42,4 +42,13 @@ export async function startRepository(files, { subfolder, settings, host, ...san
   initRepository(workspace);
   const folder = subfolder && path.join(workspace, subfolder);
   return { model, sandbox, workspace, ...(await openWindow(sandbox, { settings, host, folder })) };
+}
+
+/** Commits a submodule with these files, and returns the path of the repository that it was cloned from. */
+export function addSubmodule({ root, workspace }, name, files) {
+  const origin = path.join(root, "origins", name);
+  writeFiles(origin, files);
+  initRepository(origin);
+  git(workspace, `-c protocol.file.allow=always submodule add ${origin} ${name}`, "commit -m submodule");
+  return origin;
 }
