@@ -18,7 +18,7 @@ interface Needs {
   server: Pick<CodexServer, "stop">;
   record: FolderRecord;
   store: ThreadStore;
-  worktrees: Pick<CleanUp, "requireDeletable" | "deleted">;
+  worktrees: Pick<CleanUp, "run" | "requireDeletable" | "deleted">;
   clock: Clock;
   tasks: Tasks;
   changed: () => void;
@@ -101,7 +101,9 @@ export class OpenThreads {
 
   /** Unloads a thread, which frees it for other windows and the CLI. */
   async close(thread: Thread): Promise<void> {
-    if (this.open.get(thread.key) === thread) await this.whileClosed(thread, () => Promise.resolve());
+    if (this.open.get(thread.key) !== thread) return;
+    await this.whileClosed(thread, () => Promise.resolve());
+    if (thread.checkout.worktree) this.needs.tasks.add(this.needs.worktrees.run());
   }
 
   /** Closes a thread, and keeps it from being opened again until `work` is over. A panel that shows it then does so. */
@@ -134,13 +136,13 @@ export class OpenThreads {
   /** Deletes Codex's thread and all that we keep for it. `leave` moves panels off it, once Codex has agreed. */
   async delete(thread: Thread, leave?: () => Promise<void>): Promise<void> {
     const { store, record, worktrees } = this.needs;
-    if (thread.checkout.worktree) await thread.unload().then(() => worktrees.requireDeletable(thread.key));
+    if (thread.checkout.worktree) await thread.unload();
+    await worktrees.requireDeletable(thread.key);
     await thread.deleteInCodex();
     await leave?.();
-    await this.close(thread);
+    await this.whileClosed(thread, () => worktrees.deleted(thread.key));
     this.sideCards.delete(thread.key);
     this.markRead(thread.key);
-    await worktrees.deleted(thread.key);
     this.deleted.fire(thread.key);
     await Promise.all([
       store.thread(thread.key).delete(),

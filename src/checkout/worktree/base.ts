@@ -36,7 +36,15 @@ const transfer = z.object({
   at: z.number(),
   /** What each file did to each side's base. It `stands` while the base has that step. */
   files: z.array(
-    z.object({ name: z.string(), worktree: step, folder: step, written: z.boolean(), stands: z.boolean() }),
+    z.object({
+      name: z.string(),
+      /** The name that the receiving side has given it since. */
+      renamed: z.string().optional(),
+      worktree: step,
+      folder: step,
+      written: z.boolean(),
+      stands: z.boolean(),
+    }),
   ),
 });
 export type Transfer = z.infer<typeof transfer>;

@@ -47,7 +47,7 @@ export async function differences(
   top: string,
   also: string[] = [],
 ): Promise<Differences> {
-  const found = await survey(top);
+  const found = await survey(top, side === "worktree" ? site.commonDir : undefined);
   const { commits, files } = base[side];
   const shared = [...found.repositories.keys()].filter(
     (prefix) => prefix in base.worktree.commits && prefix in base.folder.commits,
@@ -77,7 +77,7 @@ export async function differences(
   }
 
   const steps = new Map<string, Step>();
-  for (const [name, before] of await versionsInBase(site, base, side, top, comparable)) {
+  for (const [name, before] of await versionsInBase(site, base, side, comparable)) {
     try {
       const after = await base.versionAt(top, name);
       if (isSame(before, after)) continue;
@@ -96,14 +96,14 @@ export async function versionsInBase(
   site: Site,
   base: Base,
   side: Side,
-  top: string,
   names: string[],
 ): Promise<Map<string, Version>> {
   const { commits, files } = base[side];
   const versions = new Map(names.map((name) => [name, files.get(name) ?? null]));
   for (const [prefix, commit] of Object.entries(commits)) {
     const own = names.filter((name) => !files.has(name) && ownerOf(Object.keys(commits), name) === prefix);
-    const gitDir = ownGitDir(path.join(top, prefix));
+    const gitDir =
+      prefix && side === "worktree" ? site.moduleDir(prefix) : ownGitDir(path.join(site.repository, prefix));
     if (own.length === 0 || !gitDir) continue;
     const scratch = site.data.child("scratch", randomUUID());
     try {

@@ -16,6 +16,7 @@ import { Base, type Side, type TransferredFile } from "./base";
 import { type Differences, differences, isSame, versionsInBase, withFolders } from "./differences";
 import { namesUnder } from "./files";
 import type { Losses } from "./records";
+import { followRenames } from "./renames";
 import type { Site } from "./site";
 import { describeStray } from "./survey";
 
@@ -68,7 +69,7 @@ export class Exchange {
     const news = await differences(site, base, "folder", site.repository);
     // These are merged from the base that Apply went by, which is another if the worktree began from a branch.
     const names = resolving.map((file) => displayPath(site.repository, file));
-    for (const [name, before] of await versionsInBase(site, base, "worktree", site.top, names)) {
+    for (const [name, before] of await versionsInBase(site, base, "worktree", names)) {
       const after = await base.versionAt(site.repository, name);
       base.folder.files.set(name, before);
       if (!isSame(before, after)) news.steps.set(name, { before, after });
@@ -100,7 +101,7 @@ export class Exchange {
     const nameOf = (file: string) => displayPath(site.repository, file);
     const { files } = base.worktree;
     const load = async (names: string[]) => {
-      for (const [name, version] of await versionsInBase(site, base, "worktree", site.top, names)) {
+      for (const [name, version] of await versionsInBase(site, base, "worktree", names)) {
         files.set(name, version);
       }
     };
@@ -153,7 +154,7 @@ export class Exchange {
       const standing = changes.transfers.standing(id);
       for (const file of standing ? files.filter(({ written }) => written) : []) {
         const stands = !!standing?.has(
-          path.join(from === "worktree" ? site.repository : site.top, file.name),
+          path.join(from === "worktree" ? site.repository : site.top, file.renamed ?? file.name),
         );
         hasChanged ||= stands !== file.stands;
         await base.setStanding(file, stands);
@@ -180,9 +181,12 @@ export class Exchange {
     const [source, target] = isApply ? [site.top, site.repository] : [site.repository, site.top];
     const leftOut = strays.map(describeStray);
     if (steps.size === 0) return { status: "nothing", id, leftOut };
-    const otherBase = await versionsInBase(site, base, isApply ? "folder" : "worktree", target, [
-      ...steps.keys(),
-    ]);
+    const to = isApply ? "folder" : "worktree";
+    const otherBase = await versionsInBase(site, base, to, [...steps.keys()]);
+    const { incoming, renamed } = await followRenames(base.objects, steps, {
+      fileAt: (name) => base.fileAt(target, name),
+      steps: async () => (await differences(site, base, to, target)).steps,
+    });
 
     const record = async (name: string, step: Step, written: boolean) => {
       const own = { before: step.before, after: isFolder(step.after) ? null : step.after };
@@ -190,6 +194,7 @@ export class Exchange {
       const other = { before, after: await base.carry(own, before) };
       const file: TransferredFile = {
         name,
+        renamed: renamed.get(name),
         worktree: isApply ? own : other,
         folder: isApply ? other : own,
         written,
@@ -204,7 +209,7 @@ export class Exchange {
         key: transferKey(site.name),
         root: isApply ? site.folder : site.root,
         by: isApply ? `Worktree ${site.name}` : `Folder ${path.basename(site.folder)}`,
-        steps: [...withFolders(steps, source)].map(([name, step]) => ({
+        steps: [...withFolders(incoming, source)].map(([name, step]) => ({
           ...step,
           path: path.join(target, name),
         })),
@@ -213,7 +218,7 @@ export class Exchange {
         async planned({ written, left }) {
           const files = [];
           for (const [name, step] of steps) {
-            const file = path.join(target, name);
+            const file = path.join(target, renamed.get(name) ?? name);
             if (!left.has(file)) files.push(await record(name, step, written.has(file)));
           }
           base.transfers.push({ id, from, at: Date.now(), files });

@@ -48,7 +48,7 @@ export const savedFiles = (site: Site, { folder }: Saved): string => site.data.c
  */
 export async function save(site: Site, base: Base, written: string[]): Promise<void> {
   const { aside } = site;
-  const found = await survey(aside);
+  const found = await survey(aside, site.commonDir);
   requireSavable(site, base, found);
   const { head = "", branch, hasStaged } = found.repositories.get("") ?? {};
   const staged = hasStaged ? await commitStaged(aside) : undefined;
@@ -113,9 +113,8 @@ function requireSavable({ aside }: Site, base: Base, { repositories, strays }: S
       prefix,
     );
     const recorded = repositories.get(outer)?.submodules.get(prefix.slice(outer.length, -1));
-    // Git keeps a submodule that was filled by name inside its own directory, and can fetch it again.
-    const canBeFetched =
-      recorded === head && changed.length === 0 && !!statOf(path.join(aside, prefix, ".git"))?.isFile();
-    if (!canBeFetched) throw new Error(`${prefix} cannot be saved: it is a repository of its own`);
+    // One that was filled later can be fetched again, as long as nothing has been done in it.
+    if (recorded !== head || changed.length > 0)
+      throw new Error(`the submodule ${prefix} has work that cannot be saved`);
   }
 }

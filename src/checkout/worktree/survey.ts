@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { statOf } from "../../base/files";
+import { isInside, realPath } from "../../base/paths";
 import { statsAt } from "../../changes";
 import { ownGitDir } from "../../git/gitDir";
 import { readStatus, type Status } from "../../git/status";
@@ -25,8 +26,11 @@ export interface Survey {
   strays: Stray[];
 }
 
-/** Asks Git what differs from `HEAD`, in a checkout and in each submodule that is filled. */
-export async function survey(top: string): Promise<Survey> {
+/**
+ * Asks Git what differs from `HEAD`, in a checkout and in each submodule that is filled. With `gitDirs`, a submodule's
+ * Git directory has to be below that: Git runs the filters of a config, and a thread can write one into its worktree.
+ */
+export async function survey(top: string, gitDirs?: string): Promise<Survey> {
   const found: Survey = { repositories: new Map(), names: [], ignored: [], absent: new Set(), strays: [] };
   const stray = (name: string, reason: string) => found.strays.push({ name, reason });
 
@@ -45,7 +49,8 @@ export async function survey(top: string): Promise<Survey> {
     for (const name of inTop(status.submodules.keys())) {
       const dir = path.join(top, name);
       if (!statsAt(dir)?.isDirectory()) continue;
-      if (ownGitDir(dir)) await visit(`${name}/`);
+      const gitDir = ownGitDir(dir);
+      if (gitDir && (!gitDirs || isInside(realPath(gitDirs), realPath(gitDir)))) await visit(`${name}/`);
       else if (readdirSync(dir).length > 0) stray(`${name}/`, "it lies where a submodule belongs");
     }
   }

@@ -50,75 +50,62 @@ export class CleanUp {
     await worktree.setup.stop();
     await worktree
       .remove(() => this.isUnneeded(worktree))
-      .catch((error: unknown) =>
-        this.needs.report(`The worktree ${worktree.site.top} stays for now, because ${errorMessage(error)}.`),
-      );
+      .catch((error: unknown) => this.stays(worktree, error));
   }
 
-  /** What deleting a thread would lose of its worktree. Undefined if it has none to itself. */
+  /** What deleting a thread would lose. Undefined if it has no worktree to itself. */
   async lossesOf(key: string): Promise<Losses | undefined> {
-    const [present, past] = [this.ownedBy(key), this.pastOf(key)];
-    if (!present && past.length === 0) return undefined;
-    const losses = (await present?.losses()) ?? { files: [], fileCount: 0, commits: 0 };
-    return {
-      ...losses,
-      commits: past.reduce((sum, { record }) => sum + (record.losses?.commits ?? 0), losses.commits),
-    };
+    const all = await Promise.all(this.ownedBy(key).map((worktree) => worktree.losses()));
+    if (all.length === 0) return undefined;
+    return all.reduce((a, b) => ({
+      files: [...a.files, ...b.files],
+      fileCount: a.fileCount + b.fileCount,
+      commits: a.commits + b.commits,
+    }));
   }
 
   /** Throws, with the next step, if the thread's worktree could not go with it. Unload the thread first. */
   async requireDeletable(key: string): Promise<void> {
-    const worktree = this.ownedBy(key);
-    await worktree?.setup.stop();
-    const obstacle = await worktree?.obstacle();
-    if (obstacle) {
-      throw new Error(
-        `The thread's worktree cannot be removed, because ${obstacle}. See to that, then delete the thread.`,
-      );
+    for (const worktree of this.ownedBy(key)) {
+      await worktree.setup.stop();
+      const obstacle = await worktree.obstacle();
+      if (obstacle) {
+        throw new Error(
+          `The thread's worktree cannot be removed, because ${obstacle}. See to that, then delete the thread.`,
+        );
+      }
     }
   }
 
   /** A thread has been deleted, and its worktrees go with all their work. */
   async deleted(key: string): Promise<void> {
-    const { records, worktrees, report } = this.needs;
+    const { records, worktrees } = this.needs;
     if (!records.value.threads[key]) return;
-    const shared = worktrees.of(key);
-    const gone = [this.ownedBy(key) ?? [], this.pastOf(key)].flat();
-    for (const worktree of gone) {
-      // One that the thread has left and that is still on disk was in use, and may have work that nobody was asked about.
-      const isAskedAbout = worktree === shared || !worktree.isPresent;
-      await (
-        isAskedAbout ? worktree.discard() : Promise.reject(new Error("it was in use when the thread left it"))
-      ).catch((error: unknown) =>
-        report(
-          `The worktree ${worktree.site.top} is left for you to remove, because ${errorMessage(error)}.`,
-        ),
-      );
-    }
-    await this.forget(gone, key);
-    if (shared && !gone.includes(shared)) await this.left(shared);
+    const [last, owned] = [worktrees.of(key), this.ownedBy(key)];
+    for (const worktree of owned)
+      await worktree.discard().catch((error: unknown) => this.stays(worktree, error));
+    await records.update((values) => (values.threads = omit(values.threads, [key])));
+    if (last && !owned.includes(last)) await this.left(last);
+    await this.forgetUnused();
   }
 
-  /** A plan that came to nothing, as when a move was refused. */
+  private stays({ site }: Worktree, error: unknown): void {
+    this.needs.report(`The worktree ${site.top} stays for now, because ${errorMessage(error)}.`);
+  }
+
+  /** Drops the record of a worktree that has nothing on disk, once no thread is listed under its directory. */
   private async forgetUnused(): Promise<void> {
     const { records, worktrees } = this.needs;
-    const isNamed = (name: string) =>
-      Object.values(records.value.threads).some(({ worktree, past }) => [worktree, ...past].includes(name));
-    const unused = worktrees.all.filter(
-      ({ name, record }) => record.state === "planned" && !record.window && !record.move && !isNamed(name),
+    const named = new Set(
+      Object.values(records.value.threads).flatMap(({ worktree, past }) => [worktree, ...past]),
     );
-    if (unused.length > 0) await this.forget(unused);
-  }
-
-  private async forget(gone: Worktree[], thread?: string): Promise<void> {
-    for (const { record, site } of gone) if (record.state === "planned") await site.data.delete();
-    await this.needs.records.update((values) => {
-      values.worktrees = omit(
-        values.worktrees,
-        gone.map(({ name }) => name),
-      );
-      values.threads = omit(values.threads, thread ? [thread] : []);
-    });
+    const unused = worktrees.all.filter(
+      ({ name, record }) => record.state === "planned" && !record.window && !record.move && !named.has(name),
+    );
+    if (unused.length === 0) return;
+    for (const { site } of unused) await site.data.delete();
+    const names = unused.map(({ name }) => name);
+    await records.update((values) => (values.worktrees = omit(values.worktrees, names)));
   }
 
   private isIdle({ name, setup }: Worktree): boolean {
@@ -132,19 +119,13 @@ export class CleanUp {
       .every((key) => records.value.threads[key]?.archived && !thread(key)?.status.busy);
   }
 
-  private ownedBy(key: string): Worktree | undefined {
-    const worktree = this.needs.worktrees.of(key);
-    return worktree && this.isOnlyOf(key, worktree) ? worktree : undefined;
-  }
-
-  private pastOf(key: string): Worktree[] {
+  /** The worktrees that a thread is or was in, and no other is. */
+  private ownedBy(key: string): Worktree[] {
     const { records, worktrees } = this.needs;
-    const past = records.value.threads[key]?.past ?? [];
-    return worktrees.all.filter((each) => past.includes(each.name) && this.isOnlyOf(key, each));
-  }
-
-  private isOnlyOf(key: string, { name }: Worktree): boolean {
-    return without(this.needs.records.threadsIn(name), key).length === 0;
+    const { worktree, past = [] } = records.value.threads[key] ?? {};
+    return worktrees.all.filter(
+      ({ name }) => [worktree, ...past].includes(name) && without(records.threadsIn(name), key).length === 0,
+    );
   }
 }
 

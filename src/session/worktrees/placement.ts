@@ -41,7 +41,6 @@ export class ThreadPlacement implements Placement {
     const { worktree } = this;
     if (!worktree || this.isArchived || worktree.problem) return;
     await Promise.all([this.claimed, worktree.open()]);
-    await this.needs.records.set(worktree.name, { usedAt: Date.now() });
     await this.needs.cleanUp.run();
   }
 
@@ -84,7 +83,10 @@ export class ThreadPlacement implements Placement {
 
   async release(): Promise<void> {
     if (!this.worktree) return;
-    await this.checkout.dispose();
+    await Promise.all([
+      this.checkout.dispose(),
+      this.needs.records.set(this.worktree.name, { usedAt: Date.now() }).catch(() => undefined),
+    ]);
     await (
       await this.claimed
     )?.();

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { noBuffers } from "../../../src/changes/buffers";
 import { askGit, git } from "../../support/changes";
 import { lines } from "../../support/commits";
+import { writeFiles } from "../../support/sandbox.mjs";
 import { filesOf, startRepository, textIn } from "../../support/worktrees";
 
 async function start(files, options) {
@@ -153,6 +154,33 @@ test("a conflict that is resolved in the worktree then applies cleanly", async (
   write({ a: "both\n" });
   expect([(await worktree.apply()).status, textIn(workspace, "a")]).toEqual(["done", "both\n"]);
 });
+
+test.each(["worktree", "folder"])(
+  "edits follow a file that the %s has renamed, both ways and more than once",
+  async (renamer) => {
+    const text = (...changed) =>
+      lines(
+        ...["alpha", "beta", "gamma", "delta", "epsilon", "zeta"].map((word) =>
+          changed.includes(word) ? word.toUpperCase() : word,
+        ),
+      );
+    const { workspace, top, worktree } = await start({ "old/a": text() });
+    const [renaming, editing] = renamer === "worktree" ? [top, workspace] : [workspace, top];
+    rmSync(path.join(renaming, "old"), { recursive: true });
+    writeFiles(renaming, { "new/b": text("alpha"), unrelated: "other\n" });
+    writeFiles(editing, { "old/a": text("zeta") });
+    const before = filesOf(workspace);
+
+    const { status, id } = await worktree.apply();
+    expect([status, Object.keys(filesOf(workspace))]).toEqual(["done", ["new", "new/b", "unrelated"]]);
+    expect(textIn(workspace, "new/b")).toBe(text("alpha", "zeta"));
+    await worktree.undo(id);
+    expect(filesOf(workspace)).toEqual(before);
+    await worktree.update();
+    await worktree.apply();
+    expect([textIn(top, "new/b"), filesOf(workspace)]).toEqual([text("alpha", "zeta"), filesOf(top)]);
+  },
+);
 
 test("unsaved edits in the same lines are a conflict too", async () => {
   const editedBuffers = { ...noBuffers, isUnsaved: (file) => file.endsWith("/a"), overlap: () => "marked" };

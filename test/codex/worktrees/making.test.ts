@@ -124,6 +124,22 @@ test("submodules are filled from the folder's own, as they are, and Git's submod
   expect(readdirSync(path.join(workspace, ".git/codex-threads"))).toEqual([]);
 });
 
+test("a repository that has taken a submodule's place in the worktree is not looked into", async () => {
+  const { sandbox, newWorktree } = await startRepository({ a: "1\n" });
+  addSubmodule(sandbox, "lib", { f: "1\n" });
+  const { top, worktree, write } = await newWorktree(hidden);
+  const [lib, ran] = [path.join(top, "lib"), path.join(sandbox.root, "ran")];
+  rmSync(path.join(lib, ".git"));
+  initRepository(lib);
+  askGit(lib, "config", "filter.own.clean", `touch ${ran}; cat`);
+  write({ "lib/.gitattributes": "f filter=own\n", "lib/f": "2\n" });
+  expect((await worktree.apply()).leftOut).toEqual([
+    "lib/ is left out, because it lies where a submodule belongs.",
+  ]);
+  await expect(worktree.remove()).rejects.toThrow("lib/ cannot be saved");
+  expect(existsSync(ran)).toBe(false);
+});
+
 test("a monorepo's subfolder stays the working directory, and the rest of the repository comes along", async () => {
   const { sandbox, workspace, newWorktree } = await startRepository(
     { "apps/web/a": "1\n", "lib/b": "1\n" },
