@@ -34,7 +34,7 @@ const threadParts = {
 };
 const editorApi = { regex: "^vscode$", message: "Only src/editor/ may import vscode." };
 const otherFeature = {
-  regex: "^\\.\\./(approvals|comments|context|edits|review|setup|threads)(/|$)",
+  regex: "^\\.\\./(approvals|comments|context|edits|review|setup|threads|worktrees)(/|$)",
   message: "A feature may import only chat/ and shared/. They are wired together in app.ts.",
 };
 const onlyZod = { regex: "^(?!\\.|zod$)", message: "This folder may import only zod." };

@@ -10,6 +10,7 @@ import { covered, pane, view } from "./state";
 import { CurrentStep } from "./transcript/Checklist";
 import { Find } from "./transcript/Find";
 import { Transcript } from "./transcript/Transcript";
+import { WorktreeStatus } from "./worktree/WorktreeStatus";
 
 export function App() {
   const screen = view.screen.value;
@@ -36,6 +37,7 @@ export function App() {
           {!covered.value && <Banners />}
           <UnavailableBanner />
           <CurrentStep key={view.key.value} />
+          <WorktreeStatus />
           <Composer />
         </div>
       </div>

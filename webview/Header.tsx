@@ -1,15 +1,10 @@
-import type { PanelCommand } from "../src/messages/actions";
 import { Icon, IconButton } from "./controls/Icon";
-import { Menu, type MenuItem } from "./controls/Menu";
+import { Menu } from "./controls/Menu";
 import { folderName } from "./folderNames";
 import { run } from "./host";
+import { command } from "./menuCommand";
 import { show, view } from "./state";
-
-const command = (label: string, id: PanelCommand, enabled = true): MenuItem => ({
-  label,
-  enabled,
-  run: () => run(id),
-});
+import { WorktreeLine } from "./worktree/WorktreeLine";
 
 /** Only for a thread that works in more folders than its own. */
 function Folders() {
@@ -67,6 +62,18 @@ function TitleBar() {
             command("Continue in a Fresh Thread", "continueInFreshThread", started),
             ...(folder.showName ? [command("Add or Remove Folders…", "addFolderToThread")] : []),
           ],
+          [
+            command("New Thread in Worktree", "newThreadInWorktree"),
+            ...(view.worktree.value
+              ? []
+              : [
+                  command(
+                    "Move Thread to Worktree",
+                    "moveToWorktree",
+                    !view.unavailable.value && !view.turn.value,
+                  ),
+                ]),
+          ],
           [command("Archive", "archiveThread", writable), command("Delete…", "deleteThread", started)],
           [command("Settings", "openSettings")],
         ]}
@@ -76,9 +83,11 @@ function TitleBar() {
 }
 
 export function Header() {
+  const worktree = view.worktree.value;
   return (
     <>
       <TitleBar />
+      {worktree && <WorktreeLine worktree={worktree} />}
       <Folders />
     </>
   );

@@ -18,6 +18,7 @@ import { setupFeature } from "./setup";
 import { Installer } from "./setup/installer";
 import { type Place, Sessions } from "./shared/sessions";
 import { threadsFeature } from "./threads";
+import { worktreesFeature } from "./worktrees";
 
 /** Builds the features, each from what it needs. Returns the shutdown, which has to be waited for. */
 export function startApp(context: vscode.ExtensionContext): () => Promise<unknown> {
@@ -41,24 +42,27 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
   const runOn = (place: Place, command: string): Promise<void> =>
     runCommand(handlers, command, chats.current, place);
 
+  const reviewing = reviewFeature({ sessions, chats });
   const features = [
     chatFeature({ chats }),
     threadsFeature({ sessions, chats, globalState }),
     approvalsFeature({ sessions, chats }),
     contextFeature({ sessions, chats }),
-    reviewFeature({ sessions, chats }),
+    reviewing,
     commentsFeature({ sessions, chats, workspaceStore }),
     editsFeature({ sessions, chats }),
     setupFeature({ sessions, installer, secrets, log }),
     listFeature({ sessions, chats, runOn }),
+    worktreesFeature({ sessions, chats, review: reviewing.lent }),
   ] as const;
-  const [chat, threads, approvals, sources, review, comments, edits, setup, list] = features;
+  const [chat, threads, approvals, sources, review, comments, edits, setup, list, worktrees] = features;
   const threadCommands = {
     ...threads.threadCommands,
     ...sources.threadCommands,
     ...review.threadCommands,
     ...comments.threadCommands,
     ...setup.threadCommands,
+    ...worktrees.threadCommands,
   };
   const globalCommands = {
     ...chat.globalCommands,
@@ -69,6 +73,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     ...edits.globalCommands,
     ...setup.globalCommands,
     ...list.globalCommands,
+    ...worktrees.globalCommands,
   };
   // The types fail here if the panel can ask for an action or a command that no feature has.
   const handlers: Handlers = {
@@ -80,6 +85,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
       ...review.actions,
       ...comments.actions,
       ...setup.actions,
+      ...worktrees.actions,
     },
     threadCommands: threadCommands satisfies Record<
       Exclude<PanelCommand, keyof typeof globalCommands>,

@@ -7,6 +7,9 @@ function read(sessions: Sessions, chats: Chats): Record<string, boolean> {
   const { thread } = chats.current;
   const requests = openRequests(sessions);
   const changes = thread?.changes.summary();
+  const worktree = thread?.checkout.worktree;
+  const canUndo = (kind: string) =>
+    !!worktree?.transfers.some((each) => each.kind === kind && !each.isUndone);
   return {
     hasFolder: sessions.all.length > 0,
     threadStarted: thread?.status.started ?? false,
@@ -16,6 +19,10 @@ function read(sessions: Sessions, chats: Chats): Record<string, boolean> {
     hasBackground: !!thread?.status.background.length,
     hasChanges: !!changes && changes.fileCount + changes.unsureCount > 0,
     hasUndone: changes?.state === "undone" || changes?.state === "partlyUndone",
+    inWorktree: !!worktree,
+    worktreeReady: !!worktree?.isPresent,
+    canUndoApply: canUndo("apply"),
+    canUndoUpdate: canUndo("update"),
     hasRequest: requests.length > 0,
     hasProposal: requests.some(({ card }) => card.files.length),
     proposesSeveralFiles: requests.some(({ card }) => card.files.length > 1),

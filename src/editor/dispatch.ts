@@ -20,6 +20,9 @@ const asking = new Set<PanelCommand>([
   "remember",
   "attachImage",
   "setServerToken",
+  "newThreadFromBranch",
+  "pickWorktreeStart",
+  "createBranch",
 ]);
 
 export interface Handlers {

@@ -27,6 +27,21 @@ export const panelCommand = z.enum([
   "pickModel",
   "review",
   "commit",
+  "newThreadInWorktree",
+  "newThreadFromBranch",
+  "pickWorktreeStart",
+  "moveToWorktree",
+  "moveToFolder",
+  "applyWorktree",
+  "reviewApplied",
+  "undoApply",
+  "updateWorktree",
+  "undoUpdate",
+  "createBranch",
+  "openWorktreeTerminal",
+  "openWorktreeWindow",
+  "recreateWorktree",
+  "showWorktrees",
   "showStatus",
   "showMcpServers",
   "showSkills",
@@ -123,6 +138,14 @@ export const actions = {
   fork: z.object({ turnId: id }),
   rewind: z.object({ turnId: id }),
 
+  worktreeSetup: z.discriminatedUnion("step", [
+    /** `command` is the text that the user was shown. */
+    z.object({ step: z.literal("allow"), command: z.string() }),
+    z.object({ step: z.enum(["begin", "stop", "skip"]) }),
+  ]),
+  dismissWorktreeRemarks: nothing,
+  countUnapplied: nothing,
+
   history: z.object({ query: z.string(), archived: z.boolean(), cursor: z.string().optional() }),
   recentThreads: nothing,
   openThread: nothing,
@@ -161,6 +184,8 @@ interface Results extends TranscriptResults {
   /** The label. Undefined if the user would rather not send it. */
   attach: string | undefined;
   attachImage: string;
+  /** In files. Undefined if they cannot be counted. */
+  countUnapplied: number | undefined;
   history: HistoryPage;
   recentThreads: HistoryEntry[];
   inspect: Inspection;

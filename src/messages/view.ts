@@ -6,7 +6,7 @@ import type { ThreadOptions } from "./options";
 import type { RequestCard } from "./requests";
 import type { CommitView, ReviewList } from "./review";
 import type { Step } from "./rows";
-import type { WorktreeView } from "./worktree";
+import type { Destination, WorktreeView } from "./worktree";
 
 export type SignIn =
   | { step: "choose"; error?: string; optional: boolean }
@@ -149,6 +149,8 @@ export interface View extends ThreadView {
   followUp: "queue" | "steer";
   /** The active file and its selection, if they are to go with the next message. */
   editorChip: (Chip & { id: string }) | null;
+  /** Set while the thread is on its way to another checkout. */
+  movingTo: Destination | null;
   hasEarlier: boolean;
   hasLater: boolean;
 }
@@ -165,6 +167,7 @@ export const emptyView: View = {
   activity: {},
   followUp: "queue",
   editorChip: null,
+  movingTo: null,
   hasEarlier: false,
   hasLater: false,
   key: "",

@@ -1,3 +1,5 @@
+export type Destination = "folder" | "worktree";
+
 /** The worktree that a thread works in. */
 export interface WorktreeView {
   name: string;
@@ -9,7 +11,7 @@ export interface WorktreeView {
   branch?: string;
   /** `away`: it is being made or brought back, or its thread is archived. `missing`: it was deleted by hand. */
   state: "ready" | "away" | "missing";
-  task?: "making" | "applying" | "updating" | "moving" | "removing";
+  task?: "making" | "applying" | "updating" | "undoing" | "moving" | "removing";
   /** Why it could not be made or brought back. */
   problem?: string;
   /** Messages wait for as long as it is set. */
@@ -18,4 +20,6 @@ export interface WorktreeView {
   remarks: string[];
   /** The latest Apply or Update that wrote something. */
   transfer?: { id: string; kind: "apply" | "update"; at: number; fileCount: number; isUndone: boolean };
+  /** Whether some Apply, and some Update, can still be undone. */
+  canUndo: { apply: boolean; update: boolean };
 }

@@ -3,6 +3,7 @@ import type { Notice, Unavailable } from "../../src/messages/view";
 import { Banner, type BannerProps } from "../controls/Banner";
 import { act, run } from "../host";
 import { covered, failure, show, view } from "../state";
+import { WorktreeBanners } from "../worktree/WorktreeBanners";
 import { HookBanner } from "./HookBanner";
 
 const action = (label: string, command: PanelCommand): [string, () => void] => [label, () => run(command)];
@@ -72,6 +73,7 @@ export function Banners() {
       )}
       <SandboxBanner />
       <HookBanner />
+      {!covered.value && <WorktreeBanners />}
       {view.notices.value.map(({ text, blocking, cause }) =>
         blocking ? (
           <Banner tone="error" {...unreadable[cause ?? "configFile"]}>

@@ -1,5 +1,6 @@
 import { Recent } from "../history/Recent";
 import { covered, view } from "../state";
+import { destination, PlaceSwitch } from "../worktree/PlaceSwitch";
 import { Message } from "./Message";
 import { Starters } from "./Starters";
 
@@ -7,12 +8,14 @@ export function Welcome() {
   const { name, firstUse } = view.folder.value;
   // History can rename and delete threads, so the list is read again after it, as it is after a lost connection.
   const listsRecent = !covered.value && view.screen.value.kind === "chat";
+  const inWorktree = destination() === "worktree";
   return (
     <div class="welcome">
-      <Message icon="comment-discussion" title={`Work with Codex in ${name}`}>
+      <Message icon="comment-discussion" title={`Work with Codex in ${inWorktree ? "a worktree" : name}`}>
         <p>
-          Your context files and skills are synced before every turn, and you can review and undo what Codex
-          changes.
+          {inWorktree
+            ? "Codex works in a separate copy of your files. Your folder gets its changes only when you apply them."
+            : "Your context files and skills are synced before every turn, and you can review and undo what Codex changes."}
         </p>
         {firstUse && (
           <p>
@@ -21,6 +24,7 @@ export function Welcome() {
           </p>
         )}
       </Message>
+      <PlaceSwitch />
       <Starters />
       {listsRecent && <Recent />}
     </div>

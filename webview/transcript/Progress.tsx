@@ -34,7 +34,9 @@ export function Working() {
   const stoppingFor = useElapsed(turn?.stoppedAt) ?? 0;
 
   if (!turn) return null;
-  if (view.requests.value.length && !turn.unanswered) {
+  const { setup, task } = view.worktree.value ?? {};
+  const isAsking = view.requests.value.length > 0 || (setup && setup.step !== "running");
+  if (isAsking && !turn.unanswered) {
     return (
       <div class="note working">
         <Icon name="bell" />
@@ -48,7 +50,8 @@ export function Working() {
   const last = rows.value.at(-1);
   const thinking = last?.kind === "reasoning" && last.status === "running";
   const writing = last?.kind === "agent" && last.status === "running";
-  const doing = thinking ? "Thinking" : writing ? "Writing" : "Working";
+  const waiting = setup ? "Waiting for the setup" : task && "Waiting for the worktree";
+  const doing = waiting ?? (thinking ? "Thinking" : writing ? "Writing" : "Working");
   const text = trouble || (turn.stoppedAt ? "Stopping" : doing);
   return (
     <div class="note working">

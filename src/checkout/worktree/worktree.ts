@@ -18,6 +18,7 @@ import {
   type UndoOutcome,
 } from "../../changes";
 import type { TextCodec } from "../../context";
+import { Branch } from "./branch";
 import { Exchange, type ExchangeOutcome, transferKey, type UpdateOptions } from "./exchange";
 import { followHead } from "./head";
 import { Lifecycle } from "./lifecycle";
@@ -42,12 +43,13 @@ export interface WorktreeNeeds {
   tasks: Tasks;
 }
 
-export type Task = "making" | "applying" | "updating" | "moving" | "removing" | "checking";
+export type Task = "making" | "applying" | "updating" | "undoing" | "moving" | "removing" | "checking";
 
 /** One worktree of a folder. Whatever is asked of it happens in order, and in one window at a time. */
 export class Worktree {
   readonly name: string;
   readonly setup: Setup;
+  readonly branch: Branch;
   readonly onChange;
   task: Task | undefined;
   /** Why it could not be made or brought back. */
@@ -69,6 +71,7 @@ export class Worktree {
     this.onChange = this.didChange.event;
     this.lifecycle = new Lifecycle({ ...needs, site });
     this.mover = new Mover({ ...needs, site, lifecycle: this.lifecycle });
+    this.branch = new Branch({ site, records });
     this.setup = new Setup({
       root: site.root,
       command: needs.setupCommand,
@@ -168,7 +171,7 @@ export class Worktree {
 
   /** Takes back a whole Apply or Update, so that the next one brings its changes again. */
   undo(id: string, options: UndoOptions = {}): Promise<UndoOutcome> {
-    return this.exclusive("applying", async () => {
+    return this.exclusive("undoing", async () => {
       const outcome = await this.needs.changes.undoTransfer(transferKey(this.name), id, options);
       await this.tell(
         "undid an update of",
@@ -232,6 +235,10 @@ export class Worktree {
     const { window, move } = this.record;
     if (this.task ?? (window ? await isAlive(window) : !move)) return;
     await this.exclusive("checking", () => Promise.resolve());
+  }
+
+  async dismissRemarks(): Promise<void> {
+    await this.needs.records.set(this.name, { remarks: [] });
   }
 
   /** The bytes that it and its saved work take on disk. */

@@ -3,12 +3,13 @@ import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors";
 import type { Log } from "../../base/log";
 import { type HostMessage, type Pane, type PanelMessage, panelMessage } from "../../messages/actions";
-import type { DraftView } from "../../messages/draft";
 import { emptyView, type View } from "../../messages/view";
+import type { Destination } from "../../messages/worktree";
 import type { Session } from "../../session/session";
 import { newThreadKey, type Thread } from "../../threads";
 import { showFailure } from "../shared/dialogs";
 import type { Place } from "../shared/sessions";
+import { DraftFeed } from "./draftFeed";
 import { loadPage } from "./page";
 import { PatchSender } from "./patchSender";
 import { screenWithoutSession, sessionView, type Surroundings } from "./sessionView";
@@ -49,6 +50,7 @@ export const currentPlace = (session: Session): Place => ({
 /** One panel, and the thread that it shows. */
 export class Chat {
   viewport = new Viewport();
+  readonly draft = new DraftFeed(this);
   focused = false;
   timesFocused = 0;
   /** A quick pick or an input box took the focus from it, and the user has not gone elsewhere since. */
@@ -61,9 +63,7 @@ export class Chat {
   private surface: Surface | undefined;
   private viewportKey: string | undefined;
   private watching: vscode.Disposable | undefined;
-  private draft: Omit<DraftView, "insertions"> | undefined;
-  private draftCount = 0;
-  private seenRevision = -1;
+  private relocation: { key: string; to: Destination; over: Promise<unknown> } | undefined;
   /** What the page is to be told once it has loaded. */
   private readonly pending: HostMessage[] = [];
   private readonly moves = pLimit(1);
@@ -139,6 +139,21 @@ export class Chat {
     this.post({ type: "jumpToEnd" });
   }
 
+  /** Shows that a thread is moving. What the panel asks of it waits, so that no message goes to the place it leaves. */
+  holdWhileMoving(key: string, to: Destination, move: Promise<unknown>): void {
+    if (this.key !== key || this.relocation?.key === key) return;
+    const over = move
+      .catch(() => undefined)
+      .then(() => this.moves(() => this.follow()))
+      .catch((error: unknown) => showFailure(errorMessage(error)))
+      .finally(() => {
+        if (this.relocation?.over === over) this.relocation = undefined;
+        this.patches.schedule();
+      });
+    this.relocation = { key, to, over };
+    this.patches.schedule();
+  }
+
   /** Call it when the panel is shown or hidden. */
   update(): void {
     this.moves(() => this.follow()).catch((error: unknown) => showFailure(errorMessage(error)));
@@ -168,7 +183,10 @@ export class Chat {
 
   private show(shown: Chat["shown"]): void {
     this.watching?.dispose();
-    [this.shown, this.watching, this.draft] = [shown, undefined, undefined];
+    if (shown && shown.thread.key === this.thread?.key)
+      this.draft.carryOver(this.thread.draft, shown.thread.draft);
+    else this.draft.reset();
+    [this.shown, this.watching] = [shown, undefined];
     if (!shown) return;
     const { session, thread } = shown;
     this.watching = vscode.Disposable.from(
@@ -189,9 +207,10 @@ export class Chat {
     const { session, thread } = this.shown;
     const { rows, start, hasLater } = this.viewport.read(thread.transcript);
     const view: View = {
-      ...sessionView(this.services, session, thread.checkout),
+      ...sessionView(this.services, session, thread),
       ...thread.status.view,
-      draft: this.draftOf(thread),
+      draft: this.draft.view(thread.draft),
+      movingTo: this.relocation?.key === thread.key ? this.relocation.to : null,
       editorChip: thread.editor.chip,
       hasEarlier: start > 0 || thread.transcript.hasEarlier,
       hasLater,
@@ -201,16 +220,6 @@ export class Chat {
       state: { view, rows: rows.map((row) => thread.transcript.annotate(row)) },
       folder: session.folder,
     };
-  }
-
-  /** What the panel typed itself is not echoed to it: by then the user may have typed on. */
-  private draftOf({ draft }: Thread): DraftView {
-    const news = draft.author !== this && draft.revision !== this.seenRevision;
-    if (!this.draft || news) {
-      this.draft = { text: draft.text, revision: ++this.draftCount, seen: draft.insertions.length };
-    }
-    this.seenRevision = draft.revision;
-    return { ...this.draft, insertions: draft.insertions.slice(this.draft.seen) };
   }
 
   private postWhenReady(...messages: HostMessage[]): void {
@@ -228,7 +237,7 @@ export class Chat {
     if (message.type === "ready") {
       // A page that has just loaded starts at the end.
       if (this.thread) this.viewport.followEnd(this.thread.transcript);
-      this.draft = undefined;
+      this.draft.reset();
       this.patches.start();
       return this.postWhenReady();
     }
@@ -243,6 +252,7 @@ export class Chat {
     }
 
     const session = this.shown?.session ?? this.place?.session;
+    if (this.relocation?.key === message.thread) await this.relocation.over;
     const place = session && message.thread ? { session, key: message.thread } : undefined;
     const outcome = await this.services.perform(this, place, message).then(
       (value) => ({ value }),

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import * as z from "zod";
 import type { Pane } from "../../messages/actions";
+import type { Destination } from "../../messages/worktree";
 import { newThreadKey } from "../../threads";
 import type { Place } from "../shared/sessions";
 import { Chat, type ChatServices, currentPlace, type Home } from "./chat";
@@ -101,6 +102,14 @@ export class Chats implements vscode.Disposable {
     const chat =
       (await this.tabWith(place)) ?? this.fillTab(create(), { folder: place.session.folder, key: place.key });
     await chat.reveal();
+  }
+
+  /** For work that moves a thread to another checkout. */
+  whileMoving<T>(key: string, to: Destination, work: () => Promise<T>): Promise<T> {
+    // It begins a moment later, so that a move within it finds the chats held already.
+    const move = Promise.resolve().then(work);
+    for (const chat of this.all) chat.holdWhileMoving(key, to, move);
+    return move;
   }
 
   /** Moves every chat off a thread that is about to go. */

@@ -16,7 +16,10 @@ async function recall({ session, thread }: Target): Promise<string[]> {
 }
 
 export const composerActions = {
-  setDraft: ({ chat, thread }, { text, seen }) => thread.draft.setText(text, chat, seen),
+  setDraft: ({ chat, thread }, args) => {
+    const { text, seen } = chat.draft.received(args);
+    thread.draft.setText(text, chat, seen);
+  },
   restoreDraft: ({ thread }, { text }) => thread.draft.restore(text, []),
   detach: ({ thread }, { id }) => thread.draft.detach(id),
   removeEditorChip: ({ thread }, { id }) => thread.editor.remove(id),
@@ -24,7 +27,7 @@ export const composerActions = {
     const tooLong = messageTooLong(text.length);
     if (tooLong) throw new Error(tooLong);
     const fromEditor = thread.editor.attachments(editorChip);
-    const attached = thread.draft.take(chat, seen);
+    const attached = thread.draft.take(chat, chat.draft.received({ text, seen }).seen);
     if (!text.trim() && !attached.length) return;
     thread.submit({ text, attachments: [...attached, ...fromEditor], steer, origin: "user" });
   },

@@ -1,9 +1,8 @@
 import * as vscode from "vscode";
-import type { Checkout } from "../../checkout/checkout";
 import { withConfigured } from "../../messages/models";
 import type { Screen, ThreadView, View } from "../../messages/view";
 import type { Session } from "../../session/session";
-import { accessOptions } from "../../threads";
+import { accessOptions, type Thread } from "../../threads";
 import { folderName, type Sessions } from "../shared/sessions";
 import { setting } from "../shared/settings";
 
@@ -46,8 +45,8 @@ function screen({ installer }: Surroundings, { server: { status }, account }: Se
 export function sessionView(
   around: Surroundings,
   session: Session,
-  { config }: Checkout,
-): Omit<View, keyof ThreadView | "editorChip" | "hasEarlier" | "hasLater"> {
+  { checkout: { config } }: Thread,
+): Omit<View, keyof ThreadView | "editorChip" | "movingTo" | "hasEarlier" | "hasLater"> {
   const { used, dismissedNotices } = session.record.value;
   return {
     screen: screen(around, session),

@@ -8,7 +8,7 @@ import { type Feature, textOf } from "../chat/feature";
 import { returningFocus } from "../chat/focus";
 import { pathOf } from "../shared/paths";
 import type { Sessions } from "../shared/sessions";
-import { registerCopies } from "./copies";
+import { registerCopies, showComparisons } from "./copies";
 import { TurnErrors } from "./errors";
 import { registerMarkCommands } from "./marks/commands";
 import { markInExplorer } from "./marks/explorer";
@@ -119,7 +119,7 @@ export function reviewFeature({ sessions, chats }: { sessions: Sessions; chats: 
     redo: (thread: Thread, path?: string) => redo(thread, thread.changes.review.scope(path)),
   };
 
-  return {
+  const feature = {
     actions: {
       turnChanges: ({ thread }, { turnId, action }) => turnActions[action](thread, { turn: turnId }),
       review: ({ thread }, { action, path }) => listActions[action](thread, path),
@@ -164,4 +164,5 @@ export function reviewFeature({ sessions, chats }: { sessions: Sessions; chats: 
       followUser(folders),
     ],
   } satisfies Feature;
+  return { ...feature, lent: { beginReview, carryOut, showComparisons } };
 }

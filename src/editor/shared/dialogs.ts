@@ -15,6 +15,12 @@ export function showFailure(message: string): void {
 export const showWarning = (message: string, ...actions: string[]): Thenable<string | undefined> =>
   vscode.window.showWarningMessage(inert(message), ...actions);
 
+export const showInfo = (message: string, ...actions: string[]): Thenable<string | undefined> =>
+  vscode.window.showInformationMessage(inert(message), ...actions);
+
+export const withProgress = async <T>(title: string, work: () => Promise<T>): Promise<T> =>
+  vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, work);
+
 /** Quick picks and CodeLenses draw `$(name)` as an icon, which would hide part of a command or a name. */
 export const iconless = (text: string) => text.replaceAll("$(", "$\u200b(");
 

@@ -4,9 +4,10 @@ import { newThreadKey } from "../../threads";
 import { currentPlace } from "../chat/chat";
 import type { Chats } from "../chat/chats";
 import type { Target, ThreadCommands } from "../chat/feature";
-import { confirm, pick, verbatim } from "../shared/dialogs";
+import { confirm, pick, showInfo, verbatim } from "../shared/dialogs";
 import { unlessUnderWay } from "../shared/doubleClicks";
 import { folderName, type Place, type Sessions } from "../shared/sessions";
+import { whatDeleteLoses } from "./losses";
 
 async function switchTo({ chat }: Target, place: Place): Promise<void> {
   await chat.open(place);
@@ -35,7 +36,8 @@ export const threadCommands = (sessions: Sessions, chats: Chats) =>
     newThread(target) {
       const { thread } = target;
       const session = sessions.ofActiveEditor ?? target.session;
-      const key = session === target.session && thread.status.blank ? thread.key : newThreadKey();
+      const isReusable = thread.status.blank && !thread.checkout.worktree;
+      const key = session === target.session && isReusable ? thread.key : newThreadKey();
       return unlessUnderWay(thread, "new", () => switchTo(target, { session, key }));
     },
     openInTab: (target) => unlessUnderWay(target.thread, "tab", () => chats.openTab(target)),
@@ -70,8 +72,13 @@ export const threadCommands = (sessions: Sessions, chats: Chats) =>
       if (typed?.trim()) await target.thread.rename(typed.trim());
     },
     async archiveThread(target) {
+      const { worktree } = target.thread.checkout;
+      const wasOnDisk = worktree?.isPresent;
       await target.session.threads.archive(target.thread);
       await chats.leave(target);
+      if (wasOnDisk && !worktree.isPresent) {
+        void showInfo("The thread's worktree was removed. Its work is saved, and comes back with Restore.");
+      }
     },
     async restoreThread({ session, thread }) {
       await thread.restore();
@@ -81,7 +88,7 @@ export const threadCommands = (sessions: Sessions, chats: Chats) =>
       const { session, thread } = target;
       await thread.requireIdle();
       const title = await titleOf(target);
-      const detail = "Its messages, draft and checkpoints go for good. Your files stay as they are.";
+      const detail = whatDeleteLoses(await session.worktrees.cleanUp.lossesOf(thread.key));
       if (await confirm(title ? `Delete “${title}”?` : "Delete this thread?", detail, "Delete")) {
         await session.threads.delete(thread, () => chats.leave(target));
       }

@@ -186,7 +186,7 @@ export class Worktrees {
   }
 
   /** The thread's worktree. Throws while a turn runs there, which may have made half of a change. */
-  private quiet({ key }: Thread): Worktree {
+  quiet({ key }: Thread): Worktree {
     const worktree = this.of(key);
     if (!worktree) throw new Error("This thread works in the folder itself, and has no worktree.");
     if (

@@ -7,7 +7,6 @@ import { firstFormat, type Store } from "../../base/store";
 import type { CommitPreview, ThreadChanges } from "../../changes";
 import type { Checkout } from "../../checkout/checkout";
 import { CommitRefused } from "../../git/commit";
-import { Git } from "../../git/git";
 import type { CommitView, MixedWay } from "../../messages/review";
 import { plural } from "../../messages/words";
 import type { Reporter } from "../events";
@@ -18,6 +17,7 @@ import type { Timeline } from "../transcript/timeline";
 import { outputTail } from "../transcript/toolRows";
 import type { OneShot } from "../turns/oneShot";
 import type { Running } from "../turns/running";
+import { Branching } from "./branching";
 import { draftMessage } from "./commitMessage";
 
 const LISTED_FILES = 100;
@@ -26,7 +26,7 @@ const format = firstFormat(z.object({ message: z.string().default("") }));
 
 interface Needs extends Pick<ThreadServices, "tasks"> {
   files: Store;
-  checkout: Pick<Checkout, "root" | "context">;
+  checkout: Pick<Checkout, "root" | "context" | "worktree">;
   changes: Pick<ThreadChanges, "commits" | "review" | "settled">;
   running: Pick<Running, "state">;
   timeline: Pick<Timeline, "note">;
@@ -54,8 +54,11 @@ export class Committer {
   private committing = Promise.resolve();
   private typed: Promise<Cached<{ message: string }>> | undefined;
   private revisions = 0;
+  private readonly branching: Branching;
 
-  constructor(private readonly needs: Needs) {}
+  constructor(private readonly needs: Needs) {
+    this.branching = new Branching(needs);
+  }
 
   get view(): CommitView | null {
     if (!this.attempt) return null;
@@ -80,6 +83,21 @@ export class Committer {
   async begin(message?: string): Promise<void> {
     if (!this.attempt) await (this.opening ??= this.open(message).finally(() => (this.opening = undefined)));
     else if (message) this.offer(this.attempt, message, true);
+  }
+
+  /** Keeps a worktree's work as a new branch: at once, or after the card if there is something to commit. */
+  async beginBranch(name: string): Promise<void> {
+    const { changes } = this.needs;
+    await this.opening?.catch(() => undefined);
+    await this.committing;
+    await this.cancel();
+    this.requireNoTurn();
+    await changes.settled();
+    const tops = await changes.commits.repositories();
+    this.branching.wanted = name;
+    await this.goOnWith(tops, tops.length > 1).finally(
+      () => this.attempt ?? (this.branching.wanted = undefined),
+    );
   }
 
   setMessage(message: string): void {
@@ -137,6 +155,7 @@ export class Committer {
     attempt?.stopper.abort();
     await this.committing;
     if (this.attempt === attempt) this.attempt = undefined;
+    this.branching.wanted = undefined;
     this.needs.report.changed();
     await (await this.typed)?.flush().catch(() => undefined);
   }
@@ -164,7 +183,7 @@ export class Committer {
     for (const [index, top] of tops.entries()) {
       const preview = await this.needs.changes.commits.preview(top, new Map());
       if (preview.names.length + preview.mixed.length === 0) continue;
-      const branch = (await new Git(top).run("branch", "--show-current")).trim() || "detached HEAD";
+      const branch = await this.branching.destination(top);
       const destination = isOneOfMany ? `${path.basename(top)}, ${branch}` : branch;
       const message = given ?? (await this.stored()).value.message;
       const attempt: Attempt = {
@@ -204,9 +223,14 @@ export class Committer {
         warningNote(`A hook staged ${files} again, so the commit has all that was on disk there.`),
       );
     }
+    await this.branching.committed(preview.top);
     await changes.settled();
     report.changed();
-    if (!stopper.signal.aborted) tasks.add(this.openFirstOf(rest, undefined, true));
+    if (!stopper.signal.aborted) tasks.add(this.goOnWith(rest, true));
+  }
+
+  private async goOnWith(tops: string[], isOneOfMany: boolean): Promise<void> {
+    if (!(await this.openFirstOf(tops, undefined, isOneOfMany))) await this.branching.create();
   }
 
   /** A draft describes the commit, so it waits for the choices that decide what that is. */

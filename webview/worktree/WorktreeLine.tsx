@@ -1,0 +1,62 @@
+import type { WorktreeView } from "../../src/messages/worktree";
+import { Icon, IconButton } from "../controls/Icon";
+import { Menu } from "../controls/Menu";
+import { command } from "../menuCommand";
+import { run } from "../host";
+import { view } from "../state";
+
+/** The header's second line, for a thread that works in a worktree. */
+export function WorktreeLine({ worktree }: { worktree: WorktreeView }) {
+  const { name, path, branch, startsFrom, state, task, canUndo } = worktree;
+  const isThere = state === "ready";
+  const isFree = !task && !view.turn.value && !view.movingTo.value;
+  const isQuiet = isThere && isFree;
+  const note = branch ?? (startsFrom && `from ${startsFrom}`);
+  return (
+    <div class="spans worktree-line">
+      <Menu
+        label="Worktree"
+        value={note ? `${name}, ${note}` : name}
+        hint={path}
+        class="pill"
+        align="start"
+        groups={[
+          [
+            command("Apply Worktree Changes", "applyWorktree", isQuiet),
+            ...(canUndo.apply
+              ? [
+                  command("Review Applied Changes", "reviewApplied"),
+                  command("Undo Apply", "undoApply", !task),
+                ]
+              : []),
+          ],
+          [
+            command("Update Worktree", "updateWorktree", isQuiet),
+            ...(canUndo.update ? [command("Undo Update", "undoUpdate", isQuiet)] : []),
+            command("Create Branch…", "createBranch", isQuiet),
+          ],
+          [
+            command("Move Thread to Folder", "moveToFolder", isFree && !view.unavailable.value),
+            command("Show Worktrees", "showWorktrees"),
+          ],
+        ]}
+      >
+        <Icon name="worktree" />
+        <span class="clip">{note ? `${name} · ${note}` : name}</span>
+        <Icon name="chevron-down" />
+      </Menu>
+      <IconButton
+        icon="terminal"
+        label="Open a terminal in the worktree"
+        disabled={!isThere}
+        onClick={() => run("openWorktreeTerminal")}
+      />
+      <IconButton
+        icon="empty-window"
+        label="Open the worktree in a new window"
+        disabled={!isThere}
+        onClick={() => run("openWorktreeWindow")}
+      />
+    </div>
+  );
+}
