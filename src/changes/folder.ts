@@ -33,6 +33,8 @@ interface Options {
   log: Log;
   buffers?: Buffers | undefined;
   limits?: Partial<Limits>;
+  /** The file is of a worktree that is not on disk now. */
+  isAway?: (file: string) => boolean;
 }
 
 /** The snapshots, history and review marks of one workspace folder and its worktrees. Creating it reads and writes nothing. */
@@ -45,7 +47,7 @@ export class FolderChanges {
   private readonly shared: Shared;
   private readonly threads = new Set<ThreadChanges>();
 
-  constructor({ folder, store, log, buffers = noBuffers, limits }: Options) {
+  constructor({ folder, store, log, buffers = noBuffers, limits, isAway = () => false }: Options) {
     const { presence } = this;
     const storage: Storage = new Storage({
       store,
@@ -56,8 +58,8 @@ export class FolderChanges {
     });
     const timeline = new Timeline({ folder, storage, presence, buffers });
     const user = new UserActivity(timeline, buffers);
-    const restorer = new Restorer({ storage, timeline, user, presence, buffers });
-    const marks = (this.marks = new Marks(storage, restorer));
+    const restorer = new Restorer({ storage, timeline, user, presence, buffers, isAway });
+    const marks = (this.marks = new Marks(storage, restorer, isAway));
     this.overview = new Overview(storage.log);
     this.transfers = new Transfers(storage, restorer, marks);
     this.relocation = new Relocation(storage, restorer, marks);

@@ -22,11 +22,13 @@ const AFFECTING = new Set(["turn", "write", "undo", "redo", "keep", "moved"]);
 
 /** The changes in a folder that the user has neither kept nor undone. They follow the log, and act by adding to it. */
 export class Marks {
+  /** Without those of a worktree that is not on disk. They wait in the log until it is back. */
   files: readonly Mark[] = [];
   /** The Git directories in which a commit may settle some change, reviewed or not. */
   gitDirs: readonly string[] = [];
   private readonly didChange = new Emitter<void>();
   readonly onChange = this.didChange.event;
+  private inLog: readonly Mark[] = [];
   private readonly marker: Marker;
   private readonly settler: Settler;
   private readonly settling = pLimit(1);
@@ -35,9 +37,10 @@ export class Marks {
   constructor(
     private readonly storage: Storage,
     private readonly restorer: Restorer,
+    private readonly isAway: (file: string) => boolean,
   ) {
     this.marker = new Marker(storage.objects);
-    this.settler = new Settler(storage.objects);
+    this.settler = new Settler(storage.objects, isAway);
     storage.log.onChange((news) => {
       const affects = news?.entries.some(({ kind }) => AFFECTING.has(kind)) ?? true;
       if (affects) this.updates.request();
@@ -54,7 +57,16 @@ export class Marks {
     return this.updates.settled();
   }
 
+  /** A worktree may have come or gone. */
+  hideAway(): void {
+    const files = this.inLog.filter(({ path }) => !this.isAway(path));
+    if (files.length === this.files.length && files.every((mark, at) => mark === this.files[at])) return;
+    this.files = files;
+    this.didChange.fire();
+  }
+
   async read(): Promise<void> {
+    this.hideAway();
     await this.restorer.exclusive(() => this.restorer.catchUp([]));
     await this.settled();
   }
@@ -80,7 +92,8 @@ export class Marks {
   /** Counts as kept what something else, such as `git restore`, has put back. */
   async dropReverted(among = this.files): Promise<void> {
     const reverted: Mark[] = [];
-    for (const mark of among) {
+    this.hideAway();
+    for (const mark of among.filter(({ path }) => !this.isAway(path))) {
       const { path, movedFrom, before } = mark;
       const now = () => readVersion(this.storage.objects, path).catch(() => undefined);
       if (movedFrom ? statsAt(movedFrom) && !statsAt(path) : (await now()) === before) reverted.push(mark);
@@ -156,8 +169,8 @@ export class Marks {
       if (change.head && !isCommitted(change)) folders.add(change.head.folder);
     }
     const gitDirs = [...folders].flatMap((folder) => ownGitDir(topOf(folder) ?? folder) ?? []);
-    if (files.length + this.files.length === 0 && gitDirs.join() === this.gitDirs.join()) return;
-    [this.files, this.gitDirs] = [files, gitDirs];
+    if (files.length + this.inLog.length === 0 && gitDirs.join() === this.gitDirs.join()) return;
+    [this.inLog, this.files, this.gitDirs] = [files, files.filter(({ path }) => !this.isAway(path)), gitDirs];
     this.didChange.fire();
   }
 }

@@ -1,4 +1,6 @@
+import type { Copies } from "../base/copies";
 import type { Move } from "../base/moves";
+import { displayPath } from "../base/paths";
 import type { Tasks } from "../base/tasks";
 import { type Buffers, FolderChanges } from "../changes";
 import { FolderContext, type FolderOptions } from "../context";
@@ -13,6 +15,7 @@ interface Options extends Omit<FolderOptions, "folder" | "codexConfig">, Environ
   root: string;
   moves: Move[];
   buffers: Buffers | undefined;
+  isAway: (file: string) => boolean;
   tasks: Tasks;
 }
 
@@ -25,6 +28,7 @@ export class Checkout {
   readonly root: string;
   /** How it came to be there. Codex's record of earlier turns still has the paths from before. */
   readonly moves: Move[];
+  readonly copies: Copies;
   readonly git: Git;
   readonly config: Config;
   readonly environment: CommandEnvironment;
@@ -38,12 +42,14 @@ export class Checkout {
     readonly worktree?: Worktree,
     changes?: FolderChanges,
   ) {
-    const { root, moves, buffers, tasks, env, terminal, ...options } = given;
+    const { root, moves, buffers, isAway, tasks, env, terminal, ...options } = given;
+    const { home, store, log, copies } = options;
     this.root = root;
     this.moves = moves;
+    this.copies = copies;
     this.git = new Git(root);
     this.config = new Config(root, tasks);
-    this.environment = new CommandEnvironment(root, { home: options.home, env, terminal });
+    this.environment = new CommandEnvironment(root, { home, env, terminal, copies });
     this.context = new FolderContext({
       ...options,
       folder: root,
@@ -53,8 +59,7 @@ export class Checkout {
         known: () => this.config.values ?? {},
       },
     });
-    this.changes =
-      changes ?? new FolderChanges({ folder: root, store: options.store, log: options.log, buffers });
+    this.changes = changes ?? new FolderChanges({ folder: root, store, log, buffers, isAway });
   }
 
   /** False while a worktree is being made, and after it has been removed. */
@@ -64,13 +69,18 @@ export class Checkout {
 
   /** The checkout of one of this folder's worktrees. It has the folder's memory and settings. */
   in(worktree: Worktree): Checkout {
-    const settings: Options["settings"] = (folder) => this.given.settings(worktree.inFolder(folder));
-    return new Checkout({ ...this.given, root: worktree.site.root, settings }, worktree, this.changes);
+    const { root } = worktree.site;
+    return new Checkout({ ...this.given, root, copies: this.copies.from(root) }, worktree, this.changes);
   }
 
-  /** This checkout's copy of a file that is named by its path in the workspace folder's. */
+  /** How this checkout's threads name a file, whichever checkout it is in. */
+  nameOf(file: string): string {
+    return displayPath(this.root, this.own(file));
+  }
+
+  /** This checkout's copy of a file of the folder or of any of its worktrees. */
   own(file: string): string {
-    return this.worktree?.own(file) ?? file;
+    return this.copies.own(file);
   }
 
   async dispose(): Promise<void> {

@@ -6,11 +6,11 @@ import type { Store } from "../base/store";
 import type { ServerRequestAnswers } from "../protocol/serverRequests";
 import type { Link } from "../server/server";
 import { garbledWarning } from "./decode";
-import { excluder } from "./exclude";
 import { appendNote, ensureMemory, shareNote } from "./memory";
 import { contentFor, refusalFor } from "./reader";
-import { rebase } from "./scope";
+import { exclusionsOf, rebase } from "./scope";
 import { ThreadContext } from "./threadContext";
+import { inOwnCopies } from "./tools/ownCopies";
 import type { EditorQueries } from "./tools/queries";
 import { runEditorTool } from "./tools/run";
 import type { SkillInfo, SkillProblem } from "./types";
@@ -90,8 +90,7 @@ export class FolderContext {
    * targets.
    */
   isExcluded(file: string): boolean {
-    const { folder, settings } = this.options;
-    return excluder(folder, settings(folder).exclude)(file);
+    return exclusionsOf(this.options.folder, this.options)(file);
   }
 
   /**
@@ -105,7 +104,8 @@ export class FolderContext {
     try {
       const scopes = await this.workspace.scopes(otherFolders);
       const roots = scopes.map(({ root }) => root);
-      const inWorkspace = (path: string) => roots.some((root) => isInside(root, path));
+      const { own } = this.options.copies;
+      const inWorkspace = (path: string) => roots.some((root) => isInside(root, own(path)));
       const isExcluded = (path: string) => scopes.some((scope) => scope.isExcluded(path));
       const file = rebase(roots, chosen);
       const real = await realpath(file);
@@ -131,13 +131,22 @@ export class FolderContext {
     }
   }
 
+  /** As the editor has it. Undefined if it cannot be read. */
+  async textOf(file: string, otherFolders?: string[]): Promise<string | undefined> {
+    const read = await this.readAttachment(file, otherFolders);
+    return "text" in read ? read.text : undefined;
+  }
+
   /** Answers an `item/tool/call`. It never rejects: the model is told of a failure, and the turn goes on. */
   runEditorTool(
     call: { tool: string; arguments: unknown },
     queries: EditorQueries,
     otherFolders?: string[],
   ): Promise<ServerRequestAnswers["item/tool/call"]> {
-    return runEditorTool(call, async () => ({ queries, scopes: await this.workspace.scopes(otherFolders) }));
+    return runEditorTool(call, async () => ({
+      queries: inOwnCopies(queries, this.options.copies, (file) => this.textOf(file, otherFolders)),
+      scopes: await this.workspace.scopes(otherFolders),
+    }));
   }
 
   dispose(): void {

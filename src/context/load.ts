@@ -24,7 +24,7 @@ export const agentsLookup = (config: Partial<CodexConfig>): AgentsLookup => ({
 });
 
 export function loadsFor(
-  { root, folder }: Scope,
+  { root, folder, copies }: Scope,
   sources: Source[],
   skills: Skill[],
   userConfig: Partial<CodexConfig>,
@@ -32,7 +32,7 @@ export function loadsFor(
   // Codex reads either all the `AGENTS.md` files from the project's root down to the folder (the chain), or none.
   // So if it would misread one, or read one that is left out, we turn that off and send them ourselves.
   const codexReadsChain =
-    !codexDistrusts(folder, userConfig) &&
+    ![folder, copies.inFolder(folder)].some((each) => codexDistrusts(each, userConfig)) &&
     sources.filter(({ codexReads }) => codexReads === "chain").every(codexReadsRight);
   const native: ThreadLoad["native"] = {};
   for (const { path, name, codexReads, saved } of sources) {

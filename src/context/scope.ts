@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import type { Copies } from "../base/copies";
 import { inSlice } from "../base/inSlice";
 import { ancestry, expandHome, isInside, realPath, startsAtHome } from "../base/paths";
 import { excluder } from "./exclude";
@@ -12,11 +13,26 @@ export interface Scope {
   root: string;
   settings: ContextSettings;
   isExcluded: (file: string) => boolean;
+  copies: Copies;
 }
 
-export async function scopeOf(folder: string, settings: ContextSettings): Promise<Scope> {
+/** A worktree has the settings of its workspace folder. */
+export interface ScopeOptions {
+  settings: (folder: string) => ContextSettings;
+  copies: Copies;
+}
+
+export async function scopeOf(folder: string, options: ScopeOptions): Promise<Scope> {
+  const { settings, copies } = options;
   const root = await findRoot(folder, [".git"]);
-  return { folder, root, settings, isExcluded: excluder(folder, settings.exclude) };
+  const isExcluded = exclusionsOf(folder, options);
+  return { folder, root, settings: settings(copies.inFolder(folder)), isExcluded, copies };
+}
+
+/** What is excluded in one checkout is so in all. */
+export function exclusionsOf(folder: string, { settings, copies: { inFolder } }: ScopeOptions) {
+  const isExcluded = excluder(inFolder(folder), settings(inFolder(folder)).exclude);
+  return (file: string): boolean => isExcluded(inFolder(file));
 }
 
 export const foldersBetween = (root: string, folder: string): string[] =>

@@ -166,7 +166,7 @@ export class ThreadContext {
 
   async pin(file: string): Promise<void> {
     const [{ root }] = await this.workspace.scopes();
-    const id = rebase([root], file);
+    const id = this.workspace.options.copies.own(rebase([root], file));
     await this.choices.update((choices) => ({
       ...choices,
       pinned: including(choices.pinned, id),
@@ -185,18 +185,19 @@ export class ThreadContext {
 
   async act(id: string, action: ContextAction | "deny"): Promise<void> {
     const folder = this.workspace.choices;
+    const original = this.workspace.options.copies.inFolder(id);
     switch (action) {
       case "excludeForThread":
         return edit(this.choices, "excluded", including, id);
       case "excludeForFolder":
-        return edit(folder, "excluded", including, id);
+        return edit(folder, "excluded", including, original);
       case "include":
         await edit(this.choices, "excluded", without, id);
-        return edit(folder, "excluded", without, id);
+        return edit(folder, "excluded", without, original);
       case "unpin":
         return edit(this.choices, "pinned", without, id);
       case "add":
-        return edit(folder, "added", including, id);
+        return edit(folder, "added", including, original);
       case "allow":
         // The link's target is stored, not the link, so the user is asked again if it comes to point elsewhere.
         return edit(

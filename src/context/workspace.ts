@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { including } from "../base/lists";
 import type { Log } from "../base/log";
@@ -12,28 +13,20 @@ import { agentsLookup, loadsFor } from "./load";
 import { memoryPath } from "./memory";
 import { FileReader } from "./reader";
 import { mentionedPaths } from "./rules/imports";
-import { rebase, type Scope, scopeOf } from "./scope";
+import { rebase, type Scope, scopeOf, type ScopeOptions } from "./scope";
 import { tokenLimit } from "./settings";
 import { SkillCatalogue } from "./skills/catalogue";
 import { mentionedSkills, type Skill, unsentMentions } from "./skills/select";
 import type { Snapshot } from "./snapshot";
 import { type FolderChoices, folderChoicesFormat, type ThreadChoices } from "./stored";
-import type {
-  ConfigStamps,
-  ContextSettings,
-  LinkQuestion,
-  ReadOptions,
-  TextCodec,
-  UnsavedTexts,
-} from "./types";
+import type { ConfigStamps, LinkQuestion, ReadOptions, TextCodec, UnsavedTexts } from "./types";
 
-export interface FolderOptions {
+export interface FolderOptions extends ScopeOptions {
   /** A real path. */
   folder: string;
   /** Codex's home directory, for `~` and the user's skills. */
   home: string;
   store: Store;
-  settings: (folder: string) => ContextSettings;
   unsavedTexts: UnsavedTexts;
   textCodec: TextCodec;
   codexConfig: {
@@ -62,11 +55,11 @@ export class Workspace {
   }
 
   scopes(otherFolders: string[] = []): Promise<[Scope, ...Scope[]]> {
-    const { folder, settings } = this.options;
+    const { folder } = this.options;
     const others = [...new Set(otherFolders)].filter((other) => other !== folder).sort();
     return Promise.all([
-      scopeOf(folder, settings(folder)),
-      ...others.map((other) => scopeOf(other, settings(other))),
+      scopeOf(folder, this.options),
+      ...others.map((other) => scopeOf(other, this.options)),
     ]);
   }
 
@@ -112,10 +105,7 @@ export class Workspace {
   }
 
   async usableSkills(link: Link, otherFolders?: string[]): Promise<Skill[]> {
-    const [scopes, { allowed, excluded }] = await Promise.all([
-      this.scopes(otherFolders),
-      this.choices.read(),
-    ]);
+    const [scopes, { allowed, excluded }] = await Promise.all([this.scopes(otherFolders), this.ownChoices()]);
     const { skills } = await this.catalogue.read(link, scopes, allowed);
     return skills.filter((skill) => !skill.leftOut && !excluded.includes(skill.path));
   }
@@ -128,16 +118,23 @@ export class Workspace {
     return offered.filter(({ real, content }) => content && !taken.has(real) && taken.add(real));
   }
 
+  /** The folder's choices name its own copies of files, and hold for those in its worktrees too. */
+  private async ownChoices(): Promise<FolderChoices> {
+    const { own } = this.options.copies;
+    const choices = await this.choices.read();
+    return { ...choices, excluded: choices.excluded.map(own), added: choices.added.map(own) };
+  }
+
   private async surroundings(thread: Promise<ThreadChoices>, options: ReadOptions) {
     const [link, scopes, folderChoices, threadChoices] = await Promise.all([
       this.options.server.connect(),
       this.scopes(options.otherFolders),
-      this.choices.read(),
+      this.ownChoices(),
       thread,
     ]);
     const [own, ...others] = scopes;
     const roots = scopes.map(({ root }) => root);
-    const attached = (options.attachedPaths ?? []).map((file) => rebase(roots, file));
+    const attached = (options.attachedPaths ?? []).map((file) => own.copies.own(rebase(roots, file)));
     const { triggers = [], touched = [], instructed = [], pinned, visited } = threadChoices;
     const around: Surroundings = {
       folders: [own.folder, ...others.map(({ folder }) => folder)],
@@ -152,6 +149,7 @@ export class Workspace {
       filesInPlay: [...triggers, ...attached, ...pinned, ...touched],
       named: mentionedPaths(options.text ?? ""),
       isExcluded: own.isExcluded,
+      copies: own.copies,
       limitTokens: tokenLimit(own.settings, options.contextWindow),
     };
     return { link, scopes, around, attached };
@@ -170,7 +168,10 @@ export class Workspace {
       options.inTurn ? codexConfig.known() : codexConfig.read(link, options.forMessage ?? false),
       Promise.all(scopes.map((scope) => findContextFiles(scope, home))),
     ]);
-    const agents = await agentsFiles(scopes, config, around);
+    const [agents, ofFolder] = await Promise.all([
+      agentsFiles(scopes, config, around),
+      this.onlyInFolder(scopes[0], config),
+    ]);
     const scopeFor = (file: string) =>
       scopes.find(({ folder }) => isInside(folder, file)) ?? scopes.find(({ root }) => isInside(root, file));
 
@@ -180,6 +181,7 @@ export class Workspace {
       ...agents,
       { path: memoryPath(store), kind: "memory" },
       ...configured.flatMap((result) => result.candidates),
+      ...ofFolder,
       ...folderChoices.added
         .filter(scopeFor)
         .map((file) => ({ path: file, kind: "rules" as const, scope: scopeFor(file) })),
@@ -192,6 +194,21 @@ export class Workspace {
     ];
     const sources = await gatherSources(candidates, around);
     return { sources, config, warnings: configured.flatMap(({ warnings }) => warnings) };
+  }
+
+  /** The folder's instruction files that a worktree lacks. They are listed so that the user is told. */
+  private async onlyInFolder(scope: Scope, config: Partial<CodexConfig>): Promise<Candidate[]> {
+    const { copies, home } = this.options;
+    if (!copies.isWorktree) return [];
+    const folder = copies.inFolder(scope.folder);
+    const original = await scopeOf(folder, { ...this.options, copies: copies.from(folder) });
+    const [agents, { candidates }] = await Promise.all([
+      findAgents(original, agentsLookup(config), { visited: [], own: false }),
+      findContextFiles(original, home),
+    ]);
+    return [...agents, ...candidates]
+      .map(({ path: file, kind }) => ({ path: copies.own(file), kind, scope }))
+      .filter(({ path: file }) => !existsSync(file));
   }
 }
 

@@ -28,7 +28,11 @@ export class Notices {
   }
 
   get all(): Notice[] {
-    const { problem } = this.config;
+    return this.under(this.config);
+  }
+
+  /** For a thread in a worktree, it is that worktree's config which has to be whole. */
+  under({ problem }: Pick<Config, "problem">): Notice[] {
     if (problem) return [{ text: problem.detail, blocking: true, cause: problem.source }];
     return [...this.warnings].map((text) => ({ text, blocking: false }));
   }

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { Copies } from "../base/copies";
 import { Emitter } from "../base/emitter";
 import type { Store } from "../base/store";
 import { Tasks } from "../base/tasks";
@@ -95,6 +96,8 @@ export class Session {
     const checkout = (this.checkout = new Checkout({
       root: folder,
       moves: whereabouts.moves,
+      copies: new Copies(() => this.worktrees),
+      isAway: (file) => this.worktrees.isAway(file),
       store,
       server,
       log,

@@ -47,7 +47,7 @@ export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): Disposa
     changes.signals.rejoin(threadId, turn, turnSetup(loader, settings));
   });
 
-  // A worktree outlives the thread, so these two have to be disposed.
+  // A worktree outlives the thread, so these have to be disposed.
   const subscriptions = checkout.worktree
     ? [
         checkout.worktree.onChange(() => {
@@ -55,6 +55,7 @@ export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): Disposa
           if (!checkout.worktree?.setup.state) preloader.refreshSoon();
         }),
         checkout.changes.transfers.onChange(report.changed),
+        checkout.config.onChange(report.changed),
       ]
     : [];
   return { dispose: () => subscriptions.forEach((each) => each.dispose()) };

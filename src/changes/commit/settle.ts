@@ -24,7 +24,10 @@ export class Settler {
   /** The HEAD at which each change was last found to be still open. */
   private readonly checkedAt = new WeakMap<Change, string>();
 
-  constructor(private readonly objects: Objects) {}
+  constructor(
+    private readonly objects: Objects,
+    private readonly isAway: (file: string) => boolean,
+  ) {}
 
   async settledIn(history: History): Promise<Change[]> {
     const heads = new Map<string, string | undefined>();
@@ -33,7 +36,7 @@ export class Settler {
     const topAt = (root = "") => (tops.has(root) ? tops : tops.set(root, topOf(root))).get(root);
     const groups = new Map<string, { folder: string; from: string; to: string; changes: Change[] }>();
     for (const change of history.changes.values()) {
-      if (isCommitted(change)) continue;
+      if (isCommitted(change) || this.isAway(change.path)) continue;
       const { folder = topAt(change.turn.roots[0]), commit: from = "" } = change.head ?? {};
       if (!folder) continue;
       if (!heads.has(folder)) heads.set(folder, await headOf(new Git(folder)).catch(() => undefined));
@@ -53,7 +56,9 @@ export class Settler {
       const files = await listFiles(this.objects, history, standing);
       const open = await this.stillOpen(topOf(folder) ?? folder, from, to, files).catch(() => files);
       const kept = new Set(open.flatMap((file) => file.changes));
-      settled.push(changes.filter((change) => !kept.has(change)));
+      // A worktree that has gone meanwhile tells nothing, and is asked again once it is back.
+      if (this.isAway(folder)) for (const change of changes) this.checkedAt.delete(change);
+      else settled.push(changes.filter((change) => !kept.has(change)));
     }
     return settled.flat();
   }

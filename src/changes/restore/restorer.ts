@@ -22,6 +22,7 @@ interface Needs {
   user: UserActivity;
   presence: Presence;
   buffers: Buffers;
+  isAway: (file: string) => boolean;
 }
 
 const restoredNames = { undo: "Before Codex's change", redo: "Before the undo" };
@@ -77,6 +78,12 @@ export class Restorer {
   }
 
   async restore(direction: Direction, targets: Target[], options: UndoOptions): Promise<UndoOutcome> {
+    if (targets.some(({ path }) => this.needs.isAway(path))) {
+      return {
+        status: "unavailable",
+        reason: "These files are in a worktree that is not on disk. Open its thread to bring it back.",
+      };
+    }
     return this.carryOut(
       await this.plan(targets, { restoredName: restoredNames[direction], options }),
       options,

@@ -7,6 +7,21 @@ import { namesUnder } from "./files";
 
 const INCLUDE_FILE = ".worktreeinclude";
 
+/** Instructions and config that people keep out of Git. They go unless the `.worktreeinclude` at the top says `!name`. */
+const INSTRUCTIONS = [
+  ...[
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "SOUL.md",
+    "MEMORY.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    ".cursorrules",
+  ],
+  ...["**/.agents/**", "**/.codex/config.toml", "**/.codex/skills/**", "**/.codex/rules/**"],
+  ...["**/.claude/CLAUDE.md", "**/.claude/rules/**", "**/.cursor/rules/**"],
+];
+
 /** Ignored files that go to a worktree. Those of a `whole` folder, such as `node_modules/`, are not compared later. */
 export interface Included {
   single: string[];
@@ -26,8 +41,8 @@ export async function findIncluded(
   const included: Included = { single: [], whole: [] };
   for (const folder of new Set(folders)) {
     const file = path.join(folder, INCLUDE_FILE);
-    if (!statOf(file)) continue;
-    const text = await codec.decode(await readFile(file), file);
+    const written = statOf(file) ? await codec.decode(await readFile(file), file) : "";
+    const text = [...(folder === top ? INSTRUCTIONS : []), written].join("\n");
     const prefix = path
       .relative(top, folder)
       .split(path.sep)

@@ -112,11 +112,6 @@ export class Worktree {
     return rebased(file, this.site.repository, this.site.top);
   }
 
-  /** The reverse of `own`. */
-  inFolder(file: string): string {
-    return rebased(file, this.site.top, this.site.repository);
-  }
-
   /** Makes it or brings it back if need be, and begins its setup. A failure becomes its `problem`, and this is Retry. */
   async open({ recreate = false } = {}): Promise<void> {
     this.problem = undefined;

@@ -102,6 +102,7 @@ export async function findContextFiles(
       const named = !defaultContextSettings.contextFiles.includes(entry);
       return {
         candidates: files
+          .map(scope.copies.own)
           .filter((file) => !trusted || !scope.isExcluded(file))
           .map((file): Candidate => ({
             path: file,

@@ -1,3 +1,4 @@
+import { quote } from "../../base/quote";
 import { withdrawal } from "../entries";
 import { everTold, type Knowledge, possiblyTold } from "../journal";
 import type { PlanDraft } from "../planDraft";
@@ -28,9 +29,9 @@ export function planFiles(draft: PlanDraft, sources: Source[], loaded: ThreadLoa
   }
   for (const source of sources) now.set(source.path, deliver(draft, source, loaded));
 
-  const differs = (id: string, { via, version, kind }: Told) => {
+  const differs = (id: string, { via, version, kind, name }: Told) => {
     const before = known.told.get(id);
-    return before?.via !== via || before.version !== version || before.kind !== kind;
+    return before?.via !== via || before.version !== version || before.kind !== kind || before.name !== name;
   };
   // Codex sends its AGENTS.md files as one text, so a change to one repeats them all.
   const codexResends = [...now].some(
@@ -42,9 +43,15 @@ export function planFiles(draft: PlanDraft, sources: Source[], loaded: ThreadLoa
     const notice = noticeFor(told, possiblyTold(known, id), id in loaded.native);
     if (notice) draft.notify({ group: "file", name: told.name, heading: notice });
     if (!isNews) continue;
+    // A file above the thread's folder is named by its whole path, which a move changes.
+    const before = known.told.get(id);
+    if (before?.via === "context" && before.name !== told.name) {
+      const heading = withdrawal(before.name, `it is now ${quote(told.name)}`);
+      draft.notify({ group: "file", name: before.name, heading });
+    }
     draft.told[id] = told;
     draft.tokens += told.tokens + estimateTokens(notice ?? "");
-    const change = changeOf(known.told.get(id), told, byId.get(id));
+    const change = changeOf(before, told, byId.get(id));
     if (change && told.kind !== "note") draft.changes.push({ label: told.label, kind: told.kind, ...change });
   }
 }

@@ -1,5 +1,6 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
+import type { Copies } from "../../base/copies";
 import { inSlice } from "../../base/inSlice";
 import { displayPath, isInside } from "../../base/paths";
 import { type Content, contentFor, type FileContent, type FileReader, refusalFor } from "../reader";
@@ -50,8 +51,12 @@ export interface Surroundings {
   named: string[];
   /** `codexThreads.exclude`, as the thread's own folder has it. */
   isExcluded: (file: string) => boolean;
+  copies: Copies;
   limitTokens: number;
 }
+
+const ONLY_IN_FOLDER =
+  "the folder has it and this worktree does not. “Update Worktree” brings it, unless Git ignores it: name such a file in .worktreeinclude";
 
 export async function readSource(candidate: Candidate, around: Surroundings): Promise<Source> {
   const source: Source = { ...candidate, ...namesOf(candidate, around), real: candidate.path };
@@ -62,7 +67,11 @@ export async function readSource(candidate: Candidate, around: Surroundings): Pr
   try {
     source.real = await inSlice(() => realpathSync.native(source.path));
   } catch (error) {
-    return refuse(refusalFor(error));
+    const refusal = refusalFor(error);
+    const isInFolder = refusal.missing && existsSync(around.copies.inFolder(source.path));
+    if (!isInFolder) return refuse(refusal);
+    const switchedOff = userObjection(source.path, around.folderChoices, around.threadChoices);
+    return { ...source, leftOut: switchedOff ?? { reason: ONLY_IN_FOLDER, cause: "problem" } };
   }
   const leftOut = objection(source, around);
   if (leftOut) return { ...source, leftOut };

@@ -40,7 +40,10 @@ export class SkillCatalogue {
     const withRoots = (scope: Scope) => ({ ...scope, ...findSkillRoots(scope, this.home, link.codexHome) });
     const all = [withRoots(own), ...others.map(withRoots)] as const;
     const folders = all.map(({ folder }) => folder);
-    const listing = this.registry.current(link, folders, all[0].extra, inTurn);
+    // Every thread of a server gets its roots, so one that each checkout has a copy of cannot be among them.
+    const shared = all[0].extra.filter((root) => !own.copies.isCopied(root));
+    const listing = this.registry.current(link, folders, shared, inTurn);
+    const unregistered = all[0].extra.filter((root) => link.attached || !shared.includes(root));
     const permitted = [...allowed, ...all.flatMap((roots) => [...roots.own, ...roots.extra])];
 
     // To save time, start reading last time's skills while Codex is still listing.
@@ -54,9 +57,9 @@ export class SkillCatalogue {
     const [{ listings, failures }, scanned] = await Promise.all([
       listing,
       Promise.all(
-        all
-          .slice(link.attached ? 0 : 1)
-          .map(({ folder, extra }) => scanRoots(folder, extra, permitted, this.reader)),
+        all.map(({ folder, extra }) =>
+          scanRoots(folder, folder === own.folder ? unregistered : extra, permitted, this.reader),
+        ),
       ),
     ]);
     const found = [

@@ -1,5 +1,5 @@
 import path from "node:path";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { errorMessage } from "../../base/errors";
 import type { Log } from "../../base/log";
 import { isInside, realPath } from "../../base/paths";
@@ -31,7 +31,7 @@ export function findSkillRoots(scope: Scope, home: string, codexHome: string): S
   );
   const ofUser = [path.join(home, ".agents"), codexHome].map((dir) => path.join(dir, "skills"));
   const configured = entriesOf(scope, "skillRoots").map(({ entry, trusted }) => {
-    const real = realPath(resolveEntry(entry, scope.folder, home));
+    const real = realPath(scope.copies.own(realPath(resolveEntry(entry, scope.folder, home))));
     return { entry, real, permitted: trusted || (!isHomeOrAbsolute(entry) && isInside(scope.root, real)) };
   });
   return {
@@ -55,11 +55,14 @@ interface Answer {
   result: Promise<{ listings: Listing[]; failure?: string }>;
 }
 
+/**
+ * The roots that each server has, which all the checkouts of its folder share. Null after a request that is pending
+ * or failed, so that they are sent again.
+ */
+const registrations = new WeakMap<Link, { roots: string | null; inOrder: LimitFunction }>();
+
 /** Keeps Codex's skill roots registered, and has it reload its skills when their files have changed. */
 export class SkillRegistry {
-  /** The roots that each server has. Null after a request that is pending or failed, so that they are sent again. */
-  private readonly registered = new WeakMap<Link, string | null>();
-  private readonly inOrder = pLimit(1);
   /** Used when Codex fails to list, so that the skills that we turned off stay off. */
   private readonly lastListed = new Map<string, Listing>();
 
@@ -67,6 +70,7 @@ export class SkillRegistry {
   /** By the folders that were asked for. They hold only for one server, and until its roots change. */
   private readonly answers = new Map<string, Answer>();
   private answeredBy: Link | undefined;
+  private answeredUnder = "";
 
   constructor(
     private readonly home: string,
@@ -92,8 +96,9 @@ export class SkillRegistry {
     inTurn: boolean,
   ): Answer["result"] {
     const stamp = await this.stamp(link, folders, extraRoots);
-    if (this.answeredBy !== link) this.answers.clear();
-    this.answeredBy = link;
+    const roots = extraRoots.join("\n");
+    if (this.answeredBy !== link || this.answeredUnder !== roots) this.answers.clear();
+    [this.answeredBy, this.answeredUnder] = [link, roots];
     const key = folders.join("\0");
     const last = this.answers.get(key);
     // Where the files cannot vouch for an answer, a reload for every tool call would cost too much.
@@ -122,16 +127,17 @@ export class SkillRegistry {
   }
 
   private register(link: Link, extraRoots: string[]): Promise<string | undefined> {
-    return this.inOrder(async () => {
+    const registration = registrations.get(link) ?? { roots: "", inOrder: pLimit(1) };
+    registrations.set(link, registration);
+    return registration.inOrder(async () => {
       const wanted = extraRoots.join("\n");
-      const current = this.registered.has(link) ? this.registered.get(link) : "";
       // Roots apply to the whole Codex process, so we leave them alone on a server that the user runs.
-      if (link.attached || current === wanted) return undefined;
-      this.registered.set(link, null);
+      if (link.attached || registration.roots === wanted) return undefined;
+      registration.roots = null;
       this.answers.clear();
       try {
         await link.connection.request("skills/extraRoots/set", { extraRoots });
-        this.registered.set(link, wanted);
+        registration.roots = wanted;
         return undefined;
       } catch (error) {
         return this.warn("The skill roots could not be registered", error);

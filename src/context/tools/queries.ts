@@ -20,6 +20,8 @@ export interface OpenEditor {
   cell?: number;
   active: boolean;
   unsaved: boolean;
+  /** The editor shows the copy in another checkout, with another text. */
+  differs?: boolean;
   selection?: { startLine: number; endLine: number; text: string };
 }
 

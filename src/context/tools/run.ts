@@ -68,8 +68,9 @@ const tools = new Map(
       const open = visible(await queries.editors(), scopes).sort(
         (a, b) => Number(b.active) - Number(a.active),
       );
-      const lines = open.map(({ shown, active, unsaved, selection }) => {
-        const file = `${shown}${active ? " (active)" : ""}${unsaved ? " (unsaved)" : ""}`;
+      const lines = open.map(({ shown, active, unsaved, differs, selection }) => {
+        const remarks = [active && "active", unsaved && "unsaved", differs && OTHER_COPY];
+        const file = [shown, ...remarks.flatMap((remark) => (remark ? `(${remark})` : []))].join(" ");
         if (!active || !selection) return file;
         const { startLine, endLine, text } = selection;
         if (!text) return `${file}, cursor on line ${startLine}`;
@@ -80,6 +81,7 @@ const tools = new Map(
   }),
 );
 
+const OTHER_COPY = "open in another checkout, whose text differs from yours";
 const NO_LANGUAGE_SERVER = "Nothing found. The editor may have no language server running for these files.";
 
 export async function runEditorTool(
@@ -124,7 +126,7 @@ function permitted(file: string, scopes: Scope[]): string | undefined {
 
 function confine(name: string, scopes: Editor["scopes"]) {
   const named = splitCell(name);
-  const real = permitted(path.resolve(scopes[0].folder, named.path), scopes);
+  const real = permitted(scopes[0].copies.own(path.resolve(scopes[0].folder, named.path)), scopes);
   if (!real) throw new Error(`${name} is outside the thread's folders, or excluded by the user.`);
   return { ...named, path: real };
 }

@@ -9,7 +9,7 @@ import { ThreadStore } from "../../threads";
 import { uriOf } from "../shared/paths";
 import { literally } from "./citedFiles";
 import type { Target } from "./feature";
-import { isAtHand, openLink } from "./links";
+import { asMeantBy, isAtHand, openLink } from "./links";
 
 /** An image goes to the panel whole, and a larger one would hold up the stream on a remote link. */
 const MAX_THUMBNAIL_BYTES = 10 * 1024 * 1024;
@@ -35,7 +35,7 @@ async function fileUrl(file: string): Promise<string | null> {
 
 async function linkedUrl({ session, thread }: Target, href: string): Promise<string | null> {
   const link = parseLink(href);
-  for (const reading of link?.kind === "file" ? link.readings : []) {
+  for (const reading of link?.kind === "file" ? asMeantBy(thread, link.readings) : []) {
     for (const file of literally(reading.path, thread.status.folders).map(realPath)) {
       const url = isAtHand(file, session) && (await fileUrl(file));
       if (url) return url;

@@ -51,7 +51,9 @@ export function sessionView(
   return {
     screen: screen(around, session),
     folder: { name: folderName(session), showName: around.sessions.all.length > 1, firstUse: !used },
-    notices: session.notices.all.filter(({ text, blocking }) => blocking || !dismissedNotices.includes(text)),
+    notices: session.notices
+      .under(config)
+      .filter(({ text, blocking }) => blocking || !dismissedNotices.includes(text)),
     untrustedHooks: session.hooks.view,
     windowsSandbox: session.windowsSandbox.state,
     models: withConfigured(session.account.models, config.values?.model),

@@ -1,5 +1,4 @@
 import * as vscode from "vscode";
-import { displayPath } from "../../base/paths";
 import { Updates } from "../../base/updates";
 import { locateAnchor, type Range } from "../../changes";
 import { parseLink, placeLabel } from "../../messages/links";
@@ -137,8 +136,7 @@ function linesIn(document: vscode.TextDocument, { comment, finding }: Note): Ran
 async function relabel(note: Note): Promise<void> {
   const { comment, session, key } = note;
   const file = comment && (await open(fileOf(note)));
-  const label =
-    file && placeLabel(displayPath(session.checkout.root, comment.path ?? ""), linesIn(file, note));
+  const label = file && placeLabel(session.checkout.nameOf(comment.path ?? ""), linesIn(file, note));
   if (label && label !== comment.label) {
     session.tasks.add(session.threads.use(key, ({ draft }) => draft.change(comment.id, { label })));
   }

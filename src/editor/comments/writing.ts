@@ -1,7 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
-import { displayPath, realPath } from "../../base/paths";
+import { realPath } from "../../base/paths";
 import { anchorAt } from "../../changes";
 import { placeLabel } from "../../messages/links";
 import { PLAN_FILE } from "../../threads";
@@ -9,7 +9,7 @@ import type { Target } from "../chat/feature";
 import { placeFor, planIn } from "../chat/places";
 import { linesOf, rangeOf } from "../shared/lines";
 import { maySend } from "../shared/maySend";
-import { underRealFolder } from "../shared/paths";
+import { isInWorkspace, underRealFolder } from "../shared/paths";
 import { schemes } from "../shared/schemes";
 import type { Sessions } from "../shared/sessions";
 import type { Widgets } from "./widgets";
@@ -32,8 +32,7 @@ const fileOf = (uri: vscode.Uri) => vscode.Uri.file(uri.fsPath);
 function takesComments({ uri }: vscode.TextDocument): boolean {
   const isVersion = uri.scheme === "file" || Object.values(schemes).includes(uri.scheme);
   return (
-    isVersion &&
-    (!!vscode.workspace.getWorkspaceFolder(fileOf(uri)) || path.basename(uri.fsPath) === PLAN_FILE)
+    isVersion && (isInWorkspace(underRealFolder(fileOf(uri))) || path.basename(uri.fsPath) === PLAN_FILE)
   );
 }
 
@@ -97,7 +96,7 @@ export async function addComment(
   const lines: [number, number] = [start.line, end.line + 1];
   const comment = {
     kind: "comment" as const,
-    label: placeLabel(displayPath(session.checkout.root, file), lines),
+    label: placeLabel(session.checkout.nameOf(file), lines),
     path: file,
     text: document.getText(rangeOf(document, lines)),
     remark: remark.trim(),

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { displayPath, isInside, realPath } from "../../base/paths";
+import { isInside, realPath } from "../../base/paths";
 import { nameWithCell } from "../../context";
 import type { EditorView, Thread } from "../../threads";
 import { type Chats, isChatTab } from "../chat/chats";
@@ -64,13 +64,17 @@ function selectionsIn({ document, selections }: vscode.TextEditor): EditorView["
 }
 
 /** By its name and by where it links to, it is in the thread's folders and none of them excludes it. */
-export function maySendUnasked({ all }: Pick<Sessions, "all">, { status }: Thread, file: string): boolean {
-  const own = all.filter(({ folder }) => status.folders.includes(folder));
-  return [file, realPath(file)].every(
-    (each) =>
-      status.folders.some((folder) => isInside(folder, each)) &&
-      !own.some(({ checkout }) => checkout.context.isExcluded(each)),
-  );
+export function maySendUnasked({ all }: Pick<Sessions, "all">, thread: Thread, file: string): boolean {
+  const { inFolder } = thread.checkout.copies;
+  const folders = thread.status.folders.map(inFolder);
+  const own = all.filter(({ folder }) => folders.includes(folder));
+  return [file, realPath(file), realPath(thread.checkout.own(file))]
+    .map(inFolder)
+    .every(
+      (each) =>
+        folders.some((folder) => isInside(folder, each)) &&
+        !own.some(({ checkout }) => checkout.context.isExcluded(each)),
+    );
 }
 
 /** Tells each thread on screen what the user is looking at, as far as that thread may know. */
@@ -79,13 +83,14 @@ export function followActiveEditor(sessions: Sessions, chats: Chats): vscode.Dis
   let told = new Set<Thread>();
 
   function viewFor(thread: Thread): EditorView | undefined {
-    const { root } = thread.checkout;
+    const { checkout } = thread;
+    const folder = checkout.copies.inFolder(checkout.root);
     const place = subject && fileAndCell(subject.cell ?? subject.uri);
-    if (!place || !setting("editorContext", root) || !maySendUnasked(sessions, thread, place.path)) {
+    if (!place || !setting("editorContext", folder) || !maySendUnasked(sessions, thread, place.path)) {
       return undefined;
     }
     const selections = subject?.editor ? selectionsIn(subject.editor) : [];
-    return { path: place.path, name: nameWithCell(displayPath(root, place.path), place.cell), selections };
+    return { path: place.path, name: nameWithCell(checkout.nameOf(place.path), place.cell), selections };
   }
 
   function update(): void {

@@ -1,7 +1,7 @@
+import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
-import { displayPath } from "../../base/paths";
 import { nameWithCell } from "../../context";
 import { imageTooLarge } from "../../messages/limits";
 import { isImageName, type Thread } from "../../threads";
@@ -20,11 +20,15 @@ export async function attachImageFile(thread: Thread, file: string): Promise<str
 export async function attachPath(thread: Thread, given: string): Promise<string | undefined> {
   const file = underRealFolder(vscode.Uri.file(given));
   if (!(await maySend(thread, file))) return undefined;
-  const label = displayPath(thread.checkout.root, file);
+  const label = thread.checkout.nameOf(file);
   if ((await stat(file)).isDirectory()) return thread.draft.attach({ kind: "folder", label, path: file });
   if (isImageName(file)) return attachImageFile(thread, file);
 
-  const read = await thread.checkout.context.readAttachment(file, thread.status.folders.slice(1));
+  const own = thread.checkout.own(file);
+  const read = await thread.checkout.context.readAttachment(
+    existsSync(own) ? own : file,
+    thread.status.folders.slice(1),
+  );
   if ("refused" in read) {
     throw new Error(`${label} cannot be attached: ${read.refused}. Name it in your message instead.`);
   }
@@ -54,7 +58,7 @@ export async function excerpt(
   const last = Math.max(first, range.end.line + Number(range.end.character > 0));
   const { checkout, draft } = thread;
   const text = document.getText(range);
-  const name = nameWithCell(displayPath(checkout.root, file), onDisk?.cell) + (symbol ? `#${symbol}` : "");
+  const name = nameWithCell(checkout.nameOf(file), onDisk?.cell) + (symbol ? `#${symbol}` : "");
   const labelAt = (start: string) => `${name}:${start}${last > first ? `-${last}` : ""}`;
   // A second selection on the same lines is told from the first by its column.
   const taken = draft.attachments.some((each) => each.label === labelAt(`${first}`) && each.text !== text);

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { isInWorkspace, underRealFolder } from "../shared/paths";
 
 /** What "Fix with Codex" is about. */
 export class Faults {
@@ -24,11 +25,7 @@ export function offerFixes(): vscode.Disposable {
   const provider: vscode.CodeActionProvider = {
     provideCodeActions(document, _range, { diagnostics }) {
       const faults = diagnostics.filter(isFault);
-      if (
-        !faults.length ||
-        !vscode.workspace.isTrusted ||
-        !vscode.workspace.getWorkspaceFolder(document.uri)
-      ) {
+      if (!faults.length || !vscode.workspace.isTrusted || !isInWorkspace(underRealFolder(document.uri))) {
         return [];
       }
       const title = "Fix with Codex";

@@ -5,7 +5,7 @@ import { uriOf } from "../shared/paths";
 import { newSkill } from "./newSkill";
 
 export const memoryCommands = {
-  async remember({ session }, argument) {
+  async remember({ session, thread }, argument) {
     const note = textOf(
       argument ??
         (await vscode.window.showInputBox({
@@ -22,7 +22,8 @@ export const memoryCommands = {
       .showInformationMessage("Codex will remember that in this folder.", share, edit)
       .then(async (choice) => {
         if (choice === share) {
-          await vscode.window.showTextDocument(uriOf(await session.checkout.context.share(note)));
+          await thread.checkout.worktree?.present();
+          await vscode.window.showTextDocument(uriOf(await thread.checkout.context.share(note)));
         }
         if (choice === edit) await vscode.commands.executeCommand("codexThreads.editMemory");
       });
@@ -30,8 +31,8 @@ export const memoryCommands = {
   editMemory: async ({ session }) =>
     vscode.window.showTextDocument(vscode.Uri.file(await session.checkout.context.memoryFile())),
 
-  newSkill: ({ session }) => newSkill(session.openedAs),
-  async showSkills({ chat, session, thread }) {
+  newSkill: ({ thread }) => newSkill(thread.checkout),
+  async showSkills({ chat, thread }) {
     const skills = await thread.context.skills();
     const create = { label: "New Skill…", iconPath: new vscode.ThemeIcon("add"), name: "" };
     const items = [
@@ -39,7 +40,7 @@ export const memoryCommands = {
       create,
     ];
     const picked = await pick(items, { title: "Use a skill", matchOnDetail: true });
-    if (picked === create) return newSkill(session.openedAs);
+    if (picked === create) return newSkill(thread.checkout);
     if (picked) thread.draft.insert(`$${picked.name} `, "");
     await chat.reveal();
   },

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
+import type { Checkout } from "../../checkout/checkout";
 import { scaffoldSkill, skillNameProblem } from "../../context";
 import { uriOf } from "../shared/paths";
 
-/** Asks for a name and a description, writes the skill into the folder, and opens it. */
-export async function newSkill(folder: string): Promise<void> {
+/** Asks for a name and a description, writes the skill into the checkout, and opens it. */
+export async function newSkill({ root: folder, worktree }: Checkout): Promise<void> {
   const name = await vscode.window.showInputBox({
     title: "New Skill",
     prompt: "Name the skill. You will attach it as $name.",
@@ -17,5 +18,6 @@ export async function newSkill(folder: string): Promise<void> {
     validateInput: (value) => (value.trim() ? undefined : "Codex loads no skill without a description."),
   });
   if (!description) return;
+  await worktree?.present();
   await vscode.window.showTextDocument(uriOf(await scaffoldSkill(folder, name, description)));
 }

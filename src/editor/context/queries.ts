@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { type EditorQueries, isNotebook, nameWithCell, type Place } from "../../context";
-import { fileAndCell, nameOf, pathOf, uriInTab, uriOf } from "../shared/paths";
+import { fileAndCell, nameOf, pathOf, underRealFolder, uriInTab, uriOf } from "../shared/paths";
 
 const severities = ["error", "warning", "info"] as const;
 const providers = {
@@ -119,7 +119,7 @@ export const editorQueries: EditorQueries = {
       const uri = uriInTab(tab);
       if (!uri || !isFile(uri)) return [];
       const active = current?.toString() === uri.toString();
-      return { path: uri.fsPath, active, unsaved: tab.isDirty, ...(active && { cell, selection }) };
+      return { path: underRealFolder(uri), active, unsaved: tab.isDirty, ...(active && { cell, selection }) };
     });
     return Promise.resolve([...new Map(open.map((each) => [each.path, each])).values()]);
   },

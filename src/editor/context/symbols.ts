@@ -1,10 +1,9 @@
 import * as vscode from "vscode";
-import { displayPath } from "../../base/paths";
 import type { Attachable, Suggestion } from "../../messages/actions";
 import { placeLabel } from "../../messages/links";
 import type { Thread } from "../../threads";
 import { linesOf, rangeOf } from "../shared/lines";
-import { underRealFolder, uriOf } from "../shared/paths";
+import { underRealFolder, uriOf, worktreeAt } from "../shared/paths";
 import type { Sessions } from "../shared/sessions";
 import { maySendUnasked } from "./activeEditor";
 import { excerpt } from "./attachments";
@@ -32,8 +31,11 @@ export async function suggestSymbols(
     const { uri, range } = symbol.location;
     const path = underRealFolder(uri);
     if (uri.scheme !== "file" || !maySendUnasked(sessions, thread, path)) continue;
+    // A language server knows another thread's worktree once one of its files has been open.
+    if (worktreeAt(path) && thread.checkout.copies.isForeign(path)) continue;
     const [name, lines] = [bare(symbol.name), linesOf(range)];
-    const detail = placeLabel(displayPath(thread.checkout.root, path), [lines[0], lines[0]]);
+    const detail = placeLabel(thread.checkout.nameOf(path), [lines[0], lines[0]]);
+    if (suggestions.some((each) => each.detail === detail && each.name === name)) continue;
     const attach = { kind: "symbol", path, name, lines } as const;
     if (suggestions.push({ kind: "symbol", label: symbol.name, detail, name, attach }) === MAX_SYMBOLS) break;
   }

@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { Anchor } from "../../changes";
+import type { Anchor, Mark } from "../../changes";
 import type { Session } from "../../session/session";
 import {
   newThreadKey,
@@ -21,42 +22,50 @@ interface Needs {
   uri: vscode.Uri;
   anchor: Anchor;
   changed: () => void;
+  /** For a file of a worktree, that worktree's thread. The edit is then one of its turns. */
+  key: string | undefined;
 }
 
 /** One "Edit with Codex…": a turn in a thread of its own, which is archived afterwards unless the user goes on in it. */
 export class Edit {
-  readonly key = newThreadKey();
+  readonly id = randomUUID();
+  private readonly key: string;
   state: "running" | "waiting" | "stopping" | "ended" = "running";
   private submission: Submission | undefined;
+  private turnId: string | undefined;
   private isContinued = false;
   private archiving: Promise<boolean> | undefined;
 
-  constructor(readonly needs: Needs) {}
+  constructor(readonly needs: Needs) {
+    this.key = needs.key ?? newThreadKey();
+  }
 
   /** The user has yet to keep or undo some of it. */
   get isUnreviewed(): boolean {
     const { marks } = this.needs.session.checkout.changes;
-    return !this.isContinued && marks.files.some(({ threads }) => threads.includes(this.key));
+    const isOurs = ({ changes }: Mark) => changes.some(({ turn }) => turn.id === this.turnId);
+    return !this.isContinued && marks.files.some(isOurs);
   }
 
   run(request: SubmitRequest): Promise<void> {
     const { session, chats } = this.needs;
     return session.threads.use(this.key, async (thread) => {
       if (this.isCancelled()) return this.setState("ended");
-      this.submission = thread.submit({ ...request, untitled: true });
+      this.submission = thread.submit({ ...request, untitled: !this.needs.key });
       // It counts as on screen, since its lines say how it goes.
       const watching = vscode.Disposable.from(
         thread.show(),
         thread.onEvent(({ type }) => type.startsWith("approval") && this.requestsChanged(thread)),
       );
       try {
+        this.turnId = await this.submission.started;
         const outcome = await this.submission.finished;
         await thread.changes.settled();
         const isInChat = this.isContinued || chats.all.some((chat) => chat.thread === thread);
         const news = this.isCancelled() || isInChat ? undefined : newsOf(thread, outcome);
         // An edit that went wrong stays in History, with its instruction.
         const isOver = outcome.status === "completed" || outcome.status === "stopped";
-        if (isOver && !isInChat) {
+        if (isOver && !isInChat && !this.needs.key) {
           this.archiving = session.threads.archive(thread).then(
             () => true,
             () => false,

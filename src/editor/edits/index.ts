@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Chats } from "../chat/chats";
 import type { Feature } from "../chat/feature";
+import { placeIn } from "../chat/places";
 import type { Sessions } from "../shared/sessions";
 import { Edit } from "./edit";
 import { Progress } from "./progress";
@@ -36,8 +37,8 @@ export function editsFeature({ sessions, chats }: { sessions: Sessions; chats: C
   sessions.whileOpen(({ checkout }) => checkout.changes.marks.onChange(changed));
 
   /** The one that a CodeLens names, or else the one at the cursor, or else the latest. */
-  function editMeant(key: unknown, isWanted: (edit: Edit) => boolean): Edit | undefined {
-    if (typeof key === "string") return edits.find((edit) => edit.key === key);
+  function editMeant(id: unknown, isWanted: (edit: Edit) => boolean): Edit | undefined {
+    if (typeof id === "string") return edits.find((edit) => edit.id === id);
     const editor = vscode.window.activeTextEditor;
     const here =
       editor &&
@@ -54,13 +55,18 @@ export function editsFeature({ sessions, chats }: { sessions: Sessions; chats: C
         if (!session) throw new Error("Place the cursor in a saved file of this workspace first.");
         const asked = await instructions.ask(editor, session.checkout);
         if (!asked) return;
-        const edit = new Edit({ session, chats, uri: editor.document.uri, anchor: asked.anchor, changed });
+        const { uri } = editor.document;
+        const worktree = session.worktrees.holding(uri.fsPath);
+        const key = worktree && placeIn(session, worktree)?.key;
+        if (worktree && !key)
+          throw new Error("This worktree's thread is archived. Restore it, then try again.");
+        const edit = new Edit({ session, chats, uri, anchor: asked.anchor, changed, key });
         edits.push(edit);
         changed();
         session.tasks.add(edit.run(asked.request));
       },
-      cancelEdit: (key) => editMeant(key, ({ state }) => state !== "ended")?.cancel(),
-      continueEdit: (key) => editMeant(key, () => true)?.continueInChat(),
+      cancelEdit: (id) => editMeant(id, ({ state }) => state !== "ended")?.cancel(),
+      continueEdit: (id) => editMeant(id, () => true)?.continueInChat(),
     },
     subscriptions: [progress, offerEdits(sessions)],
   } satisfies Feature;

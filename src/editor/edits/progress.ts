@@ -48,7 +48,7 @@ export class Progress implements vscode.CodeLensProvider, vscode.Disposable {
             title,
             tooltip,
             command: `codexThreads.${name}`,
-            arguments: [edit.key],
+            arguments: [edit.id],
           });
         const canCancel = edit.state === "running" || edit.state === "waiting";
         return [

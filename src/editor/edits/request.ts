@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
 import * as vscode from "vscode";
-import { displayPath } from "../../base/paths";
 import { type Anchor, anchorAt } from "../../changes";
 import type { Checkout } from "../../checkout/checkout";
 import { placeLabel } from "../../messages/links";
@@ -28,7 +27,7 @@ export class Instructions {
   ): Promise<{ request: SubmitRequest; anchor: Anchor } | undefined> {
     const { document } = editor;
     const file = underRealFolder(document.uri);
-    const name = displayPath(checkout.root, file);
+    const name = checkout.nameOf(file);
     const instruction = await this.prompt(placeLabel(path.basename(file), linesOf(editor.selection)));
     if (!instruction || !(await maySend({ checkout }, file)) || !(await isSavedInTime(document))) {
       return undefined;

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { realLocation } from "../../base/paths";
-import type { FolderChanges, Scope } from "../../changes";
+import type { FolderChanges, Mark, Scope } from "../../changes";
 import type { ActionArgs } from "../../messages/actions";
 import type { Thread } from "../../threads";
 import type { Chats } from "../chat/chats";
 import { type Feature, textOf } from "../chat/feature";
 import { returningFocus } from "../chat/focus";
-import { pathOf } from "../shared/paths";
+import { pathOf, worktreeAt } from "../shared/paths";
 import type { Sessions } from "../shared/sessions";
 import { registerCopies, showComparisons } from "./copies";
 import { TurnErrors } from "./errors";
@@ -138,7 +138,8 @@ export function reviewFeature({ sessions, chats }: { sessions: Sessions; chats: 
         await thread.changes.settled();
         // An edit in place leaves marks while the chat is on another thread.
         const isElsewhere = !thread.changes.review.list && !textOf(file);
-        if (isElsewhere && (await beginReview(() => true))) return;
+        const isHere = ({ path }: Mark) => worktreeAt(path) === thread.checkout.worktree;
+        if (isElsewhere && (await beginReview(isHere))) return;
         await listActions.show(thread, textOf(file));
       },
       async commit({ chat, thread }, message) {

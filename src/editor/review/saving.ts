@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { isInside } from "../../base/paths";
 import { shortList, showWarning } from "../shared/dialogs";
-import { unsavedFiles } from "../shared/paths";
+import { nameOf, unsavedFiles } from "../shared/paths";
 import { changeSetting, setting } from "../shared/settings";
 
 const choices = { "Always Save": "always", "Never Save": "never" } as const;
@@ -19,7 +19,7 @@ export class Saving {
   async ask(folders: string[]): Promise<void> {
     const documents = this.choice === "ask" ? unsavedIn(folders) : [];
     if (documents.length === 0) return;
-    const names = shortList(documents.map(({ uri }) => vscode.workspace.asRelativePath(uri)));
+    const names = shortList(documents.map(({ uri }) => nameOf(uri.fsPath)));
     const choice = await vscode.window.showInformationMessage(
       "Save unsaved files before each turn?",
       {
@@ -40,7 +40,7 @@ export class Saving {
     if (this.choice !== "always") return;
     for (const document of unsavedIn(folders)) {
       if (await document.save().then(undefined, () => false)) continue;
-      const name = vscode.workspace.asRelativePath(document.uri);
+      const name = nameOf(document.uri.fsPath);
       void showWarning(`${name} could not be saved, so Codex sees it as it is on disk.`);
     }
   }

@@ -8,7 +8,9 @@ import { isInWorkspace } from "./paths";
 export async function maySend({ checkout }: Pick<Thread, "checkout">, file: string): Promise<boolean> {
   const real = realPath(file);
   const name = path.basename(file);
-  if (checkout.context.isExcluded(file) || checkout.context.isExcluded(real)) {
+  // The thread's own copy is what goes, and that may be a link where this one is not.
+  const own = realPath(checkout.own(file));
+  if ([file, real, own].some((each) => checkout.context.isExcluded(each))) {
     return confirm(
       `Send ${name} to Codex?`,
       "It matches codexThreads.exclude, so it may hold secrets.",

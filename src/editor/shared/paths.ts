@@ -1,6 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { isInside, realPath } from "../../base/paths";
+import { displayPath, isInside, realPath } from "../../base/paths";
+import type { Worktree } from "../../checkout/worktree";
 import { cellAt, unsavedNotebookText } from "./notebooks";
 
 // Codex and our records know a folder by its real path, and the editor by the one that it was opened with.
@@ -27,11 +28,23 @@ export function fileAndCell(uri: vscode.Uri): { path: string; cell?: number } | 
   return { path: underRealFolder(file), ...(cell && { cell: cell.index + 1 }) };
 }
 
-/** Compares text only: resolve links first. */
+/** The worktrees of the window's folders, which the editor knows nothing of. Each session adds its own. */
+export const worktreeSources = new Set<{ holding(file: string): Worktree | undefined }>();
+
+export const worktreeAt = (file: string): Worktree | undefined =>
+  [...worktreeSources].flatMap((source) => source.holding(file) ?? [])[0];
+
+/** In a folder of the window, or in a worktree of one. Compares text only: resolve links first. */
 export const isInWorkspace = (file: string): boolean =>
+  !!worktreeAt(file) ||
   (vscode.workspace.workspaceFolders ?? []).some(({ uri }) => isInside(realPath(uri.fsPath), file));
 
-export const nameOf = (file: string): string => vscode.workspace.asRelativePath(uriOf(file));
+/** A worktree's file is named as if the worktree were a folder of the window. */
+export function nameOf(file: string): string {
+  const site = worktreeAt(file)?.site;
+  if (!site) return vscode.workspace.asRelativePath(uriOf(file));
+  return path.posix.join(site.name, displayPath(isInside(site.root, file) ? site.root : site.top, file));
+}
 
 /** On the desktop, the editor opens files in its own storage, such as the memory, under the second scheme. */
 const onDisk = new Set(["file", "vscode-userdata"]);

@@ -7,6 +7,7 @@ import { errorMessage } from "../../base/errors";
 import type { Host } from "../../session/host";
 import { Session } from "../../session/session";
 import { showFailure } from "./dialogs";
+import { worktreeSources } from "./paths";
 
 /** Names a thread, which need not be open. */
 export interface Place {
@@ -54,9 +55,13 @@ export class Sessions implements vscode.Disposable {
     return this.inOrder(() => this.all);
   }
 
+  /** The session whose folder, or one of whose worktrees, has the file. */
   holding(uri: vscode.Uri | undefined): Session | undefined {
     const folder = uri && vscode.workspace.getWorkspaceFolder(uri);
-    return this.all.find(({ openedAs }) => openedAs === folder?.uri.fsPath);
+    return (
+      this.all.find(({ worktrees }) => uri && worktrees.holding(uri.fsPath)) ??
+      this.all.find(({ openedAs }) => openedAs === folder?.uri.fsPath)
+    );
   }
 
   get ofActiveEditor(): Session | undefined {
@@ -99,6 +104,7 @@ export class Sessions implements vscode.Disposable {
     const folder = await realpath(openedAs);
     if (this.all.some((session) => session.folder === folder)) return;
     const session = await Session.open(this.host, folder, openedAs);
+    worktreeSources.add(session.worktrees);
     const following = this.followers.map((follow) => follow(session));
     this.open.set(
       session,
@@ -112,6 +118,7 @@ export class Sessions implements vscode.Disposable {
   private async close(session: Session): Promise<void> {
     this.open.get(session)?.dispose();
     this.open.delete(session);
+    worktreeSources.delete(session.worktrees);
     await session.dispose();
   }
 }

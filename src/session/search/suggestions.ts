@@ -1,6 +1,6 @@
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
-import { displayPath, isInside } from "../../base/paths";
+import { isInside } from "../../base/paths";
 import type { Suggestion } from "../../messages/actions";
 import type { Thread } from "../../threads";
 import type { Session } from "../session";
@@ -44,9 +44,9 @@ export async function suggestFiles(
   query: string,
   openFiles: string[],
 ): Promise<Suggestion[]> {
-  const nameOf = (file: string) => displayPath(checkout.root, file);
+  const nameOf = (file: string) => checkout.nameOf(file);
   const suggestions = (matches: Match[]): Suggestion[] =>
-    [...new Map(matches.map((match) => [match.file, match])).values()]
+    [...new Map(matches.map((match) => [nameOf(match.file), match])).values()]
       .filter(({ file }) => !nameOf(file).split(/[\\/]/).includes(".git"))
       .slice(0, MAX_FILES)
       .map(({ file, kind }) => {
@@ -56,7 +56,7 @@ export async function suggestFiles(
       });
 
   const open = openFiles
-    .filter((file) => folders.some((folder) => isInside(folder, file)))
+    .filter((file) => folders.some((folder) => isInside(folder, checkout.own(file))))
     .map((file): Match => ({ file, kind: "file" }));
   const search = fileSearch.find(folders, query);
   if (!query) {

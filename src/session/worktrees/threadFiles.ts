@@ -5,11 +5,11 @@ import { afterMoves, type Move } from "../../base/moves";
 import type { Store } from "../../base/store";
 
 /** Has the paths in all that is stored for a closed thread follow it to another checkout. */
-export async function moveThreadFiles(store: Store, move: Move): Promise<void> {
+export async function moveThreadFiles(store: Store, move: Move, except: string[] = []): Promise<void> {
   if ((await store.list()).length === 0) return;
   // The thread's own record names the window's other folders, which stay where they are.
   const names = (await readdir(store.dir, { recursive: true })).filter(
-    (name) => name.endsWith(".json") && name !== "thread.json",
+    (name) => name.endsWith(".json") && !["thread.json", ...except].includes(name),
   );
   const oldPath = JSON.stringify(move.from).slice(0, -1);
   for (const file of names.map((name) => path.join(store.dir, name))) {

@@ -41,6 +41,8 @@ export class Worktrees {
   readonly cleanUp: CleanUp;
   private readonly known = new Map<string, Worktree>();
   private readonly shared: WorktreeNeeds;
+  /** Where those of every folder are. */
+  private readonly dir: string;
   /** Set if the folder is itself one of another folder's worktrees. */
   private readonly claimed: Promise<() => Promise<void>> | undefined;
 
@@ -64,9 +66,9 @@ export class Worktrees {
       report: (problem) => store.root.report(problem, true),
       log: host.server.log,
     });
-    const all = worktreesDir(host.home);
-    const [name] = isInside(all, checkout.root) ? path.relative(all, checkout.root).split(path.sep) : [];
-    if (name) tasks.add((this.claimed = claim(path.join(all, name), checkout.changes.presence)));
+    this.dir = worktreesDir(host.home);
+    const name = this.nameAt(checkout.root);
+    if (name) tasks.add((this.claimed = claim(path.join(this.dir, name), checkout.changes.presence)));
     records.changed = needs.changed;
     tasks.add(this.recover());
   }
@@ -84,12 +86,24 @@ export class Worktrees {
 
   /** The worktree that a file is in. */
   holding(file: string): Worktree | undefined {
-    return this.all.find(({ site }) => isInside(site.top, file));
+    const name = this.nameAt(file);
+    return name && Object.hasOwn(this.needs.records.value.worktrees, name) ? this.named(name) : undefined;
+  }
+
+  /** The file is of a worktree that has been removed, or is not whole. */
+  isAway(file: string): boolean {
+    const name = this.nameAt(file);
+    return !!name && name !== this.nameAt(this.needs.checkout.root) && !this.holding(file)?.isPresent;
   }
 
   /** The keys of the threads that work in it. A fork shares its origin's. */
   threadsIn({ name }: Worktree): string[] {
     return this.needs.records.threadsIn(name);
+  }
+
+  /** Those of `threadsIn` that are not archived. */
+  activeIn(worktree: Worktree): string[] {
+    return this.threadsIn(worktree).filter((key) => !this.needs.records.value.threads[key]?.archived);
   }
 
   /** Why the folder can have none, with the next step. */
@@ -118,11 +132,9 @@ export class Worktrees {
     return this.needs.threads().whileClosed(thread, async () => {
       const worktree = await this.plan(branch, status.started ? undefined : key);
       if (status.started) return worktree.moveIn(key).finally(() => this.cleanUp.run());
-      await this.shared.threadMoved(key, {
-        from: worktree.site.repository,
-        to: worktree.site.top,
-        at: Date.now(),
-      });
+      // The draft's attachments stay the folder's, and are looked for in the worktree when they are sent.
+      const move = { from: worktree.site.repository, to: worktree.site.top, at: Date.now() };
+      await moveThreadFiles(this.needs.store.thread(key), move, ["draft.json", "outbox.json"]);
       return { status: "nothing" };
     });
   }
@@ -225,6 +237,10 @@ export class Worktrees {
     }
   }
 
+  private nameAt(file: string): string | undefined {
+    return isInside(this.dir, file) ? path.relative(this.dir, file).split(path.sep)[0] : undefined;
+  }
+
   private named(name: string): Worktree {
     const { records, checkout, store, changed } = this.needs;
     let worktree = this.known.get(name);
@@ -236,6 +252,7 @@ export class Worktrees {
         // The setup's output is only its own threads' business.
         const now = [worktree?.task, worktree?.problem, worktree?.setup.state?.step].join();
         if (now !== last) changed();
+        checkout.changes.marks.hideAway();
         last = now;
       });
     }

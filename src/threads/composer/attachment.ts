@@ -18,6 +18,8 @@ export const attachment = z.object({
   anchor: anchor.optional(),
   /** The URI of the document that a comment was written in, if that is another version of the file. */
   writtenIn: z.string().optional(),
+  /** It was taken from another checkout, though a message that comes back has only the thread's own `path`. */
+  otherCopy: z.boolean().optional(),
 });
 export type Attachment = z.infer<typeof attachment>;
 

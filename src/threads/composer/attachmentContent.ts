@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { access, readdir, realpath } from "node:fs/promises";
 import path from "node:path";
 import { errorMessage } from "../../base/errors";
@@ -9,14 +10,17 @@ import type { UserInput } from "../../protocol/threads";
 import type { Attachment } from "./attachment";
 import { commentContent } from "./comments";
 import { attachmentInput } from "./messageInput";
+import { aside, compareSelection, type Comparison, NOT_HERE, warningFor } from "./otherCopy";
 
 const MAX_FOLDER_FILES = 500;
 const MAX_FOLDER_CHARS = 100_000;
 const MAX_PROBLEMS = 200;
+const IN_FOLDER =
+  "(The rest are reported in the user's own checkout. Your copy may have them on other lines, or not at all.)";
 
 /** Where attachments are read from. */
 interface Source {
-  checkout: Pick<Checkout, "root" | "git" | "context">;
+  checkout: Pick<Checkout, "root" | "git" | "context" | "copies">;
   /** The checkout's root, then the thread's other folders. */
   folders: string[];
   queries: Pick<EditorQueries, "diagnostics">;
@@ -52,13 +56,13 @@ async function filesUnder(folder: string): Promise<string[]> {
 
 /** Every file is named, and its text follows while the budget lasts. */
 async function folderContent(folder: string, reading: Reading): Promise<string> {
-  const { context, root } = reading.checkout;
+  const { context, root, copies } = reading.checkout;
   const files = await filesUnder(folder);
   let budget = MAX_FOLDER_CHARS;
 
   async function textOf(file: string): Promise<string> {
     const real = await realpath(file);
-    if (!reading.folders.some((each) => isInside(each, real))) {
+    if (!reading.folders.some((each) => isInside(each, copies.own(real)))) {
       throw new Error("it links outside the workspace");
     }
     if (context.isExcluded(file) || context.isExcluded(real)) throw new Error("it is excluded");
@@ -72,8 +76,10 @@ async function folderContent(folder: string, reading: Reading): Promise<string> 
 
   const sections: string[] = [];
   for (const file of files.slice(0, MAX_FOLDER_FILES)) {
-    const text = await textOf(file).catch((error: unknown) => `(Left out: ${errorMessage(error)}.)`);
-    sections.push(`=== ${displayPath(root, file)} ===\n${text}`);
+    const text = await textOf(file).catch(
+      (error: unknown) => `(Left out: ${copies.ownIn(errorMessage(error))}.)`,
+    );
+    sections.push(`=== ${displayPath(root, copies.own(file))} ===\n${text}`);
   }
   if (files.length > MAX_FOLDER_FILES) {
     sections.push(`(Only the first ${MAX_FOLDER_FILES} files are listed.)`);
@@ -116,29 +122,34 @@ async function diffContent({ checkout: { root, git, context } }: Source): Promis
 }
 
 async function problemsContent({ checkout, folders, queries }: Source): Promise<string> {
-  const problems = (await queries.diagnostics()).filter(
-    ({ path: file, severity }) =>
-      severity !== "info" &&
-      folders.some((folder) => isInside(folder, file)) &&
-      !checkout.context.isExcluded(file),
-  );
-  const lines = problems
-    .slice(0, MAX_PROBLEMS)
-    .map(
-      ({ path: file, cell, line, severity, message }) =>
-        `${nameWithCell(displayPath(checkout.root, file), cell)}:${line} ${severity}: ${message}`,
-    );
+  const { root, context, copies } = checkout;
+  // What the user sees in Problems is mostly of the folder, so a worktree's thread gets that too, after its own.
+  const isOwn = (file: string) => folders.some((folder) => isInside(folder, file));
+  const counts = (file: string) => isOwn(file) || (copies.inFolder(file) === file && isOwn(copies.own(file)));
+  const problems = (await queries.diagnostics())
+    .filter(({ path: file, severity }) => severity !== "info" && counts(file) && !context.isExcluded(file))
+    .sort((a, b) => Number(isOwn(b.path)) - Number(isOwn(a.path)));
+  const lines = problems.slice(0, MAX_PROBLEMS).map(({ path: file, cell, line, severity, message }) => {
+    const name = nameWithCell(displayPath(root, copies.own(file)), cell);
+    return `${name}:${line} ${severity}: ${copies.ownIn(message)}`;
+  });
+  const firstForeign = problems.slice(0, MAX_PROBLEMS).findIndex(({ path: file }) => !isOwn(file));
+  if (firstForeign >= 0) lines.splice(firstForeign, 0, IN_FOLDER);
   if (problems.length > MAX_PROBLEMS) lines.push(`(And ${problems.length - MAX_PROBLEMS} more.)`);
   return lines.join("\n") || "(The editor reports no problems.)";
 }
 
 /** A comment goes even if its file is gone or cannot be read, with its lines as they were. */
-async function commentInput(comment: Attachment, { checkout, folders }: Source): Promise<UserInput> {
+async function commentInput(
+  comment: Attachment,
+  { checkout, folders }: Source,
+  note?: string,
+): Promise<UserInput> {
   const read = await checkout.context.readAttachment(comment.path ?? "", folders.slice(1));
   // A notebook is read as cells, and the comment is on lines of its JSON.
   const now = "text" in read && !isNotebook(comment.path ?? "") ? read : undefined;
   const { label, content } = commentContent(comment, checkout.root, now);
-  return attachmentInput({ ...comment, label }, content);
+  return attachmentInput({ ...comment, label }, content, note);
 }
 
 /** Nobody was asked about this file, and it may have been excluded while its message waited. */
@@ -149,10 +160,49 @@ function editorContent(file: string, selected: string, { checkout: { context } }
   return selected;
 }
 
-async function inputFor(attachment: Attachment, reading: Reading): Promise<UserInput> {
+async function compare(attachment: Attachment, { checkout, folders }: Source): Promise<Comparison> {
+  const { kind, label, path: file = "" } = attachment;
+  const own = checkout.copies.own(file);
+  if (!existsSync(own)) return { outcome: "missing", label, note: NOT_HERE };
+  if (kind === "folder") return { outcome: "same", label };
+  const read = (each: string) => checkout.context.textOf(each, folders.slice(1));
+  const [ours, theirs] = await Promise.all([read(own), read(file)]);
+  if (kind === "file") {
+    if (theirs === undefined || ours === theirs) return { outcome: "same", label };
+    return { outcome: "differs", label, note: aside("Its text differs there, and the one above is yours.") };
+  }
+  const comparison = compareSelection(attachment, { ours, theirs });
+  // A comment says for itself where its lines are.
+  return kind === "comment" ? { outcome: comparison.outcome, label } : comparison;
+}
+
+/** The attachment as one of the thread's own checkout, whichever the user took it from, with a note for the model. */
+async function asOwn(attachment: Attachment, reading: Reading): Promise<[Attachment, note?: string]> {
+  const { copies } = reading.checkout;
+  const { kind, path: given, text = "", otherCopy } = attachment;
+  const file = given && otherCopy ? copies.inFolder(given) : given;
+  if (kind === "image") return [attachment];
+  if (!file) {
+    const own = kind === "selection" ? text : copies.ownIn(text);
+    if (own === text) return [attachment];
+    const note = aside("Its paths have been changed to lead into yours, where the files may differ.");
+    return [{ ...attachment, label: copies.ownIn(attachment.label), text: own }, note];
+  }
+  if (!copies.isForeign(file) && !otherCopy) return [attachment];
+
+  const { outcome, label, note } = await compare({ ...attachment, path: file }, reading);
+  const warning = warningFor(attachment, outcome, copies.isWorktree ? "this worktree" : "the folder");
+  // The editor's chip comes unasked, and with nothing selected it has sent no text.
+  if (warning && (kind !== "editor" || text)) reading.warnings.push(warning);
+  const isReadThere = outcome === "missing" && (kind === "file" || kind === "folder");
+  return [{ ...attachment, label, path: isReadThere ? file : copies.own(file) }, note];
+}
+
+async function inputFor(given: Attachment, reading: Reading): Promise<UserInput> {
+  const [attachment, note] = await asOwn(given, reading);
   const { kind, path: file = "", text = "" } = attachment;
   if (kind === "image") return access(file).then(() => ({ type: "localImage", path: file }));
-  if (kind === "comment") return commentInput(attachment, reading);
+  if (kind === "comment") return commentInput(attachment, reading, note);
   const readers = {
     file: () => fileContent(file, reading),
     folder: () => folderContent(file, reading),
@@ -164,7 +214,7 @@ async function inputFor(attachment: Attachment, reading: Reading): Promise<UserI
     terminal: () => text,
     debugger: () => text,
   };
-  return attachmentInput(attachment, await readers[kind]());
+  return attachmentInput(attachment, await readers[kind](), note);
 }
 
 /** Reads each attachment as it is now. One that cannot be read fails the whole message. */

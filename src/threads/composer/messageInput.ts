@@ -7,6 +7,7 @@ import type { ItemOf } from "../../protocol/items";
 import type { UserInput } from "../../protocol/threads";
 import { type Attachment, chipOf, fileIn, namesLines } from "./attachment";
 import { readComment } from "./comments";
+import { FROM_OTHER_COPY } from "./otherCopy";
 
 // These headings tell what the user typed from what went with it. They are stored in threads, so they cannot change.
 const NOTE = "\n\nNote from the editor:\n";
@@ -27,15 +28,15 @@ function editorBody(label: string, selected: string): string {
     : "The user has this open in the editor, with nothing selected. It may have no bearing on the message.";
 }
 
-/** A comment's content has its code wrapped already. */
-export function attachmentInput({ kind, label }: Attachment, content: string): UserInput {
+/** A comment's content has its code wrapped already. `note` is our own word on the attachment. */
+export function attachmentInput({ kind, label }: Attachment, content: string, note?: string): UserInput {
   const body =
     kind === "comment"
       ? content
       : kind === "editor"
         ? editorBody(label, content)
         : wrapUntrusted(label, content);
-  return textInput(`\n\nAttached ${kind} ${JSON.stringify(label)}:\n${body}`);
+  return textInput(`\n\nAttached ${kind} ${JSON.stringify(label)}:\n${body}${note ? `\n${note}` : ""}`);
 }
 
 function unwrap(body: string): { digest?: string; text?: string } {
@@ -82,12 +83,14 @@ export function attachmentsIn(content: ItemOf<"userMessage">["content"], folder:
     const { kind, label } = chip;
     const attachment = { id: randomUUID(), kind, label };
     if (kind === "image") return { ...attachment, path: chip.link };
-    if (kind === "file" || kind === "folder") return { ...attachment, path: path.resolve(folder, label) };
     const body = input.text?.replace(ATTACHED, "") ?? "";
+    const otherCopy = body.replace(WRAPPED, "").includes(FROM_OTHER_COPY) && { otherCopy: true };
+    if (kind === "file" || kind === "folder")
+      return { ...attachment, path: path.resolve(folder, label), ...otherCopy };
     const file = path.resolve(folder, fileIn(label));
     if (kind === "comment") return { ...attachment, ...readComment(body), path: file };
     const isSelected = kind === "selection" || kind === "editor";
-    return { ...attachment, text: unwrap(body).text, ...(isSelected && { path: file }) };
+    return { ...attachment, text: unwrap(body).text, ...(isSelected && { path: file, ...otherCopy }) };
   });
 }
 

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { unlessAborted } from "../../base/abort";
+import { quote } from "../../base/quote";
 import type { ThreadChanges } from "../../changes";
 import type { Checkout } from "../../checkout/checkout";
 import { lackedBy, type ThreadContext } from "../../context";
@@ -21,6 +22,10 @@ import { turnSetup } from "./setup";
 /** Codex shows the model a message a moment before it stores it, so a cut-off attempt may have been seen and left no trace. */
 const SECOND_ATTEMPT =
   "An earlier attempt to send this was cut off. If you see the message twice, it is one request.";
+
+/** What the user typed or pasted goes as it is, so the model is told where its paths lead. */
+const typedPaths = (root: string) =>
+  `This message has paths in another checkout of the project. Use the same files in yours, ${quote(root)}, unless the user means that checkout itself.`;
 
 /** A message with all that goes with it, ready to be sent. */
 export interface PreparedMessage {
@@ -74,7 +79,8 @@ export class Preparer {
     if (!steer) await this.startRecording();
 
     const ofPlace = placement.notes;
-    const forModel = [...ofPlace, undone?.text, doubtful && SECOND_ATTEMPT].flatMap((note) =>
+    const ofPaths = checkout.copies.ownIn(text) !== text && typedPaths(checkout.root);
+    const forModel = [...ofPlace, ofPaths, undone?.text, doubtful && SECOND_ATTEMPT].flatMap((note) =>
       note ? noteInput(note) : [],
     );
     const own = [...(text ? [textInput(text)] : []), ...attached.inputs, ...forModel];

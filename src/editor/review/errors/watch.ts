@@ -2,10 +2,11 @@ import { existsSync, lstatSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
 import type { Comparison, FolderChanges } from "../../../changes";
+import type { Worktree } from "../../../checkout/worktree";
 import { isNotebook } from "../../../context";
 import type { Thread } from "../../../threads";
 import { cellAt } from "../../shared/notebooks";
-import { fileAndCell, isInWorkspace, unsavedFiles, uriOf } from "../../shared/paths";
+import { fileAndCell, isInWorkspace, unsavedFiles, uriOf, worktreeAt } from "../../shared/paths";
 import { Blame, type Fault, type Interference, type Report } from "./blame";
 import { documentsOf, hasTab, Reports, textIn } from "./reports";
 
@@ -18,6 +19,8 @@ const NOT_CODE = /\.(csv|lock|log|map|md|svg|tsv|txt)$/i;
 export type TurnFault = Fault & { path: string };
 
 interface Turn {
+  /** What happens in another checkout cannot have caused its errors. */
+  worktree: Worktree | undefined;
   atStart: Map<string, Report>;
   ended: boolean;
   interference: Interference;
@@ -55,6 +58,7 @@ export class ErrorWatch implements vscode.Disposable {
 
   /** It lasts as long as the thread is open. What is known of its turns lasts longer. */
   follow(thread: Thread): void {
+    const { worktree } = thread.checkout;
     let summary = thread.changes.summary();
     thread.onChange(() => {
       if (summary === thread.changes.summary()) return;
@@ -63,8 +67,8 @@ export class ErrorWatch implements vscode.Disposable {
     });
     thread.onEvent((event) => {
       const turn = "turnId" in event ? this.turns.get(event.turnId) : undefined;
-      if (event.type === "turnStarted" && !turn) this.begin(event.turnId);
-      else if (event.type === "toolStarted") this.interfere(turn);
+      if (event.type === "turnStarted" && !turn) this.begin(event.turnId, worktree);
+      else if (event.type === "toolStarted") this.interfere(worktree, turn);
       else if (event.type === "turnEnded" && turn) turn.ended = event.status !== "disconnected";
       return event.type === "filesChanged" && turn ? this.end(thread, event.turnId, turn) : undefined;
     });
@@ -74,9 +78,13 @@ export class ErrorWatch implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private begin(turnId: string): void {
+  private begin(turnId: string, worktree: Worktree | undefined): void {
     const { reports, turns } = this;
-    const atStart = new Map([...reports.files].map((file) => [file, reports.published(file)]));
+    const atStart = new Map(
+      [...reports.files]
+        .filter((file) => worktreeAt(file) === worktree)
+        .map((file) => [file, reports.published(file)]),
+    );
     const tabsFirst = [...atStart].sort(([, a], [, b]) => b.exposure - a.exposure);
     for (const [file] of tabsFirst.slice(0, MAX_OPENED)) {
       // Any other report would be of a later moment.
@@ -87,7 +95,7 @@ export class ErrorWatch implements vscode.Disposable {
       const [spare] = [...turns].find(([, turn]) => turn.ended && !hasErrors(turn)) ?? [];
       turns.delete(spare ?? oldest);
     }
-    turns.set(turnId, { atStart, ended: false, interference: "none", files: new Map() });
+    turns.set(turnId, { worktree, atStart, ended: false, interference: "none", files: new Map() });
   }
 
   private async end({ changes, checkout }: Thread, turnId: string, turn: Turn): Promise<void> {
@@ -124,9 +132,10 @@ export class ErrorWatch implements vscode.Disposable {
     return before === undefined || after === undefined ? undefined : { before, after, atEnd };
   }
 
-  private interfere(except?: Turn): void {
+  private interfere(worktree: Worktree | undefined, except?: Turn): void {
     for (const turn of this.turns.values()) {
-      if (turn !== except) turn.interference = turn.ended ? "afterTurn" : "duringTurn";
+      if (turn !== except && turn.worktree === worktree)
+        turn.interference = turn.ended ? "afterTurn" : "duringTurn";
     }
   }
 
@@ -134,7 +143,7 @@ export class ErrorWatch implements vscode.Disposable {
     const file = this.turns.size > 0 ? fileAndCell(document.uri)?.path : undefined;
     if (!file || !isInWorkspace(file)) return;
     // A document that stays clean has been read from disk again.
-    if (document.isDirty || cellAt(document.uri)) this.interfere();
+    if (document.isDirty || cellAt(document.uri)) this.interfere(worktreeAt(file));
     else if (contentChanges.length > 0 && this.isFollowed(file)) void this.look(file);
   }
 

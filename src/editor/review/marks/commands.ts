@@ -69,7 +69,7 @@ export function registerMarkCommands({ files, steps, tour, oldLines }: Needs): v
     }
     if (isPointedAt) return say("There is no unreviewed change by Codex here.");
     await tour.look(cursor);
-    if (!files.isEmpty) say(`Once more to ${verdict} this change.`);
+    if (files.beside(cursor?.path).length > 0) say(`Once more to ${verdict} this change.`);
   }
 
   async function onFile(verdict: Verdict, caller: Caller): Promise<unknown> {
@@ -79,18 +79,26 @@ export function registerMarkCommands({ files, steps, tour, oldLines }: Needs): v
     return file ? settle(verdict, cursor, file, -1) : say("There is no unreviewed change in this file.");
   }
 
+  /** In a worktree's file it is for that worktree, and anywhere else for the window's folders. */
+  async function onAll(verdict: Verdict): Promise<unknown> {
+    const here = (await readCursor(files))?.path;
+    if (verdict === "undo") {
+      for (const [marks, ofFolder] of byFolder(files.beside(here))) await marks.dropReverted(ofFolder);
+    }
+    const all = files.beside(here);
+    if (all.length > 0) return verdicts[verdict](all, undefined, asking);
+    return say(
+      files.isEmpty ? "There are no unreviewed changes." : "The unreviewed changes are in another checkout.",
+    );
+  }
+
   const settling: Commands = {
     keepHunk: (caller) => onHunk("keep", caller),
     undoHunk: (caller) => onHunk("undo", caller),
     keepFile: (caller) => onFile("keep", caller),
     undoFile: (caller) => onFile("undo", caller),
-    keepAll: () => verdicts.keep(files.all, undefined, asking),
-    async undoAll() {
-      for (const [marks] of byFolder(files.all)) await marks.dropReverted();
-      return files.isEmpty
-        ? say("There are no unreviewed changes.")
-        : verdicts.undo(files.all, undefined, asking);
-    },
+    keepAll: () => onAll("keep"),
+    undoAll: () => onAll("undo"),
   };
 
   const moving: Commands = {

@@ -8,15 +8,17 @@ import {
   type MarkedText,
   type Marks,
 } from "../../../changes";
-import { pathOf } from "../../shared/paths";
+import type { Worktree } from "../../../checkout/worktree";
+import { pathOf, worktreeAt } from "../../shared/paths";
 import { setting } from "../../shared/settings";
 
 export interface MarkedFile {
   marks: Marks;
   mark: Mark;
+  worktree: Worktree | undefined;
 }
 
-/** The unreviewed files of all folders, and their hunks in the documents that show them. */
+/** The unreviewed files of all folders and their worktrees, and their hunks in the documents that show them. */
 export class MarkedFiles implements vscode.Disposable {
   /** In the order of their paths. None while marks are switched off. */
   all: MarkedFile[] = [];
@@ -46,6 +48,12 @@ export class MarkedFiles implements vscode.Disposable {
     return path ? this.byPath.get(path) : undefined;
   }
 
+  /** Those in the same worktree as a file. For any other file, and for none, those in the window's folders. */
+  beside(path: string | undefined): MarkedFile[] {
+    const worktree = path ? worktreeAt(path) : undefined;
+    return this.all.filter((file) => file.worktree === worktree);
+  }
+
   of(document: vscode.TextDocument): MarkedFile | undefined {
     return this.at(pathOf(document));
   }
@@ -66,7 +74,7 @@ export class MarkedFiles implements vscode.Disposable {
   update(): void {
     const folders = [...this.folders].map(({ marks }) => marks);
     this.all = (setting("reviewMarks") ? folders : [])
-      .flatMap((marks) => marks.files.map((mark) => ({ marks, mark })))
+      .flatMap((marks) => marks.files.map((mark) => ({ marks, mark, worktree: worktreeAt(mark.path) })))
       .sort((a, b) => (a.mark.path < b.mark.path ? -1 : Number(a.mark.path > b.mark.path)));
     this.byPath = new Map(this.all.map((file) => [file.mark.path, file]));
     this.watchForCommits(new Set(folders.flatMap(({ gitDirs }) => gitDirs)));

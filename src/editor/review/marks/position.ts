@@ -31,7 +31,7 @@ export function showPosition(files: MarkedFiles): vscode.Disposable {
         index >= 0 ? `Change ${index + 1} of ${hunks.length}` : plural(hunks.length || 1, "change");
       const threads = new Set(files.at(cursor.path)?.mark.changes.map(({ turn }) => turn.threads[0]));
       const whose = threads.size > 1 ? ` from ${threads.size} threads` : "";
-      item.text = `$(diff) ${here}${whose}, ${plural(files.all.length, "file")} to review`;
+      item.text = `$(diff) ${here}${whose}, ${plural(files.beside(cursor.path).length, "file")} to review`;
       item.show();
     } else item.hide();
 
@@ -43,7 +43,7 @@ export function showPosition(files: MarkedFiles): vscode.Disposable {
       .filter((file) => files.at(file))
       .flatMap((file) => [uriOf(file).fsPath, uriOf(file).path]);
     const keys = {
-      hasHunks: !files.isEmpty,
+      hasHunks: files.beside(cursor?.path).length > 0,
       fileHasHunks: isMarked,
       inReviewDiff: !!cursor?.diff,
       markedPaths,

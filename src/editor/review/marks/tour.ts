@@ -29,7 +29,7 @@ export class Tour {
     return false;
   }
 
-  /** Goes on through all files, and wraps around. */
+  /** Goes on through all files of the cursor's worktree, or else of the folders, and wraps around. */
   async step(direction: 1 | -1): Promise<void> {
     const cursor = await readCursor(this.files);
     const { hunks = [], index = -1, line = 0 } = cursor ?? {};
@@ -40,7 +40,7 @@ export class Tour {
           ? hunks.find(({ lines }) => lines[0] > line)
           : hunks.findLast(({ lines }) => lines[0] < line);
     if (cursor?.editor && hunk) await this.reveal(cursor.editor, hunk, !!cursor.diff);
-    else if (!(await this.leave(cursor, this.files.all, direction))) {
+    else if (!(await this.leave(cursor, this.files.beside(cursor?.path), direction))) {
       say("There are no more changes to review.");
     }
   }
@@ -59,7 +59,9 @@ export class Tour {
     const { editor, diff } = from;
     const hunk = editor && (await this.files.hunksOf(editor.document))[index];
     if (hunk) return this.reveal(editor, hunk, !!diff);
-    const rest = this.files.all.filter(({ mark }) => mark.threads.some((key) => threads.includes(key)));
+    const rest = this.files
+      .beside(from.path)
+      .filter(({ mark }) => mark.threads.some((key) => threads.includes(key)));
     if (await this.leave(from, rest, 1)) return;
     await this.close(from);
     say("$(check) All of these changes are reviewed.");

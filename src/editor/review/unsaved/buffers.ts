@@ -8,6 +8,7 @@ import { statsOf } from "./fileTime";
 import { MergeRecords } from "./mergeRecords";
 import { OpenFile } from "./openFile";
 import { reportWrites, type WriteReports } from "./userWrites";
+import { WorktreeWatch } from "./worktreeWatch";
 
 type Document = vscode.TextDocument;
 
@@ -17,6 +18,7 @@ const MAX_RECENT_WRITES = 1000;
 export class EditorBuffers implements Buffers, vscode.Disposable {
   private readonly files = new WeakMap<Document, OpenFile>();
   private readonly records: MergeRecords;
+  private readonly worktrees = new WorktreeWatch();
   private readonly reports = new Set<WriteReports>();
   /**
    * The files that Codex wrote lately, with their change times. A document that was still opening then must catch
@@ -24,6 +26,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
    */
   private recentWrites = new Map<string, number | undefined>();
   private readonly subscriptions = vscode.Disposable.from(
+    this.worktrees,
     vscode.workspace.onDidOpenTextDocument((document) => this.add(document, true)),
     vscode.workspace.onDidChangeTextDocument((event) => this.files.get(event.document)?.changed(event)),
     vscode.workspace.onWillSaveTextDocument((event) => {
@@ -44,7 +47,7 @@ export class EditorBuffers implements Buffers, vscode.Disposable {
   }
 
   watch(listener: EditorListener): () => void {
-    const reports = reportWrites(listener);
+    const reports = reportWrites(listener, this.worktrees.onChange);
     this.reports.add(reports);
     return () => {
       this.reports.delete(reports);

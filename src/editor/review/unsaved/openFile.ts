@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { errorMessage } from "../../../base/errors";
 import type { Log } from "../../../base/log";
 import { showWarning } from "../../shared/dialogs";
-import { isUnsaved } from "../../shared/paths";
+import { isUnsaved, nameOf } from "../../shared/paths";
 import { Base } from "./base";
 import { mergedText, mergeInto } from "./edits";
 import { asTextOf, hashOf, isUnicode, survivesSave, textOnDisk } from "./fileText";
@@ -201,7 +201,7 @@ export class OpenFile {
     if (outcome === "clean") return;
     this.conflicts++;
     this.saveAgain = false;
-    const name = vscode.workspace.asRelativePath(this.document.uri);
+    const name = nameOf(this.document.uri.fsPath);
     void showWarning(
       `Codex changed lines of ${name} that you are editing. Both versions are in the editor, between conflict markers.`,
     );
@@ -220,7 +220,7 @@ export class OpenFile {
   private warnNotMerged(): void {
     const { document } = this;
     if (!isUnsaved(document) || !statsOf(document.uri.fsPath)) return;
-    const name = vscode.workspace.asRelativePath(document.uri);
+    const name = nameOf(document.uri.fsPath);
     void showWarning(
       `Codex changed ${name}, and in its encoding (${document.encoding}) that cannot be merged into your unsaved edits. Use "Compare Active File with Saved" before you save.`,
     );

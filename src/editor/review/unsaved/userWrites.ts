@@ -13,7 +13,10 @@ export interface WriteReports {
  * Tells a turn's recording what the user writes through the editor or runs in its terminal, so that it is not
  * taken for Codex's work. It also reports when the file of an open document changes on disk.
  */
-export function reportWrites(listener: EditorListener): WriteReports {
+export function reportWrites(
+  listener: EditorListener,
+  onWorktreeChange: vscode.Event<vscode.Uri>,
+): WriteReports {
   const pending = new Map<string, ReturnType<EditorListener["userWrites"]>>();
   const pathsOf = (uris: readonly vscode.Uri[]) =>
     uris.flatMap(({ fsPath }) => [realPath(fsPath), realLocation(fsPath)]);
@@ -45,6 +48,7 @@ export function reportWrites(listener: EditorListener): WriteReports {
     watcher,
     watcher.onDidCreate(changed),
     watcher.onDidChange(changed),
+    onWorktreeChange(changed),
     window.onDidStartTerminalShellExecution(({ execution }) => running.set(execution, listener.userRuns())),
     window.onDidEndTerminalShellExecution(({ execution }) => running.get(execution)?.()),
     workspace.onDidSaveTextDocument(({ uri }) => did([uri])),
