@@ -24,17 +24,13 @@ const LONGEST_CHECKOUT_MS = 30 * 60_000;
 export const patientGit = (folder: string, env?: NodeJS.ProcessEnv): Git =>
   new Git(folder, { env, settings: SETTINGS, timeoutMs: LONGEST_CHECKOUT_MS });
 
+/**
+ * The long part runs in the worktree, where it can be found if it outlives this process. A `git worktree add` that
+ * failed late would also delete whatever had been made at that path since.
+ */
 export async function addWorktree(repository: string, top: string, commit: string): Promise<void> {
-  await patientGit(repository).run(
-    "-c",
-    "checkout.workers=0",
-    "worktree",
-    "add",
-    "--quiet",
-    "--detach",
-    top,
-    commit,
-  );
+  await patientGit(repository).run("worktree", "add", "--quiet", "--detach", "--no-checkout", top, commit);
+  await patientGit(top).run("-c", "checkout.workers=0", "reset", "--quiet", "--hard");
 }
 
 /** Where Git keeps the `HEAD` and index of the worktree at `top`. One that Git was killed while making has only its name. */
@@ -69,9 +65,8 @@ export async function cloneSubmodule(
   gitDir: string,
   commit: string,
 ): Promise<void> {
-  await mkdir(path.dirname(gitDir), { recursive: true });
-  const from = patientGit(source);
-  await from.run(
+  for (const dir of [path.dirname(gitDir), top]) await mkdir(dir, { recursive: true });
+  await patientGit(top).run(
     "clone",
     "--quiet",
     "--no-checkout",
@@ -81,7 +76,7 @@ export async function cloneSubmodule(
     source,
     top,
   );
-  const url = await from.run("config", "--default=", "remote.origin.url");
+  const url = await patientGit(source).run("config", "--default=", "remote.origin.url");
   if (url.trim()) await patientGit(top).run("config", "--", "remote.origin.url", url.trim());
   await patientGit(top).run("checkout", "--quiet", "--force", "--detach", commit);
 }

@@ -1,6 +1,7 @@
 import type { Clock } from "../base/clock";
 import { type Disposable, Emitter } from "../base/emitter";
 import type { Tasks } from "../base/tasks";
+import type { FolderChanges } from "../changes";
 import type { Activity, SideCard } from "../messages/view";
 import type { CodexServer } from "../server/server";
 import type { Thread, ThreadEvent, ThreadStore } from "../threads";
@@ -18,7 +19,8 @@ interface Needs {
   server: Pick<CodexServer, "stop">;
   record: FolderRecord;
   store: ThreadStore;
-  worktrees: Pick<CleanUp, "run" | "requireDeletable" | "deleted">;
+  worktrees: Pick<CleanUp, "run" | "requireDeletable" | "deleting" | "deleted">;
+  changes: Pick<FolderChanges, "forget">;
   clock: Clock;
   tasks: Tasks;
   changed: () => void;
@@ -135,20 +137,24 @@ export class OpenThreads {
 
   /** Deletes Codex's thread and all that we keep for it. `leave` moves panels off it, once Codex has agreed. */
   async delete(thread: Thread, leave?: () => Promise<void>): Promise<void> {
-    const { store, record, worktrees } = this.needs;
+    const { worktrees } = this.needs;
     if (thread.checkout.worktree) await thread.unload();
     await worktrees.requireDeletable(thread.key);
     await thread.deleteInCodex();
+    await worktrees.deleting(thread.key);
     await leave?.();
-    await this.whileClosed(thread, () => worktrees.deleted(thread.key));
-    this.sideCards.delete(thread.key);
-    this.markRead(thread.key);
-    this.deleted.fire(thread.key);
-    await Promise.all([
-      store.thread(thread.key).delete(),
-      thread.checkout.changes.forget(thread.key),
-      record.listAsDraft(thread.key, false),
-    ]);
+    await this.whileClosed(thread, () => this.erase(thread.key));
+  }
+
+  /** Removes all that we keep for a closed thread that Codex has deleted. */
+  async erase(key: string): Promise<void> {
+    const { store, record, changes, worktrees } = this.needs;
+    this.sideCards.delete(key);
+    this.markRead(key);
+    this.deleted.fire(key);
+    await Promise.all([store.thread(key).delete(), changes.forget(key), record.listAsDraft(key, false)]);
+    // Its record there goes last, since that is what has the next window finish this.
+    await worktrees.deleted(key);
   }
 
   stopServerWhenIdle(): void {

@@ -135,6 +135,7 @@ export class Session {
       record,
       store: threadStore,
       worktrees: worktrees.cleanUp,
+      changes: checkout.changes,
       clock,
       tasks,
       changed,

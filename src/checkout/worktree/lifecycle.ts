@@ -15,7 +15,7 @@ import type { Records, WorktreeRecord } from "./records";
 import { forgetDeleted, recreate } from "./recreate";
 import { readSaved, restore, save } from "./saved";
 import type { Site } from "./site";
-import { isOpenElsewhere, programsIn } from "./users";
+import { endGitIn, isOpenElsewhere, programsIn } from "./users";
 
 /** A thread's MCP servers take a moment to end after it is unloaded, and so does the Git of a window that was killed. */
 const EXIT_CHECKS = { times: 15, everyMs: 100 };
@@ -173,6 +173,7 @@ export class Lifecycle {
 
   private async unmake(state: WorktreeRecord["state"]): Promise<void> {
     const { site } = this.needs;
+    await endGitIn(site.top);
     await this.lingering();
     if (statOf(site.top)?.isDirectory()) await erase(site.top);
     if (state === "planned") return this.finishDeleting();

@@ -44,6 +44,8 @@ const threadRecord = z.object({
   /** Paths in Codex's record of its earlier turns have to make these. */
   moves: z.array(move).default([]),
   archived: z.boolean().optional(),
+  /** Codex has deleted it, and this window is removing the rest. If that dies, the next one does. */
+  deletedBy: z.string().optional(),
   /** What the model is to hear with the next message. */
   notes: texts,
 });

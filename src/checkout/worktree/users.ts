@@ -31,12 +31,27 @@ export async function isOpenElsewhere(top: string, window: Presence): Promise<bo
  * and refuses to rename such a directory instead.
  */
 export async function programsIn(...directories: string[]): Promise<string[]> {
-  const all =
-    process.platform === "linux" ? await fromProc() : process.platform === "win32" ? [] : await fromLsof();
-  const inside = all.filter(({ place }) => directories.some((directory) => isInside(directory, place)));
+  const inside = await runningIn(directories);
   return [
     ...new Set(await Promise.all(inside.map(async ({ pid, name }) => `${await name()} (process ${pid})`))),
   ];
+}
+
+/** Ends the Git that a killed window has left checking files out there. */
+export async function endGitIn(directory: string): Promise<void> {
+  for (const { pid, name } of await runningIn([directory])) {
+    try {
+      if ((await name()) === "git") process.kill(Number(pid));
+    } catch {
+      // It has ended since it was listed.
+    }
+  }
+}
+
+async function runningIn(directories: string[]): Promise<Program[]> {
+  const all =
+    process.platform === "linux" ? await fromProc() : process.platform === "win32" ? [] : await fromLsof();
+  return all.filter(({ place }) => directories.some((directory) => isInside(directory, place)));
 }
 
 interface Program {

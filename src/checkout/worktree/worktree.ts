@@ -228,7 +228,9 @@ export class Worktree {
   /** Mends what a window that died has left, if one has. */
   async recover(): Promise<void> {
     const { window, move } = this.record;
-    if (this.task ?? (window ? await isAlive(window) : !move)) return;
+    // A thread must not be opened before its move is settled, so the task that does that is waited for.
+    if (this.task) return move && this.inOrder(() => undefined);
+    if (window ? await isAlive(window) : !move) return;
     await this.exclusive("checking", () => Promise.resolve());
   }
 

@@ -2,7 +2,8 @@ import pLimit from "p-limit";
 import { errorMessage } from "../../base/errors";
 import { without } from "../../base/lists";
 import type { Log } from "../../base/log";
-import type { Losses, Records, Worktree } from "../../checkout/worktree";
+import { isAlive, type Presence } from "../../changes";
+import { type Losses, placeOf, type Records, type Worktree } from "../../checkout/worktree";
 import type { Thread } from "../../threads";
 
 /** Of the worktrees whose threads are all closed, this many stay on disk. */
@@ -10,6 +11,7 @@ export const MAX_IDLE_WORKTREES = 10;
 
 interface Needs {
   records: Records;
+  presence: Presence;
   worktrees: { readonly all: Worktree[]; of(key: string): Worktree | undefined };
   /** Whether a thread is open or being opened in this window. */
   isOpen: (key: string) => boolean;
@@ -75,6 +77,23 @@ export class CleanUp {
         );
       }
     }
+  }
+
+  /** Codex has deleted a thread. Nothing would lead to its worktrees any more if this window died before `deleted`. */
+  async deleting(key: string): Promise<void> {
+    const { records, presence } = this.needs;
+    if (!records.value.threads[key]) return;
+    await presence.announce();
+    await records.update((values) => (placeOf(values, key).deletedBy = presence.id));
+  }
+
+  /** The threads that a window was deleting when it died. */
+  async halfDeleted(): Promise<string[]> {
+    const keys = [];
+    for (const [key, { deletedBy }] of Object.entries(this.needs.records.value.threads)) {
+      if (deletedBy && !(await isAlive(deletedBy))) keys.push(key);
+    }
+    return keys;
   }
 
   /** A thread has been deleted, and its worktrees go with all their work. */

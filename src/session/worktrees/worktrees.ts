@@ -60,6 +60,7 @@ export class Worktrees {
     };
     this.cleanUp = new CleanUp({
       records,
+      presence: checkout.changes.presence,
       worktrees: this,
       isOpen: (key) => threads().isOpen(key),
       thread: (key) => threads().all.find((thread) => thread.key === key),
@@ -70,7 +71,7 @@ export class Worktrees {
     const name = this.nameAt(checkout.root);
     if (name) tasks.add((this.claimed = claim(path.join(this.dir, name), checkout.changes.presence)));
     records.changed = needs.changed;
-    tasks.add(this.recover());
+    tasks.add(this.start());
   }
 
   get all(): Worktree[] {
@@ -223,6 +224,13 @@ export class Worktrees {
       if (thread) placeOf(values, thread).worktree = name;
     });
     return this.named(name);
+  }
+
+  /** The last window may have died before a worktree that it was done with had gone. */
+  private async start(): Promise<void> {
+    await this.recover();
+    for (const key of await this.cleanUp.halfDeleted()) await this.needs.threads().erase(key);
+    if (this.all.length > 0) await this.cleanUp.run();
   }
 
   private async recover(): Promise<void> {
