@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { rm } from "node:fs/promises";
+import { rm, rmdir } from "node:fs/promises";
 import path from "node:path";
+import { statOf } from "../../base/files";
 import { isInside } from "../../base/paths";
 import { isAlive } from "../attribution/presence";
 import { changesDisk, type Entry, type FileStep, type Intent, isListed } from "../history/entries";
@@ -61,8 +62,9 @@ export class Writer {
     try {
       if (from) await move(from, file);
       else {
+        const old = statOf(file);
         await this.check(write);
-        await writeVersion(this.storage.objects, file, after, partial);
+        await writeVersion(this.storage.objects, file, after, partial, old);
       }
     } catch (error) {
       this.plan.unrestored.add(contentOf(after));
@@ -95,11 +97,14 @@ export async function settleOrphans({ log, objects }: Storage): Promise<void> {
   };
   for (const intent of log.history.intents.values()) {
     if (await isAlive(intent.window)) continue;
-    const done = [];
-    for (const [position, write] of intent.writes.entries()) {
+    for (const position of intent.writes.keys()) {
       await rm(partialOf(intent, position), { force: true }).catch(() => undefined);
-      if (await cameTrue(write).catch(() => false)) done.push(write);
     }
+    // A merge makes and removes folders only along with files, so none that is empty now would ever go.
+    const folders = intent.writes.flatMap((write) => (write.written && !isListed(write) ? write.path : []));
+    for (const folder of folders.sort().reverse()) await rmdir(folder).catch(() => undefined);
+    const done = [];
+    for (const write of intent.writes) if (await cameTrue(write).catch(() => false)) done.push(write);
     const entries = [...done.flatMap(entriesOf), { kind: "settled" as const, intent: intent.id }];
     await log.append(({ intents }) => (intents.has(intent.id) ? entries : []));
   }

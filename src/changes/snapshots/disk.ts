@@ -1,5 +1,5 @@
 import * as fs from "node:fs";
-import { mkdir, open, readFile, rename, rm, rmdir, symlink, unlink } from "node:fs/promises";
+import { mkdir, open, readFile, rename, rm, rmdir, symlink } from "node:fs/promises";
 import path from "node:path";
 import { statOf } from "../../base/files";
 import { realPath } from "../../base/paths";
@@ -55,20 +55,26 @@ function leadsThroughLink(file: string): boolean {
 
 /**
  * Puts a version in place, whole or not at all. It is written as `partial` and renamed over the old file, so that
- * nothing is written through a link, soft or hard.
+ * nothing is written through a link, soft or hard. It refuses if the file has been saved since it had the `old` stats.
  */
 export async function writeVersion(
   objects: Pick<Objects, "get">,
   file: string,
   target: Version,
   partial: string,
+  old: fs.Stats | undefined,
 ): Promise<void> {
   if (leadsThroughLink(file)) throw new Error("a folder above it is now a link");
-  const old = statOf(file);
+  // Nothing is awaited between the look and the act, which leaves a save only microseconds to fall into.
+  const ifUnchanged = (act: () => void) => {
+    if (stampOf(statOf(file)) !== stampOf(old)) throw new Error("it changed just now");
+    act();
+  };
   if (target === null) {
-    if (old) await (old.isDirectory() ? rmdir(file) : unlink(file));
+    if (old?.isDirectory()) await rmdir(file);
+    else if (old) ifUnchanged(() => fs.unlinkSync(file));
   } else if (isFolder(target)) {
-    if (old && !old.isDirectory()) await unlink(file);
+    if (old && !old.isDirectory()) ifUnchanged(() => fs.unlinkSync(file));
     await mkdir(file, { recursive: true, mode: (modeOf(target) & 0o7777) | 0o700 });
   } else {
     const bytes = await objects.get(hashOf(target));
@@ -77,12 +83,16 @@ export async function writeVersion(
       if (isLink(target)) await symlink(bytes, partial);
       else await createFile(partial, bytes, modeOf(target), old);
       if (old?.isDirectory()) await rmdir(file);
-      await whenFree(() => rename(partial, file));
+      await whenFree(() => ifUnchanged(() => fs.renameSync(partial, file)));
     } finally {
       await rm(partial, { force: true });
     }
   }
 }
+
+/** A folder has none, as with no file at all: `rmdir` itself refuses one that holds anything. */
+const stampOf = (stats?: fs.Stats) =>
+  stats?.isDirectory() === false ? [stats.ino, stats.size, stats.mtimeMs].join() : "";
 
 /** Renames a file or a folder, but never over another. */
 export async function move(from: string, to: string): Promise<void> {

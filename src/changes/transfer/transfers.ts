@@ -66,6 +66,11 @@ export class Transfers {
     });
   }
 
+  /** The files that a transfer has written, undone or not. */
+  filesOf(id: string): string[] {
+    return (this.changesOf(id) ?? []).map(({ path }) => path);
+  }
+
   /**
    * The files in which a transfer counts as made. One that was undone at its mark does: the user has seen and refused
    * it. Undefined once the log no longer has the transfer.

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import path from "node:path";
 import { displayPath } from "../../base/paths";
 import {
@@ -55,7 +54,10 @@ export class Exchange {
   }
 
   /** `whole` refuses if anything would be left out. */
-  async apply(options: TransferOptions, { id = randomUUID(), whole = false } = {}): Promise<ExchangeOutcome> {
+  async apply(
+    options: TransferOptions,
+    { id, whole }: { id: string; whole?: boolean },
+  ): Promise<ExchangeOutcome> {
     await this.forgetLostApply();
     const work = await this.work();
     const [stray] = work.strays;
@@ -63,7 +65,7 @@ export class Exchange {
     return this.transfer("worktree", id, work, options);
   }
 
-  async update({ resolving = [], ...options }: UpdateOptions): Promise<ExchangeOutcome> {
+  async update({ resolving = [], ...options }: UpdateOptions, id: string): Promise<ExchangeOutcome> {
     const { site, base } = this;
     await this.forgetLostApply();
     const news = await differences(site, base, "folder", site.repository);
@@ -74,7 +76,7 @@ export class Exchange {
       base.folder.files.set(name, before);
       if (!isSame(before, after)) news.steps.set(name, { before, after });
     }
-    return this.transfer("folder", randomUUID(), news, options);
+    return this.transfer("folder", id, news, options);
   }
 
   /** `top` is where the worktree's files are just now. */

@@ -33,6 +33,8 @@ const worktreeRecord = z.object({
   losses: losses.optional(),
   /** A thread is moving in or out. The move counts as made once the thread's record says so. */
   move: z.object({ id: z.string(), thread: z.string(), into: z.boolean() }).optional(),
+  /** What `window` is doing with the transfer that has this id. */
+  transfer: z.object({ id: z.string(), kind: z.enum(["apply", "update", "undo"]) }).optional(),
 });
 export type WorktreeRecord = z.infer<typeof worktreeRecord>;
 
@@ -123,7 +125,7 @@ export class Records {
   /** After a failure that has left a passing state behind, the worktree stays taken, so that the next task mends it. */
   async release(name: string): Promise<void> {
     if (["planned", "ready", "saved"].includes(this.get(name).state)) {
-      await this.set(name, { window: undefined });
+      await this.set(name, { window: undefined, transfer: undefined });
     }
   }
 }

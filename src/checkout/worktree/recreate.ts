@@ -39,8 +39,9 @@ export async function recreate(site: Site, base: Base, changes: FolderChanges): 
     ),
   );
   const lost = new Set<string>();
+  const inTop = (name: string) => path.join(top, name);
   const write = (name: string, version: Version, get: (hash: string) => Promise<Buffer>) =>
-    writeVersion({ get }, path.join(top, name), version, path.join(top, randomUUID())).then(
+    writeVersion({ get }, inTop(name), version, inTop(randomUUID()), statsAt(inTop(name))).then(
       () => lost.delete(name),
       () => version !== null && !isFolder(version) && lost.add(name),
     );

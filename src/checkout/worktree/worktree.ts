@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import path from "node:path";
 import pLimit from "p-limit";
 import { unlessAborted } from "../../base/abort";
@@ -6,8 +7,7 @@ import { errorMessage } from "../../base/errors";
 import { statOf } from "../../base/files";
 import { including } from "../../base/lists";
 import type { Move } from "../../base/moves";
-import { displayPath, isInside } from "../../base/paths";
-import { quote } from "../../base/quote";
+import { isInside } from "../../base/paths";
 import type { Tasks } from "../../base/tasks";
 import {
   type Buffers,
@@ -20,15 +20,15 @@ import {
 import type { TextCodec } from "../../context";
 import { Branch } from "./branch";
 import { Exchange, type ExchangeOutcome, transferKey, type UpdateOptions } from "./exchange";
+import { FollowUp } from "./followUp";
 import { followHead } from "./head";
 import { Lifecycle } from "./lifecycle";
 import { Mover } from "./move";
-import { type Losses, placeOf, type Records, type WorktreeRecord } from "./records";
+import { type Losses, type Records, type WorktreeRecord } from "./records";
 import { Setup, type SetupCommand } from "./setup";
 import type { Site } from "./site";
 import { sizeOf } from "./size";
 
-const NAMED_TO_MODEL = 50;
 const NO_LOSSES: Losses = { files: [], fileCount: 0, commits: 0 };
 
 export interface WorktreeNeeds {
@@ -57,6 +57,7 @@ export class Worktree {
   private readonly didChange;
   private readonly lifecycle: Lifecycle;
   private readonly mover: Mover;
+  private readonly followUp: FollowUp;
   private readonly inOrder = pLimit(1);
   /** This window has made it, so its setup has not begun anywhere. */
   private isFresh = false;
@@ -72,6 +73,7 @@ export class Worktree {
     this.lifecycle = new Lifecycle({ ...needs, site });
     this.mover = new Mover({ ...needs, site, lifecycle: this.lifecycle });
     this.branch = new Branch({ site, records });
+    this.followUp = new FollowUp({ ...needs, site });
     this.setup = new Setup({
       root: site.root,
       command: needs.setupCommand,
@@ -144,20 +146,17 @@ export class Worktree {
 
   /** Merges its work into the folder. The marks of what arrives move there too. */
   apply(options: TransferOptions = {}): Promise<ExchangeOutcome> {
-    const { marks } = this.needs.changes;
-    return this.exchanging("applying", async (exchange) => {
-      const outcome = await exchange.apply(options);
-      const arrived = new Set(writtenBy(outcome).map((file) => this.own(file)));
-      await marks.keep(marks.files.filter(({ path }) => arrived.has(path)));
-      return outcome;
-    });
+    const id = randomUUID();
+    return this.exchanging("applying", (exchange) =>
+      this.followUp.after("apply", id, () => exchange.apply(options, { id })),
+    );
   }
 
   /** Merges the folder's newer work into it, and has its threads told with their next message. */
   update(options: UpdateOptions = {}): Promise<ExchangeOutcome> {
     return this.exchanging("updating", async (exchange) => {
-      const outcome = await exchange.update(options);
-      await this.tell("brought newer work from their own checkout into", writtenBy(outcome));
+      const id = randomUUID();
+      const outcome = await this.followUp.after("update", id, () => exchange.update(options, id));
       const isWhole = outcome.status === "done" || outcome.status === "nothing";
       if (isWhole && !this.record.startsFrom) await followHead(this.site);
       return outcome;
@@ -167,10 +166,8 @@ export class Worktree {
   /** Takes back a whole Apply or Update, so that the next one brings its changes again. */
   undo(id: string, options: UndoOptions = {}): Promise<UndoOutcome> {
     return this.exclusive("undoing", async () => {
-      const outcome = await this.needs.changes.undoTransfer(transferKey(this.name), id, options);
-      await this.tell(
-        "undid an update of",
-        writtenBy(outcome).filter((file) => isInside(this.site.top, file)),
+      const outcome = await this.followUp.after("undo", id, () =>
+        this.needs.changes.undoTransfer(transferKey(this.name), id, options),
       );
       // What is saved of a removed worktree, or the log's limits, must not find the base out of date.
       await Exchange.open(this.site, this.needs.changes);
@@ -265,17 +262,6 @@ export class Worktree {
     });
   }
 
-  private async tell(did: string, files: string[]): Promise<void> {
-    const { records } = this.needs;
-    if (files.length === 0) return;
-    const names = files.slice(0, NAMED_TO_MODEL).map((file) => quote(displayPath(this.site.root, file)));
-    const more = files.length > names.length ? ` and ${files.length - names.length} more` : "";
-    const note = `The user ${did} these files: ${names.join(", ")}${more}. Read them again before you rely on them.`;
-    await records.update((values) =>
-      records.threadsIn(this.name).forEach((key) => placeOf(values, key).notes.push(note)),
-    );
-  }
-
   private nextChange(): Promise<void> {
     return new Promise((resolve) => {
       const listener = this.onChange(() => (listener.dispose(), resolve()));
@@ -289,7 +275,7 @@ export class Worktree {
       this.didChange.fire();
       try {
         const wasLeft = await records.take(this.name, changes.presence);
-        if (wasLeft) await this.lifecycle.recover(this.record);
+        if (wasLeft) await this.lifecycle.recover(this.record).then(() => this.followUp.recover());
         try {
           await this.mover.settle();
           return await work();
@@ -303,8 +289,6 @@ export class Worktree {
     });
   }
 }
-
-const writtenBy = (outcome: UndoOutcome) => ("restored" in outcome ? outcome.restored : []);
 
 const rebased = (file: string, from: string, to: string) =>
   isInside(from, file) ? path.join(to, path.relative(from, file)) : file;

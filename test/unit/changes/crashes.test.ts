@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, watch } from "node:fs";
+import { readdirSync, rmSync, watch } from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
@@ -59,4 +59,18 @@ test("a kill while the model is only thinking puts nothing down to the turn, and
   w.write({ mine: "x\n" });
   const { changes } = await w.reloaded();
   expect(await changes.undo({ turn })).toEqual({ status: "done", restored: [w.at("codex")] });
+});
+
+test.for([
+  ["edited", { f: "old\n" }, (w) => w.write({ f: "new\n" })],
+  ["deleted", { f: "old\n" }, (w) => rmSync(w.at("f"))],
+])("a save stays that lands while the %s file's replacement is being written", async ([, files, change]) => {
+  const w = changesIn(files);
+  const turn = await w.turn(() => change(w));
+  const watcher = watch(w.folder, () => (watcher.close(), w.write({ f: "saved just now\n" })));
+  expect(await w.changes.undo(turn)).toMatchObject({
+    status: "partial",
+    failed: [{ path: w.at("f"), reason: expect.stringContaining("changed just now") }],
+  });
+  expect([readdirSync(w.folder), w.read("f")]).toEqual([["f"], "saved just now\n"]);
 });
