@@ -44,6 +44,10 @@ export const inWindow = ({ prepare, ...options }, measure) =>
     }
   };
 
+/** Where the extension stores the data of each workspace folder. */
+export const foldersOf = ({ root }) =>
+  path.join(root, "editor", "data", "User", "globalStorage", "codex-threads.codex-threads", "folders");
+
 let replies = 0;
 
 /** A whole turn through the panel. Returns the time from Enter to the model's request. */

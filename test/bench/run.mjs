@@ -11,6 +11,7 @@ import { mention } from "./measures/mention.mjs";
 import { repository } from "./measures/repository.mjs";
 import { size } from "./measures/size.mjs";
 import { stream } from "./measures/stream.mjs";
+import { worktree } from "./measures/worktree.mjs";
 
 /** Each opens a window of its own, and yields the rows of the table. */
 export const measures = {
@@ -21,6 +22,7 @@ export const measures = {
   checkpoints,
   watch,
   writes,
+  worktree,
   stream,
   long,
   mention,

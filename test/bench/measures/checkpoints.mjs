@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { patch, run, say } from "../../support/scriptedModel.mjs";
 import { amount, limitRow, medians, ratioRow } from "../figures.mjs";
 import { buildRepository } from "../repository.mjs";
-import { inWindow } from "../rig.mjs";
+import { foldersOf, inWindow } from "../rig.mjs";
 
 const ROUNDS = 9;
 /** A real model takes longer than this to call a tool. */
@@ -20,9 +20,6 @@ const inRepository = (fileCount, measure) =>
     },
     measure,
   );
-
-const foldersOf = ({ root }) =>
-  path.join(root, "editor", "data", "User", "globalStorage", "codex-threads.codex-threads", "folders");
 
 /** The stats of every file that the extension has stored, by name. */
 function storedFiles(sandbox) {

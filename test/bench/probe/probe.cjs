@@ -62,6 +62,13 @@ const questions = {
 
   activate: async () => void (await vscode.extensions.getExtension(OURS).activate()),
 
+  /** Returns the time at which the command was given, since 1970. */
+  newThreadInWorktree() {
+    const now = performance.timeOrigin + performance.now();
+    void vscode.commands.executeCommand("codexThreads.newThreadInWorktree");
+    return now;
+  },
+
   /** How many changes of files the editor reports in two seconds. */
   async fileEvents() {
     let count = 0;
