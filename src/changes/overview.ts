@@ -11,12 +11,18 @@ export interface Overlap {
   others: { change: Pick<Change, "path" | "kept">; turn: string; threads: string[] }[];
 }
 
+/** How many files a thread has left changed since they were last committed, and when the latest turn to do so began. */
+interface Tally {
+  files: number;
+  at: number;
+}
+
 const stands = (change: Change) =>
   isListed(change) && isClaimed(change) && !isUndone(change) && !isCommitted(change);
 
 /** What the log says of a folder's threads, open or not. It reads no file, and writes nothing. */
 export class Overview {
-  private readonly counts = new Map<string, number>();
+  private readonly counts = new Map<string, Tally>();
 
   constructor(private readonly log: Log) {
     log.onChange(() => this.counts.clear());
@@ -36,8 +42,7 @@ export class Overview {
     });
   }
 
-  /** How many files a thread has left changed since they were last committed. */
-  changedFiles(thread: string): number {
+  changedBy(thread: string): Tally {
     const count = this.counts.get(thread) ?? this.count(thread);
     this.counts.set(thread, count);
     return count;
@@ -54,14 +59,14 @@ export class Overview {
     return history.turnsOf(thread).findLast(({ id }) => !history.rewoundIn(thread).has(id))?.id;
   }
 
-  private count(thread: string): number {
+  private count(thread: string): Tally {
     const { history } = this.log;
-    const files = byFile(history.moves, changesIn(history.turnsOf(thread)).filter(stands));
-    const differing = files.filter(({ movedFrom, changes }) => {
+    const standing = changesIn(history.turnsOf(thread)).filter(stands);
+    const differing = byFile(history.moves, standing).filter(({ movedFrom, changes }) => {
       const last = changes.at(-1);
       return !!movedFrom || changes[0]?.before !== (last && leftOf(last));
     });
-    return new Set(differing.map(({ path }) => path)).size;
+    return { files: new Set(differing.map(({ path }) => path)).size, at: standing.at(-1)?.turn.at ?? 0 };
   }
 
   private overlapOf(entry: Entry): Overlap | undefined {

@@ -86,6 +86,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
       ...comments.actions,
       ...setup.actions,
       ...worktrees.actions,
+      ...list.actions,
     },
     threadCommands: threadCommands satisfies Record<
       Exclude<PanelCommand, keyof typeof globalCommands>,

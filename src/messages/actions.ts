@@ -147,6 +147,7 @@ export const actions = {
   countUnapplied: nothing,
 
   history: z.object({ query: z.string(), archived: z.boolean(), cursor: z.string().optional() }),
+  worktreeOffer: z.object({ accept: z.boolean() }),
   recentThreads: nothing,
   openThread: nothing,
   inspect: nothing,

@@ -151,6 +151,8 @@ export interface View extends ThreadView {
   editorChip: (Chip & { id: string }) | null;
   /** Set while the thread is on its way to another checkout. */
   movingTo: Destination | null;
+  /** Another thread, which has this title, is editing the folder that this one works in. */
+  worktreeOffer: { other: string } | null;
   hasEarlier: boolean;
   hasLater: boolean;
 }
@@ -168,6 +170,7 @@ export const emptyView: View = {
   followUp: "queue",
   editorChip: null,
   movingTo: null,
+  worktreeOffer: null,
   hasEarlier: false,
   hasLater: false,
   key: "",

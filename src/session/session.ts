@@ -28,6 +28,7 @@ import { OpenThreads } from "./openThreads";
 import { Router } from "./routing";
 import { FileSearch } from "./search/fileSearch";
 import { WindowsSandbox } from "./windowsSandbox";
+import { WorktreeOffers } from "./worktreeOffers";
 import { Worktrees } from "./worktrees/worktrees";
 
 /** All that belongs to one workspace folder. Opening it starts nothing: the server waits for its first use. */
@@ -39,6 +40,7 @@ export class Session {
   readonly account: Account;
   readonly threads: OpenThreads;
   readonly worktrees: Worktrees;
+  readonly worktreeOffers: WorktreeOffers;
   readonly history: History;
   readonly list: ThreadList;
   readonly fileSearch: FileSearch;
@@ -144,13 +146,12 @@ export class Session {
     this.router = new Router({ threads, server, checkout, queries: host.queries });
     this.history = new History({ server, threads, record, store: threadStore, log, whereabouts, worktrees });
     const { changes } = checkout;
-    const worktreeOf = (key: string) => worktrees.of(key)?.name;
     this.list = new ThreadList({
       threads,
       changes,
       history: this.history,
       server,
-      worktreeOf,
+      worktrees,
       store,
       clock,
       tasks,
@@ -158,6 +159,7 @@ export class Session {
     this.onChange(() => this.list.redraw());
     const collisions = new Collisions({ threads, list: this.list, changes, store: threadStore });
     changes.overview.onOverlap((overlap) => tasks.add(collisions.report(overlap)));
+    this.worktreeOffers = new WorktreeOffers({ threads, changes, changed });
     this.fileSearch = new FileSearch(server);
     this.notices = new Notices(checkout.config, changed);
     this.mcpServers = new McpServers(server);

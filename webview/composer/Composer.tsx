@@ -16,6 +16,7 @@ import { UnknownCommand } from "./UnknownCommand";
 import { UpgradeNotice } from "./UpgradeNotice";
 import { useRecall } from "./useRecall";
 import { useSuggestions } from "./useSuggestions";
+import { WorktreeOffer } from "./WorktreeOffer";
 
 function placeholder(running: boolean): string {
   if (!running) return "Message Codex: @\u00a0files, $\u00a0skills, /\u00a0commands";
@@ -95,6 +96,7 @@ export function Composer() {
       {commit ? <Commit key={key} commit={commit} /> : review && <ReviewList key={key} list={review} />}
       <UnknownCommand />
       <UpgradeNotice />
+      <WorktreeOffer />
       <div
         class={`composer${view.fullAccess.value ? " full-access" : ""}`}
         data-drop-target={dragOver || undefined}

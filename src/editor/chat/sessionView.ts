@@ -61,5 +61,6 @@ export function sessionView(
     limits: session.account.limits,
     activity: session.threads.activity,
     followUp: setting("followUp"),
+    worktreeOffer: null,
   };
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Chats } from "../chat/chats";
 import type { Feature } from "../chat/feature";
+import { unlessUnderWay } from "../shared/doubleClicks";
 import type { Place, Sessions } from "../shared/sessions";
 import { Line } from "./items";
 import { ThreadTree } from "./tree";
@@ -21,7 +22,14 @@ export function listFeature({ sessions, chats, runOn }: Needs) {
   const forward = (command: string) => onLine((place) => runOn(place, command));
 
   return {
-    actions: {},
+    actions: {
+      worktreeOffer({ session, key, thread }, { accept }) {
+        const offers = session.worktreeOffers;
+        if (!accept) return offers.decline(thread);
+        const move = () => runOn({ session, key }, "moveToWorktree");
+        return unlessUnderWay(thread, "offer", () => offers.accept(thread, move));
+      },
+    },
     globalCommands: {
       async "list.open"(argument) {
         const { folder, key = "" } = clicked.safeParse(argument).data ?? {};

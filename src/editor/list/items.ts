@@ -35,7 +35,7 @@ const activities: Record<Activity, { icon: vscode.ThemeIcon; word: string }> = {
 
 function iconOf({ activity, unreviewed, worktree }: ListRow): vscode.ThemeIcon {
   if (activity) return activities[activity].icon;
-  return icon(unreviewed ? "diff-multiple" : worktree ? "git-branch" : "comment-discussion");
+  return icon(worktree ? "git-branch" : unreviewed ? "diff-multiple" : "comment-discussion");
 }
 
 /** The words that the manifest's menus look for. */

@@ -6,6 +6,12 @@ import type { ListRow } from "./rows";
 
 const MAX_CHARS = 120;
 
+const setupSteps = {
+  asking: "Run the worktree's setup?",
+  running: "Setting up the worktree",
+  failed: "The worktree's setup failed",
+};
+
 /** Text of the model's, as one line of a list. */
 function oneLine(text: string): string {
   const line = text
@@ -38,13 +44,15 @@ function checklistStep(steps: Step[]): string | undefined {
   return steps[at] && `${at + 1} of ${steps.length}: ${steps[at].text}`;
 }
 
-function stepOf({ status }: Thread, latest: Row | undefined): string | undefined {
+function stepOf({ status, checkout }: Thread, latest: Row | undefined): string | undefined {
   const [request] = status.requests;
   if (request) {
     const subject = request.command ?? request.files.map(({ label }) => label).join(", ");
     return `${request.title} ${subject}`;
   }
   if (!status.turn) return undefined;
+  const setup = checkout.worktree?.setup.state;
+  if (setup) return setupSteps[setup.step];
   if (status.turn.unanswered) return "Codex is not answering";
   if (status.turn.stoppedAt) return "Stopping";
   return [checklistStep(status.steps), workIn(latest)].filter(Boolean).join(" · ") || "Working";

@@ -15,6 +15,8 @@ export interface ListRow {
   /** Counts of files. */
   changed: number;
   unreviewed: number;
+  /** Its worktree has changes from after the last Apply. */
+  unapplied: boolean;
   /** Each under an id that the thread's `stopBackground` takes. */
   commands: { id: string; label: string }[];
 }
@@ -40,7 +42,7 @@ const groups: { id: GroupId; title: string; takes(row: ListRow): boolean }[] = [
   {
     id: "review",
     title: "Ready for review",
-    takes: (row) => row.unreviewed > 0 || row.activity === "unread",
+    takes: (row) => row.unreviewed > 0 || row.unapplied || row.activity === "unread",
   },
   { id: "recent", title: "Recent", takes: () => true },
 ];
@@ -67,8 +69,9 @@ function timeOf(at: number, now: number): string {
     : date.toLocaleDateString(undefined, { month: "short", day: "numeric" });
 }
 
-function changesOf({ changed, unreviewed }: ListRow): string | undefined {
-  if (!unreviewed) return changed ? `${plural(changed, "file")} changed` : undefined;
+function changesOf({ changed, unreviewed, unapplied }: ListRow): string | undefined {
+  if (!unreviewed)
+    return changed ? `${plural(changed, "file")} ${unapplied ? "to apply" : "changed"}` : undefined;
   if (unreviewed >= changed) return `${plural(unreviewed, "file")} to review`;
   return `${changed} files, ${unreviewed} to review`;
 }
@@ -78,7 +81,8 @@ export function factsOf(row: ListRow, now: number): string[] {
   return [
     row.activity === "unfinished" && "Did not finish",
     changesOf(row),
-    row.worktree && `worktree ${row.worktree}`,
+    // The names of a folder's worktrees differ only in their last part.
+    row.worktree && `worktree ${row.worktree.replace(/^.*-/, "")}`,
     !row.step && timeOf(row.at, now),
   ].flatMap((fact) => fact || []);
 }

@@ -7,13 +7,15 @@ import type { CodexServer } from "../../server/server";
 import { type Thread, type ThreadEvent, titleFrom } from "../../threads";
 import type { History } from "../history";
 import type { OpenThreads } from "../openThreads";
+import type { Worktrees } from "../worktrees/worktrees";
+import { changeFacts } from "./changeFacts";
 import { KnownThreads } from "./knownThreads";
 import { progressOf } from "./progress";
 import type { ListRow } from "./rows";
 
 /** A reply changes its thread with every word, and just after Send the processor is Codex's. */
 const UPDATE_AFTER_MS = 300;
-const ASKED_OF_CODEX = 5;
+const ASKED_OF_CODEX = 30;
 const UNTITLED = "New thread";
 
 interface Needs {
@@ -21,7 +23,7 @@ interface Needs {
   changes: Pick<FolderChanges, "overview" | "marks">;
   history: Pick<History, "recent">;
   server: Pick<CodexServer, "status" | "onStatus">;
-  worktreeOf: (key: string) => string | undefined;
+  worktrees: Pick<Worktrees, "of">;
   store: Store;
   clock: Clock;
   tasks: Tasks;
@@ -64,21 +66,17 @@ export class ThreadList {
 
   /** In no order. */
   get rows(): ListRow[] {
-    const { threads, changes, worktreeOf } = this.needs;
+    const { threads, changes, worktrees } = this.needs;
     const { activity } = threads;
     const open = new Map(threads.all.map((thread) => [thread.key, thread]));
-    const unreviewed = new Map<string, number>();
-    for (const key of changes.marks.files.flatMap((mark) => mark.threads)) {
-      unreviewed.set(key, (unreviewed.get(key) ?? 0) + 1);
-    }
+    const factsOf = changeFacts(changes);
     return this.known.all.map(([key, { title, at }]) => {
-      const thread = open.get(key);
+      const [thread, worktree] = [open.get(key), worktrees.of(key)];
       return {
         ...{ key, at, title: title || UNTITLED },
         activity: activity[key],
-        worktree: worktreeOf(key),
-        changed: changes.overview.changedFiles(key),
-        unreviewed: unreviewed.get(key) ?? 0,
+        worktree: worktree?.name,
+        ...factsOf(key, worktree),
         ...(thread ? progressOf(thread) : { step: undefined, commands: [] }),
       };
     });
@@ -151,10 +149,10 @@ export class ThreadList {
   }
 
   private async matchCodex(): Promise<void> {
-    const { history, threads, worktreeOf, clock } = this.needs;
+    const { history, threads, worktrees, clock } = this.needs;
     await this.takeIn();
     const [before, askedAt] = [new Map(this.known.all), clock.now()];
-    const entries = await history.recent("");
+    const entries = await history.recent("", ASKED_OF_CODEX);
     await this.takeIn();
     const listed = entries.flatMap(({ key, title, updatedAt: at }) => (at ? { key, title, at } : []));
     for (const { key, title, at } of listed) {
@@ -168,7 +166,7 @@ export class ThreadList {
     const since = !listed.length ? askedAt : entries.length < ASKED_OF_CODEX ? 0 : (listed.at(-1)?.at ?? 0);
     const kept = new Set([...entries, ...threads.all].map(({ key }) => key));
     for (const [key, { at }] of this.known.all) {
-      const isOurs = kept.has(key) || key in threads.activity || worktreeOf(key);
+      const isOurs = kept.has(key) || key in threads.activity || worktrees.of(key);
       if (!isOurs && at > since + 1000 && at < askedAt) this.known.set(key, undefined);
     }
     await this.update();

@@ -1,0 +1,44 @@
+import type { Thread } from "../threads";
+import type { OpenThreads } from "./openThreads";
+
+const CONTINUE = "Continue.";
+
+function turnOver(thread: Thread): Promise<void> {
+  return new Promise((resolve) => {
+    const check = () => {
+      if (thread.status.turn) return;
+      listening.dispose();
+      resolve();
+    };
+    const listening = thread.onChange(check);
+    check();
+  });
+}
+
+/** Stops a thread's turn for `work`, which may close the thread. The turn and its queue go on after it, even if it fails. */
+export async function interrupting(
+  threads: Pick<OpenThreads, "use">,
+  thread: Thread,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  if (!thread.status.turn) return void (await work());
+  const pending = thread.status.view.outbox.filter(({ state }) => state === "queued" || state === "sending");
+  await thread.stop();
+  await turnOver(thread);
+  await Promise.all([thread.queue.settled(), thread.changes.settled()]);
+  try {
+    await work();
+  } finally {
+    await threads.use(thread.key, async (again) => {
+      const held = pending.filter(({ id }) => again.status.view.outbox.some((entry) => entry.id === id));
+      // A message that was stopped on its way is the turn.
+      if (!held.some(({ state, steer }) => state === "sending" && !steer)) {
+        if (!(await again.submit({ text: CONTINUE, origin: "user" }).started)) return;
+      }
+      for (const { id } of held) {
+        const isHeld = again.status.view.outbox.some((entry) => entry.id === id && entry.state === "held");
+        if (isHeld) await again.queue.sendNow(id);
+      }
+    });
+  }
+}

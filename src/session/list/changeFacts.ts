@@ -1,0 +1,28 @@
+import type { FolderChanges } from "../../changes";
+import { transferKey, type Worktree } from "../../checkout/worktree";
+import type { ListRow } from "./rows";
+
+/** Returns what the log of changes says of any thread, open or not. It holds until the log or the marks change. */
+export function changeFacts({ overview, marks }: Pick<FolderChanges, "overview" | "marks">) {
+  const marked = new Map<string, string[]>();
+  for (const { path, threads } of marks.files) {
+    for (const key of threads) {
+      if (!marked.get(key)?.push(path)) marked.set(key, [path]);
+    }
+  }
+
+  return (
+    key: string,
+    worktree: Worktree | undefined,
+  ): Pick<ListRow, "changed" | "unreviewed" | "unapplied"> => {
+    const { files: changed, at } = overview.changedBy(key);
+    const own = marked.get(key) ?? [];
+    if (!worktree) return { changed, unreviewed: own.length, unapplied: false };
+    // What an Apply has brought into the folder is still the thread's work to review.
+    const applied = (marked.get(transferKey(worktree.name)) ?? []).map((file) => worktree.own(file));
+    const isApplied = worktree.transfers.some(
+      (each) => each.kind === "apply" && !each.isUndone && each.at >= at,
+    );
+    return { changed, unreviewed: new Set([...own, ...applied]).size, unapplied: changed > 0 && !isApplied };
+  };
+}
