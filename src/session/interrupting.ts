@@ -19,9 +19,9 @@ function turnOver(thread: Thread): Promise<void> {
 export async function interrupting(
   threads: Pick<OpenThreads, "use">,
   thread: Thread,
-  work: () => Promise<unknown>,
+  work: () => Promise<void>,
 ): Promise<void> {
-  if (!thread.status.turn) return void (await work());
+  if (!thread.status.turn) return work();
   const pending = thread.status.view.outbox.filter(({ state }) => state === "queued" || state === "sending");
   await thread.stop();
   await turnOver(thread);

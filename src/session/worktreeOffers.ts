@@ -35,7 +35,7 @@ export class WorktreeOffers {
   }
 
   /** `move` takes the thread to its worktree. A running turn is stopped for that, and continued. */
-  async accept(thread: Thread, move: () => Promise<unknown>): Promise<void> {
+  async accept(thread: Thread, move: () => Promise<void>): Promise<void> {
     if (thread.status.background.length) {
       throw new Error("This thread has left commands running in the folder. Stop them, then move it.");
     }

@@ -70,8 +70,9 @@ function timeOf(at: number, now: number): string {
 }
 
 function changesOf({ changed, unreviewed, unapplied }: ListRow): string | undefined {
-  if (!unreviewed)
+  if (!unreviewed) {
     return changed ? `${plural(changed, "file")} ${unapplied ? "to apply" : "changed"}` : undefined;
+  }
   if (unreviewed >= changed) return `${plural(unreviewed, "file")} to review`;
   return `${changed} files, ${unreviewed} to review`;
 }
