@@ -1,14 +1,21 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { initRepository } from "../support/changes";
 import { openEditor } from "../support/editor.mjs";
-import { inspectWindow } from "../support/look.mjs";
+import { inspectLook, inspectWindow } from "../support/look.mjs";
 import { button, codexServers, composer, dialog, newThread, turnsEnded } from "../support/panel.mjs";
 import { checklist, gate, patch, run, runEscalated, say, waitFor } from "../support/scriptedModel.mjs";
+import { edit } from "../support/undoChat";
+import { textIn } from "../support/worktrees";
 
 let editor;
-beforeAll(async () => {
-  editor = await openEditor({ settings: { "codexThreads.autoTitle": true, "window.menuStyle": "custom" } });
-});
-afterAll(() => editor?.close());
+async function open(options) {
+  editor = await openEditor({
+    settings: { "codexThreads.autoTitle": true, "window.menuStyle": "custom" },
+    ...options,
+  });
+  onTestFinished(editor.close);
+  return editor;
+}
 
 const tree = () => editor.page.locator(".part.sidebar").getByRole("tree", { name: "Threads" });
 const line = (text) => tree().getByRole("treeitem").filter({ hasText: text });
@@ -33,6 +40,13 @@ async function pickInMenu(text, action) {
   await editor.page.keyboard.press("Enter");
 }
 
+async function begin(title, ...replies) {
+  editor.model.title = say(title);
+  editor.model.script(...replies);
+  await editor.send("Please do as the script says");
+  await line(title).waitFor();
+}
+
 async function makeRoomForList() {
   const { mouse } = editor.page;
   const { x, y } = await editor.page.locator(".pane-header", { hasText: "Threads" }).boundingBox();
@@ -43,15 +57,9 @@ async function makeRoomForList() {
 }
 
 test("the view lists threads by what they need, acts on a row's own thread, and outlasts a reload", async () => {
-  const { model, page } = editor;
+  const { page } = await open();
   let chat = await editor.openChat();
   const heading = () => chat.getByRole("heading", { level: 1 }).innerText();
-  async function begin(title, ...replies) {
-    model.title = say(title);
-    model.script(...replies);
-    await editor.send("Please do as the script says");
-    await line(title).waitFor();
-  }
   await composer(chat).waitFor();
   const [ofChat, ofList] = await page
     .locator(".part.sidebar .pane")
@@ -112,4 +120,42 @@ test("the view lists threads by what they need, acts on a row's own thread, and 
   await line("[Login]").click();
   chat = await editor.chat();
   await expect.poll(heading).toBe("$(bug) [Login](command:x)");
+});
+
+test("beside an editing thread another goes on in a worktree, and is applied from its row", async () => {
+  const { model, sandbox } = await open({
+    folders: ["api", "web"],
+    files: { "api/a.txt": "old\n", "api/b.txt": "old\n", "web/page.txt": "old\n" },
+    prepare: ({ sandbox }) => initRepository(sandbox.workspace),
+  });
+  const change = (file) => patch(...edit(file, "old", "new"));
+  const chat = await editor.openChat();
+  await composer(chat).waitFor();
+  await makeRoomForList();
+  await begin("Speed up the search", change("a.txt"), waitFor(gate()));
+  await line("1 file to review · api").waitFor();
+
+  await newThread(chat);
+  await composer(chat).fill("Something else");
+  await button(chat, "Use a Worktree").waitFor();
+  await begin("Tidy the config", change("b.txt"), waitFor(gate()));
+  await expect.poll(() => model.requests.length).toBe(4);
+  await inspectLook(editor, chat, "worktree-offer");
+  await button(chat, "Continue in a Worktree").dblclick();
+  await turnsEnded(chat, 2);
+  expect([model.requests.length, textIn(sandbox.workspace, "api/b.txt")]).toEqual([5, "old\n"]);
+  await line("worktree").waitFor();
+
+  await editor.openFile("page.txt");
+  await editor.command("Codex Threads: New Thread");
+  await chat.getByRole("heading", { name: "Work with Codex in web" }).waitFor();
+  await begin("Explain the page", say("It is old."));
+  await expect.poll(() => line("Explain the page").innerText()).toContain("web");
+  await press("Tidy the config", "Apply Worktree Changes");
+  await editor.notification("Applied 1 file.").waitFor();
+  expect(textIn(sandbox.workspace, "api/b.txt")).toBe("new\n");
+  await editor.setSideBarWidth(400);
+  await inspectWindow(editor, "list-worktree");
+  await press("Tidy the config", "Review Changes");
+  await editor.page.locator(".tab.active", { hasText: "b.txt" }).waitFor();
 });

@@ -45,8 +45,9 @@ function screen({ installer }: Surroundings, { server: { status }, account }: Se
 export function sessionView(
   around: Surroundings,
   session: Session,
-  { checkout: { config } }: Thread,
+  thread: Thread,
 ): Omit<View, keyof ThreadView | "editorChip" | "movingTo" | "hasEarlier" | "hasLater"> {
+  const { config } = thread.checkout;
   const { used, dismissedNotices } = session.record.value;
   return {
     screen: screen(around, session),
@@ -61,6 +62,6 @@ export function sessionView(
     limits: session.account.limits,
     activity: session.threads.activity,
     followUp: setting("followUp"),
-    worktreeOffer: null,
+    worktreeOffer: session.worktreeOffers.to(thread),
   };
 }

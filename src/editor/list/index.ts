@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { transferKey } from "../../checkout/worktree";
 import type { Chats } from "../chat/chats";
 import type { Feature } from "../chat/feature";
 import { unlessUnderWay } from "../shared/doubleClicks";
@@ -14,6 +15,13 @@ interface Needs {
 }
 
 const clicked = z.object({ folder: z.string(), key: z.string() });
+
+/** An Apply of the thread's worktree has left marks in the folder. */
+function hasApplied({ session, key }: Place): boolean {
+  const worktree = session.worktrees.of(key);
+  const { files } = session.checkout.changes.marks;
+  return !!worktree && files.some(({ threads }) => threads.includes(transferKey(worktree.name)));
+}
 
 /** The Threads view. Its commands have ids of their own, since the palette's are enabled by the chat's thread. */
 export function listFeature({ sessions, chats, runOn }: Needs) {
@@ -47,8 +55,9 @@ export function listFeature({ sessions, chats, runOn }: Needs) {
       ),
       "list.review": onLine(async (place) => {
         await chats.goTo(place, "composer");
-        await runOn(place, "reviewChanges");
+        await runOn(place, hasApplied(place) ? "reviewApplied" : "reviewChanges");
       }),
+      "list.apply": forward("applyWorktree"),
       "list.openInTab": forward("openInTab"),
       "list.rename": forward("renameThread"),
       "list.archive": forward("archiveThread"),

@@ -39,15 +39,19 @@ function iconOf({ activity, unreviewed, worktree }: ListRow): vscode.ThemeIcon {
 }
 
 /** The words that the manifest's menus look for. */
-const traitsOf = ({ step, commands, changed, unreviewed, worktree }: ListRow) =>
-  [
-    "thread",
-    step ? "running" : !commands.length && "idle",
-    changed + unreviewed && "changed",
-    worktree && "worktree",
-  ]
-    .filter(Boolean)
+function traitsOf({ step, commands, changed, unreviewed, unapplied, worktree }: ListRow): string {
+  const traits = {
+    thread: true,
+    running: step,
+    idle: !step && !commands.length,
+    changed: changed + unreviewed,
+    canApply: worktree && !step,
+    unapplied: unapplied && !step,
+  };
+  return Object.entries(traits)
+    .flatMap(([name, holds]) => (holds ? name : []))
     .join(" ");
+}
 
 function threadLine(row: PlacedRow, id: string, now: number): Line {
   const { session, key, title, step, activity, commands, folder } = row;
