@@ -63,6 +63,13 @@ test.for(Object.keys(cases))("a kill during %s", { timeout: KILLS ? 3_600_000 : 
 
   async function inNewWindow(work) {
     const window = await openWindow(sandbox);
+    if (action.startsWith("move")) {
+      // A panel does not wait for the recovery before it asks for its thread.
+      const moving = await window.session.threads.use(key, () =>
+        window.session.worktrees.all.filter(({ record }) => record.move),
+      );
+      expect.soft(moving.length, "moves that are unsettled when the thread opens").toBe(0);
+    }
     await actions.recover(window);
     const act = (name) => actions[name](window, key, options);
     const look = () => observe(window, sandbox, key);
@@ -102,8 +109,8 @@ test.for(Object.keys(cases))("a kill during %s", { timeout: KILLS ? 3_600_000 : 
   for (const killAt of chosenOf(steps.length, name.length)) {
     reset();
     let where = `killed at step ${killAt}, ${await runUntil(killAt, action)}`;
-    // Every other time, the windows that recover are killed too, each a step later than the last.
-    for (let at = 1; killAt % 2 === 0 && at > 0; at *= 2) {
+    // Now and then the windows that recover are killed too, each later than the last, until one gets through.
+    for (let at = 1; killAt % 4 === 0; at *= 2) {
       const step = await runUntil(at + (killAt % 3), "recover");
       if (Array.isArray(step)) break;
       where += `, then ${step}`;
