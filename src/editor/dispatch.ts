@@ -23,6 +23,7 @@ const asking = new Set<PanelCommand>([
   "newThreadFromBranch",
   "pickWorktreeStart",
   "createBranch",
+  "showWorktrees",
 ]);
 
 export interface Handlers {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { askGit, git, initRepository } from "../support/changes";
@@ -117,8 +117,12 @@ test("a worktree's work is applied into an unsaved editor, undone by hunk and as
   await expect.poll(() => existsSync(path.join(top, "where"))).toBe(true);
   await composer(chat).click();
   await chat.getByText("3 files to apply").waitFor();
-  await worktreeMenu().click();
-  await inspectWindow(editor, "worktree-menu");
+  const [window] = await Promise.all([
+    page.context().waitForEvent("page"),
+    button(chat, "Open the worktree in a new window").click(),
+  ]);
+  await window.waitForURL((url) => url.searchParams.get("folder") === top, { waitUntil: "commit" });
+  await window.close();
 });
 
 test("a conflict writes nothing until the user chooses, and Codex resolves it in the worktree", async () => {
@@ -151,6 +155,13 @@ test("a conflict writes nothing until the user chooses, and Codex resolves it in
   await expect.poll(() => textIn(workspace, "a.txt")).toBe(eight.replace("1", "mine one"));
   await chat.locator(".transferred").getByRole("button", { name: "Review" }).click();
   await page.locator(".tab.active", { hasText: "a.txt" }).waitFor();
+
+  editor.sandbox.write({ "b.txt": "newer\n" });
+  await fromMenu("Update Worktree");
+  await chat.getByText("Updated 1 file").waitFor();
+  expect(textIn(top, "b.txt")).toBe("newer\n");
+  await button(chat, "Undo Update").click();
+  await expect.poll(() => textIn(top, "b.txt")).toBe("bee\n");
 });
 
 test("the switch loses nothing that is typed on a slow link, and the thread moves back with its changes", async () => {
@@ -181,7 +192,7 @@ test("the switch loses nothing that is typed on a slow link, and the thread move
     await page.keyboard.press("Enter");
   });
   await turnsEnded(chat, 1);
-  expect(inputTexts(editor.model.last, "user")).toContain(message);
+  expect(inputTexts(editor.model.last, "user").at(-1)).toBe(message);
   expect(textIn(workspace, "a.txt")).toBe(eight);
 
   await fromMenu("Move Thread to Folder");
@@ -191,6 +202,33 @@ test("the switch loses nothing that is typed on a slow link, and the thread move
   await editor.command("Codex Threads: Move Thread to Worktree");
   await editor.notification(/The thread stays in the folder.*a\.txt: /).waitFor();
   await chat.getByRole("log").getByText("Done.").waitFor();
+});
+
+test("without Git the switch says what is needed and sends nothing, and a failed making is retried", async () => {
+  renameSync(path.join(workspace, ".git"), path.join(workspace, "away"));
+  await composer(chat).fill("Only in a worktree");
+  await editor.link.hold(async () => {
+    await button(chat, "Worktree").click();
+    await page.keyboard.press("Enter");
+  });
+  await chat.getByText("Nothing was sent. A worktree needs a Git repository.").waitFor();
+  await expect.poll(() => composer(chat).inputValue()).toBe("Only in a worktree");
+
+  renameSync(path.join(workspace, "away"), path.join(workspace, ".git"));
+  git(
+    workspace,
+    "config filter.broken.smudge false",
+    "config filter.broken.clean cat",
+    "config filter.broken.required true",
+  );
+  editor.sandbox.write({ ".git/info/attributes": "a.txt filter=broken\n" });
+  await button(chat, "Worktree").click();
+  await chat.getByText("The worktree could not be made").waitFor();
+  await look("failed");
+  editor.sandbox.write({ ".git/info/attributes": "" });
+  await button(chat, "Retry").click();
+  expect([textIn(await shownWorktree(), "a.txt"), editor.model.requests]).toEqual([eight, []]);
+  await composer(chat).fill("");
 });
 
 test("a workspace's setup is confirmed, stopped, retried after a reload, and a message waits for it", async () => {

@@ -6,6 +6,7 @@ import { act, run } from "../host";
 import { Commit } from "../review/Commit";
 import { ReviewList } from "../review/ReviewList";
 import { show, view } from "../state";
+import { isReviewInFolder } from "../worktree/latestTransfer";
 import { composerInput as input, draft, setDraft, submit } from "./draft";
 import { Modes } from "./Modes";
 import { dropName, slashAfterNames } from "./names";
@@ -93,7 +94,11 @@ export function Composer() {
   return (
     <>
       <Shelf />
-      {commit ? <Commit key={key} commit={commit} /> : review && <ReviewList key={key} list={review} />}
+      {commit ? (
+        <Commit key={key} commit={commit} />
+      ) : (
+        review && !isReviewInFolder.value && <ReviewList key={key} list={review} />
+      )}
       <UnknownCommand />
       <UpgradeNotice />
       <WorktreeOffer />

@@ -19,11 +19,6 @@ const step = (args: Parameters<typeof act<"worktreeSetup">>[1]) => () => {
 
 /** A setup that waits for the user. */
 export function SetupBanner({ step: at, command, output, problem }: SetupView) {
-  const text = (
-    <pre class="output command whole">
-      <Exact text={command} />
-    </pre>
-  );
   if (at === "asking") {
     return (
       <Banner
@@ -31,28 +26,36 @@ export function SetupBanner({ step: at, command, output, problem }: SetupView) {
         title="Run this workspace's setup command?"
         actions={[
           ["Run", step({ step: "allow", command })],
-          ["Go On Without It", step({ step: "skip" })],
+          ["Skip", step({ step: "skip" })],
         ]}
       >
         <p>
           It runs outside the sandbox, in this worktree and each new one. You are asked again if it changes.
         </p>
-        {text}
+        <pre class="output command whole">
+          <Exact text={command} />
+        </pre>
       </Banner>
     );
   }
   return (
     <Banner
       tone="error"
-      title="The worktree's setup did not finish"
+      title="The setup did not finish"
       actions={[
         ["Retry", step({ step: "begin" })],
-        ["Go On Without It", step({ step: "skip" })],
+        ["Go On", step({ step: "skip" })],
       ]}
     >
-      {text}
+      <code class="clip" title={command}>
+        <Exact text={command} />
+      </code>
       <p>{problem}</p>
-      {output.trim() && <Output text={output} />}
+      {output.trim() && (
+        <div class="setup-failure">
+          <Output text={output} />
+        </div>
+      )}
     </Banner>
   );
 }

@@ -1,19 +1,22 @@
-import { signal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
 import type { PanelCommand } from "../../src/messages/actions";
 import { plural } from "../../src/messages/words";
 import type { WorktreeView } from "../../src/messages/worktree";
 import { Icon } from "../controls/Icon";
 import { Button } from "../controls/toolkit";
 import { run } from "../host";
-import { failure, view } from "../state";
+import { failure, show, view } from "../state";
+import { latestTransfer } from "./latestTransfer";
 import { useUnapplied } from "./useUnapplied";
 
-/** The transfers that a later turn has made old news. The header's menu can still undo them. */
-const past = signal<ReadonlySet<string>>(new Set());
+/** The button goes away with its work, so the focus returns to the composer. */
+const start = (command: PanelCommand) => () => {
+  failure.value = undefined;
+  run(command);
+  show("composer");
+};
 
 const link = (label: string, command: PanelCommand) => (
-  <button class="link" onClick={() => run(command)}>
+  <button class="link" onClick={start(command)}>
     {label}
   </button>
 );
@@ -36,36 +39,30 @@ function Transferred({ kind, fileCount }: NonNullable<WorktreeView["transfer"]>)
 }
 
 function Unapplied({ count }: { count: number }) {
-  const apply = () => {
-    failure.value = undefined;
-    run("applyWorktree");
-  };
   return (
     <section class="card unapplied" aria-label="Work to apply">
-      <div>
-        <strong>{plural(count, "file")} to apply</strong>
-        <p class="quiet">Keep only marks a change as reviewed. Apply puts it in your folder.</p>
-      </div>
-      <Button primary title={`Merge this worktree's changes into ${view.folder.value.name}`} onClick={apply}>
+      <strong>{plural(count, "file")} to apply</strong>
+      <Button
+        primary
+        title={`Merge this worktree's changes into ${view.folder.value.name}`}
+        onClick={start("applyWorktree")}
+      >
         Apply
       </Button>
+      <p class="quiet">Apply changes your folder. Keep only marks a change as reviewed.</p>
     </section>
   );
 }
 
 /** Offers Apply while the worktree has work that the folder lacks, and says what the latest Apply or Update did. */
 export function WayBack({ worktree }: { worktree: WorktreeView }) {
-  const { transfer, state, task } = worktree;
+  const { state, task } = worktree;
+  const transfer = latestTransfer.value;
   const unapplied = useUnapplied(worktree);
-  const isRunning = !!view.turn.value;
-  useEffect(() => {
-    if (isRunning && transfer) past.value = new Set(past.peek()).add(transfer.id);
-  }, [isRunning, transfer?.id]);
-
-  if (isRunning || task || state !== "ready" || view.movingTo.value || view.commit.value) return null;
+  if (view.turn.value || task || state !== "ready" || view.movingTo.value || view.commit.value) return null;
   return (
     <>
-      {transfer && !transfer.isUndone && !past.value.has(transfer.id) && <Transferred {...transfer} />}
+      {transfer && <Transferred {...transfer} />}
       {!!unapplied && view.started.value && <Unapplied count={unapplied} />}
     </>
   );

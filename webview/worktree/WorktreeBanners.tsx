@@ -8,7 +8,7 @@ export function WorktreeBanners() {
   const worktree = view.worktree.value;
   if (!worktree || worktree.task === "making" || view.movingTo.value) return null;
   if (view.unavailable.value?.cause === "archived") return null;
-  const { state, problem, setup, remarks, path } = worktree;
+  const { state, problem, setup, remarks } = worktree;
   const recreate = () => run("recreateWorktree");
 
   if (problem) {
@@ -22,16 +22,11 @@ export function WorktreeBanners() {
   }
   if (state === "missing") {
     return (
-      <Banner
-        tone="warning"
-        title="This thread's worktree has been deleted"
-        actions={[["Recreate", recreate]]}
-      >
+      <Banner tone="warning" title="The worktree was deleted" actions={[["Recreate", recreate]]}>
         <p>
-          Recreate brings back its commits, what it began with, and the changes that this thread's checkpoints
-          have. Other edits made there, and ignored files, are gone.
+          Recreate brings back its commits, what it began with, and what Codex changed as far as checkpoints
+          have it. Other edits there are gone.
         </p>
-        <p class="quiet">{path}</p>
       </Banner>
     );
   }

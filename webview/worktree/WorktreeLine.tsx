@@ -42,7 +42,7 @@ export function WorktreeLine({ worktree }: { worktree: WorktreeView }) {
         ]}
       >
         <Icon name="worktree" />
-        <span class="clip">{note ? `${name} · ${note}` : name}</span>
+        <span class="clip">Worktree · {note ?? name}</span>
         <Icon name="chevron-down" />
       </Menu>
       <IconButton

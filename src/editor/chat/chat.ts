@@ -63,7 +63,8 @@ export class Chat {
   private surface: Surface | undefined;
   private viewportKey: string | undefined;
   private watching: vscode.Disposable | undefined;
-  private relocation: { key: string; to: Destination; over: Promise<unknown> } | undefined;
+  private relocation:
+    { key: string; to: Destination; move: Promise<unknown>; over: Promise<void> } | undefined;
   /** What the page is to be told once it has loaded. */
   private readonly pending: HostMessage[] = [];
   private readonly moves = pLimit(1);
@@ -150,7 +151,7 @@ export class Chat {
         if (this.relocation?.over === over) this.relocation = undefined;
         this.patches.schedule();
       });
-    this.relocation = { key, to, over };
+    this.relocation = { key, to, move, over };
     this.patches.schedule();
   }
 
@@ -252,9 +253,8 @@ export class Chat {
     }
 
     const session = this.shown?.session ?? this.place?.session;
-    if (this.relocation?.key === message.thread) await this.relocation.over;
     const place = session && message.thread ? { session, key: message.thread } : undefined;
-    const outcome = await this.services.perform(this, place, message).then(
+    const outcome = await this.perform(place, message).then(
       (value) => ({ value }),
       (error: unknown) => ({ error: errorMessage(error) }),
     );
@@ -262,6 +262,18 @@ export class Chat {
     // The message is on screen now, and no model answers this soon.
     if (message.name === "send") this.patches.rest();
     this.post({ type: "result", id: message.id, ...outcome });
+  }
+
+  private async perform(place: Place | undefined, message: ActionMessage): Promise<unknown> {
+    if (this.relocation?.key === message.thread) {
+      const { move, over } = this.relocation;
+      await over;
+      // A message was meant for the new place, so it fails with the move. Each action waits as long, to keep their order.
+      await move.catch((error: unknown) => {
+        if (message.name === "send") throw new Error(`Nothing was sent. ${errorMessage(error)}`);
+      });
+    }
+    return this.services.perform(this, place, message);
   }
 
   private post(message: HostMessage): void {

@@ -1,10 +1,12 @@
 import * as vscode from "vscode";
+import { isInside } from "../../base/paths";
 import { type ExchangeOutcome, transferKey, type Worktree } from "../../checkout/worktree";
 import { capitalize, plural } from "../../messages/words";
 import type { Chats } from "../chat/chats";
 import type { Target, ThreadCommands } from "../chat/feature";
 import { showInfo, showWarning, withProgress } from "../shared/dialogs";
 import { unlessUnderWay } from "../shared/doubleClicks";
+import { unsavedFiles } from "../shared/paths";
 import { folderName } from "../shared/sessions";
 import { ConflictDialog, holdingMarkers, nameIn } from "./conflicts";
 import { type Review, worktreeOf } from "./needs";
@@ -23,12 +25,15 @@ const words = {
 } as const;
 
 /** What the user has to know beyond the count of files: what stayed behind, and what still needs resolving. */
-async function caveatsOf(worktree: Worktree, outcome: ExchangeOutcome) {
+async function caveatsOf(kind: Kind, worktree: Worktree, outcome: ExchangeOutcome) {
   const failed = outcome.status === "partial" ? outcome.failed : [];
   const marked = await holdingMarkers("restored" in outcome ? outcome.restored : []);
+  const source = kind === "apply" ? worktree.site.top : worktree.site.repository;
+  const unsaved = unsavedFiles().flatMap(([file]) => (isInside(source, file) ? file : []));
   return {
     left: [
       ...failed.map(({ path, reason }) => describe({ name: nameIn(worktree, path), reason })),
+      ...unsaved.map((file) => `the unsaved edits in ${nameIn(worktree, file)}`),
       ...outcome.leftOut.map((sentence) => sentence.replace(/\.$/, "")),
     ],
     marked: marked.map((file) => nameIn(worktree, file)),
@@ -55,7 +60,7 @@ export function exchangeCommands(chats: Chats, review: Review) {
     const { verb, done, nothing } = words[kind];
     if (outcome.status === "unavailable") throw new Error(`${verb} is not possible. ${outcome.reason}`);
     const count = "restored" in outcome ? outcome.restored.length : 0;
-    const caveats = await caveatsOf(worktreeOf(target.thread), outcome);
+    const caveats = await caveatsOf(kind, worktreeOf(target.thread), outcome);
     const { left, marked } = caveats;
     const summary = count > 0 ? `${done} ${plural(count, "file")}.` : `Nothing was ${done.toLowerCase()}.`;
 

@@ -59,9 +59,8 @@ export function moveCommands(chats: Chats, review: Review) {
 
   async function moveIn(target: Target, branch?: string): Promise<void> {
     const { session } = target;
-    requireMoved(
-      target,
-      await move(target, "worktree", (thread) => session.worktrees.moveIn(thread, branch)),
+    await move(target, "worktree", async (thread) =>
+      requireMoved(target, await session.worktrees.moveIn(thread, branch)),
     );
     if (!branch) mentionUnsaved(session);
   }

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors";
 import type { Worktree } from "../../checkout/worktree";
@@ -19,6 +20,8 @@ interface Entry {
   bytes?: number;
 }
 
+/** The list of threads has no title for one that is new, archived or long unused. */
+const UNLISTED = "Unlisted thread";
 const remove = { iconPath: new vscode.ThemeIcon("trash"), tooltip: "Remove from Disk (Its Work Is Saved)" };
 
 const threadsIn = ({ session, worktree }: Entry) =>
@@ -39,13 +42,13 @@ async function entriesOf(session: Session): Promise<Entry[]> {
     .map((worktree) => {
       const keys = worktrees.threadsIn(worktree);
       const key = keys.find((each) => titles.has(each)) ?? keys[0];
-      return { session, worktree, key, title: titles.get(key ?? "") ?? worktree.name };
+      return { session, worktree, key, title: key ? (titles.get(key) ?? UNLISTED) : "Left by its thread" };
     });
 }
 
 function stateOf(entry: Entry): string {
   const { worktree } = entry;
-  if (worktree.isMissing) return "deleted outside Codex Threads";
+  if (worktree.isMissing) return "deleted by hand";
   if (worktree.task === "removing") return "being removed";
   if (!worktree.isPresent) return "removed, with its work saved";
   return isInUse(entry) ? "in use" : "idle";
@@ -55,7 +58,7 @@ const itemOf = (entry: Entry) => ({
   entry,
   label: iconless(entry.title),
   description: `${entry.bytes === undefined ? "…" : diskSize(entry.bytes)} · ${stateOf(entry)}`,
-  detail: iconless(entry.worktree.site.top),
+  detail: iconless([entry.worktree.name, entry.worktree.branch.name ?? []].flat().join(" · ")),
   buttons: entry.worktree.isPresent && !isInUse(entry) ? [remove] : [],
 });
 
@@ -70,7 +73,7 @@ async function removeIdle(entry: Entry): Promise<void> {
   }
 }
 
-/** Lists the worktrees with the disk that they use. Their sizes come in while the list is open. */
+/** Lists the worktrees with the disk that they use. Their sizes come in while the list is open, and it resolves once that closes. */
 export async function showWorktrees(sessions: Sessions, chats: Chats): Promise<void> {
   const entries = (await Promise.all((await sessions.settled()).map(entriesOf))).flat();
   if (entries.length === 0)
@@ -115,5 +118,7 @@ export async function showWorktrees(sessions: Sessions, chats: Chats): Promise<v
   });
   draw();
   list.show();
+  const hidden = once(closed.signal, "abort");
   for (const entry of entries) await measure(entry);
+  await hidden;
 }

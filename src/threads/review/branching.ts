@@ -27,34 +27,40 @@ export class Branching {
 
   /** Never rejects, since the commit has been made. */
   async committed(top: string): Promise<void> {
-    const { checkout, timeline } = this.needs;
-    if (top !== checkout.worktree?.site.top) return;
-    await (this.wanted ? this.create() : this.advance(top)).catch((error: unknown) =>
-      timeline.note(warningNote(`The commit is only in the worktree: ${errorMessage(error)}`)),
+    if (top !== this.needs.checkout.worktree?.site.top) return;
+    if (this.wanted) return this.create();
+    await this.advance(top).catch((error: unknown) =>
+      this.warn(`The commit is only in the worktree: ${errorMessage(error)}`),
     );
   }
 
-  /** Makes the wanted branch, if there is one. */
+  /** Makes the wanted branch, if there is one. Never rejects. */
   async create(): Promise<void> {
-    const { checkout } = this.needs;
-    const name = this.wanted;
+    const [name, branch] = [this.wanted, this.needs.checkout.worktree?.branch];
     this.wanted = undefined;
-    if (!name || !checkout.worktree) return;
-    const uncommitted = await checkout.worktree.branch.create(name);
-    const rest = ` It is without the uncommitted changes in ${plural(uncommitted.length, "file")} of the worktree.`;
-    this.tell(`Created the branch ${name}.${uncommitted.length > 0 ? rest : ""}`);
+    if (!name || !branch) return;
+    try {
+      const left = (await branch.create(name)).length;
+      const rest = left > 0 ? ` Uncommitted changes in ${plural(left, "file")} are not on it.` : "";
+      this.tell(`Created the branch ${name}.${rest}`);
+    } catch (error) {
+      this.warn(`The work is only in the worktree, since no branch was made: ${errorMessage(error)}`);
+    }
   }
 
   private async advance(top: string): Promise<void> {
-    const { checkout, timeline } = this.needs;
-    const branch = checkout.worktree?.branch;
+    const branch = this.needs.checkout.worktree?.branch;
     const name = branch?.name;
     if (await checkedOutIn(top)) return;
     if (!name) {
       return this.tell("The commit is in the worktree, on no branch. “Create Branch…” puts it on one.");
     }
     const reason = await branch.advance(name);
-    if (reason) timeline.note(warningNote(`The commit is not on the branch ${name}, because ${reason}.`));
+    if (reason) this.warn(`The commit is not on the branch ${name}, because ${reason}.`);
+  }
+
+  private warn(text: string): void {
+    this.needs.timeline.note(warningNote(text));
   }
 
   private tell(text: string): void {
