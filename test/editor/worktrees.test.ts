@@ -211,7 +211,7 @@ test("without Git the switch says what is needed and sends nothing, and a failed
     await button(chat, "Worktree").click();
     await page.keyboard.press("Enter");
   });
-  await chat.getByText("Nothing was sent. A worktree needs a Git repository.").waitFor();
+  await chat.getByText("A worktree needs a Git repository.").waitFor();
   await expect.poll(() => composer(chat).inputValue()).toBe("Only in a worktree");
 
   renameSync(path.join(workspace, "away"), path.join(workspace, ".git"));

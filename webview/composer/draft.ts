@@ -43,12 +43,12 @@ export function setDraft(text: string): void {
   act("setDraft", { text, seen });
 }
 
-const attaching = new Set<Promise<{ failed: boolean }>>();
+const awaited = new Set<Promise<{ failed: boolean }>>();
 
-/** Makes `submit` wait for an attachment that is still on its way to the host. */
-export function whileAttaching(work: Promise<{ failed: boolean }>): void {
-  attaching.add(work);
-  void work.finally(() => attaching.delete(work));
+/** Makes `submit` wait for an attachment or a move that is still under way, and send nothing if that fails. */
+export function beforeSending(work: Promise<{ failed: boolean }>): void {
+  awaited.add(work);
+  void work.finally(() => awaited.delete(work));
 }
 
 /** A command leaves the attachments in the draft, and an Enter this soon after it is not meant to send them. */
@@ -65,7 +65,7 @@ function runCommand({ command, argument }: NonNullable<ReturnType<typeof parseSl
 /** Runs the draft as a command, or sends it. `asItIs` sends one that only looks like a command. */
 export async function submit(steer: boolean, asItIs = false): Promise<void> {
   const [key, editorChip] = [view.key.value, view.editorChip.value?.id];
-  const lostOne = attaching.size > 0 && (await Promise.all(attaching)).some(({ failed }) => failed);
+  const lostOne = awaited.size > 0 && (await Promise.all(awaited)).some(({ failed }) => failed);
   if (lostOne || view.key.value !== key) return;
 
   const text = draft.value;

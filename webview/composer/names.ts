@@ -1,5 +1,5 @@
 import { view } from "../state";
-import { composerInput, draft, setDraft, whileAttaching } from "./draft";
+import { beforeSending, composerInput, draft, setDraft } from "./draft";
 
 // An attachment is named in the text by its label, which is also what the model sees above its content.
 
@@ -45,7 +45,7 @@ export function renameOnceAttached(name: string, at: number, attaching: Attachin
     else if (start >= 0) replace(start + 1, start + 1 + name.length, result.value);
     return result;
   });
-  whileAttaching(renamed);
+  beforeSending(renamed);
 }
 
 /** For what is pasted or dropped. */

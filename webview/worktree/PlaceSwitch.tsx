@@ -1,7 +1,8 @@
 import type { PanelCommand } from "../../src/messages/actions";
 import type { Destination } from "../../src/messages/worktree";
+import { beforeSending } from "../composer/draft";
 import { Icon } from "../controls/Icon";
-import { run } from "../host";
+import { attempt } from "../host";
 import { failure, show, view } from "../state";
 
 const places: { place: Destination; label: string; icon: string; command: PanelCommand; hint: string }[] = [
@@ -31,7 +32,7 @@ export function PlaceSwitch() {
   const start = view.worktree.value?.startsFrom;
   const go = (command: PanelCommand) => {
     failure.value = undefined;
-    run(command);
+    beforeSending(attempt("command", { command }));
     show("composer");
   };
   return (

@@ -145,10 +145,22 @@ export class Worktrees {
     const worktree = this.quiet(thread);
     await thread.requireIdle();
     if (worktree.record.state === "saved") await worktree.open();
-    const outcome = await this.needs
-      .threads()
-      .whileClosed(thread, () => worktree.moveOut(thread.key, options));
-    if (hasMoved(outcome)) await this.cleanUp.left(worktree);
+    const { key, status } = thread;
+    const outcome = await this.needs.threads().whileClosed(thread, async () => {
+      const moved = await worktree.moveOut(key, options);
+      // With no turn, it has nothing to unlearn, and may yet begin in another worktree.
+      if (hasMoved(moved) && !status.started) {
+        await this.needs.records.update((values) =>
+          Object.assign(placeOf(values, key), { notes: [], moves: [] }),
+        );
+      }
+      return moved;
+    });
+    if (!hasMoved(outcome)) return outcome;
+    await this.cleanUp.left(worktree);
+    const { state, losses } = worktree.record;
+    const isSpent = !status.started && state === "saved" && losses?.commits === 0 && losses.fileCount === 0;
+    if (isSpent && this.threadsIn(worktree).length === 0) await worktree.discard();
     return outcome;
   }
 

@@ -208,3 +208,16 @@ test("a message waits for the setup, which a workspace has to have allowed once 
   await second.worktree.setup.skip();
   await second.chat.turn();
 });
+
+test("a thread that switches back and forth before its first message leaves nothing, and is told of no move", async () => {
+  const { model, workspace, session, show, newWorktree } = await startRepository({ a: "1\n" });
+  const { chat, key, worktree } = await newWorktree();
+  await session.worktrees.moveOut(chat.thread);
+  expect([worktree.record.state, askGit(workspace, "for-each-ref", "refs/codex-threads")]).toEqual([
+    "planned",
+    "",
+  ]);
+  await session.worktrees.moveIn((await show(key)).thread);
+  await (await show(key)).turn();
+  expect(copiesOf(model.last, "has moved this thread")).toBe(0);
+});
