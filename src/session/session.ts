@@ -127,7 +127,7 @@ export class Session {
       defaults: () => ({ ...host.settings(folder), editorTools: settings(folder).editorTools }),
     };
     const worktrees = (this.worktrees = new Worktrees({
-      ...{ host, checkout, records, store: threadStore, tasks, changed },
+      ...{ host, checkout, folder: record, records, store: threadStore, tasks, changed },
       threads: () => this.threads,
     }));
     const open = async (key: string) => Thread.open(key, await worktrees.place(key), services);

@@ -27,6 +27,8 @@ export async function openWindow(sandbox, options) {
   async function newWorktree({ branch, shown = true } = {}) {
     const key = await session.worktrees.newThread(branch);
     const worktree = session.worktrees.of(key);
+    // Without a draft or a turn it would count as abandoned.
+    if (!shown) await session.record.listAsDraft(key, true);
     const chat = shown ? await window.show(key) : undefined;
     await worktree.open();
     const { top, root } = worktree.site;

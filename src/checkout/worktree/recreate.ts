@@ -19,7 +19,7 @@ import type { Site } from "./site";
  */
 export async function recreate(site: Site, base: Base, changes: FolderChanges): Promise<string[]> {
   const { top, repository } = site;
-  const saved = await readSaved(site);
+  const [saved] = await Promise.all([readSaved(site), changes.transfers.refresh()]);
   const start = saved?.head ?? base.worktree.commits[""] ?? "";
   const head = (await forgetDeleted(site)) ?? start;
   await checkOut(site, head);

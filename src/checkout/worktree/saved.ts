@@ -114,7 +114,8 @@ function requireSavable({ aside }: Site, base: Base, { repositories, strays }: S
     );
     const recorded = repositories.get(outer)?.submodules.get(prefix.slice(outer.length, -1));
     // One that was filled later can be fetched again, as long as nothing has been done in it.
-    if (recorded !== head || changed.length > 0)
+    if (recorded !== head || changed.length > 0) {
       throw new Error(`the submodule ${prefix} has work that cannot be saved`);
+    }
   }
 }

@@ -116,8 +116,8 @@ export class Worktree {
 
   /** Makes it or brings it back if need be, and begins its setup. A failure becomes its `problem`, and this is Retry. */
   async open({ recreate = false } = {}): Promise<void> {
-    this.problem = undefined;
     await this.exclusive(this.isPresent ? "checking" : "making", async () => {
+      this.problem = undefined;
       await this.lifecycle.repair();
       if (this.record.state === "ready" && !(recreate && this.isMissing)) return;
       await this.lifecycle.make(this.record);
@@ -132,7 +132,8 @@ export class Worktree {
 
   /** Resolves once its files are there. Throws, with the next step, if they cannot be. */
   async present(): Promise<void> {
-    if (this.task ?? (!this.isPresent || this.record.setupDue)) await this.open();
+    const isChanging = !!this.task && this.task !== "checking";
+    if (isChanging || !this.isPresent || this.record.setupDue) await this.open();
     if (this.problem) throw new Error(`The worktree could not be made: ${this.problem}`);
     this.requirePresent();
   }
@@ -219,6 +220,15 @@ export class Worktree {
     await this.exclusive("removing", async () => {
       await this.lifecycle.repair();
       await this.lifecycle.discard(this.record);
+    });
+  }
+
+  /** Discards it if it holds no work and that `isDue`. It is made afresh if its thread is ever opened again. */
+  discardIfUnused(isDue: () => boolean): Promise<void> {
+    return this.exclusive("removing", async () => {
+      if (!this.isPresent) return;
+      const { fileCount, commits } = await (await Exchange.open(this.site, this.needs.changes)).losses();
+      if (fileCount + commits === 0 && isDue()) await this.lifecycle.discard(this.record);
     });
   }
 

@@ -15,6 +15,8 @@ interface Needs {
   worktrees: { readonly all: Worktree[]; of(key: string): Worktree | undefined };
   /** Whether a thread is open or being opened in this window. */
   isOpen: (key: string) => boolean;
+  /** Nothing has been typed or sent in a thread, and the side bar has left it. */
+  isAbandoned: (key: string) => Promise<boolean>;
   thread: (key: string) => Thread | undefined;
   report: (problem: string) => void;
   log: Log;
@@ -28,9 +30,10 @@ export class CleanUp {
 
   /** Removes the worktrees that no thread needs, and the idle ones past the cap. One that has to stay waits for next time. */
   run(): Promise<void> {
-    const { records, worktrees, log } = this.needs;
+    const { records, worktrees } = this.needs;
     return this.inOrder(async () => {
       await records.refresh();
+      await this.discardAbandoned();
       const onDisk = worktrees.all.filter(({ isPresent }) => isPresent);
       const idle = onDisk.filter((each) => this.isIdle(each) && !this.isUnneeded(each));
       const surplus = idle.sort((a, b) => b.record.usedAt - a.record.usedAt).slice(MAX_IDLE_WORKTREES);
@@ -38,9 +41,7 @@ export class CleanUp {
         if (worktree.task) continue;
         await worktree
           .remove(() => this.isUnneeded(worktree) || this.isIdle(worktree))
-          .catch((error: unknown) =>
-            log.info(`The worktree ${worktree.name} stays, because ${errorMessage(error)}`),
-          );
+          .catch((error: unknown) => this.waits(worktree, error));
       }
       await this.forgetUnused();
     });
@@ -101,11 +102,30 @@ export class CleanUp {
     const { records, worktrees } = this.needs;
     if (!records.value.threads[key]) return;
     const [last, owned] = [worktrees.of(key), this.ownedBy(key)];
-    for (const worktree of owned)
+    for (const worktree of owned) {
       await worktree.discard().catch((error: unknown) => this.stays(worktree, error));
+    }
     await records.update((values) => (values.threads = omit(values.threads, [key])));
     if (last && !owned.includes(last)) await this.left(last);
     await this.forgetUnused();
+  }
+
+  /** History does not list an empty thread, so nobody could archive it. */
+  private async discardAbandoned(): Promise<void> {
+    const { records, worktrees, isAbandoned } = this.needs;
+    for (const worktree of worktrees.all.filter(
+      (each) => each.isPresent && !each.task && this.isIdle(each),
+    )) {
+      const threads = await Promise.all(records.threadsIn(worktree.name).map(isAbandoned));
+      if (threads.length === 0 || threads.includes(false)) continue;
+      await worktree
+        .discardIfUnused(() => this.isIdle(worktree))
+        .catch((error: unknown) => this.waits(worktree, error));
+    }
+  }
+
+  private waits({ name }: Worktree, error: unknown): void {
+    this.needs.log.info(`The worktree ${name} stays, because ${errorMessage(error)}`);
   }
 
   private stays({ site }: Worktree, error: unknown): void {

@@ -19,6 +19,7 @@ import {
   worktreesDir,
 } from "../../checkout/worktree";
 import { newThreadKey, type Placement, type Thread, type ThreadStore } from "../../threads";
+import type { FolderRecord } from "../folderRecord";
 import type { Host } from "../host";
 import type { OpenThreads } from "../openThreads";
 import { CleanUp } from "./cleanUp";
@@ -29,6 +30,7 @@ interface Needs {
   host: Host;
   /** The workspace folder's own. */
   checkout: Checkout;
+  folder: Pick<FolderRecord, "value">;
   records: Records;
   store: ThreadStore;
   threads: () => OpenThreads;
@@ -63,6 +65,10 @@ export class Worktrees {
       presence: checkout.changes.presence,
       worktrees: this,
       isOpen: (key) => threads().isOpen(key),
+      isAbandoned: async (key) => {
+        const { current, drafts } = needs.folder.value;
+        return ![current, ...drafts].includes(key) && !(await store.threadRecord(key)).value.threadId;
+      },
       thread: (key) => threads().all.find((thread) => thread.key === key),
       report: (problem) => store.root.report(problem, true),
       log: host.server.log,

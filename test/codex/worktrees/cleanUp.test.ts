@@ -146,6 +146,16 @@ test("past the cap, the idle worktree that was used longest ago is saved and rem
   expect(textIn(second.top, "a")).toBe("work\n");
 });
 
+test("the worktree of a thread that was left empty goes, unless someone has worked in it", async () => {
+  const { workspace, session, newWorktree } = await startRepository({ a: "1\n" });
+  const [empty, used] = [await newWorktree(), await newWorktree()];
+  used.write({ a: "by hand\n" });
+  for (const { chat } of [empty, used]) await session.threads.close(chat.thread);
+  await session.worktrees.cleanUp.run();
+  expect(worktreesInGit(workspace)).toEqual([used.top]);
+  expect(askGit(workspace, "for-each-ref", "refs/codex-threads")).not.toContain(empty.worktree.name);
+});
+
 test("the size of a worktree counts its own files, and none behind a link", async () => {
   const { sandbox, top, worktree, write } = await start();
   writeFiles(sandbox.root, { "outside/big": Buffer.alloc(4_000_000, 1) });

@@ -29,7 +29,14 @@ function moveOn({ sandbox, workspace }) {
 
 /** Each is either done or not begun once a window has recovered. One that is `gradual` may be done for some files. */
 const cases = {
-  create: { action: "open", arrange: ({ session }) => session.worktrees.newThread() },
+  create: {
+    action: "open",
+    async arrange({ session }) {
+      const key = await session.worktrees.newThread();
+      await session.record.setCurrent(key);
+      return key;
+    },
+  },
   "move in": { action: "moveIn" },
   "move out": { action: "moveOut", inWorktree: true },
   apply: { action: "apply", inWorktree: true, gradual: true },
@@ -104,6 +111,7 @@ test.for(Object.keys(cases))("a kill during %s", { timeout: KILLS ? 3_600_000 : 
   const steps = await runUntil(0, action);
   const [after, later] = await inNewWindow(async ({ look, goOn }) => [await look(), await goOn()]);
   expect(after).not.toEqual(before);
+  if (name === "recreate") expect(after.worktree["src/x"]).toBe("100644 x\n");
   if (KILLS) console.log(`${steps.length} steps`);
 
   for (const killAt of chosenOf(steps.length, name.length)) {
