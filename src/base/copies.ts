@@ -16,7 +16,7 @@ export interface Siblings {
 const rebased = (file: string, from: string, to: string) =>
   path.isAbsolute(file) && isInside(from, file) ? path.join(to, path.relative(from, file)) : file;
 
-const literal = (text: string) => text.replace(/[^\w/]/g, (char) => `[${char.replace(/[\\\]^]/, "\\$&")}]`);
+const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** A folder and its worktrees each have a copy of a file. This finds the copy of one of them, by path alone. */
 export class Copies {

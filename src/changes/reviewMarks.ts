@@ -63,6 +63,8 @@ export class Marks {
     if (files.length === this.files.length && files.every((mark, at) => mark === this.files[at])) return;
     this.files = files;
     this.didChange.fire();
+    // Its Git directory has come or gone with it.
+    this.updates.request();
   }
 
   async read(): Promise<void> {

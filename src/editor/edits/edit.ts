@@ -16,6 +16,8 @@ import { setting } from "../shared/settings";
 const MAX_QUOTED_CHARS = 300;
 const CONTINUE = "Continue in Chat";
 
+const isOfTurn = (id: string | undefined) => (mark: Mark) => mark.changes.some(({ turn }) => turn.id === id);
+
 interface Needs {
   session: Session;
   chats: Pick<Chats, "all" | "goTo">;
@@ -43,8 +45,7 @@ export class Edit {
   /** The user has yet to keep or undo some of it. */
   get isUnreviewed(): boolean {
     const { marks } = this.needs.session.checkout.changes;
-    const isOurs = ({ changes }: Mark) => changes.some(({ turn }) => turn.id === this.turnId);
-    return !this.isContinued && marks.files.some(isOurs);
+    return !this.isContinued && marks.files.some(isOfTurn(this.turnId));
   }
 
   run(request: SubmitRequest): Promise<void> {
@@ -62,7 +63,7 @@ export class Edit {
         const outcome = await this.submission.finished;
         await thread.changes.settled();
         const isInChat = this.isContinued || chats.all.some((chat) => chat.thread === thread);
-        const news = this.isCancelled() || isInChat ? undefined : newsOf(thread, outcome);
+        const news = this.isCancelled() || isInChat ? undefined : newsOf(thread, outcome, this.turnId);
         // An edit that went wrong stays in History, with its instruction.
         const isOver = outcome.status === "completed" || outcome.status === "stopped";
         if (isOver && !isInChat && !this.needs.key) {
@@ -120,15 +121,15 @@ export class Edit {
 }
 
 /** Undefined where the marks say it all. */
-function newsOf({ changes, transcript }: Thread, outcome: TurnOutcome): string | undefined {
+function newsOf({ changes, transcript }: Thread, outcome: TurnOutcome, turnId = ""): string | undefined {
   if (outcome.status === "discarded" || outcome.status === "stopped") return undefined;
   if (outcome.status === "held") return `The edit was not sent. ${outcome.reason}`;
   if (outcome.status !== "completed") {
     const last = transcript.rows.at(-1);
     return `The edit did not finish. ${(last?.kind === "turn" && last.problem?.title) || ""}`.trim();
   }
-  if (changes.review.unreviewed.length > 0 && setting("reviewMarks")) return undefined;
+  if (changes.review.unreviewed.some(isOfTurn(turnId)) && setting("reviewMarks")) return undefined;
   const answer = transcript.rows.findLast((row) => row.kind === "agent")?.text ?? "";
-  const lead = changes.summary() ? "Codex has made the edit." : "Codex changed nothing.";
+  const lead = changes.summary(turnId) ? "Codex has made the edit." : "Codex changed nothing.";
   return `${lead} ${answer.length > MAX_QUOTED_CHARS ? `${answer.slice(0, MAX_QUOTED_CHARS)}…` : answer}`.trim();
 }

@@ -45,9 +45,9 @@ export const codexCommands = {
     await vscode.window.showTextDocument(uriOf(file));
   },
 
-  async showStatus({ session, thread: { status } }) {
+  async showStatus({ session, thread: { status, checkout } }) {
     const { version, attached, proxy } = await session.server.connect();
-    const { environment, config } = session.checkout;
+    const { environment, config } = checkout;
     const { variables } = environment.plan(config.values ?? {}, { proxy });
     const names = Object.entries(variables).map(([name, value]) =>
       value === null ? `${name} (unset)` : name,

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { errorMessage } from "../../base/errors";
 import { isInside } from "../../base/paths";
@@ -100,7 +101,7 @@ export class Worktrees {
   /** The file is of a worktree that has been removed, or is not whole. */
   isAway(file: string): boolean {
     const name = this.nameAt(file);
-    return !!name && name !== this.nameAt(this.needs.checkout.root) && !this.holding(file)?.isPresent;
+    return !!name && !(this.holding(file)?.isPresent ?? existsSync(path.join(this.dir, name)));
   }
 
   /** The keys of the threads that work in it. A fork shares its origin's. */
