@@ -58,8 +58,9 @@ export function editsFeature({ sessions, chats }: { sessions: Sessions; chats: C
         const { uri } = editor.document;
         const worktree = session.worktrees.holding(uri.fsPath);
         const key = worktree && placeIn(session, worktree)?.key;
-        if (worktree && !key)
+        if (worktree && !key) {
           throw new Error("This worktree's thread is archived. Restore it, then try again.");
+        }
         const edit = new Edit({ session, chats, uri, anchor: asked.anchor, changed, key });
         edits.push(edit);
         changed();

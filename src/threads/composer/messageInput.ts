@@ -85,8 +85,9 @@ export function attachmentsIn(content: ItemOf<"userMessage">["content"], folder:
     if (kind === "image") return { ...attachment, path: chip.link };
     const body = input.text?.replace(ATTACHED, "") ?? "";
     const otherCopy = body.replace(WRAPPED, "").includes(FROM_OTHER_COPY) && { otherCopy: true };
-    if (kind === "file" || kind === "folder")
+    if (kind === "file" || kind === "folder") {
       return { ...attachment, path: path.resolve(folder, label), ...otherCopy };
+    }
     const file = path.resolve(folder, fileIn(label));
     if (kind === "comment") return { ...attachment, ...readComment(body), path: file };
     const isSelected = kind === "selection" || kind === "editor";

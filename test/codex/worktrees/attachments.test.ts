@@ -64,8 +64,9 @@ test("a selection is found again in the worktree's text, also after a rewind", a
     cut: "one\nfour\nfive\n",
     kept: `${CODE}six\n`,
   });
-  for (const name of ["moved", "edited", "cut", "kept"])
+  for (const name of ["moved", "edited", "cut", "kept"]) {
     attach("selection", `${name}:2-3`, { text: "two\nthree" });
+  }
   const { turnId } = await chat.turn();
 
   expect(chipsOf(chat)).toEqual(["moved:3-4", "edited:2-3", "cut:2-3", "kept:2-3"]);

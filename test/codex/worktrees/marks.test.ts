@@ -51,8 +51,9 @@ test("nothing is undone into a worktree that was deleted by hand, and its marks 
 
 test("a thread's changes are committed in its worktree, and the folder's branch stays", async () => {
   const { workspace, chat, top, marked } = await start();
-  for (const setting of ["user.name Someone", "user.email someone@example.com"])
+  for (const setting of ["user.name Someone", "user.email someone@example.com"]) {
     askGit(workspace, "config", ...setting.split(" "));
+  }
   await chat.thread.commit.begin("Mine");
   await chat.thread.commit.confirm("Mine");
   await chat.idle();

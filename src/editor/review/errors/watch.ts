@@ -134,8 +134,9 @@ export class ErrorWatch implements vscode.Disposable {
 
   private interfere(worktree: Worktree | undefined, except?: Turn): void {
     for (const turn of this.turns.values()) {
-      if (turn !== except && turn.worktree === worktree)
+      if (turn !== except && turn.worktree === worktree) {
         turn.interference = turn.ended ? "afterTurn" : "duringTurn";
+      }
     }
   }
 
