@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { initRepository } from "../support/changes";
 import { openEditor } from "../support/editor.mjs";
@@ -28,12 +29,17 @@ const labels = () =>
         .map((each) => each.querySelector(".label-name").innerText.trim() || each.ariaLabel.trim()),
     );
 
+/** Sooner than this after another, a click would count as the second of a double click. */
+const pause = () => sleep(600);
+
 async function press(text, action) {
+  await pause();
   await line(text).hover();
   await line(text).getByRole("button", { name: action }).click();
 }
 
 async function pickInMenu(text, action) {
+  await pause();
   await line(text).click({ button: "right" });
   // A menu ignores the mouse just after it opens.
   await editor.page.getByRole("menuitem", { name: action }).hover();

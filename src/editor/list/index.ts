@@ -2,7 +2,7 @@ import * as z from "zod";
 import { transferKey } from "../../checkout/worktree";
 import type { Chats } from "../chat/chats";
 import type { Feature } from "../chat/feature";
-import { unlessUnderWay } from "../shared/doubleClicks";
+import { CLICK, isSecondClick, unlessUnderWay } from "../shared/doubleClicks";
 import type { Place, Sessions } from "../shared/sessions";
 import { Line } from "./items";
 import { ThreadTree } from "./tree";
@@ -25,8 +25,9 @@ function hasApplied({ session, key }: Place): boolean {
 
 /** The Threads view. Its commands have ids of their own, since the palette's are enabled by the chat's thread. */
 export function listFeature({ sessions, chats, runOn }: Needs) {
+  // Rows move as their threads stop or go, so the second click of a double click would meet another one.
   const onLine = (act: (place: Place, line: Line) => unknown) => (line: unknown) =>
-    line instanceof Line && line.place && act(line.place, line);
+    line instanceof Line && line.place && !isSecondClick(CLICK) && act(line.place, line);
   const forward = (command: string) => onLine((place) => runOn(place, command));
 
   return {

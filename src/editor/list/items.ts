@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Activity } from "../../messages/view";
-import { factsOf, type Group, type ListRow } from "../../session/list/rows";
+import { factsOf, type Group, type GroupId, type ListRow } from "../../session/list/rows";
 import type { Place } from "../shared/sessions";
 
 export type PlacedRow = ListRow & Place & { folder: string | undefined };
@@ -31,6 +31,14 @@ const activities: Record<Activity, { icon: vscode.ThemeIcon; word: string }> = {
   // Not a spinner, which would make the editor draw every frame for as long as a thread runs.
   running: { icon: icon("pulse", "progressBar.background"), word: "Running" },
   unread: { icon: icon("circle-filled", "progressBar.background"), word: "Unread" },
+};
+
+/** Under a group with no icon, VS Code would pull rows that have no children out of line. */
+const groupIcons: Record<GroupId, string> = {
+  waiting: "bell",
+  running: "play",
+  review: "eye",
+  recent: "history",
 };
 
 function iconOf({ activity, unreviewed, worktree }: ListRow): vscode.ThemeIcon {
@@ -94,7 +102,13 @@ export function groupLine(group: Group<PlacedRow>, idOf: (place: Place) => strin
   const { id, title, rows } = group;
   const description = id === "recent" ? undefined : String(rows.length);
   return new Line(
-    { id, label: title, description, collapsibleState: vscode.TreeItemCollapsibleState.Expanded },
+    {
+      id,
+      label: title,
+      description,
+      iconPath: icon(groupIcons[id]),
+      collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+    },
     rows.map((row) => threadLine(row, `${id} ${idOf(row)}`, now)),
   );
 }
