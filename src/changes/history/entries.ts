@@ -49,6 +49,8 @@ const write = kind("write", {
   /** Where HEAD was just before. */
   head: z.object({ folder: text, commit: text }).optional(),
   changes: z.array(fileStep.extend({ lines: z.tuple([z.number(), z.number()]).nullable() })),
+  /** Files that it wrote too, and whose changes other turns account for. */
+  also: z.array(text).optional(),
 });
 export type Write = z.infer<typeof write>;
 

@@ -139,6 +139,7 @@ export class History {
     const { by, unsure, head } = write;
     const turn = this.turns.get(write.turn);
     if (!turn) return;
+    for (const file of write.also ?? []) this.reversals.delete(file);
     for (const [position, each] of write.changes.entries()) {
       const [id, seq] = [changeId(write, position), ++this.seq];
       const change = {

@@ -74,6 +74,7 @@ export function compacted(
       case "gap":
         return isKept(entry.turn) ? entry : [];
       case "write":
+        if (entry.also) return isKept(entry.turn) ? entry : [];
         if (!hasChange(changeId(entry, 0))) return asOthers(entry.changes);
         followed = true;
         return entry;

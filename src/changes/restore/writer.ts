@@ -89,6 +89,10 @@ export class Writer {
   }
 }
 
+/** Folders come and go only along with files, so no later undo or merge would remove one of these. */
+const goesIfEmpty = (write: Intent["writes"][number]) =>
+  changesDisk(write) && !isListed(write) && (write.after === null || !!write.written);
+
 /** Logs as much of each undo or redo as had reached the disk when its window died, and removes its temporary files. */
 export async function settleOrphans({ log, objects }: Storage): Promise<void> {
   const cameTrue = async ({ from, path: file, ...step }: FileStep) => {
@@ -100,8 +104,7 @@ export async function settleOrphans({ log, objects }: Storage): Promise<void> {
     for (const position of intent.writes.keys()) {
       await rm(partialOf(intent, position), { force: true }).catch(() => undefined);
     }
-    // A merge makes and removes folders only along with files, so none that is empty now would ever go.
-    const folders = intent.writes.flatMap((write) => (write.written && !isListed(write) ? write.path : []));
+    const folders = intent.writes.filter(goesIfEmpty).map((write) => write.path);
     for (const folder of folders.sort().reverse()) await rmdir(folder).catch(() => undefined);
     const done = [];
     for (const write of intent.writes) if (await cameTrue(write).catch(() => false)) done.push(write);

@@ -85,7 +85,10 @@ function relocated(entries: Entry[], history: History, thread: string, id: strin
         return turns.has(entry.id) ? moved(entry) : entry;
       case "write":
         // The move brought these files, and the thread's own turns now account for them.
-        if (entry.turn === id && entry.changes.every(isAccountedFor)) return [];
+        // Without a trace of the write, an earlier undo of the same lines would seem to have been taken back by hand.
+        if (entry.turn === id && entry.changes.every(isAccountedFor)) {
+          return { ...entry, changes: [], also: entry.changes.map(({ path }) => path) };
+        }
         return isOwn(changeId(entry, 0)) ? moved(entry) : entry;
       case "undo":
       case "redo":

@@ -66,6 +66,12 @@ export class Transfers {
     });
   }
 
+  /** Takes the marks off a transfer's changes. */
+  async keep(id: string): Promise<void> {
+    const changes = (this.changesOf(id) ?? []).map(({ id }) => ({ id }));
+    if (changes.length > 0) await this.storage.log.append([{ kind: "keep", changes }]);
+  }
+
   /** The files that a transfer has written, undone or not. */
   filesOf(id: string): string[] {
     return (this.changesOf(id) ?? []).map(({ path }) => path);
@@ -127,8 +133,7 @@ export class Transfers {
         await log.append([{ kind: "turn", id, thread: key, at: Date.now(), roots: [root] }]);
       }
     });
-    const made = transfer.reviewed ? (this.changesOf(id) ?? []) : [];
-    if (made.length > 0) await log.append([{ kind: "keep", changes: made.map(({ id }) => ({ id })) }]);
+    if (transfer.reviewed) await this.keep(id);
     return outcome;
   }
 }

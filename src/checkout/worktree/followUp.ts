@@ -36,6 +36,7 @@ export class FollowUp {
     await changes.marks.read();
     const files = changes.transfers.filesOf(transfer.id);
     if (files.length === 0) return;
+    if (transfer.kind === "update") await changes.transfers.keep(transfer.id);
     await this.written(transfer.kind, files);
     const { name, remedy } = wording[transfer.kind];
     site.data.report(`${name} of the worktree ${site.name} was cut off when a window closed. ${remedy}.`);

@@ -44,6 +44,7 @@ export class Worktrees {
   readonly cleanUp: CleanUp;
   private readonly known = new Map<string, Worktree>();
   private readonly shared: WorktreeNeeds;
+  private recovering: Promise<void> | undefined;
   /** Where those of every folder are. */
   private readonly dir: string;
   /** Set if the folder is itself one of another folder's worktrees. */
@@ -252,7 +253,12 @@ export class Worktrees {
     if (this.all.length > 0) await this.cleanUp.run();
   }
 
-  private async recover(): Promise<void> {
+  /** Whoever asks while a recovery runs waits for that one. */
+  private recover(): Promise<void> {
+    return (this.recovering ??= this.recoverEach().finally(() => (this.recovering = undefined)));
+  }
+
+  private async recoverEach(): Promise<void> {
     for (const worktree of this.all) {
       await worktree
         .recover()

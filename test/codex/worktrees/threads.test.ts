@@ -221,3 +221,14 @@ test("a thread that switches back and forth before its first message leaves noth
   await (await show(key)).turn();
   expect(copiesOf(model.last, "has moved this thread")).toBe(0);
 });
+
+test("an Apply that was undone stays undone when the thread then moves to the folder", async () => {
+  const { model, session, newWorktree } = await startRepository({ a: "1\n" });
+  const { chat, worktree } = await newWorktree();
+  model.script(edit("a", "1", "one"), say("Done."));
+  await chat.turn();
+  await worktree.undo((await session.worktrees.apply(chat.thread)).id);
+  await session.worktrees.moveOut(chat.thread);
+  await session.checkout.changes.transfers.refresh();
+  expect(worktree.transfers).toMatchObject([{ isUndone: true }]);
+});
