@@ -1,5 +1,8 @@
 export type Destination = "folder" | "worktree";
 
+/** The names of a folder's worktrees differ only in their last part. */
+export const shortName = (worktree: string): string => worktree.replace(/^.*-/, "");
+
 /** The worktree that a thread works in. */
 export interface WorktreeView {
   name: string;

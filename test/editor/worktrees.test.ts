@@ -70,7 +70,9 @@ async function typeInFirstLine(name, text) {
 
 test("a worktree's work is applied into an unsaved editor, undone by hunk and as a whole, and kept as a branch", async () => {
   await typeInFirstLine("a.txt", "mine ");
-  const top = await newWorktree();
+  await page.locator(".pane-header", { hasText: "Threads" }).hover();
+  await editor.doubleClick(page.getByRole("button", { name: "New Thread in Worktree" }));
+  const top = await shownWorktree();
   await editor.notification("has the saved text of a.txt").waitFor();
   await chat.getByRole("heading", { name: "Work with Codex in a worktree" }).waitFor();
   await editor.command("Notifications: Clear All Notifications");
@@ -83,7 +85,7 @@ test("a worktree's work is applied into an unsaved editor, undone by hunk and as
   );
   await chat.getByText("2 files to apply").waitFor();
   await look("unapplied");
-  expect(textIn(workspace, "a.txt")).toBe(eight);
+  expect([textIn(workspace, "a.txt"), worktreesInGit(workspace)]).toEqual([eight, [top]]);
 
   await editor.doubleClick(button(chat, "Apply"));
   await chat.getByText("Applied 2 files").waitFor();

@@ -1,8 +1,8 @@
-import type { WorktreeView } from "../../src/messages/worktree";
+import { shortName, type WorktreeView } from "../../src/messages/worktree";
 import { Icon, IconButton } from "../controls/Icon";
 import { Menu } from "../controls/Menu";
-import { command } from "../menuCommand";
 import { run } from "../host";
+import { command } from "../menuCommand";
 import { view } from "../state";
 
 /** The header's second line, for a thread that works in a worktree. */
@@ -33,6 +33,7 @@ export function WorktreeLine({ worktree }: { worktree: WorktreeView }) {
           [
             command("Update Worktree", "updateWorktree", isQuiet),
             ...(canUndo.update ? [command("Undo Update", "undoUpdate", isQuiet)] : []),
+            command("Commit Thread's Changes…", "commit", isQuiet && !!view.review.value?.canCommit),
             command("Create Branch…", "createBranch", isQuiet),
           ],
           [
@@ -42,7 +43,7 @@ export function WorktreeLine({ worktree }: { worktree: WorktreeView }) {
         ]}
       >
         <Icon name="worktree" />
-        <span class="clip">Worktree · {note ?? name}</span>
+        <span class="clip">{note ? `Worktree · ${note}` : `Worktree ${shortName(name)}`}</span>
         <Icon name="chevron-down" />
       </Menu>
       <IconButton

@@ -184,9 +184,9 @@ export class Chat {
 
   private show(shown: Chat["shown"]): void {
     this.watching?.dispose();
-    if (shown && shown.thread.key === this.thread?.key)
+    if (shown && shown.thread.key === this.thread?.key) {
       this.draft.carryOver(this.thread.draft, shown.thread.draft);
-    else this.draft.reset();
+    } else this.draft.reset();
     [this.shown, this.watching] = [shown, undefined];
     if (!shown) return;
     const { session, thread } = shown;

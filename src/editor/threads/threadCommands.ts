@@ -72,11 +72,11 @@ export const threadCommands = (sessions: Sessions, chats: Chats) =>
       if (typed?.trim()) await target.thread.rename(typed.trim());
     },
     async archiveThread(target) {
-      const { worktree } = target.thread.checkout;
-      const wasOnDisk = worktree?.isPresent;
+      const isOnDisk = () => !!target.thread.checkout.worktree?.isPresent;
+      const wasOnDisk = isOnDisk();
       await target.session.threads.archive(target.thread);
       await chats.leave(target);
-      if (wasOnDisk && !worktree.isPresent) {
+      if (wasOnDisk && !isOnDisk()) {
         void showInfo("The thread's worktree was removed. Its work is saved, and comes back with Restore.");
       }
     },
@@ -88,7 +88,8 @@ export const threadCommands = (sessions: Sessions, chats: Chats) =>
       const { session, thread } = target;
       await thread.requireIdle();
       const title = await titleOf(target);
-      const detail = whatDeleteLoses(await session.worktrees.cleanUp.lossesOf(thread.key));
+      const losses = await session.worktrees.cleanUp.lossesOf(thread.key).catch(() => "unknown" as const);
+      const detail = whatDeleteLoses(losses && thread.checkout.worktree?.isMissing ? "unknown" : losses);
       if (await confirm(title ? `Delete “${title}”?` : "Delete this thread?", detail, "Delete")) {
         await session.threads.delete(thread, () => chats.leave(target));
       }

@@ -1,8 +1,8 @@
 import { displayPath } from "../../base/paths";
 import type { UndoOutcome } from "../../changes";
 import { hasMoved } from "../../checkout/worktree";
-import type { Destination } from "../../messages/worktree";
 import { plural } from "../../messages/words";
+import type { Destination } from "../../messages/worktree";
 import type { Thread } from "../../threads";
 import type { Chats } from "../chat/chats";
 import type { Target, ThreadCommands } from "../chat/feature";
@@ -96,7 +96,9 @@ export function moveCommands(chats: Chats, review: Review) {
   }
 
   const once = (work: (target: Target) => Promise<unknown>) => (target: Target) =>
-    unlessUnderWay(target.thread, "move", async () => void (await work(target)));
+    unlessUnderWay(target.thread, "move", async () => {
+      await work(target);
+    });
 
   return {
     moveToWorktree: once(moveIn),

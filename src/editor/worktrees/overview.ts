@@ -76,8 +76,9 @@ async function removeIdle(entry: Entry): Promise<void> {
 /** Lists the worktrees with the disk that they use. Their sizes come in while the list is open, and it resolves once that closes. */
 export async function showWorktrees(sessions: Sessions, chats: Chats): Promise<void> {
   const entries = (await Promise.all((await sessions.settled()).map(entriesOf))).flat();
-  if (entries.length === 0)
+  if (entries.length === 0) {
     return void showInfo("There are no worktrees. “New Thread in Worktree” makes one.");
+  }
   entries.sort(
     ({ worktree: a }, { worktree: b }) =>
       Number(b.isPresent) - Number(a.isPresent) || b.record.usedAt - a.record.usedAt,

@@ -86,7 +86,7 @@ export function resolveRequest(names: string[]): string {
 export function branchNameFor(title: string): string {
   let name = "";
   for (const word of title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []) {
-    const longer = name ? `${name}-${word}` : [...word].slice(0, MAX_BRANCH_CHARS).join("");
+    const longer = name ? `${name}-${word}` : Array.from(word).slice(0, MAX_BRANCH_CHARS).join("");
     if (name && longer.length > MAX_BRANCH_CHARS) break;
     name = longer;
   }
