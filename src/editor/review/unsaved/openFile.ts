@@ -80,7 +80,7 @@ export class OpenFile {
   overlap(bytes: Buffer): string | undefined {
     const theirs = asTextOf(this.document, bytes);
     if (theirs === undefined) return undefined;
-    const { merged, clean } = mergedText(this.document, this.base.text, theirs, "Restored");
+    const { merged, clean } = mergedText(this.document, this.base.text, theirs, "Incoming");
     return clean ? undefined : merged;
   }
 
