@@ -11,12 +11,12 @@ export function WorktreeLine({ worktree }: { worktree: WorktreeView }) {
   const isThere = state === "ready";
   const isFree = !task && !view.turn.value && !view.movingTo.value;
   const isQuiet = isThere && isFree;
-  const note = branch ?? (startsFrom && `from ${startsFrom}`);
+  const which = branch ?? (startsFrom ? `from ${startsFrom}` : shortName(name));
   return (
     <div class="spans worktree-line">
       <Menu
         label="Worktree"
-        value={note ? `${name}, ${note}` : name}
+        value={which}
         hint={path}
         class="pill"
         align="start"
@@ -43,7 +43,7 @@ export function WorktreeLine({ worktree }: { worktree: WorktreeView }) {
         ]}
       >
         <Icon name="worktree" />
-        <span class="clip">{note ? `Worktree · ${note}` : `Worktree ${shortName(name)}`}</span>
+        <span class="clip">Worktree: {which}</span>
         <Icon name="chevron-down" />
       </Menu>
       <IconButton
