@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { askGit, git, initRepository } from "../../support/changes";
 import { usersGit } from "../../support/killable/scene";
 import { buildKillableWindow, Killed, startKillableWindow } from "../../support/killable/window";
@@ -36,7 +36,7 @@ function prepare(sandbox) {
     sandbox.write({ a: text, "src/b": text, "src/deep/c": text });
     initRepository(workspace);
   }
-  const names = askGit(workspace, "ls-files").split("\n");
+  const names = askGit(workspace, "ls-files").match(/^[\w./-]+$/gm);
   const isLong = (name) => /^([\t -~]*\n){60,}$/.test(textIn(workspace, name));
   const shared = [];
   for (const name of names) if (shared.length < SHARED_FILES && isLong(name)) shared.push(name);
@@ -55,6 +55,8 @@ function prepare(sandbox) {
 function stubbornWindow(program, sandbox, tally) {
   const start = () => startKillableWindow(program, sandbox, { isAlone: Number(STORM_WINDOWS) === 1 });
   const windows = [start()];
+  let hasEnded = false;
+  onTestFinished(() => ((hasEnded = true), windows.at(-1).kill()));
   return {
     reports: () => windows.flatMap(({ reports }) => reports),
     close: () => windows.at(-1).close(),
@@ -64,7 +66,7 @@ function stubbornWindow(program, sandbox, tally) {
         try {
           return await window.do(name, ...args);
         } catch (error) {
-          if (!(error instanceof Killed)) throw error;
+          if (hasEnded || !(error instanceof Killed)) throw error;
           if (name !== "insert") tally(`${name} cut off`);
           if (window === windows.at(-1)) tally("kills", windows.push(start()));
           if (name === "archive") return;
@@ -113,7 +115,9 @@ test(
           const outcome = await window.do(name, key, ...args);
           tally(`${name} ${outcome.status}`);
           if (["done", "nothing", "completed"].includes(outcome.status)) return;
-          expect(outcome).toMatchObject({ status: expect.stringMatching(/partial|unavailable|held/) });
+          expect(outcome.status, `${writer}, ${name}: ${JSON.stringify(outcome)}`).toMatch(
+            /partial|unavailable|held/,
+          );
           await sleep(200);
         }
         throw new Error(`${writer} never got through with ${name}.`);
