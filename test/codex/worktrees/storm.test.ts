@@ -140,7 +140,7 @@ test(
         await aside();
         if (round === STORM_ROUNDS - 1 || roll(3) > 0) await insist("apply");
       }
-      return { key, top, window };
+      return { key, top, window, insist };
     }
 
     let isOver = false;
@@ -169,10 +169,8 @@ test(
 
     // Every worktree can catch up with all of it, and then has nothing of its own.
     await Promise.all(
-      threads.map(async ({ key, top, window }) => {
-        expect(await window.do("update", key)).toMatchObject({
-          status: expect.stringMatching(/done|nothing/),
-        });
+      threads.map(async ({ key, top, window, insist }) => {
+        await insist("update");
         expect(filesOf(top)).toEqual(expected);
         expect(await window.do("apply", key)).toMatchObject({ status: "nothing" });
         await window.do("delete", key);

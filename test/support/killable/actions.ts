@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 
 const onThread =
   (act) =>
@@ -25,10 +25,12 @@ export const actions = {
     chat.hide();
     return { status, problem: chat.view.outbox[0]?.problem };
   },
-  /** The user adds a line below another and saves, unless it is there already. */
-  insert(_, file, anchor, line) {
-    const text = readFileSync(file, "utf8");
-    if (!text.includes(line)) writeFileSync(file, text.replace(`${anchor}\n`, `$&${line}\n`));
+  /** The user adds a line below another, unless it is there already. The save is whole, since half of one would conflict. */
+  insert({ session }, file, anchor, line) {
+    const [text, draft] = [readFileSync(file, "utf8"), `${session.folder}.draft`];
+    if (text.includes(line)) return;
+    writeFileSync(draft, text.replace(`${anchor}\n`, `$&${line}\n`), { mode: statSync(file).mode });
+    renameSync(draft, file);
   },
   moveIn: onThread(({ worktrees }, thread) => worktrees.moveIn(thread)),
   moveOut: onThread(({ worktrees }, thread) => worktrees.moveOut(thread)),
