@@ -199,6 +199,7 @@ test("the switch loses nothing that is typed on a slow link, and the thread move
 
   await fromMenu("Move Thread to Folder");
   await worktreeMenu().waitFor({ state: "detached" });
+  await chat.getByText("Moving the thread to the folder").waitFor({ state: "detached" });
   expect([textIn(workspace, "a.txt"), worktreesInGit(workspace)]).toEqual([eight.replace("2", "two"), []]);
   editor.sandbox.write({ "a.txt": eight.replace("2", "mine") });
   await editor.command("Codex Threads: Move Thread to Worktree");
