@@ -9,9 +9,10 @@ import { observe, setScene, usersGit } from "../../support/killable/scene";
 import { buildKillableWindow, Killed, startKillableWindow } from "../../support/killable/window";
 import { filesOf, openWindow, startRepository, worktreesInGit } from "../../support/worktrees";
 
-/** How many steps of each action get a kill. `KILLS=all` takes them all, and `KILLS=3,17` those. */
+/** `KILLS=all` takes every step of every case, and `KILLS=3,17` those steps. Without it, a seeded sample runs. */
 const KILLS = process.env.KILLS;
 const SAMPLED = 1;
+const SAMPLED_CASES = ["create", "move in", "move out", "apply", "remove", "delete"];
 const CUT_OFF = /was cut off when a window closed\. \w+ again to finish it/;
 
 function chosenOf(count, seed) {
@@ -63,96 +64,100 @@ const cases = {
   delete: { action: "delete", inWorktree: true },
 };
 
-test.for(Object.keys(cases))("a kill during %s", { timeout: KILLS ? 3_600_000 : 120_000 }, async (name) => {
-  const { action, options, gradual, then = [], ...scene } = cases[name];
-  const { sandbox, key, reset, program } = await setScene(scene);
-  const users = usersGit(sandbox.workspace);
+test.for(KILLS ? Object.keys(cases) : SAMPLED_CASES)(
+  "a kill during %s",
+  { timeout: KILLS ? 3_600_000 : 120_000 },
+  async (name) => {
+    const { action, options, gradual, then = [], ...scene } = cases[name];
+    const { sandbox, key, reset, program } = await setScene(scene);
+    const users = usersGit(sandbox.workspace);
 
-  async function inNewWindow(work) {
-    const window = await openWindow(sandbox);
-    if (action.startsWith("move")) {
-      // A panel does not wait for the recovery before it asks for its thread.
-      const moving = await window.session.threads.use(key, () =>
-        window.session.worktrees.all.filter(({ record }) => record.move),
-      );
-      expect.soft(moving.length, "moves that are unsettled when the thread opens").toBe(0);
+    async function inNewWindow(work) {
+      const window = await openWindow(sandbox);
+      if (action.startsWith("move")) {
+        // A panel does not wait for the recovery before it asks for its thread.
+        const moving = await window.session.threads.use(key, () =>
+          window.session.worktrees.all.filter(({ record }) => record.move),
+        );
+        expect.soft(moving.length, "moves that are unsettled when the thread opens").toBe(0);
+      }
+      await actions.recover(window);
+      const act = (name) => actions[name](window, key, options);
+      const look = () => observe(window, sandbox, key);
+      /** Goes on as a user might, which shows whether the thread's work and its Undo are whole. */
+      async function goOn() {
+        for (const each of then) await act(each);
+        const files = filesOf(sandbox.workspace);
+        const undone = await window.session.threads.use(key, ({ changes }) => changes.undo("thread"));
+        const { folder, worktree } = await look();
+        return { files, undone: undone.status, folder, worktree };
+      }
+      const result = await work({ act, look, goOn }).finally(window.close);
+      expect.soft(window.reports.filter((each) => !(gradual && CUT_OFF.test(each)))).toEqual([]);
+      return result;
     }
-    await actions.recover(window);
-    const act = (name) => actions[name](window, key, options);
-    const look = () => observe(window, sandbox, key);
-    /** Goes on as a user might, which shows whether the thread's work and its Undo are whole. */
-    async function goOn() {
-      for (const each of then) await act(each);
-      const files = filesOf(sandbox.workspace);
-      const undone = await window.session.threads.use(key, ({ changes }) => changes.undo("thread"));
-      const { folder, worktree } = await look();
-      return { files, undone: undone.status, folder, worktree };
+    /** Resolves with the step that it died at, or with all its steps if it lived. */
+    async function runUntil(killAt, name) {
+      const window = startKillableWindow(program, sandbox);
+      try {
+        if (name !== "recover") await window.do("recover");
+        const { steps } = await window.doUntil(killAt, name, key, options);
+        await window.close();
+        return steps;
+      } catch (error) {
+        if (!(error instanceof Killed)) throw error;
+        return error.message.replace(sandbox.root, "");
+      }
     }
-    const result = await work({ act, look, goOn }).finally(window.close);
-    expect.soft(window.reports.filter((each) => !(gradual && CUT_OFF.test(each)))).toEqual([]);
-    return result;
-  }
-  /** Resolves with the step that it died at, or with all its steps if it lived. */
-  async function runUntil(killAt, name) {
-    const window = startKillableWindow(program, sandbox);
-    try {
-      if (name !== "recover") await window.do("recover");
-      const { steps } = await window.doUntil(killAt, name, key, options);
-      await window.close();
-      return steps;
-    } catch (error) {
-      if (!(error instanceof Killed)) throw error;
-      return error.message.replace(sandbox.root, "");
-    }
-  }
 
-  const before = await inNewWindow(({ look }) => look());
-  reset();
-  const steps = await runUntil(0, action);
-  const [after, later] = await inNewWindow(async ({ look, goOn }) => [await look(), await goOn()]);
-  expect(after).not.toEqual(before);
-  if (name === "recreate") expect(after.worktree["src/x"]).toBe("100644 x\n");
-  if (KILLS) console.log(`${steps.length} steps`);
-
-  for (const killAt of chosenOf(steps.length, name.length)) {
+    const before = await inNewWindow(({ look }) => look());
     reset();
-    let where = `killed at step ${killAt}, ${await runUntil(killAt, action)}`;
-    // Now and then the windows that recover are killed too, each later than the last, until one gets through.
-    for (let at = 1; killAt % 4 === 0; at *= 2) {
-      const step = await runUntil(at + (killAt % 3), "recover");
-      if (Array.isArray(step)) break;
-      where += `, then ${step}`;
-    }
-    await inNewWindow(async ({ act, look, goOn }) => {
-      const now = await look();
-      const isDone = now.place === after.place && (before.place !== after.place || !!now.worktree);
-      if (!gradual) expect.soft(now, where).toEqual(isDone ? after : before);
-      else {
-        expect.soft(now.traces, where).toEqual(before.traces);
-        for (const side of ["folder", "worktree"]) {
-          for (const file of Object.keys({ ...before[side], ...after[side], ...now[side] })) {
-            expect
-              .soft([before[side][file], after[side][file]], `${file}, ${where}`)
-              .toContain(now[side][file]);
+    const steps = await runUntil(0, action);
+    const [after, later] = await inNewWindow(async ({ look, goOn }) => [await look(), await goOn()]);
+    expect(after).not.toEqual(before);
+    if (name === "recreate") expect(after.worktree["src/x"]).toBe("100644 x\n");
+    if (KILLS) console.log(`${steps.length} steps`);
+
+    for (const killAt of chosenOf(steps.length, name.length)) {
+      reset();
+      let where = `killed at step ${killAt}, ${await runUntil(killAt, action)}`;
+      // Now and then the windows that recover are killed too, each later than the last, until one gets through.
+      for (let at = 1; killAt % 4 === 0; at *= 2) {
+        const step = await runUntil(at + (killAt % 3), "recover");
+        if (Array.isArray(step)) break;
+        where += `, then ${step}`;
+      }
+      await inNewWindow(async ({ act, look, goOn }) => {
+        const now = await look();
+        const isDone = now.place === after.place && (before.place !== after.place || !!now.worktree);
+        if (!gradual) expect.soft(now, where).toEqual(isDone ? after : before);
+        else {
+          expect.soft(now.traces, where).toEqual(before.traces);
+          for (const side of ["folder", "worktree"]) {
+            for (const file of Object.keys({ ...before[side], ...after[side], ...now[side] })) {
+              expect
+                .soft([before[side][file], after[side][file]], `${file}, ${where}`)
+                .toContain(now[side][file]);
+            }
+          }
+          if (action !== "undoTransfer" && killAt % 3 === 0) {
+            await act("undoTransfer");
+            const { folder, worktree } = await look();
+            expect.soft([folder, worktree], `undone, ${where}`).toEqual([before.folder, before.worktree]);
           }
         }
-        if (action !== "undoTransfer" && killAt % 3 === 0) {
-          await act("undoTransfer");
-          const { folder, worktree } = await look();
-          expect.soft([folder, worktree], `undone, ${where}`).toEqual([before.folder, before.worktree]);
+        if (gradual || !isDone) {
+          // Codex may have archived it, which is all that a user sees.
+          if (action === "archive") await act("restore");
+          await act(action);
+          expect.soft(await look(), `done again, ${where}`).toEqual(after);
         }
-      }
-      if (gradual || !isDone) {
-        // Codex may have archived it, which is all that a user sees.
-        if (action === "archive") await act("restore");
-        await act(action);
-        expect.soft(await look(), `done again, ${where}`).toEqual(after);
-      }
-      expect.soft(await goOn(), `going on, ${where}`).toEqual(later);
-    }).catch((error) => expect.soft(error, where).toBeUndefined());
-    expect.soft(usersGit(sandbox.workspace), where).toEqual(users);
-  }
-});
+        expect.soft(await goOn(), `going on, ${where}`).toEqual(later);
+      }).catch((error) => expect.soft(error, where).toBeUndefined());
+      expect.soft(usersGit(sandbox.workspace), where).toEqual(users);
+    }
+  },
+);
 
 test.runIf(process.platform === "linux")(
   "a Git that outlives its window is ended, and harms no worktree that is made in its place",
