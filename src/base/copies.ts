@@ -13,7 +13,8 @@ export interface Siblings {
   holding(file: string): { site: Tops } | undefined;
 }
 
-const rebased = (file: string, from: string, to: string) =>
+/** The same file under another top. A path that is not under `from` stays as it is. */
+export const rebased = (file: string, from: string, to: string) =>
   path.isAbsolute(file) && isInside(from, file) ? path.join(to, path.relative(from, file)) : file;
 
 const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

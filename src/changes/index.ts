@@ -35,6 +35,7 @@ export {
   type Version,
   version,
 } from "./snapshots/version";
+export { yieldIfDue } from "./snapshots/yieldIfDue";
 export type { ThreadChanges } from "./thread";
 export type { TransferOptions } from "./transfer/transfers";
 export type { TurnNews, TurnNote } from "./turnNews";

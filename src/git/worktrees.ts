@@ -24,6 +24,9 @@ const LONGEST_CHECKOUT_MS = 30 * 60_000;
 export const patientGit = (folder: string, env?: NodeJS.ProcessEnv): Git =>
   new Git(folder, { env, settings: SETTINGS, timeoutMs: LONGEST_CHECKOUT_MS });
 
+/** A submodule's config can name its files by a path that is wrong while the worktree lies aside. */
+export const gitOfCheckout = (top: string): Git => patientGit(top, { GIT_WORK_TREE: top });
+
 /**
  * The long part runs in the worktree, where it can be found if it outlives this process. A `git worktree add` that
  * failed late would also delete whatever had been made at that path since.

@@ -107,7 +107,7 @@ function onlyEndsLastLine(base: string[], changed: string[]): boolean {
   return last !== undefined && !endingOf(last) && withoutEnding(changed.join("")) === base.join("");
 }
 
-function uniformEnding(lines: string[]): string | undefined {
+export function uniformEnding(lines: string[]): string | undefined {
   const [first, second] = new Set(lines.map(endingOf).filter(Boolean));
   return second ? undefined : first;
 }

@@ -7,6 +7,8 @@ import type { Plan, Target } from "../restore/plan";
 import { statsAt } from "../snapshots/disk";
 import type { Objects } from "../snapshots/objects";
 import { hashOf, isExecutable, isFile, makeVersion, type Step } from "../snapshots/version";
+import { yieldIfDue } from "../snapshots/yieldIfDue";
+import { acrossEndings } from "./endings";
 
 /** What has become of a file in another checkout, to be repeated at `path`. */
 export interface Incoming extends Step {
@@ -15,8 +17,12 @@ export interface Incoming extends Step {
 
 /** A merge is the undo of the opposite step, so it is planned and written as an undo is. */
 export async function targetFor(objects: Objects, incoming: Incoming, seq: number): Promise<Target> {
-  const { before, after } = await fitted(objects, incoming);
-  return { path: incoming.path, before: after, after: before, seq, change: "", entries: () => [] };
+  const { path } = incoming;
+  await yieldIfDue();
+  // The plan reports a file that cannot be read.
+  const step = await acrossEndings(objects, incoming, path).catch(() => incoming);
+  const { before, after } = await fitted(objects, { ...step, path });
+  return { path, before: after, after: before, seq, change: "", entries: () => [] };
 }
 
 /** Permissions differ between checkouts for no reason that matters. Only a change of the executable bit comes along. */
@@ -45,6 +51,7 @@ export async function logAsChanges(objects: Objects, plan: Plan, turn: string, b
   for (const [position, write] of plan.stages.flat().entries()) {
     const { path, before, after } = write;
     if (before === after) continue;
+    await yieldIfDue();
     const folder = topOf(path);
     if (folder && !heads.has(folder)) heads.set(folder, { folder, commit: await headOf(new Git(folder)) });
     const changes = [{ path, before, after, lines: await countLines(objects, { before, after }) }];

@@ -8,6 +8,7 @@ import type { Objects } from "../snapshots/objects";
 import { contentOf, hasFile } from "../snapshots/version";
 import type { Storage } from "../storage";
 import type { UndoOptions, UndoOutcome } from "../types";
+import { discardedAmong } from "./discarded";
 import { type Incoming, logAsChanges, targetFor } from "./targets";
 
 export interface TransferOptions extends Pick<UndoOptions, "skipConflicts" | "withMarkers"> {
@@ -89,15 +90,21 @@ export class Transfers {
     return new Set(standing.map(({ path }) => path));
   }
 
-  /** Whether every file is again as it was before a transfer, as after `git restore` or a branch switch. */
-  isGone(id: string): Promise<boolean> {
+  /**
+   * The files that the latest of these transfers have lost to `git restore` or the like, by the transfer's id. They
+   * come oldest first, each with the files in which it counts as made.
+   */
+  discarded(transfers: { id: string; files: Set<string> }[]): Promise<Map<string, Set<string>>> {
     return this.restorer.exclusive(async () => {
-      const changes = this.changesOf(id) ?? [];
-      for (const { path, before } of changes) {
-        const now = await readVersion(this.storage.objects, path).catch(() => undefined);
-        if (now === undefined || contentOf(now) !== contentOf(before)) return false;
+      const made = transfers.map(({ id, files }) =>
+        (this.changesOf(id) ?? []).filter((change) => files.has(change.path) && !isUndone(change)),
+      );
+      const lost = new Map(transfers.map(({ id }) => [id, new Set<string>()]));
+      for (const first of made.keys()) {
+        const gone = await discardedAmong(this.storage.objects, made.slice(first).flat()).catch(() => []);
+        for (const { turn, path } of gone) lost.get(turn.id)?.add(path);
       }
-      return changes.length > 0;
+      return lost;
     });
   }
 

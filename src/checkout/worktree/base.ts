@@ -17,6 +17,7 @@ import {
   step,
   type Version,
   version,
+  yieldIfDue,
 } from "../../changes";
 
 const KEPT_TRANSFERS = 20;
@@ -95,6 +96,7 @@ export class Base {
 
   /** What is at a name now. A file that is too large to merge gets a version, but no copy. */
   async versionAt(top: string, name: string): Promise<Version> {
+    await yieldIfDue();
     const file = path.join(top, name);
     const stats = statsAt(file);
     if (!stats?.isFile() || stats.size <= MAX_TRACKED_BYTES) return readVersion(this.objects, file);

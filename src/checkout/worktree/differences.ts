@@ -16,7 +16,7 @@ import {
 import { ownGitDir } from "../../git/gitDir";
 import { ScratchTree } from "../../git/scratchTree";
 import { compareTrees } from "../../git/trees";
-import { patientGit } from "../../git/worktrees";
+import { gitOfCheckout } from "../../git/worktrees";
 import type { Base, Side } from "./base";
 import { foldersOf } from "./files";
 import type { Site } from "./site";
@@ -55,7 +55,7 @@ export async function differences(
   const names = new Set([...found.names, ...files.keys(), ...also]);
   for (const prefix of shared) {
     const moved = await compareTrees(
-      patientGit(path.join(top, prefix)),
+      gitOfCheckout(path.join(top, prefix)),
       commits[prefix] ?? "",
       found.repositories.get(prefix)?.head ?? "",
     );
@@ -69,12 +69,23 @@ export async function differences(
   const comparable = [...names].filter(
     (name) => !found.absent.has(name) && shared.includes(ownerOf(prefixes, name)),
   );
+  const unshared = new Set<string>();
   for (const [prefix, { changed, head }] of found.repositories) {
     const isTouched = changed.length > 0 || (prefix in commits && commits[prefix] !== head);
     if (isTouched && !shared.includes(prefix)) {
-      strays.push({ name: prefix, reason: "only one side has this submodule" });
+      unshared.add(prefix);
     }
   }
+  const other = side === "worktree" ? site.repository : site.top;
+  for (const prefix of shared) {
+    const staged = [...(found.repositories.get(prefix)?.submodules ?? [])];
+    const pins = new Map(staged.filter(([name]) => !shared.includes(`${prefix}${name}/`)));
+    const [here, there] = [path.join(top, prefix), path.join(other, prefix)];
+    for (const name of await newPins(here, there, commits[prefix] ?? "", pins))
+      unshared.add(`${prefix}${name}/`);
+  }
+  for (const name of unshared)
+    strays.push({ name, reason: "it is a submodule that is not filled on both sides" });
 
   const steps = new Map<string, Step>();
   for (const [name, before] of await versionsInBase(site, base, side, comparable)) {
@@ -89,6 +100,28 @@ export async function differences(
     }
   }
   return { steps, strays, found };
+}
+
+/** Of these submodules, those that have been added or set to a commit since `base`, and not in the other checkout too. */
+async function newPins(
+  top: string,
+  other: string,
+  base: string,
+  pins: Map<string, string>,
+): Promise<string[]> {
+  if (pins.size === 0) return [];
+  const changed = await gitOfCheckout(top).paths(
+    "diff-index",
+    "--cached",
+    "--name-only",
+    "--ignore-submodules=none",
+    base,
+  );
+  const names = changed.filter((name) => pins.has(name));
+  if (names.length === 0 || !ownGitDir(other)) return names;
+  const literal = names.map((name) => `:(literal)${name}`);
+  const theirs = await gitOfCheckout(other).paths("ls-files", "--stage", "--", ...literal);
+  return names.filter((name) => !theirs.includes(`${SUBMODULE} ${pins.get(name)} 0\t${name}`));
 }
 
 /** Files that the base has from a commit are checked out afresh, so that they have their line endings and filters. */

@@ -10,7 +10,7 @@ import {
   type UndoOutcome,
   type Version,
 } from "../../changes";
-import { patientGit } from "../../git/worktrees";
+import { gitOfCheckout, refOf } from "../../git/worktrees";
 import { Base, type Side, type TransferredFile } from "./base";
 import { type Differences, differences, isSame, versionsInBase, withFolders } from "./differences";
 import { namesUnder } from "./files";
@@ -58,7 +58,7 @@ export class Exchange {
     options: TransferOptions,
     { id, whole }: { id: string; whole?: boolean },
   ): Promise<ExchangeOutcome> {
-    await this.forgetLostApply();
+    await this.forgetDiscarded();
     const work = await this.work();
     const [stray] = work.strays;
     if (whole && stray) throw new Error(`${stray.name} cannot come along, because ${stray.reason}.`);
@@ -67,7 +67,7 @@ export class Exchange {
 
   async update({ resolving = [], ...options }: UpdateOptions, id: string): Promise<ExchangeOutcome> {
     const { site, base } = this;
-    await this.forgetLostApply();
+    await this.forgetDiscarded();
     const news = await differences(site, base, "folder", site.repository);
     // These are merged from the base that Apply went by, which is another if the worktree began from a branch.
     const names = resolving.map((file) => displayPath(site.repository, file));
@@ -81,7 +81,7 @@ export class Exchange {
 
   /** `top` is where the worktree's files are just now. */
   async losses(top = this.site.top): Promise<Losses> {
-    await this.forgetLostApply();
+    await this.forgetDiscarded();
     const { steps, strays, found } = await this.work(top);
     const names = [...steps.keys(), ...strays.map(({ name }) => name)].sort();
     let commits = 0;
@@ -89,9 +89,9 @@ export class Exchange {
       if (!found.repositories.has(prefix)) continue;
       // A submodule's branches would go with it.
       const kept = prefix ? ["--remotes"] : ["--branches", "--tags", "--remotes"];
-      commits += Number(
-        await patientGit(path.join(top, prefix)).run("rev-list", "--count", "HEAD", "--not", start, ...kept),
-      );
+      const theirs = [start, refOf(this.site.name, "followed"), ...kept];
+      const git = gitOfCheckout(path.join(top, prefix));
+      commits += Number(await git.run("rev-list", "--count", "--ignore-missing", "HEAD", "--not", ...theirs));
     }
     return { files: names.slice(0, LISTED_FILES), fileCount: names.length, commits };
   }
@@ -165,11 +165,24 @@ export class Exchange {
     if (hasChanged) await base.save();
   }
 
-  private async forgetLostApply(): Promise<void> {
-    const last = this.base.transfers.findLast(({ from }) => from === "worktree");
-    if (!last?.files.some(({ stands }) => stands) || !(await this.changes.transfers.isGone(last.id))) return;
-    for (const file of last.files) if (file.written) await this.base.setStanding(file, false);
-    await this.close(last.id);
+  /** What the folder has thrown away counts as never applied. An Update would otherwise take it out of the worktree too. */
+  private async forgetDiscarded(): Promise<void> {
+    const { site, base, changes } = this;
+    const pathOf = (file: TransferredFile) => path.join(site.repository, file.renamed ?? file.name);
+    const applies = base.transfers.filter(({ from }) => from === "worktree");
+    const lost = await changes.transfers.discarded(
+      applies.map(({ id, files }) => ({
+        id,
+        files: new Set(files.filter(({ stands }) => stands).map(pathOf)),
+      })),
+    );
+    const gone = applies.flatMap(({ id, files }) => files.filter((file) => lost.get(id)?.has(pathOf(file))));
+    for (const file of gone.reverse()) {
+      await base.setStanding(file, false);
+      // The log still has the write, and must not make it stand again.
+      file.written = false;
+    }
+    if (gone.length > 0) await base.save();
   }
 
   private async transfer(

@@ -1,11 +1,11 @@
 import { constants } from "node:fs";
-import { copyFile, mkdir, readdir, readlink, rm, rmdir, symlink } from "node:fs/promises";
+import { chmod, copyFile, mkdir, readdir, readlink, rm, rmdir, symlink } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
 import { errorCode } from "../../base/errors";
 import { statOf } from "../../base/files";
 import { realPath } from "../../base/paths";
-import { statsAt } from "../../changes";
+import { statsAt, yieldIfDue } from "../../changes";
 
 const OPEN_FILES = 16;
 
@@ -36,17 +36,37 @@ export async function removeFile(top: string, name: string): Promise<void> {
   for (const folder of foldersOf(name)) await rmdir(path.join(top, folder)).catch(() => undefined);
 }
 
+/** Removes a directory with all that is in it. Tools such as Go and Bazel leave read-only folders, which resist that. */
+export async function erase(directory: string): Promise<void> {
+  const remove = () => rm(directory, { recursive: true, force: true, maxRetries: 5 });
+  await remove().catch(async (error: unknown) => {
+    if (errorCode(error) !== "EACCES") throw error;
+    await makeWritable(directory);
+    await remove();
+  });
+}
+
+/** The failed removal may still be at work, and a folder may be another user's. What is left fails the next attempt. */
+async function makeWritable(directory: string): Promise<void> {
+  if (!statOf(directory)?.isDirectory()) return;
+  await chmod(directory, 0o700).catch(() => undefined);
+  for (const entry of await readdir(directory, { withFileTypes: true }).catch(() => [])) {
+    if (entry.isDirectory()) await makeWritable(path.join(directory, entry.name));
+  }
+}
+
 /**
  * Makes these names the same in `to` as in `from`, so one that `from` lacks is removed. Links are copied as links,
  * and nothing is written through one.
  */
 export async function mirror(from: string, to: string, names: string[], copy = clone): Promise<void> {
-  const isThere = (name: string) => {
+  const present = new Set<string>();
+  for (const name of names) {
+    await yieldIfDue();
     const stats = statsAt(path.join(from, name));
-    return !!stats && (stats.isFile() || stats.isSymbolicLink());
-  };
-  const present = new Set(names.filter(isThere));
-  for (const name of names) if (!present.has(name)) await removeFile(to, name);
+    if (stats?.isFile() || stats?.isSymbolicLink()) present.add(name);
+    else await removeFile(to, name);
+  }
 
   const inParallel = pLimit(OPEN_FILES);
   const copies = [...present].map((name) =>

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, rename, rm } from "node:fs/promises";
+import { mkdir, rename } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../../base/errors";
@@ -10,9 +10,10 @@ import { ownGitDir } from "../../git/gitDir";
 import { forgetWorktree, linkToGitDir, releaseCommits } from "../../git/worktrees";
 import { Base } from "./base";
 import { Exchange } from "./exchange";
+import { erase } from "./files";
 import { copyIncluded, makeWorktree } from "./make";
 import type { Records, WorktreeRecord } from "./records";
-import { forgetDeleted, recreate } from "./recreate";
+import { baseFromRefs, forgetDeleted, recreate } from "./recreate";
 import { readSaved, restore, save } from "./saved";
 import type { Site } from "./site";
 import { endGitIn, isOpenElsewhere, programsIn } from "./users";
@@ -28,8 +29,6 @@ interface Needs {
   codec: TextCodec;
 }
 
-const erase = (directory: string) => rm(directory, { recursive: true, force: true, maxRetries: 5 });
-
 /**
  * Takes a worktree from one state to the next. Each state is stored before the work that leads out of it, so that
  * `recover` can tell what a dead window was doing. Run one method at a time.
@@ -41,11 +40,9 @@ export class Lifecycle {
   async make({ state, startsFrom }: WorktreeRecord, also: string[] = []): Promise<void> {
     const { site, codec, changes } = this.needs;
     if (statOf(site.top)) throw new Error(`Something else is at ${site.top}. Move it away, then try again.`);
-    const base = await Base.read(site.data);
-    const saved = state === "saved" ? await readSaved(site) : undefined;
-    if (state !== "planned" && !base) {
-      throw new Error(`What was saved of this worktree is gone from ${site.data.dir}.`);
-    }
+    const stored = await Base.read(site.data);
+    const base = stored ?? (state === "planned" ? undefined : await baseFromRefs(site));
+    const saved = stored && state === "saved" ? await readSaved(site) : undefined;
     // A failure clears Git's record of the site, which alone knows the commits of a worktree that was deleted.
     if (state === "ready") await forgetDeleted(site);
     await this.set({ state: "making", was: state });
@@ -59,6 +56,12 @@ export class Lifecycle {
         }
         await copyIncluded(site, codec, new Set([...base.worktree.files.keys(), ...(saved?.names ?? [])]));
         await mkdir(site.root, { recursive: true });
+        if (!stored) {
+          await base.save();
+          remarks.unshift(
+            `${site.data.dir} was deleted, so only the worktree's commits and Codex's changes are back. Update Worktree brings your uncommitted work in again.`,
+          );
+        }
       }
       await this.set({
         state: "ready",
@@ -148,6 +151,8 @@ export class Lifecycle {
     const { top, aside } = this.needs.site;
     const obstacle = await this.obstacle();
     if (obstacle) throw new Error(obstacle);
+    // What an earlier removal could not delete, such as a container's files, must not be taken for the worktree.
+    await erase(aside);
     await this.set({ state: "removing" });
     try {
       await rename(top, aside);

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import path from "node:path";
 import { displayPath } from "../../base/paths";
@@ -7,11 +8,12 @@ import { Git } from "../../git/git";
 import { headOf, resolve } from "../../git/refs";
 import { compareTrees } from "../../git/trees";
 import { forgetWorktree, keepCommits, refOf } from "../../git/worktrees";
-import type { Base } from "./base";
+import { Base } from "./base";
 import { mirror } from "./files";
 import { checkOut } from "./make";
 import { readSaved, refillSubmodules, savedFiles } from "./saved";
 import type { Site } from "./site";
+import { commitsOf, survey } from "./survey";
 
 /**
  * Rebuilds a worktree that was deleted by hand from all that is known of it: its commits, what it began with, what was
@@ -63,6 +65,23 @@ export async function recreate(site: Site, base: Base, changes: FolderChanges): 
     }
   }
   return [...lost];
+}
+
+/** For a worktree whose data was deleted along with it. The repository still knows the commits that it began from. */
+export async function baseFromRefs(site: Site): Promise<Base> {
+  const { repository, name } = site;
+  const [start, folder = ""] = await resolve(
+    new Git(repository),
+    refOf(name, "start"),
+    refOf(name, "folder"),
+  );
+  if (!start) throw new Error(`What was saved of this worktree is gone from ${site.data.dir}.`);
+  const now = commitsOf(await survey(repository));
+  const worktree: Record<string, string> = { "": start };
+  for (const prefix of Object.keys(now).filter((each) => each && existsSync(site.moduleDir(each)))) {
+    worktree[prefix] = await headOf(new Git(repository, { env: { GIT_DIR: site.moduleDir(prefix) } }));
+  }
+  return Base.begin(site.data, { worktree, folder: { ...now, "": folder || start } });
 }
 
 /** Has Git forget a worktree whose files are gone, but not its commits. Returns its last `HEAD`, if that is known. */

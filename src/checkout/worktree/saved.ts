@@ -7,7 +7,7 @@ import { statOf } from "../../base/files";
 import { MAX_IGNORED_BYTES } from "../../changes";
 import { ownGitDir } from "../../git/gitDir";
 import { resolve } from "../../git/refs";
-import { commitStaged, keepCommits, linkToGitDir, patientGit } from "../../git/worktrees";
+import { commitStaged, gitOfCheckout, keepCommits, linkToGitDir, patientGit } from "../../git/worktrees";
 import type { Base } from "./base";
 import { mirror } from "./files";
 import { checkOut } from "./make";
@@ -49,7 +49,7 @@ export const savedFiles = (site: Site, { folder }: Saved): string => site.data.c
 export async function save(site: Site, base: Base, written: string[]): Promise<void> {
   const { aside } = site;
   const found = await survey(aside, site.commonDir);
-  requireSavable(site, base, found);
+  await requireSavable(site, base, found);
   const { head = "", branch, hasStaged } = found.repositories.get("") ?? {};
   const staged = hasStaged ? await commitStaged(aside) : undefined;
   await keepCommits(site.repository, site.name, { head, ...(staged && { staged }) });
@@ -98,7 +98,7 @@ export async function refillSubmodules(site: Site, base: Base): Promise<void> {
   }
 }
 
-function requireSavable({ aside }: Site, base: Base, { repositories, strays }: Survey): void {
+async function requireSavable({ aside }: Site, base: Base, { repositories, strays }: Survey): Promise<void> {
   const [stray] = strays;
   if (stray) throw new Error(`${stray.name} cannot be saved: ${stray.reason}`);
   for (const [prefix, { head, changed }] of repositories) {
@@ -114,7 +114,9 @@ function requireSavable({ aside }: Site, base: Base, { repositories, strays }: S
     );
     const recorded = repositories.get(outer)?.submodules.get(prefix.slice(outer.length, -1));
     // One that was filled later can be fetched again, as long as nothing has been done in it.
-    if (recorded !== head || changed.length > 0) {
+    const git = gitOfCheckout(path.join(aside, prefix));
+    const own = await git.run("rev-list", "--max-count=1", "--all", "--not", "--remotes", "--tags");
+    if (recorded !== head || changed.length > 0 || own) {
       throw new Error(`the submodule ${prefix} has work that cannot be saved`);
     }
   }

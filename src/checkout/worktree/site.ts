@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import path from "node:path";
 import { statOf } from "../../base/files";
-import { isSamePath } from "../../base/paths";
+import { isSamePath, realPath } from "../../base/paths";
 import { Store } from "../../base/store";
 import { commonDirOf, ownGitDir } from "../../git/gitDir";
 import { adminDirOf } from "../../git/worktrees";
@@ -58,7 +58,17 @@ export class Site {
 
   /** What is at its path is the worktree that we made, and not a link or another folder. */
   get isOurs(): boolean {
-    const [gitDir, { adminDir }] = [ownGitDir(this.top), this];
-    return !!statOf(this.top)?.isDirectory() && !!gitDir && !!adminDir && isSamePath(gitDir, adminDir);
+    return !!statOf(this.top)?.isDirectory() && hasGitDir(this.top, this.adminDir);
   }
+
+  /** The submodule there is the clone that we made. */
+  hasOwnModule(prefix: string): boolean {
+    return hasGitDir(path.join(this.top, prefix), this.moduleDir(prefix));
+  }
+}
+
+/** A repository's `.git` may be a link, and Git writes down where that leads. */
+function hasGitDir(top: string, expected: string | undefined): boolean {
+  const gitDir = ownGitDir(top);
+  return !!gitDir && !!expected && isSamePath(realPath(gitDir), realPath(expected));
 }

@@ -5,7 +5,7 @@ import { isInside, realPath } from "../../base/paths";
 import { statsAt } from "../../changes";
 import { ownGitDir } from "../../git/gitDir";
 import { readStatus, type Status } from "../../git/status";
-import { patientGit } from "../../git/worktrees";
+import { gitOfCheckout } from "../../git/worktrees";
 
 /** Something in a checkout that cannot be carried to another. The reason follows "because". */
 export interface Stray {
@@ -35,7 +35,7 @@ export async function survey(top: string, gitDirs?: string): Promise<Survey> {
   const stray = (name: string, reason: string) => found.strays.push({ name, reason });
 
   async function visit(prefix: string): Promise<void> {
-    const status = await readStatus(patientGit(path.join(top, prefix)));
+    const status = await readStatus(gitOfCheckout(path.join(top, prefix)));
     const inTop = (names: Iterable<string>) => Array.from(names, (name) => prefix + name);
     found.repositories.set(prefix, status);
     found.ignored = found.ignored.concat(inTop(status.ignored));

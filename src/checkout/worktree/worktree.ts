@@ -109,11 +109,6 @@ export class Worktree {
     }));
   }
 
-  /** The worktree's copy of a file of the folder's checkout. Any other path stays as it is. */
-  own(file: string): string {
-    return rebased(file, this.site.repository, this.site.top);
-  }
-
   /** Makes it or brings it back if need be, and begins its setup. A failure becomes its `problem`, and this is Retry. */
   async open({ recreate = false } = {}): Promise<void> {
     await this.exclusive(this.isPresent ? "checking" : "making", async () => {
@@ -159,7 +154,7 @@ export class Worktree {
       const id = randomUUID();
       const outcome = await this.followUp.after("update", id, () => exchange.update(options, id));
       const isWhole = outcome.status === "done" || outcome.status === "nothing";
-      if (isWhole && !this.record.startsFrom) await followHead(this.site);
+      if (isWhole && !this.record.startsFrom) await followHead(this.site, exchange.base);
       return outcome;
     });
   }
@@ -191,9 +186,9 @@ export class Worktree {
   }
 
   /** The thread has to be closed. */
-  async moveOut(key: string, options: Omit<TransferOptions, "skipConflicts">): Promise<UndoOutcome> {
-    await this.setup.stop();
-    return this.exclusive("moving", () => {
+  moveOut(key: string, options: Omit<TransferOptions, "skipConflicts">): Promise<UndoOutcome> {
+    return this.exclusive("moving", async () => {
+      await this.setup.stop();
       if (this.record.state !== "planned") this.requirePresent();
       return this.mover.out(key, options);
     });
@@ -208,6 +203,7 @@ export class Worktree {
   remove(isDue = () => true): Promise<void> {
     return this.exclusive("removing", async () => {
       if (this.record.state !== "ready" || !isDue()) return;
+      await this.setup.stop();
       await this.lifecycle.repair();
       await this.lifecycle.remove();
       this.setup.state = undefined;
@@ -215,9 +211,10 @@ export class Worktree {
   }
 
   /** Removes it with all its work. */
-  async discard(): Promise<void> {
-    await this.setup.stop();
-    await this.exclusive("removing", async () => {
+  discard(): Promise<void> {
+    return this.exclusive("removing", async () => {
+      // Only now, since a task that was ahead of this one may have begun it.
+      await this.setup.stop();
       await this.lifecycle.repair();
       await this.lifecycle.discard(this.record);
     });
@@ -299,6 +296,3 @@ export class Worktree {
     });
   }
 }
-
-const rebased = (file: string, from: string, to: string) =>
-  isInside(from, file) ? path.join(to, path.relative(from, file)) : file;

@@ -1,3 +1,4 @@
+import { rebased } from "../../base/copies";
 import type { FolderChanges } from "../../changes";
 import { transferKey, type Worktree } from "../../checkout/worktree";
 import type { ListRow } from "./rows";
@@ -19,7 +20,10 @@ export function changeFacts({ overview, marks }: Pick<FolderChanges, "overview" 
     const own = marked.get(key) ?? [];
     if (!worktree) return { changed, unreviewed: own.length, unapplied: false };
     // What an Apply has brought into the folder is still the thread's work to review.
-    const applied = (marked.get(transferKey(worktree.name)) ?? []).map((file) => worktree.own(file));
+    const { repository, top } = worktree.site;
+    const applied = (marked.get(transferKey(worktree.name)) ?? []).map((file) =>
+      rebased(file, repository, top),
+    );
     const isApplied = worktree.transfers.some(
       (each) => each.kind === "apply" && !each.isUndone && each.at >= at,
     );

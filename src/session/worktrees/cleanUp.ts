@@ -50,7 +50,6 @@ export class CleanUp {
   /** A thread has been archived or has moved out. The user is told if the worktree should go and cannot. */
   async left(worktree: Worktree): Promise<void> {
     if (!this.isUnneeded(worktree)) return;
-    await worktree.setup.stop();
     await worktree
       .remove(() => this.isUnneeded(worktree))
       .catch((error: unknown) => this.stays(worktree, error));
