@@ -30,7 +30,7 @@ export async function namesUnder(top: string, name: string): Promise<string[]> {
 }
 
 /** Removes a file or a link, and then the folders that this leaves empty, as Git does. */
-export async function removeFile(top: string, name: string): Promise<void> {
+async function removeFile(top: string, name: string): Promise<void> {
   if (statsAt(path.join(top, name))?.isDirectory() !== false) return;
   await rm(path.join(top, name));
   for (const folder of foldersOf(name)) await rmdir(path.join(top, folder)).catch(() => undefined);
