@@ -1,5 +1,6 @@
 import type { Activity } from "../../messages/view";
 import { plural } from "../../messages/words";
+import { shortName } from "../../messages/worktree";
 
 /** All that the list shows of one thread, as plain data. */
 export interface ListRow {
@@ -82,8 +83,7 @@ export function factsOf(row: ListRow, now: number): string[] {
   return [
     row.activity === "unfinished" && "Did not finish",
     changesOf(row),
-    // The names of a folder's worktrees differ only in their last part.
-    row.worktree && `worktree ${row.worktree.replace(/^.*-/, "")}`,
+    row.worktree && `worktree ${shortName(row.worktree)}`,
     !row.step && timeOf(row.at, now),
   ].flatMap((fact) => fact || []);
 }
