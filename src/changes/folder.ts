@@ -92,7 +92,7 @@ export class FolderChanges {
 
   /** A transfer is undone as a turn is, of a thread in which nothing ever runs. */
   async undoTransfer(key: string, id: string, options: UndoOptions): Promise<UndoOutcome> {
-    const thread = this.thread(key, noWork);
+    const thread = this.thread(key, noWork, this.shared.storage.log.history.turns.get(id)?.roots[0]);
     return thread.undo({ turn: id }, options).finally(() => thread.dispose());
   }
 

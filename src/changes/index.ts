@@ -21,7 +21,7 @@ export {
   statsAt,
   writeVersion,
 } from "./snapshots/disk";
-export { Objects } from "./snapshots/objects";
+export { digest, Objects } from "./snapshots/objects";
 export {
   contentOf,
   folderMode,

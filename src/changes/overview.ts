@@ -35,8 +35,9 @@ export class Overview {
   /** Only for what this window records, so that two windows do not both report it. */
   onOverlap(listener: (overlap: Overlap) => void) {
     return this.log.onChange((news) => {
-      for (const entry of news && !news.fromElsewhere ? news.entries : []) {
-        const overlap = this.overlapOf(entry);
+      // An Apply logs each of its files apart, and a search of the log for each would block the host.
+      for (const [turn, paths] of pathsByTurn(news && !news.fromElsewhere ? news.entries : [])) {
+        const overlap = this.overlapOf(turn, paths);
         if (overlap?.others.length) listener(overlap);
       }
     });
@@ -69,12 +70,10 @@ export class Overview {
     return { files: new Set(differing.map(({ path }) => path)).size, at: standing.at(-1)?.turn.at ?? 0 };
   }
 
-  private overlapOf(entry: Entry): Overlap | undefined {
-    if (entry.kind !== "write" || entry.unsure) return undefined;
+  private overlapOf(id: string, paths: Set<string>): Overlap | undefined {
     const { turns, changes } = this.log.history;
-    const [thread] = turns.get(entry.turn)?.threads ?? [];
+    const [thread] = turns.get(id)?.threads ?? [];
     if (!thread) return undefined;
-    const paths = new Set(entry.changes.filter(isListed).flatMap(({ path, from }) => [path, from ?? path]));
     const others: Overlap["others"] = [];
     for (const change of changes.values()) {
       const { path, turn } = change;
@@ -84,4 +83,16 @@ export class Overview {
     }
     return { thread, others };
   }
+}
+
+/** The files that each turn has certainly written, by these entries. */
+function pathsByTurn(entries: Entry[]): Map<string, Set<string>> {
+  const byTurn = new Map<string, Set<string>>();
+  for (const entry of entries) {
+    if (entry.kind !== "write" || entry.unsure) continue;
+    const paths = byTurn.get(entry.turn) ?? new Set();
+    for (const { path, from } of entry.changes.filter(isListed)) paths.add(path).add(from ?? path);
+    byTurn.set(entry.turn, paths);
+  }
+  return byTurn;
 }

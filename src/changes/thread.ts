@@ -46,6 +46,9 @@ export interface Shared {
 type Signals = "toolStarting" | "toolEnded" | "rejoin" | "approvals" | "serverLost";
 
 const PREPARE_EVERY_MS = 10_000;
+/** A fork and its origin share their earlier turns, which follow whichever of the two moves. */
+const MOVED_WITH_ANOTHER =
+  "These changes have moved to another checkout, with a thread that shares this turn. Undo or redo them there.";
 
 /** Records, summarises and undoes the file changes of one thread. */
 export class ThreadChanges {
@@ -274,6 +277,9 @@ export class ThreadChanges {
           direction === "undo" ? undoable(turns) : redoable(storage.log.history, this.key, turns),
         );
       };
+      if (candidates().some(({ turn }) => !turn.roots.includes(this.shared.folder))) {
+        return { status: "unavailable", reason: MOVED_WITH_ANOTHER };
+      }
       await restorer.followRenames(candidates());
       const choices = await Choices.among(storage.log.history, candidates(), direction);
       if (!options.chosen && !choices.isEmpty && (options.ask || choices.inDoubt)) {

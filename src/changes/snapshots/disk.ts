@@ -39,7 +39,7 @@ export function statsAt(file: string): fs.Stats | undefined {
 }
 
 /** What is at a path now. Its content is copied into the store. */
-export async function readVersion(objects: Objects, file: string): Promise<Version> {
+export async function readVersion(objects: Pick<Objects, "put">, file: string): Promise<Version> {
   const stats = statsAt(file);
   if (!stats) return null;
   return makeVersion(

@@ -5,6 +5,7 @@ import { pipeline } from "node:stream/promises";
 import * as z from "zod";
 import type { Store, StoredDocument } from "../../base/store";
 import {
+  digest,
   inverse,
   isFolder,
   makeVersion,
@@ -95,11 +96,13 @@ export class Base {
   }
 
   /** What is at a name now. A file that is too large to merge gets a version, but no copy. */
-  async versionAt(top: string, name: string): Promise<Version> {
+  async versionAt(top: string, name: string, { copy = true } = {}): Promise<Version> {
     await yieldIfDue();
     const file = path.join(top, name);
     const stats = statsAt(file);
-    if (!stats?.isFile() || stats.size <= MAX_TRACKED_BYTES) return readVersion(this.objects, file);
+    if (!stats?.isFile() || stats.size <= MAX_TRACKED_BYTES) {
+      return readVersion(copy ? this.objects : { put: digest }, file);
+    }
     const hash = createHash("sha256");
     await pipeline(createReadStream(file), hash);
     return makeVersion(stats.mode, hash.digest("hex"));

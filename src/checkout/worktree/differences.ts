@@ -39,13 +39,20 @@ export function isSame(a: Version, b: Version): boolean {
   return contentOf(a) === contentOf(b) && isFile(a) === isFile(b) && isExecutable(a) === isExecutable(b);
 }
 
-/** What has changed on one side since its base, whether committed, staged or neither. `also` names ignored files. */
+interface Options {
+  /** Ignored files to compare too. */
+  also?: string[];
+  /** False for a mere count. Copies are never swept, so each count would add one of a file that keeps changing. */
+  copy?: boolean;
+}
+
+/** What has changed on one side since its base, whether committed, staged or neither. */
 export async function differences(
   site: Site,
   base: Base,
   side: Side,
   top: string,
-  also: string[] = [],
+  { also = [], copy = true }: Options = {},
 ): Promise<Differences> {
   const found = await survey(top, side === "worktree" ? site.commonDir : undefined);
   const { commits, files } = base[side];
@@ -81,19 +88,21 @@ export async function differences(
     const staged = [...(found.repositories.get(prefix)?.submodules ?? [])];
     const pins = new Map(staged.filter(([name]) => !shared.includes(`${prefix}${name}/`)));
     const [here, there] = [path.join(top, prefix), path.join(other, prefix)];
-    for (const name of await newPins(here, there, commits[prefix] ?? "", pins))
+    for (const name of await newPins(here, there, commits[prefix] ?? "", pins)) {
       unshared.add(`${prefix}${name}/`);
+    }
   }
-  for (const name of unshared)
+  for (const name of unshared) {
     strays.push({ name, reason: "it is a submodule that is not filled on both sides" });
+  }
 
   const steps = new Map<string, Step>();
   for (const [name, before] of await versionsInBase(site, base, side, comparable)) {
     try {
-      const after = await base.versionAt(top, name);
+      const after = await base.versionAt(top, name, { copy });
       if (isSame(before, after)) continue;
       const hasCopy = (of: Version) => !contentOf(of) || base.objects.isIntact(contentOf(of) ?? "");
-      if (hasCopy(before) && hasCopy(after)) steps.set(name, { before, after });
+      if (!copy || (hasCopy(before) && hasCopy(after))) steps.set(name, { before, after });
       else strays.push({ name, reason: `it is larger than ${MAX_TRACKED_BYTES / 1024 ** 2} MB` });
     } catch (error) {
       strays.push({ name, reason: `it cannot be read (${errorMessage(error)})` });

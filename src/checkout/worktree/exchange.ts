@@ -59,7 +59,7 @@ export class Exchange {
     { id, whole }: { id: string; whole?: boolean },
   ): Promise<ExchangeOutcome> {
     await this.forgetDiscarded();
-    const work = await this.work();
+    const work = await differences(this.site, this.base, "worktree", this.site.top, { also: this.written });
     const [stray] = work.strays;
     if (whole && stray) throw new Error(`${stray.name} cannot come along, because ${stray.reason}.`);
     return this.transfer("worktree", id, work, options);
@@ -82,7 +82,10 @@ export class Exchange {
   /** `top` is where the worktree's files are just now. */
   async losses(top = this.site.top): Promise<Losses> {
     await this.forgetDiscarded();
-    const { steps, strays, found } = await this.work(top);
+    const { steps, strays, found } = await differences(this.site, this.base, "worktree", top, {
+      also: this.written,
+      copy: false,
+    });
     const names = [...steps.keys(), ...strays.map(({ name }) => name)].sort();
     let commits = 0;
     for (const [prefix, start] of Object.entries(this.base.worktree.commits)) {
@@ -141,10 +144,6 @@ export class Exchange {
     return this.changes
       .standingIn(top)
       .flatMap(({ path, after }) => (isFolder(after) ? [] : displayPath(top, path)));
-  }
-
-  private work(top = this.site.top): Promise<Differences> {
-    return differences(this.site, this.base, "worktree", top, this.written);
   }
 
   /** The log alone knows which files a transfer has reached, after a crash too, and which have been undone since. */

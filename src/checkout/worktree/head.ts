@@ -31,8 +31,9 @@ export async function followHead(site: Site, base: Base): Promise<void> {
         () => true,
         () => false,
       ))
-    )
+    ) {
       continue;
+    }
     await keepCommits(own, site.name, { followed: theirs });
     await git.run("reset", "--quiet", "--mixed", theirs);
   }

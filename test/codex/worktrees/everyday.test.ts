@@ -133,6 +133,13 @@ test("a worktree of a repository whose .git is a link is removed", async () => {
   expect([existsSync(top), worktreesInGit(sandbox.workspace)]).toEqual([false, []]);
 });
 
+test("counting the work that is not applied stores no copy of a file that keeps changing", async () => {
+  const { worktree, write } = await start({ a: "" });
+  write({ "server.log": "1\n" });
+  expect((await worktree.losses()).files).toEqual(["server.log"]);
+  expect(await worktree.site.data.child("objects").list()).toEqual([]);
+});
+
 // Nothing is read-only to root.
 test.skipIf(process.getuid?.() === 0)(
   "read-only folders, as in Go's module cache, go with the worktree",

@@ -146,6 +146,17 @@ test("a fork shares the worktree, which stays until both are archived", async ()
   expect(existsSync(top)).toBe(false);
 });
 
+test("a fork's Undo does not reach into the checkout that its origin has moved to", async () => {
+  const { model, workspace, session, show, newWorktree } = await startRepository({ a: "1\n" });
+  const { chat } = await newWorktree();
+  model.script(edit("a", "1", "one"), say("Done."));
+  const { turnId } = await chat.turn("Change it.");
+  const fork = await show(await chat.thread.fork());
+  await session.worktrees.moveOut(chat.thread);
+  expect(await fork.thread.changes.undo({ turn: turnId })).toMatchObject({ status: "unavailable" });
+  expect(textIn(workspace, "a")).toBe("one\n");
+});
+
 test("a worktree that was deleted by hand holds a message back, and is recreated with its commits and turns", async () => {
   const { model, sandbox, workspace, newWorktree } = await startRepository({ a: "1\n", b: "b\n" });
   sandbox.write({ untracked: "u\n" });
