@@ -55,7 +55,13 @@ export class ThreadList {
     this.known = new KnownThreads(store);
     this.didChange = new Emitter(tasks);
     threads.onOpen((thread) => {
-      thread.onChange(() => this.touch(thread));
+      let wasRunning = false;
+      thread.onChange(() => {
+        // An update that typing has made due would otherwise fall just after Send.
+        if (thread.status.running && !wasRunning) this.cancelTimer();
+        wasRunning = thread.status.running;
+        this.touch(thread);
+      });
       thread.onEvent((event) => isActivity(event) && this.touch(thread, clock.now()));
     });
     threads.onDelete((key) => tasks.add(this.forget(key)));
@@ -123,9 +129,13 @@ export class ThreadList {
     if (!this.disposed) this.timer ??= clock.after(UPDATE_AFTER_MS, () => tasks.add(this.update()));
   }
 
-  private async update(): Promise<void> {
+  private cancelTimer(): void {
     this.timer?.dispose();
     this.timer = undefined;
+  }
+
+  private async update(): Promise<void> {
+    this.cancelTimer();
     await this.takeIn();
     this.didChange.fire();
     await this.known.save();
