@@ -19,10 +19,14 @@ export interface Start {
   codec: TextCodec;
 }
 
-/** Checks a commit out at the site. It fails if anything is there already, so whatever is there afterwards is ours. */
+/** It fails if anything is at the site already, so whatever is there afterwards is ours. */
+async function makeRoom({ top }: Site): Promise<void> {
+  await makeFolder(path.dirname(top));
+  await mkdir(top);
+}
+
 export async function checkOut(site: Site, commit: string): Promise<void> {
-  await makeFolder(path.dirname(site.top));
-  await mkdir(site.top);
+  await makeRoom(site);
   await addWorktree(site.repository, site.top, commit);
 }
 
@@ -30,16 +34,16 @@ export async function checkOut(site: Site, commit: string): Promise<void> {
 export async function makeWorktree(site: Site, { branch, also, codec }: Start): Promise<string[]> {
   const { repository, top } = site;
   const commit = await commitFor(repository, branch);
-  const work = [survey(repository), checkOut(site, commit)] as const;
+  await makeRoom(site);
+  const work = [addWorktree(repository, top, commit), readFolder(site, commit, branch)] as const;
   // After a failure too, Git must have stopped writing before the site is cleared.
   await Promise.allSettled(work);
-  const [found] = await Promise.all(work);
-  const folder = commitsOf(found);
-  const start = branch ? commit : (folder[""] ?? commit);
+  const [, { found, base, start }] = await Promise.all(work);
+  const folder = base.folder.commits;
   if (start !== commit) await patientGit(top).run("checkout", "--quiet", "--detach", start);
 
   const { commits, remarks } = await fillSubmodules(site, found, start, branch);
-  const base = Base.begin(site.data, { worktree: commits, folder });
+  base.worktree.commits = commits;
   const included = await findIncluded(repository, [repository, site.folder], found.ignored, codec);
   const hasPlace = (name: string) => ownerOf(Object.keys(folder), name) in commits;
   // A branch may track a file that the folder ignores.
@@ -52,13 +56,24 @@ export async function makeWorktree(site: Site, { branch, also, codec }: Start): 
 
   // The copies are read, and not the user's files, which may have been saved again meanwhile.
   for (const name of copied) base.worktree.files.set(name, await base.fileAt(top, name));
-  base.folder.files = new Map(base.worktree.files);
-  for (const name of branch ? found.names : []) {
-    base.folder.files.set(name, await base.fileAt(repository, name));
-  }
-  await keepCommits(repository, site.name, branch ? { start, folder: folder[""] ?? start } : { start });
+  base.folder.files = new Map([...(branch ? base.folder.files : []), ...base.worktree.files]);
   await base.save();
   return [...(branch ? [] : found.strays.map(describeStray)), ...remarks];
+}
+
+/** All that can be done while Git checks the files out: the folder's side of the base, and keeping its commits. */
+async function readFolder(site: Site, commit: string, branch: string | undefined) {
+  const { repository } = site;
+  const found = await survey(repository);
+  const base = Base.begin(site.data, { worktree: {}, folder: commitsOf(found) });
+  const head = base.folder.commits[""] ?? commit;
+  const start = branch ? commit : head;
+  await keepCommits(repository, site.name, branch ? { start, folder: head } : { start });
+  for (const name of found.names) {
+    // A build that is running may have deleted it since.
+    base.folder.files.set(name, await base.fileAt(repository, name).catch(() => null));
+  }
+  return { found, base, start };
 }
 
 /** Copies what `.worktreeinclude` names and a worktree that has come back lacks. */
