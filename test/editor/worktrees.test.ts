@@ -303,3 +303,32 @@ test("a worktree is recreated, removed when idle or archived, and Delete says wh
   await editor.notification("worktree was removed. Its work is saved").waitFor();
   expect(existsSync(top)).toBe(false);
 });
+
+test("from a branch, conflicts take markers or one side's version, and Delete removes the worktree", async () => {
+  git(workspace, "branch start");
+  await editor.command("Codex Threads: New Thread in Worktree from Branch…");
+  await editor.pick("start");
+  const top = await shownWorktree();
+  await firstTurn("Change both", edit("a.txt", "1", "one"), edit("b.txt", "b", "bee"));
+  editor.sandbox.write({ "a.txt": eight.replace("1", "mine") });
+  rmSync(path.join(workspace, "b.txt"));
+
+  await fromMenu("Update Worktree");
+  await quickPick().getByText("Update conflicts in a.txt, b.txt, so nothing was changed").waitFor();
+  await page.keyboard.press("Escape");
+  await fromMenu("Move Thread to Folder");
+  await quickPick().getByText("Move conflicts in a.txt, b.txt, so nothing was changed").waitFor();
+  await page.keyboard.press("Escape");
+  await fromMenu("Apply Worktree Changes");
+  await editor.pick("Take the Worktree's Version");
+  await quickPick().getByText("Apply conflicts in a.txt, so nothing was changed").waitFor();
+  await editor.pick("Apply with Conflict Markers");
+  await editor.notification("Applied 2 files. There are conflict markers in a.txt.").waitFor();
+  expect(textIn(workspace, "a.txt")).toMatch(/^<{7} .*\nmine\n={7}\none\n>{7} .*\n2\n/);
+  expect(textIn(workspace, "b.txt")).toBe("bee\n");
+
+  await editor.command("Codex Threads: Delete Thread…");
+  await dialog(editor).getByRole("button", { name: "Delete" }).click();
+  await expect.poll(() => existsSync(top)).toBe(false);
+  expect(textIn(workspace, "b.txt")).toBe("bee\n");
+});
