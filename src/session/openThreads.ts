@@ -91,6 +91,8 @@ export class OpenThreads {
     this.uses.set(key, (this.uses.get(key) ?? 0) + 1);
     try {
       const ready = !this.opening.has(key) && this.open.get(key);
+      // It may have been waiting to be closed.
+      if (ready) this.keep(ready);
       return await work(ready || (await this.load(key)));
     } finally {
       const left = (this.uses.get(key) ?? 1) - 1;

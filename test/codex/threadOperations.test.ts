@@ -1,5 +1,6 @@
 import path from "node:path";
 import { expect, test } from "vitest";
+import { IDLE_MS } from "../../src/session/openThreads";
 import { copiesOf, gate, say, waitFor } from "../support/scriptedModel.mjs";
 import { startChat } from "../support/session";
 
@@ -32,4 +33,16 @@ test("a fresh thread gets the conversation, the pins and the draft of one that C
   await fresh.turn(fresh.thread.draft.text);
   const expected = ["An old answer", "Pinned fact", "Into the void"];
   expect(expected.map((text) => copiesOf(model.last, text))).toEqual([1, 1, 1]);
+});
+
+test("an idle thread that is taken into use is not closed in the middle of that", async () => {
+  const { session, chat, clock } = await startChat();
+  await chat.turn();
+  chat.hide();
+  await session.threads.use(chat.key, async (thread) => {
+    await clock.advance(IDLE_MS.thread);
+    expect(thread.isClosed).toBe(false);
+  });
+  await clock.advance(IDLE_MS.thread);
+  expect(chat.thread.isClosed).toBe(true);
 });
