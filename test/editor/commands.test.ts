@@ -264,5 +264,5 @@ test("the config, the memory, the log, the settings and the walkthrough open", a
   await run("Show Log");
   await page.locator(".panel .view-line", { hasText: "0.177.3" }).first().waitFor();
   await run("Open Settings");
-  await page.locator(".settings-editor").getByText("15 Settings Found").waitFor();
+  await page.locator(".settings-editor").getByText("17 Settings Found").waitFor();
 });
