@@ -62,9 +62,10 @@ test("a side question is answered beside a waiting turn, and what waits behind t
   await editor.send("Then tidy this up");
   await list("Queue").getByRole("list", { name: "Attachments" }).getByText("retry.ts").waitFor();
   const size = editor.page.viewportSize();
-  await editor.page.setViewportSize({ ...size, height: 560 });
+  // Above the Threads view, that leaves the chat under 500 px.
+  await editor.page.setViewportSize({ ...size, height: 720 });
   const overflows = () =>
-    chat.locator(".chat").evaluate((box) => innerHeight > 560 || box.scrollHeight > box.clientHeight);
+    chat.locator(".chat").evaluate((box) => innerHeight >= 500 || box.scrollHeight > box.clientHeight);
   await expect.poll(overflows).toBe(false);
   await editor.page.setViewportSize(size);
   await inspectLook(editor, chat, "side-and-queued");
