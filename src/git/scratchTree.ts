@@ -1,11 +1,10 @@
 import { mkdir, rm } from "node:fs/promises";
 import path from "node:path";
 import { Git } from "./git";
-import { setEntries } from "./trees";
+import { setEntries, SUBMODULE } from "./trees";
 
 /** Whatever the repository's own index is like, this one is a single file with every entry in it. */
 const PLAIN_INDEX = ["core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false"];
-const SUBMODULE = "160000";
 
 const asInput = (names: string[]) => names.map((name) => `${name}\0`).join("");
 

@@ -1,4 +1,5 @@
 import type { Git } from "./git";
+import { SUBMODULE } from "./trees";
 
 /** How one repository's files stand against its `HEAD`. Names are paths from its top, and a folder's ends in a slash. */
 export interface Status {
@@ -50,7 +51,7 @@ export async function readStatus(git: Git): Promise<Status> {
     hasStaged: rows.some((row) => /^(1 [^.]|u )/.test(row)),
   };
   for (const [, tag = "", mode, id = "", name = ""] of index.matchAll(/(.) (\d+) (\w+) \d\t([^\0]+)\0/g)) {
-    if (mode === "160000") status.submodules.set(name, id);
+    if (mode === SUBMODULE) status.submodules.set(name, id);
     else if (/[a-zS]/.test(tag)) status.unwatched.push(name);
     if (/s/i.test(tag)) status.skipped.add(name);
   }

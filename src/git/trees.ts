@@ -9,6 +9,9 @@ type TreeEntry = string;
 /** By path from the repository's top, with forward slashes. */
 export type TreeChanges = Map<string, { before: TreeEntry; after: TreeEntry }>;
 
+/** The mode of a submodule's entry. */
+export const SUBMODULE = "160000";
+
 const SEARCHED_STASHES = 10;
 const foundNothing = z.object({ cause: z.object({ code: z.literal(1) }) });
 const CHANGE = /:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g;

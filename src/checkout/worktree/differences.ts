@@ -15,7 +15,7 @@ import {
 } from "../../changes";
 import { ownGitDir } from "../../git/gitDir";
 import { ScratchTree } from "../../git/scratchTree";
-import { compareTrees } from "../../git/trees";
+import { compareTrees, SUBMODULE } from "../../git/trees";
 import { gitOfCheckout } from "../../git/worktrees";
 import type { Base, Side } from "./base";
 import { foldersOf } from "./files";
@@ -28,8 +28,6 @@ export interface Differences {
   strays: Stray[];
   found: Survey;
 }
-
-const SUBMODULE = "160000";
 
 /** Of a file's permissions, only the executable bit counts. */
 export function isSame(a: Version, b: Version): boolean {

@@ -1,4 +1,4 @@
-import path from "node:path";
+import { rebased } from "../../base/copies";
 import { displayPath, isInside } from "../../base/paths";
 import { quote } from "../../base/quote";
 import type { FolderChanges, UndoOutcome } from "../../changes";
@@ -46,7 +46,7 @@ export class FollowUp {
   private async written(kind: Kind, files: string[]): Promise<void> {
     const { site, records, changes } = this.needs;
     if (kind === "apply") {
-      const arrived = new Set(files.map((file) => path.join(site.top, path.relative(site.repository, file))));
+      const arrived = new Set(files.map((file) => rebased(file, site.repository, site.top)));
       return changes.marks.keep(changes.marks.files.filter((mark) => arrived.has(mark.path)));
     }
     const own = files.filter((file) => isInside(site.top, file));

@@ -4,6 +4,7 @@ import { makeFolder } from "../../base/atomicFile";
 import { statOf } from "../../base/files";
 import type { TextCodec } from "../../context";
 import { headOf, resolve } from "../../git/refs";
+import { SUBMODULE } from "../../git/trees";
 import { addWorktree, cloneSubmodule, keepCommits, patientGit } from "../../git/worktrees";
 import { Base } from "./base";
 import { mirror } from "./files";
@@ -135,5 +136,5 @@ async function recordedFor(
     "--",
     `:(literal)${name}`,
   );
-  return rows.find((row) => row.startsWith("160000 ") && row.endsWith(`\t${name}`))?.split(" ")[1];
+  return rows.find((row) => row.startsWith(`${SUBMODULE} `) && row.endsWith(`\t${name}`))?.split(" ")[1];
 }
