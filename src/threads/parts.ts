@@ -29,6 +29,7 @@ import { Timeline } from "./transcript/timeline";
 import { TurnNotes } from "./transcript/turnNotes";
 import { Background } from "./turns/background";
 import { Goal } from "./turns/goal";
+import { GoalControls } from "./turns/goalControls";
 import { OneShot } from "./turns/oneShot";
 import { PendingUpdates } from "./turns/pendingUpdates";
 import { Preparer } from "./turns/prepare";
@@ -181,6 +182,7 @@ export function buildParts(given: Given) {
   const committer = new Committer({ files, checkout, changes, running, timeline, oneShot, report, tasks });
   const findings = new Findings({ files, checkout, settings, queue, report });
   const plans = new Plans({ files, checkout, timeline, draft });
+  const goalControls = new GoalControls({ goal, queue });
   const transcript = new TranscriptReader({
     checkout,
     timeline,
@@ -244,6 +246,7 @@ export function buildParts(given: Given) {
       committer,
       findings,
       plans,
+      goalControls,
       transcript,
       status,
     },

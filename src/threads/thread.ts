@@ -26,7 +26,7 @@ import type { ThreadStatus } from "./status";
 import type { ThreadRecord } from "./store";
 import { warningNote } from "./transcript/asides";
 import type { TranscriptReader } from "./transcript/reader";
-import { RESUME_MESSAGE } from "./turns/goal";
+import type { GoalControls } from "./turns/goalControls";
 import type { Queue } from "./turns/queue";
 import { connectParts } from "./wiring";
 
@@ -50,6 +50,7 @@ export class Thread {
   readonly commit: Committer;
   readonly findings: Pick<Findings, "all" | "fix" | "dismiss">;
   readonly plans: Plans;
+  readonly goal: GoalControls;
   readonly side: SideQuestions;
   /** For the session only. */
   readonly inbox: Inbox;
@@ -102,6 +103,7 @@ export class Thread {
     this.commit = parts.committer;
     this.findings = parts.findings;
     this.plans = parts.plans;
+    this.goal = parts.goalControls;
     this.side = parts.side;
   }
 
@@ -160,14 +162,6 @@ export class Thread {
   /** The whole changes behind a file approval's card. */
   proposal(cardId: string): FileUpdate[] {
     return this.#parts.approvals.proposal(cardId);
-  }
-
-  async resumeGoal(): Promise<void> {
-    if (await this.#parts.goal.needsResuming()) await this.#parts.queue.submitOnce(RESUME_MESSAGE);
-  }
-
-  clearGoal(): Promise<void> {
-    return this.#parts.goal.clear();
   }
 
   async setOptions(change: ThreadOptions): Promise<void> {

@@ -58,11 +58,11 @@ test("Resume goes on with the current context, once, and Clear ends the goal", a
   sandbox.write({ "AGENTS.md": "Never skip a test." });
   const hold = gate();
   model.script(say("Resumed."), say(["By itself", hold]));
-  await Promise.all([again.thread.resumeGoal(), again.thread.resumeGoal()]);
+  await Promise.all([again.thread.goal.resume(), again.thread.goal.resume()]);
   await again.until(() => again.rows.some(({ text }) => text === "By itself"));
   expect([RESUME_MESSAGE, "Never skip a test."].map((text) => copiesOf(model.last, text))).toEqual([1, 1]);
 
-  await again.thread.clearGoal();
+  await again.thread.goal.clear();
   hold.open();
   await again.idle();
   await expectNoTurn(model, again, 5);
@@ -102,7 +102,7 @@ test("a goal's next turn waits when the access changes, and its steps are not an
 test("a goal that is resumed in the turn in which its access was narrowed goes on with the new access", async () => {
   const { model, sandbox, chat, hold } = await pursuing();
   await chat.thread.setOptions({ access: "ask" });
-  await chat.thread.resumeGoal();
+  await chat.thread.goal.resume();
   model.script(say("Resumed."), run("touch made"), say(["By itself", gate()]));
   hold.open();
   await chat.until(() => chat.rows.some(({ text }) => text === "By itself"));
@@ -146,14 +146,14 @@ test("a goal stays paused while a hook blocks Resume, and goes on when that is t
   });
   await session.hooks.refresh();
   await session.hooks.trust(session.hooks.view[0].id);
-  await chat.thread.resumeGoal();
+  await chat.thread.goal.resume();
   await chat.idle();
   await expectNoTurn(model, chat);
   expect(chat.view).toMatchObject({ goal: paused, outbox: [{ state: "held" }] });
 
   sandbox.write({ allowed: "" });
   model.script(say("Resumed."), say(["By itself", gate()]));
-  await chat.thread.resumeGoal();
+  await chat.thread.goal.resume();
   await chat.until(() => chat.rows.some(({ text }) => text === "By itself"));
   expect([copiesOf(model.last, RESUME_MESSAGE), chat.view.outbox]).toEqual([1, []]);
 });

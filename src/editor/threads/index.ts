@@ -21,7 +21,7 @@ export function threadsFeature({ sessions, chats, globalState }: Needs) {
     actions: {
       setOptions: ({ thread }, options) => chooseOptions(thread, options, globalState),
       stopCommand: ({ thread }, { id }) => thread.stopBackground([id]),
-      goal: ({ thread }, { action }) => (action === "resume" ? thread.resumeGoal() : thread.clearGoal()),
+      goal: ({ thread }, { action }) => thread.goal[action](),
       fork: ({ chat, session, thread }, { turnId }) =>
         unlessUnderWay(thread, "fork", async () => chat.open({ session, key: await thread.fork(turnId) })),
       plan: planAction,
