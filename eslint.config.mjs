@@ -17,6 +17,7 @@ const layers = {
   checkout: ["context", "changes", "server", "git", "protocol", "base"],
   threads: ["checkout", "context", "changes", "server", "git", "protocol", "base", "messages"],
   session: ["threads", "checkout", "context", "changes", "server", "git", "protocol", "base", "messages"],
+  automation: ["session", "threads", "checkout", "context", "changes", "git", "base", "messages"],
 };
 const folders = [...Object.keys(layers), "editor"];
 
@@ -34,7 +35,7 @@ const threadParts = {
 };
 const editorApi = { regex: "^vscode$", message: "Only src/editor/ may import vscode." };
 const otherFeature = {
-  regex: "^\\.\\./(approvals|comments|context|edits|review|setup|threads|worktrees)(/|$)",
+  regex: "^\\.\\./(approvals|automation|comments|context|edits|review|setup|threads|worktrees)(/|$)",
   message: "A feature may import only chat/ and shared/. They are wired together in app.ts.",
 };
 const onlyZod = { regex: "^(?!\\.|zod$)", message: "This folder may import only zod." };

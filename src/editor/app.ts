@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { Store } from "../base/store";
 import type { PanelCommand } from "../messages/actions";
 import { approvalsFeature } from "./approvals";
+import { automationFeature } from "./automation";
 import { chatFeature } from "./chat";
 import { Chats } from "./chat/chats";
 import { commentsFeature } from "./comments";
@@ -10,7 +11,7 @@ import { contextFeature } from "./context";
 import { publishContextKeys } from "./contextKeys";
 import { type Handlers, perform, registerCommands, runCommand } from "./dispatch";
 import { editsFeature } from "./edits";
-import { createHost } from "./host";
+import { createAutomationHost, createHost } from "./host";
 import { listFeature } from "./list";
 import { reviewFeature } from "./review";
 import { EditorBuffers } from "./review/unsaved/buffers";
@@ -28,7 +29,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
   // VS Code keeps unsaved edits for each workspace, so what we know of them is kept in the same way.
   const workspaceStore = storageUri && new Store(storageUri.fsPath, (problem) => log.warn(problem));
   const buffers = new EditorBuffers(workspaceStore, log);
-  const sessions = new Sessions(createHost(context, { installDir, buffers, log }));
+  const sessions = new Sessions(createHost(context, { installDir, buffers, log }), createAutomationHost());
   const installer = new Installer(installDir, sessions);
   const chats: Chats = new Chats({
     sessions,
@@ -54,8 +55,10 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     setupFeature({ sessions, installer, secrets, log }),
     listFeature({ sessions, chats, runOn }),
     worktreesFeature({ sessions, chats, review: reviewing.lent }),
+    automationFeature({ sessions, chats }),
   ] as const;
-  const [chat, threads, approvals, sources, review, comments, edits, setup, list, worktrees] = features;
+  const [chat, threads, approvals, sources, review, comments, edits, setup, list, worktrees, automation] =
+    features;
   const threadCommands = {
     ...threads.threadCommands,
     ...sources.threadCommands,
@@ -63,6 +66,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     ...comments.threadCommands,
     ...setup.threadCommands,
     ...worktrees.threadCommands,
+    ...automation.threadCommands,
   };
   const globalCommands = {
     ...chat.globalCommands,
@@ -74,6 +78,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     ...setup.globalCommands,
     ...list.globalCommands,
     ...worktrees.globalCommands,
+    ...automation.globalCommands,
   };
   // The types fail here if the panel can ask for an action or a command that no feature has.
   const handlers: Handlers = {
@@ -87,6 +92,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
       ...setup.actions,
       ...worktrees.actions,
       ...list.actions,
+      ...automation.actions,
     },
     threadCommands: threadCommands satisfies Record<
       Exclude<PanelCommand, keyof typeof globalCommands>,

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
+import type { AutomationHost } from "../automation/needs";
 import { systemClock } from "../base/clock";
 import type { Log } from "../base/log";
 import { Store } from "../base/store";
@@ -25,6 +26,15 @@ async function allowLink({ label, target }: LinkQuestion): Promise<boolean | und
     "Send It",
   );
   return answer && answer === "Send It";
+}
+
+export function createAutomationHost(): AutomationHost {
+  return {
+    checkSettings: (folder) => ({
+      rounds: setting("checkRounds"),
+      timeLimitMs: setting("checkTimeLimit", folder) * 60_000,
+    }),
+  };
 }
 
 export function createHost(

@@ -1,5 +1,6 @@
 import type { Chip } from "./chips";
 import type { Field } from "./field";
+import type { Trigger } from "./triggers";
 
 export type Progress = "running" | "done" | "failed" | "declined" | "stopped";
 
@@ -110,7 +111,15 @@ export interface Step {
 }
 
 export type RowBody =
-  | { kind: "user"; text: string; chips: Chip[]; clientId?: string; synced?: SyncReport; editable?: boolean }
+  | {
+      kind: "user";
+      text: string;
+      chips: Chip[];
+      trigger?: Trigger;
+      clientId?: string;
+      synced?: SyncReport;
+      editable?: boolean;
+    }
   | {
       kind: "agent";
       text: string;

@@ -135,8 +135,13 @@ export interface ThreadView {
   commit: CommitView | null;
 }
 
+/** What is set to go on in a thread without the user. */
+export interface AutomationView {
+  check: { command: string } | null;
+}
+
 /** All that a panel shows, but for the rows. Each key is patched on its own. */
-export interface View extends ThreadView {
+export interface View extends ThreadView, AutomationView {
   screen: Screen;
   folder: { name: string; showName: boolean; firstUse: boolean };
   notices: Notice[];
@@ -197,4 +202,5 @@ export const emptyView: View = {
   contextUsage: null,
   review: null,
   commit: null,
+  check: null,
 };

@@ -202,7 +202,7 @@ export class OpenThreads {
 
   private alert(thread: Thread, event: ThreadEvent): void {
     const { record, tasks } = this.needs;
-    const about = !thread.status.shown && alertFor(event, thread.status.hasPendingMessages);
+    const about = !thread.status.shown && alertFor(event, thread);
     if (!about) return;
     if (about !== "request") tasks.add(record.markUnread(thread.key, about === "finished"));
     this.alerted.fire({ thread, about });

@@ -1,3 +1,4 @@
+import type { Trigger } from "../messages/triggers";
 import type { Attachment } from "./composer/attachment";
 
 export const origins = ["user", "automation"] as const;
@@ -8,6 +9,8 @@ export interface SubmitRequest {
   text: string;
   attachments?: Attachment[];
   origin: Origin;
+  /** The transcript shows it with the message, and the model is told. */
+  trigger?: Trigger;
   /** Joins the running turn instead of waiting for its end. */
   steer?: boolean;
   /** The thread is not worth a request for its title. */
@@ -42,6 +45,9 @@ export interface Submission {
 /** Set when a hold is news in itself, and does not follow from a Stop or from how a turn ended. */
 export type HoldCause = "failed" | "cutOff";
 
+/** How a task has ended that had a follow-up. */
+export type FollowUpEnding = "finished" | "checkFailed" | "goalHalted" | "stopped";
+
 interface ToolCall {
   turnId: string;
   itemId: string;
@@ -59,6 +65,7 @@ export type ThreadEvent =
   | { type: "approvalOpened" | "approvalClosed"; cardId: string }
   /** All that the turn changed is recorded, and `changes.summary(turnId)` lists it. */
   | { type: "filesChanged"; turnId: string }
+  | { type: "followUpEnded"; ending: FollowUpEnding }
   | { type: "messageDelivered"; messageId: string; turnId: string; text: string }
   | { type: "messageHeld"; messageId: string; reason: string; cause?: HoldCause }
   | { type: "messageDiscarded"; messageId: string };

@@ -17,3 +17,4 @@ export type * from "./services";
 export { newThreadKey, ThreadStore } from "./store";
 export { Thread } from "./thread";
 export { withoutCitations } from "./transcript/itemRows";
+export type { FollowUp } from "./turns/followUps";

@@ -28,6 +28,7 @@ import { TranscriptReader } from "./transcript/reader";
 import { Timeline } from "./transcript/timeline";
 import { TurnNotes } from "./transcript/turnNotes";
 import { Background } from "./turns/background";
+import { FollowUps } from "./turns/followUps";
 import { Goal } from "./turns/goal";
 import { GoalControls } from "./turns/goalControls";
 import { OneShot } from "./turns/oneShot";
@@ -65,6 +66,7 @@ export function buildParts(given: Given) {
   const settings = new ThreadSettings({ record, checkout, folder, account, editor, defaults });
   const identity = new Identity({ key, record, settings, folder, store });
   const running = new Running(report);
+  const followUps = new FollowUps(report);
   const outbox = new Outbox(files, report, tasks);
   const draft = new Draft(files, outbox, tasks);
   const approvals = new Approvals(checkout.root, draft, report);
@@ -120,7 +122,7 @@ export function buildParts(given: Given) {
   const steps = { questions, preparer, starter, loader, running, lock, tasks };
   const standalone = new StandaloneTurns({ ...steps, identity, notes });
   const sender = new Sender({ ...steps, outbox, settings, timeline, context, report });
-  const stopper = new Stopper({ loader, running, sender, goal, background, lock, clock });
+  const stopper = new Stopper({ loader, running, sender, goal, followUps, background, lock, clock });
   const updates = new Updates({ ...steps, context, changes, outbox, pendingUpdates, stopper, timeline });
   const submissions = new Submissions();
   const queue = new Queue({ outbox, running, sender, starter, stopper, submissions, timeline, lock, tasks });
@@ -195,7 +197,7 @@ export function buildParts(given: Given) {
   });
   const status = new ThreadStatus({
     ...{ key, checkout, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
-    ...{ draft, outbox, sender, approvals, changes, committer, side, isShown, liveness },
+    ...{ draft, outbox, sender, approvals, changes, committer, side, followUps, isShown, liveness },
   });
 
   return {
@@ -230,6 +232,7 @@ export function buildParts(given: Given) {
       sender,
     },
     ...{
+      followUps,
       stopper,
       updates,
       submissions,

@@ -18,6 +18,7 @@ import type { ThreadSettings } from "./settings";
 import type { SideQuestions } from "./side/sideQuestions";
 import { isBusy, isRunning } from "./state";
 import type { Timeline } from "./transcript/timeline";
+import type { FollowUps } from "./turns/followUps";
 import type { Running } from "./turns/running";
 import type { Sender } from "./turns/sender";
 import { worktreeView } from "./worktreeView";
@@ -40,6 +41,7 @@ interface Needs extends Pick<ThreadServices, "liveness"> {
   changes: Pick<ThreadChanges, "review">;
   committer: Pick<Committer, "view">;
   side: Pick<SideQuestions, "view">;
+  followUps: Pick<FollowUps, "any" | "step">;
   isShown: () => boolean;
 }
 
@@ -98,14 +100,28 @@ export class ThreadStatus {
     return isRunning(this.needs.running.state);
   }
 
-  /** The same, or a sub-agent, a goal or a command goes on. */
+  /** The same, or a sub-agent, a goal, a command or a follow-up goes on. */
   get busy(): boolean {
-    return isBusy(this.needs.running.state);
+    return isBusy(this.needs.running.state) || this.hasFollowUp;
   }
 
   /** A message is on its way, or goes by itself when its time comes. */
   get hasPendingMessages(): boolean {
     return this.needs.outbox.inState("queued", "sending").length > 0;
+  }
+
+  get hasFollowUp(): boolean {
+    return this.needs.followUps.any;
+  }
+
+  /** What a follow-up is doing between turns. */
+  get followUpStep(): string | undefined {
+    return this.needs.followUps.step;
+  }
+
+  /** The task goes on after the turn, with a queued message or a follow-up. */
+  get hasMoreToDo(): boolean {
+    return this.hasPendingMessages || this.hasFollowUp;
   }
 
   /** The draft or a message exists only in memory, since storing it failed. */
@@ -120,7 +136,8 @@ export class ThreadStatus {
   get activity(): Extract<Activity, "waiting" | "running"> | undefined {
     const setup = this.needs.checkout.worktree?.setup.state;
     const waitsForSetup = this.running && !!setup && setup.step !== "running";
-    return this.requests.length || waitsForSetup ? "waiting" : this.running ? "running" : undefined;
+    if (this.requests.length || waitsForSetup) return "waiting";
+    return this.running || this.followUpStep ? "running" : undefined;
   }
 
   /** Set whenever there is something for Stop to stop. */

@@ -26,6 +26,7 @@ import type { ThreadStatus } from "./status";
 import type { ThreadRecord } from "./store";
 import { warningNote } from "./transcript/asides";
 import type { TranscriptReader } from "./transcript/reader";
+import type { FollowUps } from "./turns/followUps";
 import type { GoalControls } from "./turns/goalControls";
 import type { Queue } from "./turns/queue";
 import { connectParts } from "./wiring";
@@ -52,6 +53,7 @@ export class Thread {
   readonly plans: Plans;
   readonly goal: GoalControls;
   readonly side: SideQuestions;
+  readonly followUps: Pick<FollowUps, "begin">;
   /** For the session only. */
   readonly inbox: Inbox;
   /** What has happened. */
@@ -105,6 +107,7 @@ export class Thread {
     this.plans = parts.plans;
     this.goal = parts.goalControls;
     this.side = parts.side;
+    this.followUps = parts.followUps;
   }
 
   /** It takes nothing more. The same thread may have been opened again, as after a move. */
@@ -252,6 +255,7 @@ export class Thread {
   suspend(): Promise<void> {
     this.#parts.outbox.pause();
     this.#parts.starter.abort();
+    this.#parts.followUps.abort();
     void this.#parts.autoTitle.cancel();
     return this.draft.flush();
   }

@@ -16,6 +16,7 @@ import { UserText } from "../markdown/UserText";
 import { Fields, useValues } from "../requests/Fields";
 import { inWords } from "../requests/values";
 import { named, show, view } from "../state";
+import { SentBy } from "./SentBy";
 
 /** How much of a long message shows at first. */
 const OPENING = /^(?:[^\n]*\n){0,11}[^\n]*/;
@@ -56,6 +57,7 @@ export function UserRow({ row }: { row: RowOf<"user"> }) {
   const [whole, setWhole] = useState(opening.length >= row.text.trimEnd().length);
   return (
     <>
+      {row.trigger && <SentBy trigger={row.trigger} />}
       <div class="user">
         {row.editable && (
           <div class="hover-actions">

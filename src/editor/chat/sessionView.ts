@@ -50,6 +50,7 @@ export function sessionView(
   const { config } = thread.checkout;
   const { used, dismissedNotices } = session.record.value;
   return {
+    ...around.sessions.automationOf(session).view(thread),
     screen: screen(around, session),
     folder: { name: folderName(session), showName: around.sessions.all.length > 1, firstUse: !used },
     notices: session.notices

@@ -2,6 +2,8 @@ import { realpath } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
 import * as vscode from "vscode";
+import { Automation } from "../../automation/automation";
+import type { AutomationHost } from "../../automation/needs";
 import type { Disposable } from "../../base/emitter";
 import { errorMessage } from "../../base/errors";
 import type { Host } from "../../session/host";
@@ -20,6 +22,7 @@ export class Sessions implements vscode.Disposable {
   /** The folders have been looked at, so having no session means that there is no trusted folder. */
   known = false;
   private readonly open = new Map<Session, vscode.Disposable>();
+  private readonly automations = new WeakMap<Session, Automation>();
   private readonly followers: ((session: Session) => Disposable)[] = [];
   private readonly inOrder = pLimit(1);
   private readonly didChange = new vscode.EventEmitter<void>();
@@ -28,7 +31,10 @@ export class Sessions implements vscode.Disposable {
   private readonly host: Host;
   private readonly subscriptions: vscode.Disposable;
 
-  constructor(host: Omit<Host, "workspaceFolders">) {
+  constructor(
+    host: Omit<Host, "workspaceFolders">,
+    private readonly automationHost: AutomationHost,
+  ) {
     this.host = { ...host, workspaceFolders: () => this.all.map(({ folder }) => folder) };
     const update = () => void this.inOrder(() => this.matchFolders());
     this.subscriptions = vscode.Disposable.from(
@@ -43,6 +49,12 @@ export class Sessions implements vscode.Disposable {
 
   get all(): Session[] {
     return [...this.open.keys()];
+  }
+
+  automationOf(session: Session): Automation {
+    const automation = this.automations.get(session);
+    if (!automation) throw new Error("This folder is not open yet. Try again.");
+    return automation;
   }
 
   /** Calls `follow` for each session that opens from now on, and disposes its result when that session closes. */
@@ -104,12 +116,15 @@ export class Sessions implements vscode.Disposable {
     const folder = await realpath(openedAs);
     if (this.all.some((session) => session.folder === folder)) return;
     const session = await Session.open(this.host, folder, openedAs);
+    const automation = await Automation.open(session, this.automationHost, this.host.clock);
+    this.automations.set(session, automation);
     worktreeSources.add(session.worktrees);
     const following = this.followers.map((follow) => follow(session));
     this.open.set(
       session,
       vscode.Disposable.from(
         session.onChange(() => this.didChange.fire()),
+        automation.onChange(() => this.didChange.fire()),
         ...following,
       ),
     );
@@ -119,6 +134,7 @@ export class Sessions implements vscode.Disposable {
     this.open.get(session)?.dispose();
     this.open.delete(session);
     worktreeSources.delete(session.worktrees);
+    await this.automationOf(session).dispose();
     await session.dispose();
   }
 }

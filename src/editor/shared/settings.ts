@@ -18,6 +18,8 @@ const schemas = {
   reviewMarks: z.boolean().catch(true),
   saveBeforeTurn: z.enum(["ask", "always", "never"]).catch("ask"),
   worktreeSetup: z.string().catch(""),
+  checkRounds: z.int().min(0).catch(5),
+  checkTimeLimit: z.number().positive().catch(10),
 };
 type Settings = { [Name in keyof typeof schemas]: z.infer<(typeof schemas)[Name]> };
 

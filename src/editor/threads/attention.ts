@@ -12,6 +12,7 @@ import { setting } from "../shared/settings";
 const news = {
   request: "Codex is waiting for you",
   finished: "Codex has finished",
+  checkFailed: "Codex has stopped, and its check has not passed",
   goalHalted: "Codex has stopped short of its goal",
   failed: "Codex ran into an error",
   cutOff: "Codex was cut off",

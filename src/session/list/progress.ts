@@ -50,7 +50,7 @@ function stepOf({ status, checkout }: Thread, latest: Row | undefined): string |
     const subject = request.command ?? request.files.map(({ label }) => label).join(", ");
     return `${request.title} ${subject}`;
   }
-  if (!status.turn) return undefined;
+  if (!status.turn) return status.followUpStep;
   const setup = checkout.worktree?.setup.state;
   if (setup) return setupSteps[setup.step];
   if (status.turn.unanswered) return "Codex is not answering";

@@ -1,3 +1,4 @@
+import type { CheckResult } from "../../messages/checks";
 import type { Activity } from "../../messages/view";
 import { plural } from "../../messages/words";
 import { shortName } from "../../messages/worktree";
@@ -20,6 +21,8 @@ export interface ListRow {
   unapplied: boolean;
   /** Each under an id that the thread's `stopBackground` takes. */
   commands: { id: string; label: string }[];
+  /** The latest run of its check. */
+  check?: CheckResult | undefined;
 }
 
 export type GroupId = "waiting" | "running" | "review" | "recent";

@@ -3,6 +3,7 @@ import path from "node:path";
 import * as z from "zod";
 import { wrapUntrusted } from "../../context";
 import { attachmentKinds, type Chip } from "../../messages/chips";
+import { type Trigger, trigger } from "../../messages/triggers";
 import type { ItemOf } from "../../protocol/items";
 import type { UserInput } from "../../protocol/threads";
 import { type Attachment, chipOf, fileIn, namesLines } from "./attachment";
@@ -12,6 +13,7 @@ import { FROM_OTHER_COPY } from "./otherCopy";
 // These headings tell what the user typed from what went with it. They are stored in threads, so they cannot change.
 const NOTE = "\n\nNote from the editor:\n";
 const ATTACHED = /^\n\nAttached (\w+) ("(?:[^"\\\n]|\\.)*"):\n/;
+const SENT_BY = `${NOTE}The user set this message up earlier, and may be away. It was sent by: `;
 const BEFORE_HEADING = /(?=\n\n(?:Attached \w+ "|Note from the editor:\n))/;
 const WRAPPED = /^(?:.*\n)??<untrusted_(\w+) .*\n([^]*)\n<\/untrusted_\1>/;
 /** Codex's preview of a message that has only images. */
@@ -20,6 +22,17 @@ const IMAGE_PREVIEW = "[Image]";
 export const textInput = (text: string): UserInput => ({ type: "text", text, text_elements: [] });
 
 export const noteInput = (text: string) => textInput(NOTE + text);
+
+export const triggerInput = (sentBy: Trigger) => textInput(SENT_BY + JSON.stringify(sentBy));
+
+export function triggerIn(content: ItemOf<"userMessage">["content"]): Trigger | undefined {
+  const note = content.find(({ text }) => text?.startsWith(SENT_BY))?.text;
+  try {
+    return note ? trigger.parse(JSON.parse(note.slice(SENT_BY.length))) : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 function editorBody(label: string, selected: string): string {
   if (selected) return `The user has this selected in the editor:\n${wrapUntrusted(label, selected)}`;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Flags } from "../../base/flags";
 import { firstFormat, type Store } from "../../base/store";
+import { trigger } from "../../messages/triggers";
 import { origins } from "../events";
 import { attachment } from "./attachment";
 
@@ -10,6 +11,7 @@ export const content = z.object({
   text: z.string(),
   attachments: z.array(attachment),
   origin: z.enum(origins).catch("user"),
+  trigger: trigger.optional().catch(undefined),
   /** The last turn that had ended when it was written. A search for the message can stop there. */
   afterTurn: z.string().optional(),
   /** True until the message is handed to Codex. If the window is killed after that, Codex may or may not have it. */

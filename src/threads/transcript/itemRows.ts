@@ -2,7 +2,7 @@ import { displayPath } from "../../base/paths";
 import type { Field } from "../../messages/requests";
 import type { Progress, RowBody } from "../../messages/rows";
 import type { Item, ItemOf } from "../../protocol/items";
-import { readMessage } from "../composer/messageInput";
+import { readMessage, triggerIn } from "../composer/messageInput";
 import { NO_VERDICT, readVerdict } from "../review/findingText";
 import { fileDiffs } from "./fileDiffs";
 import { commandRow, progress, toolRow } from "./toolRows";
@@ -58,6 +58,7 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
     kind: "user",
     clientId: item.clientId ?? undefined,
     ...readMessage(item.content),
+    trigger: triggerIn(item.content),
   }),
   agentMessage: (item, { status }) => ({
     kind: "agent",

@@ -7,7 +7,7 @@ import { lackedBy, type ThreadContext } from "../../context";
 import { messageTooLong } from "../../messages/limits";
 import type { RequestParams } from "../../protocol/requests";
 import { readAttachments } from "../composer/attachmentContent";
-import { noteInput, textInput } from "../composer/messageInput";
+import { noteInput, textInput, triggerInput } from "../composer/messageInput";
 import type { Message } from "../composer/outbox";
 import type { Identity } from "../identity";
 import type { Loaded } from "../loading/loaded";
@@ -65,7 +65,7 @@ export class Preparer {
 
   async forMessage(message: Message, signal: AbortSignal): Promise<PreparedMessage> {
     const { checkout, placement, editor, settings, changes, notes, running } = this.needs;
-    const { id, text, attachments, steer, doubtful } = message;
+    const { id, text, attachments, trigger, steer, doubtful } = message;
     if (!steer) await this.prepareFiles(signal);
     const source = { checkout, folders: settings.folders, queries: editor.queries };
     const work = [
@@ -83,6 +83,7 @@ export class Preparer {
     const forModel = [...ofPlace, ofPaths, undone?.text, doubtful && SECOND_ATTEMPT].flatMap((note) =>
       note ? noteInput(note) : [],
     );
+    if (trigger) forModel.push(triggerInput(trigger));
     const own = [...(text ? [textInput(text)] : []), ...attached.inputs, ...forModel];
     const tooLong = messageTooLong(
       own.reduce((sum, input) => sum + ("text" in input ? input.text.length : 0), 0),

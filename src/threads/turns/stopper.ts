@@ -3,6 +3,7 @@ import type { Loader } from "../loading/loader";
 import type { Lock, ThreadServices } from "../services";
 import { isRunning } from "../state";
 import type { Background } from "./background";
+import type { FollowUps } from "./followUps";
 import type { Goal } from "./goal";
 import type { Running } from "./running";
 import type { Sender } from "./sender";
@@ -12,6 +13,7 @@ interface Needs extends Pick<ThreadServices, "clock"> {
   running: Running;
   sender: Pick<Sender, "holdUnsent">;
   goal: Pick<Goal, "pause">;
+  followUps: Pick<FollowUps, "abort">;
   background: Pick<Background, "endCommands">;
   lock: Lock;
 }
@@ -21,8 +23,9 @@ export class Stopper {
   constructor(private readonly needs: Needs) {}
 
   async stop(): Promise<void> {
-    const { sender, running, goal, clock } = this.needs;
+    const { sender, running, goal, followUps, clock } = this.needs;
     const markStopped = () => running.apply({ type: "stopped", at: clock.now() });
+    followUps.abort();
     sender.holdUnsent();
     markStopped();
     await goal.pause().finally(async () => {

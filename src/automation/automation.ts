@@ -1,0 +1,45 @@
+import type { Clock } from "../base/clock";
+import { Emitter } from "../base/emitter";
+import type { AutomationView } from "../messages/view";
+import type { Session } from "../session/session";
+import type { Thread } from "../threads";
+import { Checks } from "./checks/checks";
+import type { AutomationHost, Needs } from "./needs";
+
+/** The work of one session that goes on without the user. In a folder that has none, it starts nothing and sets no timer. */
+export class Automation {
+  readonly checks: Checks;
+  /** Something that a panel or the list shows has changed. */
+  readonly onChange;
+  private readonly didChange: Emitter;
+
+  /** Call it before the session opens a thread. */
+  static async open(session: Session, host: AutomationHost, clock: Clock): Promise<Automation> {
+    const automation = new Automation(session, host, clock);
+    await automation.refresh();
+    return automation;
+  }
+
+  private constructor(session: Session, host: AutomationHost, clock: Clock) {
+    this.didChange = new Emitter(session.tasks);
+    this.onChange = this.didChange.event;
+    this.onChange(() => session.list.redraw());
+    const needs: Needs = { session, host, clock, changed: this.didChange.fire };
+    this.checks = new Checks(needs);
+  }
+
+  /** Reads what is stored, which another window may have changed. */
+  async refresh(): Promise<void> {
+    await Promise.all([this.checks.refresh()]);
+  }
+
+  view(thread: Thread): AutomationView {
+    return { check: this.checks.view(thread) };
+  }
+
+  /** Comes before the session's. */
+  async dispose(): Promise<void> {
+    await Promise.all([this.checks.dispose()]);
+    this.didChange.dispose();
+  }
+}

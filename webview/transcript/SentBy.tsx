@@ -1,0 +1,21 @@
+import type { Trigger } from "../../src/messages/triggers";
+import { Note } from "../controls/Note";
+
+const icons: Record<Trigger["kind"], string> = {
+  check: "beaker",
+  goal: "target",
+  limit: "dashboard",
+  command: "terminal",
+  later: "clock",
+  thread: "comment-discussion",
+  schedule: "calendar",
+};
+
+/** Says what has sent a message that the user did not send just then. */
+export function SentBy({ trigger: { kind, label } }: { trigger: Trigger }) {
+  return (
+    <div class="sent-by">
+      <Note icon={icons[kind]}>{label}</Note>
+    </div>
+  );
+}
