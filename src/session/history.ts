@@ -27,6 +27,7 @@ interface Needs {
   store: ThreadStore;
   whereabouts: Pick<Whereabouts, "stays" | "owns">;
   worktrees: Pick<Worktrees, "all">;
+  waitingIn: (key: string) => string[];
   log: Log;
 }
 
@@ -150,7 +151,7 @@ export class History {
   }
 
   private async drafts(phrase: Phrase): Promise<HistoryEntry[]> {
-    const { record, threads, store } = this.needs;
+    const { record, threads, store, waitingIn } = this.needs;
     const entries = record.value.drafts.toReversed().map(async (key) => {
       await threads.all.find((thread) => thread.key === key)?.draft.flush();
       const [draft, outbox] = await Promise.all([
@@ -161,7 +162,7 @@ export class History {
         text,
         ...attachments.map(({ label }) => label),
       ]);
-      const text = texts.filter(Boolean).join("\n");
+      const text = [...waitingIn(key), ...texts].filter(Boolean).join("\n");
       return text && phrase.isIn(text) ? [{ key, title: titleFrom(text) }] : [];
     });
     return (await Promise.all(entries)).flat();

@@ -53,6 +53,8 @@ export class Session {
   readonly onChange;
   /** The folder has moved here, and its data is still stored under this path. It fires at most once. */
   readonly onMovedFrom;
+  /** The texts of the messages that wait in a thread for a time or an event. Only automation knows them, so it sets this. */
+  waitingIn: (key: string) => string[] = () => [];
   private readonly didChange: Emitter;
   private readonly movedFrom: Emitter<string>;
   private hasLookedAround = false;
@@ -112,6 +114,7 @@ export class Session {
     const turnRuns = () => this.threads.all.some(({ status }) => status.running);
     const liveness = (this.liveness = new Liveness(clock, turnRuns, changed));
 
+    const waitingIn = (key: string) => this.waitingIn(key);
     const services: ThreadServices = {
       server,
       store: threadStore,
@@ -121,6 +124,7 @@ export class Session {
       hooks,
       hookEndpoint: (this.hookEndpoint = new HookEndpoint(log)),
       liveness,
+      waitingIn,
       clock,
       tasks,
       consent: new Consent(record),
@@ -144,7 +148,16 @@ export class Session {
     }));
     this.onChange(() => liveness.update());
     this.router = new Router({ threads, server, checkout, queries: host.queries });
-    this.history = new History({ server, threads, record, store: threadStore, log, whereabouts, worktrees });
+    this.history = new History({
+      server,
+      threads,
+      record,
+      store: threadStore,
+      log,
+      whereabouts,
+      worktrees,
+      waitingIn,
+    });
     const { changes } = checkout;
     this.list = new ThreadList({
       threads,

@@ -1,3 +1,4 @@
+import type { RowOf } from "../messages/rows";
 import type { Trigger } from "../messages/triggers";
 import type { Attachment } from "./composer/attachment";
 
@@ -48,6 +49,8 @@ export type HoldCause = "failed" | "cutOff";
 /** How a task has ended that had a follow-up. */
 export type FollowUpEnding = "finished" | "checkFailed" | "goalHalted" | "stopped";
 
+export type CommandResult = Pick<RowOf<"command">, "status" | "exitCode" | "text" | "clipped">;
+
 interface ToolCall {
   turnId: string;
   itemId: string;
@@ -61,7 +64,11 @@ export type ThreadEvent =
   | { type: "turnStarted"; turnId: string; origin: Origin | "external" }
   /** With an `active` goal another turn follows. A `halted` one is not met, and no turn follows. */
   | ({ type: "turnEnded"; goal?: "active" | "halted" } & TurnEnding)
-  | ({ type: "toolStarted" | "toolEnded" } & ToolCall)
+  | ({ type: "toolStarted" } & ToolCall)
+  /** A sub-agent's command has no row in the transcript, so only `result` says how it went. */
+  | ({ type: "toolEnded"; result?: CommandResult } & ToolCall)
+  /** We are about to end a command, as the user has asked. */
+  | { type: "commandStopping"; itemId: string }
   | { type: "approvalOpened" | "approvalClosed"; cardId: string }
   /** All that the turn changed is recorded, and `changes.summary(turnId)` lists it. */
   | { type: "filesChanged"; turnId: string }

@@ -8,6 +8,7 @@ import type { Parts } from "./parts";
 import { blocksMessage, hasActiveGoal, hasUnmetGoal, type RunState } from "./state";
 import { describeHookRun } from "./transcript/asides";
 import type { CutOff } from "./transcript/journal";
+import { commandRow } from "./transcript/toolRows";
 
 const tools = ["commandExecution", "fileChange", "mcpToolCall", "dynamicToolCall"] as const;
 
@@ -95,7 +96,11 @@ export class Inbox {
       tool,
       agentId: own ? undefined : params.threadId,
     };
-    return this.parts.report.emit({ type: method === "item/started" ? "toolStarted" : "toolEnded", ...call });
+    const { report, placement } = this.parts;
+    if (method === "item/started") return report.emit({ type: "toolStarted", ...call });
+    const { item } = params;
+    const result = item.type === "commandExecution" && commandRow(item, placement.checkout.root);
+    return report.emit({ type: "toolEnded", ...call, ...(result && { result }) });
   }
 
   private heardFromOwn({ method, params }: Notification, before: RunState): unknown {

@@ -98,7 +98,7 @@ export function buildParts(given: Given) {
     server,
     tasks,
   });
-  const background = new Background({ loader, running, timeline });
+  const background = new Background({ loader, running, timeline, report });
   const goal = new Goal({ identity, settings, loader, running, timeline, server });
   const changes = checkout.changes.thread(
     key,
@@ -198,6 +198,7 @@ export function buildParts(given: Given) {
   const status = new ThreadStatus({
     ...{ key, checkout, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
     ...{ draft, outbox, sender, approvals, changes, committer, side, followUps, isShown, liveness },
+    waitingIn: given.waitingIn,
   });
 
   return {

@@ -88,6 +88,8 @@ export interface ThreadServices {
   liveness: { readonly unanswered: boolean };
   /** The editor's settings for the workspace folder. */
   defaults: () => { access: Access; profile: Profile; editorTools: boolean; autoTitle: boolean };
+  /** The texts of the messages that wait outside a thread's outbox, for a time or an event. */
+  waitingIn: (key: string) => string[];
   clock: Clock;
   tasks: Tasks;
 }

@@ -23,7 +23,7 @@ import type { Running } from "./turns/running";
 import type { Sender } from "./turns/sender";
 import { worktreeView } from "./worktreeView";
 
-interface Needs extends Pick<ThreadServices, "liveness"> {
+interface Needs extends Pick<ThreadServices, "liveness" | "waitingIn"> {
   key: string;
   checkout: Pick<Checkout, "worktree">;
   identity: Identity;
@@ -80,7 +80,12 @@ export class ThreadStatus {
   /** Nothing has been sent or typed in it. */
   get blank(): boolean {
     const { identity, draft, outbox } = this.needs;
-    return !identity.threadId && draft.empty && !outbox.messages.length;
+    return !identity.threadId && draft.empty && !outbox.messages.length && !this.waiting.length;
+  }
+
+  /** The texts of the messages that wait for a time or an event. */
+  get waiting(): string[] {
+    return this.needs.waitingIn(this.needs.key);
   }
 
   get loaded(): boolean {

@@ -46,7 +46,7 @@ export class Thread {
   readonly draft: Omit<Draft, "load">;
   readonly editor: EditorContext;
   /** The messages that wait in the outbox. */
-  readonly queue: Pick<Queue, "sendNow" | "edit" | "discard" | "settled">;
+  readonly queue: Pick<Queue, "takeOver" | "sendNow" | "edit" | "discard" | "settled">;
   readonly changes: Pick<ThreadChanges, Review>;
   readonly commit: Committer;
   readonly findings: Pick<Findings, "all" | "fix" | "dismiss">;
@@ -281,7 +281,7 @@ export class Thread {
     await this.dispose();
     await this.unload();
     // The disk is asked, since another window may be using the same new thread.
-    if (await identity.readThreadId()) return;
+    if ((await identity.readThreadId()) || this.status.waiting.length) return;
     const [draft, messages] = await Promise.all([readDraft(files), readOutbox(files)]);
     if (!draft.ids.length && !messages.length) await folder.listAsDraft(this.key, false);
   }

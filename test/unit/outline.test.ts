@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { answerIn, outline } from "../../src/editor/chat/outline";
+import { outline } from "../../src/editor/chat/outline";
+import { answerIn } from "../../src/messages/answer";
 import { Viewport } from "../../src/editor/chat/viewport";
 
 const kinds = {

@@ -1,12 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
+import { answerIn } from "../../messages/answer";
 import { ROWS_PER_STEP } from "../../messages/limits";
 import type { Chats } from "./chats";
 import type { Documents } from "./documents";
 import type { Actions, Target } from "./feature";
 import { openImage, thumbnail } from "./images";
 import { openLink } from "./links";
-import { answerIn } from "./outline";
 import { typeInTerminal } from "./terminal";
 
 async function insertAtCursor(text: string): Promise<void> {

@@ -37,6 +37,8 @@ function titleOf({ status }: Thread): string | undefined {
   if (cause === "archived" || cause === "gone") return undefined;
   if (status.title || status.started) return status.title;
   const [first] = status.view.outbox;
+  const [waiting] = status.waiting;
+  if (!first && waiting) return titleFrom(waiting);
   return first ? titleFrom(first.text) || (first.chips[0]?.label ?? "") : status.running ? "" : undefined;
 }
 

@@ -127,10 +127,10 @@ export class Outbox {
   }
 
   /** Like `change` and `remove`, it is on disk only after `save`. */
-  add(written: Omit<Content, "id" | "unsent">, steer: boolean): Message {
+  add(written: Omit<Content, "id" | "unsent">, steer: boolean, id: string = randomUUID()): Message {
     const message: Message = {
       ...written,
-      id: randomUUID(),
+      id,
       unsent: true,
       state: "queued",
       steer,

@@ -32,7 +32,10 @@ const verbs = new Map<string, "read" | "search" | "list">([
   ["listFiles", "list"],
 ]);
 
-export function commandRow(item: ItemOf<"commandExecution">, folder: string): RowBody {
+export function commandRow(
+  item: ItemOf<"commandExecution">,
+  folder: string,
+): Extract<RowBody, { kind: "command" }> {
   const looks = item.commandActions.flatMap(({ type, name, query, path }) => {
     const verb = verbs.get(type);
     return verb ? { verb, target: query ?? name ?? path ?? "." } : [];

@@ -1,3 +1,4 @@
+import type { Reporter } from "../events";
 import { hasWork, interrupt, listCommands } from "../loading/loaded";
 import type { Loader } from "../loading/loader";
 import { type Command, isRunning } from "../state";
@@ -8,6 +9,7 @@ interface Needs {
   loader: Pick<Loader, "loaded">;
   running: Running;
   timeline: Pick<Timeline, "transcript">;
+  report: Reporter;
 }
 
 /** Lists and ends the commands and sub-agents of a thread, which can outlive the turn that started them. */
@@ -38,7 +40,8 @@ export class Background {
 
   async endCommands(applies: (command: Command) => boolean): Promise<void> {
     const connection = this.needs.loader.loaded?.connection;
-    for (const { threadId, processId } of (await this.listCommands()).filter(applies)) {
+    for (const { itemId, threadId, processId } of (await this.listCommands()).filter(applies)) {
+      this.needs.report.emit({ type: "commandStopping", itemId });
       await connection?.request("thread/backgroundTerminals/terminate", { threadId, processId });
     }
   }

@@ -31,15 +31,33 @@ interface Needs extends Pick<ThreadServices, "tasks"> {
 export class Queue {
   constructor(private readonly needs: Needs) {}
 
-  submit({ text, attachments = [], origin, trigger, steer = false }: SubmitRequest): Submission {
+  submit({ text, attachments = [], origin, trigger, steer = false }: SubmitRequest, id?: string): Submission {
     const { outbox, timeline, running, submissions, tasks } = this.needs;
     const afterTurn = timeline.transcript.rows.findLast(({ kind }) => kind === "turn")?.turnId;
-    const message = outbox.add({ text, attachments, origin, trigger, afterTurn }, steer);
+    const message = outbox.add({ text, attachments, origin, trigger, afterTurn }, steer, id);
     // A user's message resumes a paused queue. With no turn running it goes first, since it takes up the cut-off work.
     if (origin === "user") outbox.resume(isRunning(running.state) ? undefined : message);
     const submission = submissions.track(message, () => this.cancel(message));
     tasks.add(this.dispatch(message));
     return submission;
+  }
+
+  /**
+   * Takes a message that has been stored elsewhere under this id, and resolves once the outbox has it on disk.
+   * After an `earlierAttempt` it may be in the outbox or the thread already, and still goes only once.
+   */
+  async takeOver(id: string, request: SubmitRequest, earlierAttempt: boolean): Promise<void> {
+    const { outbox, tasks } = this.needs;
+    if (outbox.find(id)) {
+      if (outbox.find(id)?.state !== "queued") tasks.add(this.sendNow(id));
+    } else if (earlierAttempt) {
+      // With no `afterTurn`, all of the thread is searched for it.
+      const { text, attachments = [], origin, trigger } = request;
+      const message = outbox.add({ text, attachments, origin, trigger }, false, id);
+      outbox.change(message, { unsent: false, doubtful: true });
+      tasks.add(this.dispatch(message));
+    } else this.submit(request, id);
+    await outbox.save();
   }
 
   /** For a fixed text that a button sends. If the same one is waiting already, that one goes. */
