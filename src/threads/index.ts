@@ -10,6 +10,7 @@ export type { EditorView } from "./composer/editorContext";
 export { isImageName } from "./composer/images";
 export { titleFrom, typedIn } from "./composer/messageInput";
 export { readOutbox } from "./composer/outbox";
+export { bounded, CommandRecord } from "./composer/terminalText";
 export type * from "./events";
 export { readFindings, type StoredFinding } from "./review/findings";
 export { PLAN_FILE, planAt } from "./review/plans";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CommandRecord } from "../../src/editor/context/terminalText";
+import { CommandRecord } from "../../src/threads/composer/terminalText";
 
 function recorded(chunks, ended = { exitCode: 1 }) {
   const record = new CommandRecord("make", undefined);

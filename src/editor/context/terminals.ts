@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import * as vscode from "vscode";
 import type { Thread } from "../../threads";
+import { bounded, CommandRecord } from "../../threads";
 import { confirm } from "../shared/dialogs";
-import { bounded, CommandRecord } from "./terminalText";
 
 function requireTerminal(): vscode.Terminal {
   const terminal = vscode.window.activeTerminal;

@@ -40,7 +40,7 @@ export function bounded(text: string, isCut = false): string {
   return tooLong || isCut ? `(Earlier lines are left out.)\n${end}` : end;
 }
 
-/** A command in one of the user's terminals, and the end of what it has written. */
+/** A command, and the end of what it has written. */
 export class CommandRecord {
   /** The shell may report no exit code, as for a command that was cancelled. */
   ended: { exitCode: number | undefined } | undefined;
