@@ -5,10 +5,12 @@ import type { Session } from "../session/session";
 import type { Thread } from "../threads";
 import { Checks } from "./checks/checks";
 import type { AutomationHost, Needs } from "./needs";
+import { Waking } from "./waking/waking";
 
 /** The work of one session that goes on without the user. In a folder that has none, it starts nothing and sets no timer. */
 export class Automation {
   readonly checks: Checks;
+  readonly waking: Waking;
   /** Something that a panel or the list shows has changed. */
   readonly onChange;
   private readonly didChange: Emitter;
@@ -26,20 +28,21 @@ export class Automation {
     this.onChange(() => session.list.redraw());
     const needs: Needs = { session, host, clock, changed: this.didChange.fire };
     this.checks = new Checks(needs);
+    this.waking = new Waking(needs);
   }
 
   /** Reads what is stored, which another window may have changed. */
   async refresh(): Promise<void> {
-    await Promise.all([this.checks.refresh()]);
+    await Promise.all([this.checks.refresh(), this.waking.refresh()]);
   }
 
   view(thread: Thread): AutomationView {
-    return { check: this.checks.view(thread) };
+    return { check: this.checks.view(thread), wakes: this.waking.view(thread.key) };
   }
 
   /** Comes before the session's. */
   async dispose(): Promise<void> {
-    await Promise.all([this.checks.dispose()]);
+    await Promise.all([this.checks.dispose(), this.waking.dispose()]);
     this.didChange.dispose();
   }
 }

@@ -119,6 +119,11 @@ export const actions = {
   answer: z.object({ id, answer }),
   openProposal: z.object({ id, path: z.string() }),
   stopCommand: z.object({ id }),
+  /** `typed` is all of the composer's text, `/later` included. The panel may be in another zone than the host. */
+  later: z.object({ typed: z.string(), timeZone: z.string(), editorChip: id.optional() }),
+  continueAfterLimit: nothing,
+  tellWhenEnded: z.object({ id }),
+  wake: z.object({ id, action: z.enum(["send", "cancel"]) }),
   goal: z.object({ action: z.enum(["resume", "clear"]) }),
 
   ...transcriptActions,
@@ -180,6 +185,8 @@ export interface HistoryPage {
 interface Results extends TranscriptResults {
   answer: FieldProblems;
   recall: string[];
+  /** False if the user chose no time. */
+  later: boolean;
   suggest: Suggestion[];
   suggestSymbols: Suggestion[];
   /** The label. Undefined if the user would rather not send it. */

@@ -1,7 +1,12 @@
 import type { UsageLimit } from "./view";
 
-export const clockTime = (time: number) =>
-  new Date(time).toLocaleString(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
+export const clockTime = (time: number, timeZone?: string) =>
+  new Date(time).toLocaleString(undefined, {
+    weekday: "short",
+    hour: "numeric",
+    minute: "2-digit",
+    timeZone,
+  });
 
 export function describeLimit({ name, usedPercent, windowMinutes, resetsAt }: UsageLimit): string {
   const hours = Math.round((windowMinutes ?? 0) / 60);

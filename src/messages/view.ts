@@ -6,6 +6,7 @@ import type { ThreadOptions } from "./options";
 import type { RequestCard } from "./requests";
 import type { CommitView, ReviewList } from "./review";
 import type { Step } from "./rows";
+import type { WakeView } from "./wakes";
 import type { Destination, WorktreeView } from "./worktree";
 
 export type SignIn =
@@ -137,6 +138,7 @@ export interface ThreadView {
 
 /** What is set to go on in a thread without the user. */
 export interface AutomationView {
+  wakes: WakeView[];
   check: { command: string } | null;
 }
 
@@ -203,4 +205,5 @@ export const emptyView: View = {
   review: null,
   commit: null,
   check: null,
+  wakes: [],
 };

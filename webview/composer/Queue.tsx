@@ -7,6 +7,7 @@ import { onKeys } from "../controls/keys";
 import { Button } from "../controls/toolkit";
 import { act } from "../host";
 import { show, view } from "../state";
+import { Wake } from "./Wakes";
 
 /** The host stores each change, so a reload in the middle of an edit loses nothing. */
 function Editor({ entry }: { entry: OutboxEntry }) {
@@ -99,7 +100,8 @@ function Paused({ firstId }: { firstId: string }) {
 
 export function Queue() {
   const waiting = view.outbox.value.filter(({ state }) => state !== "sending");
-  if (!waiting.length) return null;
+  const wakes = view.wakes.value;
+  if (!waiting.length && !wakes.length) return null;
   const paused = waiting.find(({ state, editing }) => state === "paused" && !editing);
   return (
     <>
@@ -115,6 +117,9 @@ export function Queue() {
               </p>
             )}
           </li>
+        ))}
+        {wakes.map((wake) => (
+          <Wake key={wake.id} {...wake} />
         ))}
       </ul>
       {paused && !view.unavailable.value && <Paused firstId={paused.id} />}

@@ -8,6 +8,7 @@ import { view } from "../state";
 import { Goal } from "./Goal";
 import { Queue } from "./Queue";
 import { SideAnswer } from "./SideAnswer";
+import { TellWhenEnded } from "./Wakes";
 
 const NEARLY_USED_PERCENT = 80;
 
@@ -23,6 +24,7 @@ function Background({ id, kind, label }: ThreadView["background"][number]) {
           <Exact text={label} />
         </code>
       )}
+      {!isAgent && <TellWhenEnded itemId={id} />}
       <IconButton
         icon="stop-circle"
         label={isAgent ? "Stop this sub-agent" : "End this command"}

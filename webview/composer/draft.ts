@@ -1,8 +1,9 @@
 import { effect, signal } from "@preact/signals";
 import { createRef } from "preact";
+import type { PanelCommand } from "../../src/messages/actions";
 import { withInsertions } from "../../src/messages/draft";
 import { messageTooLong } from "../../src/messages/limits";
-import { act, attempt } from "../host";
+import { act, ask, attempt } from "../host";
 import { failure, scrollTarget, view } from "../state";
 import { parseSlashCommand, type UnknownCommand, unknownCommand } from "./slashCommands";
 
@@ -55,11 +56,23 @@ export function beforeSending(work: Promise<{ failed: boolean }>): void {
 const SECOND_ENTER_MS = 700;
 let commandAt = -Infinity;
 
-function runCommand({ command, argument }: NonNullable<ReturnType<typeof parseSlashCommand>>) {
+function runCommand(command: PanelCommand | "side", argument: string | undefined) {
   commandAt = performance.now();
   return command === "side"
     ? attempt("askSide", { question: argument ?? "" })
     : attempt("command", { command, argument });
+}
+
+const postponing = new Set<string>();
+
+/** The text stays in the composer until its message is stored, since the host may first have to ask for a time. */
+async function sendLater(typed: string, key: string, editorChip: string | undefined): Promise<void> {
+  if (postponing.has(key)) return;
+  postponing.add(key);
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const stored = await ask("later", { typed, timeZone, editorChip });
+  postponing.delete(key);
+  if (stored && view.key.value === key) setDraft(draft.value.replace(typed, ""));
 }
 
 /** Runs the draft as a command, or sends it. `asItIs` sends one that only looks like a command. */
@@ -81,10 +94,11 @@ export async function submit(steer: boolean, asItIs = false): Promise<void> {
   const empty = !text.trim() && !view.attachments.value.length;
   if (unknown || failure.value || empty || (view.unavailable.value && !command)) return;
 
+  if (command?.command === "later") return sendLater(text, key, editorChip);
   if (command) setDraft("");
   else [draft.value, scrollTarget.value] = ["", { to: "end" }];
   const { failed } = await (command
-    ? runCommand(command)
+    ? runCommand(command.command, command.argument)
     : attempt("send", { text, seen, steer, editorChip }));
   if (!failed) return;
   if (view.key.value === key) setDraft([text, draft.value].filter(Boolean).join("\n"));

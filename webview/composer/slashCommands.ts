@@ -4,8 +4,8 @@ import type { PanelCommand } from "../../src/messages/actions";
 interface SlashCommand {
   name: string;
   description: string;
-  /** `side` is an action of the panel's, and no command of the editor's. */
-  command: PanelCommand | "side";
+  /** `side` and `later` are actions of the panel's, and no commands of the editor's. */
+  command: PanelCommand | "side" | "later";
   argument?: "optional" | "required";
 }
 
@@ -25,6 +25,12 @@ export const slashCommands: SlashCommand[] = [
     description: "Commit what this thread has changed",
     command: "commit",
     argument: "optional",
+  },
+  {
+    name: "later",
+    description: "Send a message later, as in /later 20m …",
+    command: "later",
+    argument: "required",
   },
   { name: "fork", description: "Branch off into a new thread", command: "forkThread" },
   { name: "model", description: "Choose the model and effort", command: "pickModel" },

@@ -8,6 +8,7 @@ import { Note } from "../controls/Note";
 import { duration, roughDuration } from "../format";
 import { act, run } from "../host";
 import { WithLinks } from "../markdown/Link";
+import { view } from "../state";
 import { TurnChanges } from "./TurnChanges";
 import { TurnErrors } from "./TurnErrors";
 
@@ -22,12 +23,12 @@ const remedies: Record<Remedy, [label: string, run: () => void]> = {
 };
 
 function Failure({ problem, failed, latest }: { problem: Problem; failed: boolean; latest: boolean }) {
+  const actions = problem.remedies.map((id) => remedies[id]);
+  if (problem.resetsAt && !view.wakes.value.some(({ awaits }) => awaits.kind === "limit")) {
+    actions.unshift(["Continue when the limit resets", () => act("continueAfterLimit", {})]);
+  }
   return (
-    <Banner
-      tone={failed ? "error" : "warning"}
-      title={problem.title}
-      actions={latest ? problem.remedies.map((id) => remedies[id]) : []}
-    >
+    <Banner tone={failed ? "error" : "warning"} title={problem.title} actions={latest ? actions : []}>
       {problem.resetsAt && <p>It resets {clockTime(problem.resetsAt)}.</p>}
       <p class="verbatim">
         <WithLinks text={problem.detail} />

@@ -3,6 +3,7 @@ import type { Session } from "../../session/session";
 import type { Chats } from "../chat/chats";
 import type { Feature } from "../chat/feature";
 import type { Sessions } from "../shared/sessions";
+import { wakingFeature } from "./waking";
 
 interface Needs {
   sessions: Sessions;
@@ -21,9 +22,10 @@ function followStore(sessions: Sessions, session: Session): vscode.Disposable {
 /** Checks, goals, waking, schedules and the notification address. */
 export function automationFeature({ sessions }: Needs) {
   sessions.whileOpen((session) => followStore(sessions, session));
+  const waking = wakingFeature(sessions);
   return {
-    actions: {},
-    threadCommands: {},
+    actions: { ...waking.actions },
+    threadCommands: { ...waking.threadCommands },
     globalCommands: {},
     subscriptions: [],
   } satisfies Feature;

@@ -67,8 +67,14 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     const { all } = this.sessions;
     const rows = all.flatMap((session) => {
       const folder = all.length > 1 ? folderName(session) : undefined;
-      const { checks } = this.sessions.automationOf(session);
-      return session.list.rows.map((row) => ({ ...row, check: checks.resultOf(row.key), session, folder }));
+      const { checks, waking } = this.sessions.automationOf(session);
+      return session.list.rows.map((row) => ({
+        ...row,
+        check: checks.resultOf(row.key),
+        wakes: waking.view(row.key),
+        session,
+        folder,
+      }));
     });
     const idOf = ({ session, key }: Place) => `${session.folder} ${key} ${this.left.get(key) ?? 0}`;
     this.show(groupRows(rows).map((group) => groupLine(group, idOf, Date.now())));

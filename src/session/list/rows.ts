@@ -1,5 +1,6 @@
 import type { CheckResult } from "../../messages/checks";
 import type { Activity } from "../../messages/view";
+import { describeWakes, type WakeView } from "../../messages/wakes";
 import { plural } from "../../messages/words";
 import { shortName } from "../../messages/worktree";
 
@@ -23,6 +24,8 @@ export interface ListRow {
   commands: { id: string; label: string }[];
   /** The latest run of its check. */
   check?: CheckResult | undefined;
+  /** Its messages that wait for a time or an event. */
+  wakes?: WakeView[];
 }
 
 export type GroupId = "waiting" | "running" | "review" | "recent";
@@ -40,7 +43,8 @@ const groups: { id: GroupId; title: string; takes(row: ListRow): boolean }[] = [
   {
     id: "waiting",
     title: "Waiting for you",
-    takes: ({ activity }) => activity === "waiting" || activity === "unfinished",
+    takes: ({ activity, wakes }) =>
+      activity === "waiting" || activity === "unfinished" || (!activity && !!wakes?.some(({ held }) => held)),
   },
   { id: "running", title: "Running", takes: ({ activity }) => activity === "running" },
   {
@@ -52,7 +56,8 @@ const groups: { id: GroupId; title: string; takes(row: ListRow): boolean }[] = [
 ];
 
 /** Such a thread holds on to something, so it is not left to History. */
-const staysListed = ({ worktree, commands }: ListRow) => !!worktree || commands.length > 0;
+const staysListed = ({ worktree, commands, wakes }: ListRow) =>
+  !!worktree || commands.length > 0 || !!wakes?.length;
 
 /** The groups that have rows, each newest first. */
 export function groupRows<Row extends ListRow>(all: Row[]): Group<Row>[] {
@@ -84,6 +89,7 @@ function changesOf({ changed, unreviewed, unapplied }: ListRow): string | undefi
 /** What follows a row's title, most important first, since a narrow list cuts the end off. */
 export function factsOf(row: ListRow, now: number): string[] {
   return [
+    row.wakes && describeWakes(row.wakes),
     row.activity === "unfinished" && "Did not finish",
     changesOf(row),
     row.worktree && `worktree ${shortName(row.worktree)}`,

@@ -1,0 +1,49 @@
+import { RESUME_MESSAGE, type Thread, type ThreadEvent, USAGE_LIMIT } from "../../threads";
+import type { Wake, WakeNeeds } from "./wakes";
+
+/** The provider's clock may be a little behind this one. */
+const MARGIN_MS = 15_000;
+const CONTINUE = "Continue.";
+
+function lastTurn({ transcript }: Thread) {
+  const last = transcript.rows.findLast(({ kind }) => kind === "turn");
+  const row = last && transcript.annotate(last);
+  return row?.kind === "turn" ? row : undefined;
+}
+
+/** Somebody has continued by hand, here or in another client. */
+export function hasGoneOn(thread: Thread): boolean {
+  const last = lastTurn(thread);
+  return thread.status.running || (!!last && last.problem?.title !== USAGE_LIMIT);
+}
+
+/** A goal that the limit has halted goes on too. */
+export const continuation = ({ status }: Thread): string =>
+  status.view.goal?.status === "usageLimited" ? RESUME_MESSAGE : CONTINUE;
+
+const isFor = (thread: Thread) => (wake: Wake) =>
+  wake.key === thread.key && wake.awaits.kind === "limit" && !wake.sender;
+
+/** Continues a thread once, when the usage limit that stopped it resets. */
+export class LimitWatch {
+  constructor(private readonly needs: WakeNeeds) {}
+
+  async add(thread: Thread): Promise<void> {
+    const at = lastTurn(thread)?.problem?.resetsAt;
+    if (!at) throw new Error("Codex has not said when the limit resets. Name a time with /later.");
+    const written = { key: thread.key, text: CONTINUE, attachments: [], dueAt: at + MARGIN_MS };
+    const trigger = { kind: "limit", label: "The usage limit was due to reset" } as const;
+    await this.needs.wakes.add({ ...written, trigger, awaits: { kind: "limit", at } }, isFor(thread));
+  }
+
+  /** An attempt by hand ends the wait, unless it meets a limit too. */
+  async observe(thread: Thread, event: ThreadEvent): Promise<void> {
+    const { wakes } = this.needs;
+    const wake = event.type === "turnEnded" && wakes.all.find(isFor(thread));
+    if (!wake) return;
+    const { title, resetsAt: at } = lastTurn(thread)?.problem ?? {};
+    if (title !== USAGE_LIMIT) await wakes.remove(isFor(thread));
+    else if (at)
+      await wakes.change(wake.id, () => ({ awaits: { kind: "limit", at }, dueAt: at + MARGIN_MS }));
+  }
+}

@@ -1,0 +1,119 @@
+import { randomUUID } from "node:crypto";
+import { answerIn } from "../../messages/answer";
+import { type Ending, endingOf } from "../../session/alerts";
+import type { Thread, ThreadEvent } from "../../threads";
+import type { Awaiting, Wake, WakeNeeds } from "./wakes";
+import { inShort } from "./words";
+
+const MAX_ANSWER_CHARS = 40_000;
+const ARCHIVED = "It was archived.";
+
+/** A message builds on work that is done, so after any other ending it waits for the user to take that work up again. */
+const setbacks: Record<Exclude<Ending, "finished">, string> = {
+  failed: "Its turn failed.",
+  stopped: "It was stopped.",
+  cutOff: "It was cut off.",
+  checkFailed: "Its check failed.",
+  goalHalted: "Its goal is not met.",
+};
+
+export const isAtWork = ({ status }: Thread): boolean =>
+  !!status.activity || status.hasMoreToDo || status.view.goal?.status === "active";
+
+/** That of its latest turn. */
+async function answerOf({ transcript }: Thread): Promise<string> {
+  const rows = await transcript.loadUntil((loaded) => loaded[0]?.turnId !== loaded.at(-1)?.turnId);
+  const turn = rows.filter(({ turnId }) => turnId === rows.at(-1)?.turnId);
+  const answer = answerIn(turn.map((row) => transcript.annotate(row)))
+    .map(({ text }) => text)
+    .join("\n\n");
+  if (answer.length <= MAX_ANSWER_CHARS) return answer || "(It gave no answer.)";
+  const half = MAX_ANSWER_CHARS / 2;
+  return `${answer.slice(0, half)}\n(The middle of the answer is left out.)\n${answer.slice(-half)}`;
+}
+
+async function newsOf(other: Thread, { awaits }: Awaiting<"thread">, state: string): Promise<Partial<Wake>> {
+  const text = await answerOf(other);
+  const title = inShort(other.status.title || awaits.title);
+  return {
+    trigger: { kind: "thread", label: `“${title}” ${state}` },
+    report: { id: randomUUID(), kind: "conversation", label: `Answer of “${title}”`, text },
+  };
+}
+
+/** Sends a message when another thread has finished, with that thread's answer. */
+export class ThreadWatch {
+  private readonly endings = new WeakMap<Thread, Ending>();
+
+  constructor(private readonly needs: WakeNeeds) {}
+
+  async add(message: Pick<Wake, "key" | "text" | "attachments">, other: Thread): Promise<void> {
+    const { key, status } = other;
+    if (key === message.key)
+      throw new Error("A thread cannot wait for itself. Send the message to queue it.");
+    const title = inShort(status.title) || "New thread";
+    await this.needs.wakes.add({ ...message, awaits: { kind: "thread", key, title } });
+    // It may have ended while the user was choosing it.
+    if (isAtWork(other)) return;
+    await this.ended(other, this.endings.get(other) ?? "stopped");
+  }
+
+  async observe(thread: Thread, event: ThreadEvent): Promise<void> {
+    if (event.type === "turnStarted") return this.setBack(thread.key, undefined);
+    const ending = endingOf(event, thread);
+    if (!ending) return;
+    this.endings.set(thread, ending);
+    await this.ended(thread, ending);
+  }
+
+  /** Archiving has no event of its own. */
+  async noticeArchived(): Promise<void> {
+    for (const { key, status } of this.needs.session.threads.all) {
+      if (status.unavailable?.cause === "archived") await this.setBack(key, ARCHIVED);
+    }
+  }
+
+  /** A thread's work ends with the window that it ran in. */
+  async recover(orphans: Set<string>): Promise<void> {
+    const { session, wakes } = this.needs;
+    for (const { id, awaits } of wakes.awaiting("thread")) {
+      const isAtWorkHere = session.threads.all.some((each) => each.key === awaits.key && isAtWork(each));
+      if (orphans.has(id) && !awaits.setback && !isAtWorkHere)
+        await this.setBack(awaits.key, setbacks.cutOff);
+    }
+  }
+
+  async deleted(key: string): Promise<void> {
+    for (const { id } of this.waitingFor(key)) {
+      await this.needs.wakes.settle(id, { held: "The thread that it waited for was deleted." });
+    }
+  }
+
+  /** For a message that the user sends before the other thread has finished. */
+  newsSoFar(wake: Awaiting<"thread">): Promise<Partial<Wake>> {
+    return this.needs.session.threads.use(wake.awaits.key, (other) =>
+      newsOf(other, wake, "had not finished"),
+    );
+  }
+
+  private waitingFor(key: string): Awaiting<"thread">[] {
+    return this.needs.wakes.awaiting("thread").filter(({ awaits }) => awaits.key === key);
+  }
+
+  private async ended(other: Thread, ending: Ending): Promise<void> {
+    const { wakes, clock } = this.needs;
+    if (ending !== "finished") return this.setBack(other.key, setbacks[ending]);
+    const settled = this.waitingFor(other.key).map(async (wake) =>
+      wakes.settle(wake.id, { ...(await newsOf(other, wake, "finished")), dueAt: clock.now() }),
+    );
+    await Promise.all(settled);
+  }
+
+  private async setBack(key: string, setback: string | undefined): Promise<void> {
+    const { wakes } = this.needs;
+    for (const { id, awaits } of this.waitingFor(key)) {
+      if (awaits.setback === setback) continue;
+      await wakes.settle(id, { awaits: { ...awaits, setback }, window: wakes.thisWindow });
+    }
+  }
+}
