@@ -4,6 +4,7 @@ import type { AutomationView } from "../messages/view";
 import type { Session } from "../session/session";
 import type { Thread } from "../threads";
 import { Checks } from "./checks/checks";
+import { watchGoal } from "./goals/watch";
 import type { AutomationHost, Needs } from "./needs";
 import { Waking } from "./waking/waking";
 
@@ -29,6 +30,7 @@ export class Automation {
     const needs: Needs = { session, host, clock, changed: this.didChange.fire };
     this.checks = new Checks(needs);
     this.waking = new Waking(needs);
+    session.threads.onOpen(watchGoal);
   }
 
   /** Reads what is stored, which another window may have changed. */

@@ -80,7 +80,7 @@ export function loadsFor(
   const after = (own: string | null | undefined) => [own ?? [], passages].flat().join("\n\n");
   const { developer_instructions: developer, features } = userConfig;
   config["features.multi_agent_v2.subagent_developer_instructions"] = after(
-    features?.multi_agent_v2.subagent_developer_instructions ?? developer,
+    features?.multi_agent_v2?.subagent_developer_instructions ?? developer,
   );
   return {
     load,

@@ -18,6 +18,7 @@ const asking = new Set<PanelCommand>([
   "showMcpServers",
   "showSkills",
   "remember",
+  "setGoal",
   "attachImage",
   "setServerToken",
   "newThreadFromBranch",

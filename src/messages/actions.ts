@@ -27,6 +27,8 @@ export const panelCommand = z.enum([
   "pickModel",
   "review",
   "commit",
+  "setGoal",
+  "setNotificationAddress",
   "newThreadInWorktree",
   "newThreadFromBranch",
   "pickWorktreeStart",
@@ -97,6 +99,7 @@ export const actions = {
   dismissNotice: z.object({ text: z.string() }),
   hook: z.object({ id, action: z.enum(["trust", "open"]) }),
   dismissHooks: nothing,
+  dismissUndelivered: nothing,
 
   setDraft: typed,
   restoreDraft: z.object({ text: z.string() }),
@@ -125,6 +128,8 @@ export const actions = {
   tellWhenEnded: z.object({ id }),
   wake: z.object({ id, action: z.enum(["send", "cancel"]) }),
   goal: z.object({ action: z.enum(["resume", "clear"]) }),
+  goal: z.object({ action: z.enum(["pause", "resume", "clear"]) }),
+  editGoal: z.object({ objective: z.string(), budget: z.string() }),
 
   ...transcriptActions,
   turnChanges: z.object({ turnId: id, action: z.enum(["show", "showUnsure", "undo", "undoSome", "redo"]) }),

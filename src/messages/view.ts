@@ -2,6 +2,7 @@ import type { AccessOption } from "./access";
 import type { Chip } from "./chips";
 import type { DraftView } from "./draft";
 import type { Model } from "./models";
+import type { GoalView } from "./goal";
 import type { ThreadOptions } from "./options";
 import type { RequestCard } from "./requests";
 import type { CommitView, ReviewList } from "./review";
@@ -121,7 +122,7 @@ export interface ThreadView {
   side: SideCard | null;
   /** What Codex has said outside any turn. */
   remarks: { icon: string; text: string }[];
-  goal: { objective: string; status: string } | null;
+  goal: GoalView | null;
   background: { id: string; kind: "command" | "agent"; label: string }[];
   context: {
     sources: number;

@@ -30,7 +30,13 @@ export const codexConfig = z.object({
     project_doc_fallback_filenames: z.array(z.string()).nullish(),
     projects: z.record(z.string(), z.object({ trust_level: z.string().nullish() })).nullish(),
     features: z
-      .object({ multi_agent_v2: z.object({ subagent_developer_instructions: z.string().nullish() }) })
+      .object({
+        goals: z.boolean().nullish(),
+        multi_agent_v2: z
+          .object({ subagent_developer_instructions: z.string().nullish() })
+          .nullish()
+          .catch(undefined),
+      })
       .nullish()
       .catch(undefined),
   }),

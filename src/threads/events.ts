@@ -12,6 +12,8 @@ export interface SubmitRequest {
   origin: Origin;
   /** The transcript shows it with the message, and the model is told. */
   trigger?: Trigger;
+  /** Its text becomes the thread's goal once Codex has it. */
+  goal?: { tokenBudget: number | null };
   /** Joins the running turn instead of waiting for its end. */
   steer?: boolean;
   /** The thread is not worth a request for its title. */
@@ -73,7 +75,7 @@ export type ThreadEvent =
   /** All that the turn changed is recorded, and `changes.summary(turnId)` lists it. */
   | { type: "filesChanged"; turnId: string }
   | { type: "followUpEnded"; ending: FollowUpEnding }
-  | { type: "messageDelivered"; messageId: string; turnId: string; text: string }
+  | ({ type: "messageDelivered"; messageId: string; turnId: string } & Pick<SubmitRequest, "text" | "goal">)
   | { type: "messageHeld"; messageId: string; reason: string; cause?: HoldCause }
   | { type: "messageDiscarded"; messageId: string };
 

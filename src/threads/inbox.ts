@@ -104,16 +104,19 @@ export class Inbox {
   }
 
   private heardFromOwn({ method, params }: Notification, before: RunState): unknown {
-    const { goal, stopper, sender, contextReader, timeline, loader } = this.parts;
+    const { goal, stopper, updates, sender, contextReader, timeline, loader } = this.parts;
     switch (method) {
       case "item/completed":
         return this.itemCompleted(params.threadId, params.turnId, params.item);
       case "turn/started":
-        return goal.pauseIfAccessChanged().then((paused) => (paused ? stopper.stop() : undefined));
+        goal.turnAnnounced();
+        return goal
+          .pauseIfAccessChanged()
+          .then((paused) => (paused ? stopper.stop() : updates.turnAnnounced()));
       case "turn/completed":
         return this.turnCompleted(params.turn, before);
       case "thread/goal/updated":
-        return goal.pauseIfAccessChanged();
+        return goal.updated();
       case "hook/completed":
         return blocksMessage(params.run) && sender.blocked(describeHookRun(params.run));
       case "thread/tokenUsage/updated": {

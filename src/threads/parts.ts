@@ -99,7 +99,7 @@ export function buildParts(given: Given) {
     tasks,
   });
   const background = new Background({ loader, running, timeline, report });
-  const goal = new Goal({ identity, settings, loader, running, timeline, server });
+  const goal = new Goal({ record, identity, settings, loader, running, timeline, server, clock, tasks });
   const changes = checkout.changes.thread(
     key,
     {
@@ -184,7 +184,7 @@ export function buildParts(given: Given) {
   const committer = new Committer({ files, checkout, changes, running, timeline, oneShot, report, tasks });
   const findings = new Findings({ files, checkout, settings, queue, report });
   const plans = new Plans({ files, checkout, timeline, draft });
-  const goalControls = new GoalControls({ goal, queue });
+  const goalControls = new GoalControls({ goal, queue, followUps });
   const transcript = new TranscriptReader({
     checkout,
     timeline,
@@ -197,7 +197,7 @@ export function buildParts(given: Given) {
   });
   const status = new ThreadStatus({
     ...{ key, checkout, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
-    ...{ draft, outbox, sender, approvals, changes, committer, side, followUps, isShown, liveness },
+    ...{ draft, outbox, sender, approvals, changes, committer, side, goal, followUps, isShown, liveness },
     waitingIn: given.waitingIn,
   });
 

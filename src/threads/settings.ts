@@ -84,6 +84,11 @@ export class ThreadSettings {
     return { ...options, ...this.inherited({ model: options.model, effort }), fast: undefined };
   }
 
+  /** The user's Codex config can turn them off. */
+  get hasGoals(): boolean {
+    return this.needs.checkout.config.values?.features?.goals !== false;
+  }
+
   /** What the next turn will run with. `loaded` is Codex's reply to loading the thread. */
   options(loaded: LoadedThread | undefined): ThreadOptions & AccessChoice {
     const { model, effort } = this.modelChoice;

@@ -19,6 +19,7 @@ import type { SideQuestions } from "./side/sideQuestions";
 import { isBusy, isRunning } from "./state";
 import type { Timeline } from "./transcript/timeline";
 import type { FollowUps } from "./turns/followUps";
+import type { Goal } from "./turns/goal";
 import type { Running } from "./turns/running";
 import type { Sender } from "./turns/sender";
 import { worktreeView } from "./worktreeView";
@@ -41,6 +42,7 @@ interface Needs extends Pick<ThreadServices, "liveness" | "waitingIn"> {
   changes: Pick<ThreadChanges, "review">;
   committer: Pick<Committer, "view">;
   side: Pick<SideQuestions, "view">;
+  goal: Pick<Goal, "view">;
   followUps: Pick<FollowUps, "any" | "step">;
   isShown: () => boolean;
 }
@@ -169,7 +171,7 @@ export class ThreadStatus {
 
   /** All that a panel shows of the thread, but for its draft and rows. */
   get view(): Omit<ThreadView, "draft"> {
-    const { key, settings, loader, catchUp, draft, outbox, timeline, running } = this.needs;
+    const { key, settings, loader, catchUp, draft, outbox, timeline } = this.needs;
     const { checkout, preloader, contextReader, changes, committer, side } = this.needs;
     const { title, started, unavailable, turn, options, unstored, requests, background } = this;
     return {
@@ -191,7 +193,7 @@ export class ThreadStatus {
       side: side.view,
       steps: timeline.steps,
       remarks: timeline.remarks,
-      goal: running.state.goal,
+      goal: this.needs.goal.view,
       context: preloader.preview,
       contextUsage: contextReader.usage ?? null,
       review: changes.review.list ?? null,

@@ -23,6 +23,8 @@ const threadSchema = z.object({
   sandboxNote: z.boolean().optional(),
   /** Codex may be in plan mode, so each turn has to say which mode it wants. */
   usedPlanMode: z.boolean().optional(),
+  /** Why we paused its goal, if the user did not ask for that. */
+  goalPausedFor: z.string().optional(),
   /** How full the model's context window was at the end of the last turn. */
   window: z.object({ used: z.number(), size: z.number() }).optional(),
 });

@@ -13,7 +13,7 @@ export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): Disposa
   onEvent((event) => parts.autoTitle.observe(event));
   onEvent(() => parts.sampler.outboxChanged());
   onEvent((event) => {
-    if (event.type === "messageDelivered") tasks.add(goal.messageDelivered(event.text));
+    if (event.type === "messageDelivered") tasks.add(goal.messageDelivered(event));
     if (event.type === "turnStarted") tasks.add(updates.stopIfStray());
     const changed = event.type === "filesChanged" && changes.summary(event.turnId);
     if (changed) tasks.add(context.touched(changed.files.map(({ path }) => path)));

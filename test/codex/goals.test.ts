@@ -17,7 +17,7 @@ async function pursuing() {
   model.script(callTool("goals__create_goal", { objective }), say("Set."), say(["Pursuing", hold]));
   await chat.send("Set a goal");
   await chat.until(() => chat.rowsOf("agent")[1]?.text);
-  expect(chat.view.goal).toEqual({ objective, status: "active" });
+  expect(chat.view.goal).toMatchObject({ objective, status: "active" });
   return { ...window, hold };
 }
 
@@ -47,7 +47,7 @@ test.each(["Stop", "reload", "crash"])(
     await close();
     const again = await (await openSession(sandbox)).show(chat.key);
     await expectNoTurn(model, again);
-    expect(again.view.goal).toEqual(paused);
+    expect(again.view.goal).toMatchObject(paused);
   },
 );
 
@@ -96,7 +96,7 @@ test("a goal's next turn waits when the access changes, and its steps are not an
   last.open();
   await chat.idle();
   await expectNoTurn(model, chat, 4);
-  expect(chat.view.goal).toEqual(paused);
+  expect(chat.view.goal).toMatchObject(paused);
 });
 
 test("a goal that is resumed in the turn in which its access was narrowed goes on with the new access", async () => {
@@ -132,7 +132,7 @@ test("a new rule in the config ends a goal's run, and says so", async () => {
   model.script(say(["Next", gate()]));
   hold.open();
   await chat.until(() => chat.view.goal.status === "paused" && !chat.view.turn);
-  const notes = [...chat.rowsOf("note"), ...chat.view.remarks];
+  const notes = [...chat.rowsOf("note"), ...chat.view.remarks].filter(({ icon }) => icon === "warning");
   expect(notes).toMatchObject([{ text: expect.stringContaining("The access has changed") }]);
 });
 

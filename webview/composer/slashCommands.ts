@@ -19,6 +19,12 @@ export const slashCommands: SlashCommand[] = [
   },
   { name: "review", description: "Review the uncommitted changes", command: "review", argument: "optional" },
   { name: "side", description: "Ask without adding to the thread", command: "side", argument: "required" },
+  {
+    name: "goal",
+    description: "Keep working until an objective is met",
+    command: "setGoal",
+    argument: "required",
+  },
   { name: "compact", description: "Summarize the thread to free context", command: "compact" },
   {
     name: "commit",

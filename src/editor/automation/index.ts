@@ -4,6 +4,7 @@ import type { Chats } from "../chat/chats";
 import type { Feature } from "../chat/feature";
 import type { Sessions } from "../shared/sessions";
 import { wakingFeature } from "./waking";
+import { goalActions, goalCommands } from "./goals";
 
 interface Needs {
   sessions: Sessions;
@@ -24,8 +25,8 @@ export function automationFeature({ sessions }: Needs) {
   sessions.whileOpen((session) => followStore(sessions, session));
   const waking = wakingFeature(sessions);
   return {
-    actions: { ...waking.actions },
-    threadCommands: { ...waking.threadCommands },
+    actions: { ...waking.actions, ...goalActions },
+    threadCommands: { ...waking.threadCommands, ...goalCommands },
     globalCommands: {},
     subscriptions: [],
   } satisfies Feature;

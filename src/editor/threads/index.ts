@@ -21,7 +21,6 @@ export function threadsFeature({ sessions, chats, globalState }: Needs) {
     actions: {
       setOptions: ({ thread }, options) => chooseOptions(thread, options, globalState),
       stopCommand: ({ thread }, { id }) => thread.stopBackground([id]),
-      goal: ({ thread }, { action }) => thread.goal[action](),
       fork: ({ chat, session, thread }, { turnId }) =>
         unlessUnderWay(thread, "fork", async () => chat.open({ session, key: await thread.fork(turnId) })),
       plan: planAction,

@@ -12,6 +12,7 @@ export const content = z.object({
   attachments: z.array(attachment),
   origin: z.enum(origins).catch("user"),
   trigger: trigger.optional().catch(undefined),
+  goal: z.object({ tokenBudget: z.number().nullable() }).optional(),
   /** The last turn that had ended when it was written. A search for the message can stop there. */
   afterTurn: z.string().optional(),
   /** True until the message is handed to Codex. If the window is killed after that, Codex may or may not have it. */

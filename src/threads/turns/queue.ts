@@ -31,10 +31,13 @@ interface Needs extends Pick<ThreadServices, "tasks"> {
 export class Queue {
   constructor(private readonly needs: Needs) {}
 
-  submit({ text, attachments = [], origin, trigger, steer = false }: SubmitRequest, id?: string): Submission {
+  submit(
+    { text, attachments = [], origin, trigger, goal, steer = false }: SubmitRequest,
+    id?: string,
+  ): Submission {
     const { outbox, timeline, running, submissions, tasks } = this.needs;
     const afterTurn = timeline.transcript.rows.findLast(({ kind }) => kind === "turn")?.turnId;
-    const message = outbox.add({ text, attachments, origin, trigger, afterTurn }, steer, id);
+    const message = outbox.add({ text, attachments, origin, trigger, goal, afterTurn }, steer, id);
     // A user's message resumes a paused queue. With no turn running it goes first, since it takes up the cut-off work.
     if (origin === "user") outbox.resume(isRunning(running.state) ? undefined : message);
     const submission = submissions.track(message, () => this.cancel(message));

@@ -67,7 +67,7 @@ export class Sender {
     this.inFlight.delete(id);
     const writes = [context.commit(id, turnId), prepared?.commit(turnId)];
     outbox.remove(id);
-    report.emit({ type: "messageDelivered", messageId: id, turnId, text: message.text });
+    report.emit({ type: "messageDelivered", messageId: id, turnId, text: message.text, goal: message.goal });
     await Promise.all([...writes, outbox.save(), this.sendQueued()]);
   }
 

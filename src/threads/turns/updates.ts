@@ -43,6 +43,13 @@ export class Updates {
 
   constructor(private readonly needs: Needs) {}
 
+  /** Nothing was prepared for a turn that a goal starts, and it may never call a tool. */
+  async turnAnnounced(): Promise<void> {
+    const [{ loaded }, { state }] = [this.needs.loader, this.needs.running];
+    if (!loaded || state.turn?.origin !== "external" || !hasActiveGoal(state)) return;
+    await this.update({ threadId: loaded.threadId, turnId: state.turn.id, id: "" }, { isNewCall: true });
+  }
+
   async toolStarting(call: ToolCall): Promise<void> {
     const { files, folders } = namedFiles(call);
     await this.needs.context.touched(files, folders);

@@ -1,0 +1,73 @@
+import * as vscode from "vscode";
+import { errorMessage } from "../../base/errors";
+import { type GoalTerms, readBudget, readGoalCommand, readObjective, writeBudget } from "../../messages/goal";
+import { type Actions, type Target, textOf, type ThreadCommands } from "../chat/feature";
+
+/** Resolves with what `read` makes of the text, or undefined if the user gives up. */
+async function ask<T>(options: vscode.InputBoxOptions, read: (text: string) => T): Promise<T | undefined> {
+  const typed = await vscode.window.showInputBox({
+    ...options,
+    ignoreFocusOut: true,
+    validateInput(text) {
+      try {
+        return void read(text);
+      } catch (error) {
+        return errorMessage(error);
+      }
+    },
+  });
+  return typed === undefined ? undefined : read(typed);
+}
+
+async function askForTerms(title: string, current?: GoalTerms): Promise<GoalTerms | undefined> {
+  const objective = await ask(
+    {
+      title: `${title} (1/2)`,
+      prompt: "Codex starts turn after turn until this is true.",
+      placeHolder: "Every test passes",
+      value: current?.objective,
+    },
+    readObjective,
+  );
+  if (!objective) return undefined;
+  const tokenBudget = await ask(
+    {
+      title: `${title} (2/2)`,
+      prompt: "How many tokens may it spend? Leave this empty for no limit.",
+      placeHolder: "200k",
+      value: current && writeBudget(current.tokenBudget),
+    },
+    readBudget,
+  );
+  return tokenBudget === undefined ? undefined : { objective, tokenBudget };
+}
+
+async function edit({ thread: { goal } }: Target): Promise<void> {
+  if (!goal.current) throw new Error("This thread has no goal. Set one with /goal.");
+  const terms = await askForTerms("Edit Goal", goal.current);
+  if (terms) await goal.edit(terms);
+}
+
+export const goalActions = {
+  goal: ({ thread }, { action }) => thread.goal[action](),
+  editGoal: ({ thread }, { objective, budget }) =>
+    thread.goal.edit({ objective: readObjective(objective), tokenBudget: readBudget(budget) }),
+} satisfies Partial<Actions>;
+
+export const goalCommands = {
+  async setGoal(target, argument) {
+    const { chat, thread } = target;
+    const text = textOf(argument);
+    // Whoever types one of the bar's words alone does not mean it as an objective.
+    const word = text?.trim().toLowerCase();
+    if (word === "pause" || word === "resume" || word === "clear") return thread.goal[word]();
+    if (word === "edit") return edit(target);
+
+    thread.goal.requirePossible();
+    const terms = text ? readGoalCommand(text) : await askForTerms("Set Goal");
+    if (!terms) return;
+    const fromEditor = text ? thread.editor.attachments(thread.editor.chip?.id) : [];
+    thread.goal.start(terms, text ? [...thread.draft.takeAttachments(), ...fromEditor] : []);
+    await chat.revealLatest();
+  },
+} satisfies ThreadCommands;
