@@ -6,10 +6,12 @@ import type { Thread } from "../threads";
 import { Checks } from "./checks/checks";
 import { watchGoal } from "./goals/watch";
 import type { AutomationHost, Needs } from "./needs";
+import { Notifications } from "./notifications/notifications";
 import { Waking } from "./waking/waking";
 
 /** The work of one session that goes on without the user. In a folder that has none, it starts nothing and sets no timer. */
 export class Automation {
+  readonly notifications: Notifications;
   readonly checks: Checks;
   readonly waking: Waking;
   /** Something that a panel or the list shows has changed. */
@@ -28,6 +30,7 @@ export class Automation {
     this.onChange = this.didChange.event;
     this.onChange(() => session.list.redraw());
     const needs: Needs = { session, host, clock, changed: this.didChange.fire };
+    this.notifications = new Notifications(needs);
     this.checks = new Checks(needs);
     this.waking = new Waking(needs);
     session.threads.onOpen(watchGoal);
@@ -35,16 +38,21 @@ export class Automation {
 
   /** Reads what is stored, which another window may have changed. */
   async refresh(): Promise<void> {
-    await Promise.all([this.checks.refresh(), this.waking.refresh()]);
+    await Promise.all([this.notifications.refresh(), this.checks.refresh(), this.waking.refresh()]);
   }
 
   view(thread: Thread): AutomationView {
-    return { check: this.checks.view(thread), wakes: this.waking.view(thread.key) };
+    return {
+      check: this.checks.view(thread),
+      wakes: this.waking.view(thread.key),
+      undelivered: this.notifications.view,
+    };
   }
 
   /** Comes before the session's. */
   async dispose(): Promise<void> {
     await Promise.all([this.checks.dispose(), this.waking.dispose()]);
+    this.notifications.dispose();
     this.didChange.dispose();
   }
 }

@@ -3,6 +3,7 @@ import type { Session } from "../session/session";
 
 /** All that automation needs from the editor around it. */
 export interface AutomationHost {
+  notificationAddress(): PromiseLike<string | undefined>;
   checkSettings(folder: string): { rounds: number; timeLimitMs: number };
 }
 

@@ -36,6 +36,14 @@ export class Cached<T extends object> {
     });
   }
 
+  /** Takes in what another window has stored. */
+  refresh(): Promise<void> {
+    return this.inOrder(async () => {
+      const stored = await this.document.read();
+      this.value = this.unstored.reduce((next, apply) => apply(next), stored);
+    });
+  }
+
   stored(): Promise<T> {
     return this.inOrder(() => this.document.read());
   }

@@ -29,7 +29,10 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
   // VS Code keeps unsaved edits for each workspace, so what we know of them is kept in the same way.
   const workspaceStore = storageUri && new Store(storageUri.fsPath, (problem) => log.warn(problem));
   const buffers = new EditorBuffers(workspaceStore, log);
-  const sessions = new Sessions(createHost(context, { installDir, buffers, log }), createAutomationHost());
+  const sessions = new Sessions(
+    createHost(context, { installDir, buffers, log }),
+    createAutomationHost(secrets),
+  );
   const installer = new Installer(installDir, sessions);
   const chats: Chats = new Chats({
     sessions,
@@ -55,7 +58,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     setupFeature({ sessions, installer, secrets, log }),
     listFeature({ sessions, chats, runOn }),
     worktreesFeature({ sessions, chats, review: reviewing.lent }),
-    automationFeature({ sessions, chats }),
+    automationFeature({ sessions, chats, secrets }),
   ] as const;
   const [chat, threads, approvals, sources, review, comments, edits, setup, list, worktrees, automation] =
     features;

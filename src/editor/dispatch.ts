@@ -19,6 +19,7 @@ const asking = new Set<PanelCommand>([
   "showSkills",
   "remember",
   "setGoal",
+  "setNotificationAddress",
   "attachImage",
   "setServerToken",
   "newThreadFromBranch",

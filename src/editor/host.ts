@@ -15,7 +15,7 @@ import { Saving } from "./review/saving";
 import { readProxySettings, readTerminalSettings } from "./setup/environment";
 import { showWarning } from "./shared/dialogs";
 import { unsavedTexts } from "./shared/paths";
-import { setting, tokenSecret, worktreeSetup } from "./shared/settings";
+import { NOTIFICATION_SECRET, setting, tokenSecret, worktreeSetup } from "./shared/settings";
 import { editorCodec } from "./shared/textCodec";
 
 async function allowLink({ label, target }: LinkQuestion): Promise<boolean | undefined> {
@@ -28,8 +28,9 @@ async function allowLink({ label, target }: LinkQuestion): Promise<boolean | und
   return answer && answer === "Send It";
 }
 
-export function createAutomationHost(): AutomationHost {
+export function createAutomationHost(secrets: vscode.SecretStorage): AutomationHost {
   return {
+    notificationAddress: () => secrets.get(NOTIFICATION_SECRET),
     checkSettings: (folder) => ({
       rounds: setting("checkRounds"),
       timeLimitMs: setting("checkTimeLimit", folder) * 60_000,

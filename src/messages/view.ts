@@ -139,6 +139,8 @@ export interface ThreadView {
 
 /** What is set to go on in a thread without the user. */
 export interface AutomationView {
+  /** The latest notification that did not reach the user's address, and how many did not. */
+  undelivered: { at: number; text: string; reason: string; count: number } | null;
   wakes: WakeView[];
   check: { command: string } | null;
 }
@@ -206,5 +208,6 @@ export const emptyView: View = {
   review: null,
   commit: null,
   check: null,
+  undelivered: null,
   wakes: [],
 };

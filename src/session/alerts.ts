@@ -9,6 +9,15 @@ export interface Alert {
   about: "request" | Exclude<Ending, "stopped">;
 }
 
+export const headlines: Record<Alert["about"], string> = {
+  request: "Codex is waiting for you",
+  finished: "Codex has finished",
+  checkFailed: "Codex has stopped, and its check has not passed",
+  goalHalted: "Codex has stopped short of its goal",
+  failed: "Codex ran into an error",
+  cutOff: "Codex was cut off",
+};
+
 /** Set if, with this event, the thread has nothing more to do by itself: no queued message, goal or check follows. */
 export function endingOf(event: ThreadEvent, { status }: Pick<Thread, "status">): Ending | undefined {
   if (event.type === "messageHeld") return event.cause;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { Cached } from "../base/cached";
 import { including, without } from "../base/lists";
@@ -5,6 +6,8 @@ import { firstFormat, type Store } from "../base/store";
 import type { FolderDefaults, ModelChoice } from "../threads";
 
 const MAX_DISMISSED_NOTICES = 20;
+
+const work = z.object({ window: z.string(), waiting: z.boolean() });
 
 const folderSchema = z.object({
   /** The key of the side bar's thread. */
@@ -21,9 +24,14 @@ const folderSchema = z.object({
   unread: z.array(z.string()).default([]),
   /** Those of the unread whose turn failed or was cut off. */
   unfinished: z.array(z.string()).default([]),
+  /** The threads that run or wait for the user, each with the id of its window. */
+  working: z.record(z.string(), work).default({}),
   dismissedNotices: z.array(z.string()).default([]),
 });
 type Values = z.infer<typeof folderSchema>;
+
+const withoutWork = ({ working }: Values, key: string) =>
+  Object.fromEntries(Object.entries(working).filter(([each]) => each !== key));
 
 export const readFolderValues = (store: Store) =>
   Cached.open(store.document("folder", firstFormat(folderSchema)));
@@ -74,10 +82,34 @@ export class FolderRecord implements FolderDefaults {
     }));
   }
 
+  markWorking(key: string, entry: z.infer<typeof work>): Promise<void> {
+    return this.update(({ working }) => ({ working: { ...working, [key]: entry } }));
+  }
+
+  markIdle(key: string): Promise<void> {
+    return this.update((values) => ({ working: withoutWork(values, key) }));
+  }
+
+  /** The window has died in mid-work. Does nothing if another has noticed that first, or taken the thread up. */
+  markAbandoned(key: string, window: string): Promise<void> {
+    return this.update((values) => {
+      if (values.working[key]?.window !== window) return {};
+      const [unread, unfinished] = [including(values.unread, key), including(values.unfinished, key)];
+      return { working: withoutWork(values, key), unread, unfinished };
+    });
+  }
+
   dismissNotice(text: string): Promise<void> {
     return this.update(({ dismissedNotices }) => ({
       dismissedNotices: [...dismissedNotices, text].slice(-MAX_DISMISSED_NOTICES),
     }));
+  }
+
+  /** Takes in what another window has stored. */
+  async refresh(): Promise<void> {
+    const before = this.value;
+    await this.values.refresh();
+    if (!isDeepStrictEqual(this.value, before)) this.changed();
   }
 
   flush(): Promise<void> {

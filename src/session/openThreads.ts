@@ -4,9 +4,9 @@ import type { Tasks } from "../base/tasks";
 import type { FolderChanges } from "../changes";
 import type { Activity, SideCard } from "../messages/view";
 import type { CodexServer } from "../server/server";
-import type { Thread, ThreadEvent, ThreadStore } from "../threads";
-import { type Alert, alertFor } from "./alerts";
+import type { Thread, ThreadStore } from "../threads";
 import type { FolderRecord } from "./folderRecord";
+import { Unseen } from "./unseen";
 import type { CleanUp } from "./worktrees/cleanUp";
 
 /** How long a thread, and then the server, stays loaded while nobody needs it. */
@@ -20,7 +20,7 @@ interface Needs {
   record: FolderRecord;
   store: ThreadStore;
   worktrees: Pick<CleanUp, "run" | "requireDeletable" | "deleting" | "deleted">;
-  changes: Pick<FolderChanges, "forget">;
+  changes: Pick<FolderChanges, "forget" | "presence">;
   clock: Clock;
   tasks: Tasks;
   changed: () => void;
@@ -53,7 +53,7 @@ export class OpenThreads {
   /** The side cards of closed threads. Keeping a thread open for its card would keep the CLI out of it. */
   private readonly sideCards = new Map<string, SideCard>();
   private serverTimer: Disposable | undefined;
-  private readonly alerted;
+  readonly unseen: Unseen;
   readonly onAlert;
   private readonly opened;
   readonly onOpen;
@@ -62,8 +62,8 @@ export class OpenThreads {
   readonly onDelete;
 
   constructor(private readonly needs: Needs) {
-    this.alerted = new Emitter<Alert>(needs.tasks);
-    this.onAlert = this.alerted.event;
+    this.unseen = new Unseen({ ...needs, open: () => this.all, presence: needs.changes.presence });
+    this.onAlert = this.unseen.onAlert;
     this.opened = new Emitter<Thread>(needs.tasks);
     this.onOpen = this.opened.event;
     this.deleted = new Emitter<string>(needs.tasks);
@@ -75,11 +75,7 @@ export class OpenThreads {
   }
 
   get activity(): Record<string, Activity> {
-    const activity: Record<string, Activity> = {};
-    const { unread, unfinished } = this.needs.record.value;
-    for (const key of unread) activity[key] = unfinished.includes(key) ? "unfinished" : "unread";
-    for (const { key, status } of this.open.values()) if (status.activity) activity[key] = status.activity;
-    return activity;
+    return this.unseen.activity;
   }
 
   isOpen(key: string): boolean {
@@ -134,7 +130,7 @@ export class OpenThreads {
 
   async archive(thread: Thread): Promise<void> {
     await thread.archive();
-    this.markRead(thread.key);
+    this.unseen.markRead(thread.key);
   }
 
   /** Deletes Codex's thread and all that we keep for it. `leave` moves panels off it, once Codex has agreed. */
@@ -152,7 +148,7 @@ export class OpenThreads {
   async erase(key: string): Promise<void> {
     const { store, record, changes, worktrees } = this.needs;
     this.sideCards.delete(key);
-    this.markRead(key);
+    this.unseen.markRead(key);
     this.deleted.fire(key);
     await Promise.all([store.thread(key).delete(), changes.forget(key), record.listAsDraft(key, false)]);
     // Its record there goes last, since that is what has the next window finish this.
@@ -186,9 +182,8 @@ export class OpenThreads {
     thread.side.card = this.sideCards.get(key);
     this.sideCards.delete(key);
     let last = "";
-    thread.onEvent((event) => this.alert(thread, event));
+    this.unseen.follow(thread);
     thread.onChange(() => {
-      if (thread.status.shown) this.markRead(key);
       this.closeWhenIdle(thread);
       const now = summaryKey(thread);
       if (now !== last) this.needs.changed();
@@ -198,19 +193,6 @@ export class OpenThreads {
     this.opened.fire(thread);
     this.stopServerWhenIdle();
     return thread;
-  }
-
-  private alert(thread: Thread, event: ThreadEvent): void {
-    const { record, tasks } = this.needs;
-    const about = !thread.status.shown && alertFor(event, thread);
-    if (!about) return;
-    if (about !== "request") tasks.add(record.markUnread(thread.key, about === "finished"));
-    this.alerted.fire({ thread, about });
-  }
-
-  private markRead(key: string): void {
-    const { record, tasks } = this.needs;
-    if (record.value.unread.includes(key)) tasks.add(record.markRead(key));
   }
 
   private closeWhenIdle(thread: Thread): void {

@@ -178,6 +178,7 @@ export class Session {
     this.mcpServers = new McpServers(server);
     this.windowsSandbox = new WindowsSandbox({ server, threads, checkout, changed });
     this.followServer();
+    if (Object.keys(record.value.working).length) tasks.add(threads.unseen.refresh());
   }
 
   /** A file or setting that may be context has changed. */
@@ -196,6 +197,7 @@ export class Session {
   }
 
   async dispose(): Promise<void> {
+    this.threads.unseen.close();
     await Promise.all([...this.threads.all.map((thread) => thread.suspend()), this.server.dispose()]);
     this.hookEndpoint.dispose();
     await this.list.dispose();

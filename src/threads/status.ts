@@ -34,7 +34,7 @@ interface Needs extends Pick<ThreadServices, "liveness" | "waitingIn"> {
   preloader: Pick<Preloader, "preview">;
   catchUp: Pick<CatchUp, "isBehind">;
   contextReader: Pick<ContextReader, "usage">;
-  timeline: Pick<Timeline, "title" | "info" | "remarks" | "steps">;
+  timeline: Pick<Timeline, "title" | "givenName" | "info" | "remarks" | "steps">;
   draft: Pick<Draft, "attachments" | "unstored" | "empty">;
   outbox: Pick<Outbox, "view" | "unstored" | "inState" | "messages">;
   sender: Pick<Sender, "aboutToSend">;
@@ -58,6 +58,11 @@ export class ThreadStatus {
 
   get title(): string {
     return this.needs.timeline.title;
+  }
+
+  /** Undefined while its title is only the start of its first message. */
+  get name(): string | undefined {
+    return this.needs.timeline.givenName;
   }
 
   /** When Codex had last written to it as it was read, in epoch milliseconds. */

@@ -9,6 +9,7 @@ export async function openAutomated(sandbox, { automationHost, ...options } = {}
   const { session, settings, clock } = window;
   const host = {
     checkSettings: () => ({ rounds: 5, timeLimitMs: 60_000, ...settings.check }),
+    notificationAddress: async () => settings.notificationAddress,
     ...automationHost,
   };
   const automation = await Automation.open(session, host, options.host?.clock ?? clock);

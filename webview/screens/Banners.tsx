@@ -5,6 +5,7 @@ import { act, run } from "../host";
 import { covered, failure, show, view } from "../state";
 import { WorktreeBanners } from "../worktree/WorktreeBanners";
 import { HookBanner } from "./HookBanner";
+import { Undelivered } from "./Undelivered";
 
 const action = (label: string, command: PanelCommand): [string, () => void] => [label, () => run(command)];
 const restart = action("Restart", "restartServer");
@@ -73,6 +74,7 @@ export function Banners() {
       )}
       <SandboxBanner />
       <HookBanner />
+      <Undelivered />
       {!covered.value && <WorktreeBanners />}
       {view.notices.value.map(({ text, blocking, cause }) =>
         blocking ? (

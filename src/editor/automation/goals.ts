@@ -1,26 +1,9 @@
-import * as vscode from "vscode";
-import { errorMessage } from "../../base/errors";
 import { type GoalTerms, readBudget, readGoalCommand, readObjective, writeBudget } from "../../messages/goal";
 import { type Actions, type Target, textOf, type ThreadCommands } from "../chat/feature";
-
-/** Resolves with what `read` makes of the text, or undefined if the user gives up. */
-async function ask<T>(options: vscode.InputBoxOptions, read: (text: string) => T): Promise<T | undefined> {
-  const typed = await vscode.window.showInputBox({
-    ...options,
-    ignoreFocusOut: true,
-    validateInput(text) {
-      try {
-        return void read(text);
-      } catch (error) {
-        return errorMessage(error);
-      }
-    },
-  });
-  return typed === undefined ? undefined : read(typed);
-}
+import { askFor } from "../shared/dialogs";
 
 async function askForTerms(title: string, current?: GoalTerms): Promise<GoalTerms | undefined> {
-  const objective = await ask(
+  const objective = await askFor(
     {
       title: `${title} (1/2)`,
       prompt: "Codex starts turn after turn until this is true.",
@@ -30,7 +13,7 @@ async function askForTerms(title: string, current?: GoalTerms): Promise<GoalTerm
     readObjective,
   );
   if (!objective) return undefined;
-  const tokenBudget = await ask(
+  const tokenBudget = await askFor(
     {
       title: `${title} (2/2)`,
       prompt: "How many tokens may it spend? Leave this empty for no limit.",

@@ -3,31 +3,36 @@ import type { Session } from "../../session/session";
 import type { Chats } from "../chat/chats";
 import type { Feature } from "../chat/feature";
 import type { Sessions } from "../shared/sessions";
-import { wakingFeature } from "./waking";
 import { goalActions, goalCommands } from "./goals";
+import { notificationActions, notificationCommands } from "./notifications";
+import { wakingFeature } from "./waking";
 
 interface Needs {
   sessions: Sessions;
   chats: Chats;
+  secrets: vscode.SecretStorage;
 }
 
-/** Has a folder's automation read what another window stores, so that nothing has to poll for it. */
+/** Has a folder's automation and unread marks take in what another window stores, so that nothing has to poll for it. */
 function followStore(sessions: Sessions, session: Session): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(
     new vscode.RelativePattern(vscode.Uri.file(session.store.dir), "*.json"),
   );
-  const refresh = () => session.tasks.run(() => sessions.automationOf(session).refresh());
+  const refresh = () =>
+    session.tasks.run(() =>
+      Promise.all([sessions.automationOf(session).refresh(), session.threads.unseen.refresh()]),
+    );
   return vscode.Disposable.from(watcher, watcher.onDidCreate(refresh), watcher.onDidChange(refresh));
 }
 
 /** Checks, goals, waking, schedules and the notification address. */
-export function automationFeature({ sessions }: Needs) {
+export function automationFeature({ sessions, secrets }: Needs) {
   sessions.whileOpen((session) => followStore(sessions, session));
   const waking = wakingFeature(sessions);
   return {
-    actions: { ...waking.actions, ...goalActions },
+    actions: { ...waking.actions, ...goalActions, ...notificationActions(sessions) },
     threadCommands: { ...waking.threadCommands, ...goalCommands },
-    globalCommands: {},
+    globalCommands: { ...notificationCommands(sessions, secrets) },
     subscriptions: [],
   } satisfies Feature;
 }

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { errorMessage } from "../../base/errors";
 
 export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
   return (await vscode.window.showWarningMessage(question, { modal: true, detail }, action)) === action;
@@ -41,6 +42,25 @@ export async function pick<Item extends vscode.QuickPickItem>(
 ): Promise<Item | undefined> {
   const shown = Promise.resolve(items).then((all) => all.map(verbatim));
   return (await vscode.window.showQuickPick(shown, options))?.item;
+}
+
+/** Resolves with what `read` makes of the typed text, or undefined if the user gives up. What it throws shows in the box. */
+export async function askFor<T>(
+  options: vscode.InputBoxOptions,
+  read: (text: string) => T,
+): Promise<T | undefined> {
+  const typed = await vscode.window.showInputBox({
+    ...options,
+    ignoreFocusOut: true,
+    validateInput(text) {
+      try {
+        return void read(text);
+      } catch (error) {
+        return errorMessage(error);
+      }
+    },
+  });
+  return typed === undefined ? undefined : read(typed);
 }
 
 /** A few lines for the detail of a dialog. */

@@ -56,3 +56,5 @@ export const changeSetting = <Name extends keyof Settings>(name: Name, value: Se
 
 /** The name of the token's secret. It has the server's address, so that one server's token never goes to another. */
 export const tokenSecret = () => `serverToken:${setting("serverUrl")}`;
+
+export const NOTIFICATION_SECRET = "notificationAddress";

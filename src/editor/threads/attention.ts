@@ -1,22 +1,15 @@
 import * as vscode from "vscode";
 import type { Activity } from "../../messages/view";
-import type { Alert } from "../../session/alerts";
+import { type Alert, headlines } from "../../session/alerts";
 import { countActivities } from "../../session/list/statusText";
 import type { Session } from "../../session/session";
+import type { Thread } from "../../threads";
 import type { Chats } from "../chat/chats";
-import { inert } from "../shared/dialogs";
+import { showInfo } from "../shared/dialogs";
 import { CLICK } from "../shared/doubleClicks";
 import type { Place, Sessions } from "../shared/sessions";
 import { setting } from "../shared/settings";
-
-const news = {
-  request: "Codex is waiting for you",
-  finished: "Codex has finished",
-  checkFailed: "Codex has stopped, and its check has not passed",
-  goalHalted: "Codex has stopped short of its goal",
-  failed: "Codex ran into an error",
-  cutOff: "Codex was cut off",
-};
+import { showWhileWaiting } from "./waitingNotice";
 
 /** Laying out the status bar would compete with Codex just after Send. */
 const SHOW_RUNNING_AFTER_MS = 200;
@@ -52,6 +45,8 @@ export class Attention implements vscode.Disposable {
     vscode.StatusBarAlignment.Right,
   );
   private readonly subscriptions: vscode.Disposable;
+  /** The threads that have a notice that they are waiting. */
+  private readonly noticed = new Set<Thread>();
   private shown = "";
   private showTimer: NodeJS.Timeout | undefined;
 
@@ -65,6 +60,7 @@ export class Attention implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.item,
       chats.onChange(() => this.draw()),
+      vscode.window.onDidChangeWindowState(() => this.draw()),
     );
     sessions.whileOpen((session) => session.threads.onAlert((alert) => this.notify(session, alert)));
   }
@@ -75,9 +71,11 @@ export class Attention implements vscode.Disposable {
   }
 
   private draw(): void {
+    const { focused } = vscode.window.state;
+    for (const { threads } of this.sessions.all) threads.unseen.setFocused(focused);
     const enabled = setting("notifications");
     const urgent = enabled ? mostUrgent(this.sessions) : undefined;
-    const onScreen = this.chats.all.map(({ thread }) => thread?.key);
+    const onScreen = focused ? this.chats.all.map(({ thread }) => thread?.key) : [];
     const calling = (["waiting", "unfinished", "unread"] as const).flatMap((each) =>
       placesIn(this.sessions, each),
     );
@@ -100,10 +98,15 @@ export class Attention implements vscode.Disposable {
   }
 
   private async notify(session: Session, { thread, about }: Alert): Promise<void> {
-    if (!setting("notifications")) return;
-    const message = inert(`${news[about]}: ${thread.status.title || "New thread"}`);
-    if (await vscode.window.showInformationMessage(message, "Show")) {
-      await this.chats.goTo({ session, key: thread.key }, about === "request" ? "request" : "composer");
+    // A thread on screen says it itself when the user comes back.
+    if (!setting("notifications") || thread.status.shown) return;
+    const message = `${headlines[about]}: ${thread.status.title || "New thread"}`;
+    if (about !== "request") {
+      if (await showInfo(message, "Show")) await this.chats.goTo({ session, key: thread.key }, "composer");
+    } else if (!this.noticed.has(thread)) {
+      this.noticed.add(thread);
+      await showWhileWaiting(thread, message);
+      this.noticed.delete(thread);
     }
   }
 }

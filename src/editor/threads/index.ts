@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import * as z from "zod";
 import type { Chats } from "../chat/chats";
 import type { Feature } from "../chat/feature";
 import { isSecondClick, unlessUnderWay } from "../shared/doubleClicks";
@@ -8,6 +9,9 @@ import { chooseOptions, pickAccess, pickModel } from "./options";
 import { planAction, planCommands } from "./plans";
 import { threadCommands } from "./threadCommands";
 import { turnCommands } from "./turnCommands";
+
+/** What the link in a notice gives its command. */
+const named = z.object({ key: z.string() });
 
 interface Needs {
   sessions: Sessions;
@@ -43,9 +47,9 @@ export function threadsFeature({ sessions, chats, globalState }: Needs) {
       async showWaitingThread(from) {
         if (isSecondClick(from)) return;
         const urgent = mostUrgent(sessions);
-        if (urgent?.places[0]) {
-          await chats.goTo(urgent.places[0], urgent.activity === "waiting" ? "request" : "composer");
-        }
+        const key = named.safeParse(from).data?.key;
+        const place = urgent?.places.find((each) => each.key === key) ?? urgent?.places[0];
+        if (place) await chats.goTo(place, urgent?.activity === "waiting" ? "request" : "composer");
       },
     },
     subscriptions: [new Attention(sessions, chats)],

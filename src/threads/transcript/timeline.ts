@@ -62,6 +62,12 @@ export class Timeline {
     return this.name ?? this.info?.name ?? derived();
   }
 
+  /** Its title, unless that is only the start of its first message, as a fork's may be too. */
+  get givenName(): string | undefined {
+    const name = this.name ?? this.info?.name ?? undefined;
+    return name === `${titleFrom(this.info?.preview ?? "")} (fork)` ? undefined : name;
+  }
+
   get hasEarlier(): boolean {
     return this.pager?.done === false;
   }

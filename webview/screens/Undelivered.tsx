@@ -1,0 +1,28 @@
+import { Banner } from "../controls/Banner";
+import { act, run } from "../host";
+import { view } from "../state";
+
+/** Says that the notification address was not reached, which has no bearing on how the work went. */
+export function Undelivered() {
+  const undelivered = view.undelivered.value;
+  if (!undelivered) return null;
+  const { count, at, text, reason } = undelivered;
+  const time = new Date(at).toLocaleString(undefined, {
+    weekday: "short",
+    hour: "numeric",
+    minute: "2-digit",
+  });
+  return (
+    <Banner
+      tone="warning"
+      title={count > 1 ? `${count} notifications were not delivered` : "A notification was not delivered"}
+      actions={[["Check the Address…", () => run("setNotificationAddress")]]}
+      onDismiss={() => act("dismissUndelivered", {})}
+    >
+      <p>{reason}</p>
+      <p class="quiet">
+        {count > 1 ? "The latest" : "It"} said “{text}”, {time}.
+      </p>
+    </Banner>
+  );
+}
