@@ -40,7 +40,7 @@ export class Cached<T extends object> {
   refresh(): Promise<void> {
     return this.inOrder(async () => {
       const stored = await this.document.read();
-      this.value = this.unstored.reduce((next, apply) => apply(next), stored);
+      this.value = this.unstored.reduce<T>((next, apply) => apply(next), stored);
     });
   }
 

@@ -127,7 +127,6 @@ export const actions = {
   continueAfterLimit: nothing,
   tellWhenEnded: z.object({ id }),
   wake: z.object({ id, action: z.enum(["send", "cancel"]) }),
-  goal: z.object({ action: z.enum(["resume", "clear"]) }),
   goal: z.object({ action: z.enum(["pause", "resume", "clear"]) }),
   editGoal: z.object({ objective: z.string(), budget: z.string() }),
 
