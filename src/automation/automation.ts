@@ -43,7 +43,7 @@ export class Automation {
 
   view(thread: Thread): AutomationView {
     return {
-      check: this.checks.view(thread),
+      check: this.checks.of(thread).view,
       wakes: this.waking.view(thread.key),
       undelivered: this.notifications.view,
     };
@@ -51,7 +51,8 @@ export class Automation {
 
   /** Comes before the session's. */
   async dispose(): Promise<void> {
-    await Promise.all([this.checks.dispose(), this.waking.dispose()]);
+    this.checks.dispose();
+    await Promise.all([this.waking.dispose()]);
     this.notifications.dispose();
     this.didChange.dispose();
   }

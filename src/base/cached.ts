@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { StoredDocument } from "./store";
 
@@ -7,7 +8,7 @@ export class Cached<T extends object> {
   private unstored: ((value: T) => T)[] = [];
   private readonly inOrder = pLimit(1);
 
-  private constructor(
+  constructor(
     private readonly document: StoredDocument<T>,
     public value: T,
   ) {}
@@ -36,11 +37,14 @@ export class Cached<T extends object> {
     });
   }
 
-  /** Takes in what another window has stored. */
-  refresh(): Promise<void> {
+  /** Takes in what another window has stored. Resolves with whether that changed anything. */
+  refresh(): Promise<boolean> {
     return this.inOrder(async () => {
       const stored = await this.document.read();
-      this.value = this.unstored.reduce<T>((next, apply) => apply(next), stored);
+      const value = this.unstored.reduce<T>((next, apply) => apply(next), stored);
+      if (isDeepStrictEqual(value, this.value)) return false;
+      this.value = value;
+      return true;
     });
   }
 

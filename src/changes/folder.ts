@@ -7,6 +7,7 @@ import { scanQueue } from "./attribution/scanQueue";
 import { Timeline } from "./attribution/timeline";
 import { UserActivity } from "./attribution/userActivity";
 import { type Buffers, noBuffers } from "./buffers";
+import { FileStates } from "./fileStates";
 import type { FileStep } from "./history/entries";
 import { isUndone, leftOf } from "./history/history";
 import { changesIn } from "./history/listing";
@@ -41,6 +42,7 @@ interface Options {
 export class FolderChanges {
   readonly marks: Marks;
   readonly overview: Overview;
+  readonly fileStates: FileStates;
   readonly transfers: Transfers;
   readonly relocation: Relocation;
   readonly presence = new Presence();
@@ -61,6 +63,7 @@ export class FolderChanges {
     const restorer = new Restorer({ storage, timeline, user, presence, buffers, isAway });
     const marks = (this.marks = new Marks(storage, restorer, isAway));
     this.overview = new Overview(storage.log);
+    this.fileStates = new FileStates(storage, timeline);
     this.transfers = new Transfers(storage, restorer, marks);
     this.relocation = new Relocation(storage, restorer, marks);
     this.shared = {

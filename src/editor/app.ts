@@ -6,6 +6,7 @@ import { approvalsFeature } from "./approvals";
 import { automationFeature } from "./automation";
 import { chatFeature } from "./chat";
 import { Chats } from "./chat/chats";
+import { Documents } from "./chat/documents";
 import { commentsFeature } from "./comments";
 import { contextFeature } from "./context";
 import { publishContextKeys } from "./contextKeys";
@@ -46,9 +47,10 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
   const runOn = (place: Place, command: string): Promise<void> =>
     runCommand(handlers, command, chats.current, place);
 
+  const documents = new Documents();
   const reviewing = reviewFeature({ sessions, chats });
   const features = [
-    chatFeature({ chats }),
+    chatFeature({ chats, documents }),
     threadsFeature({ sessions, chats, globalState }),
     approvalsFeature({ sessions, chats }),
     contextFeature({ sessions, chats }),
@@ -58,7 +60,7 @@ export function startApp(context: vscode.ExtensionContext): () => Promise<unknow
     setupFeature({ sessions, installer, secrets, log }),
     listFeature({ sessions, chats, runOn }),
     worktreesFeature({ sessions, chats, review: reviewing.lent }),
-    automationFeature({ sessions, chats, secrets }),
+    automationFeature({ sessions, chats, documents, secrets }),
   ] as const;
   const [chat, threads, approvals, sources, review, comments, edits, setup, list, worktrees, automation] =
     features;

@@ -15,7 +15,9 @@ function read(sessions: Sessions, chats: Chats): Record<string, boolean> {
     threadStarted: thread?.status.started ?? false,
     threadArchived: thread?.status.unavailable?.cause === "archived",
     threadClosed: !!thread?.status.unavailable,
-    turnRunning: !!thread?.status.turn,
+    turnRunning: !!(thread?.status.turn ?? thread?.status.followUpStep),
+    hasCheck:
+      !!thread && sessions.all.some((each) => sessions.automationOf(each).checks.commandOf(thread.key)),
     hasBackground: !!thread?.status.background.length,
     hasChanges: !!changes && changes.fileCount + changes.unsureCount > 0,
     hasUndone: changes?.state === "undone" || changes?.state === "partlyUndone",

@@ -26,6 +26,7 @@ const asking = new Set<PanelCommand>([
   "pickWorktreeStart",
   "createBranch",
   "showWorktrees",
+  "setCheck",
 ]);
 
 export interface Handlers {

@@ -27,6 +27,9 @@ export const panelCommand = z.enum([
   "pickModel",
   "review",
   "commit",
+  "setCheck",
+  "runCheck",
+  "clearCheck",
   "setGoal",
   "setNotificationAddress",
   "newThreadInWorktree",
@@ -122,6 +125,7 @@ export const actions = {
   answer: z.object({ id, answer }),
   openProposal: z.object({ id, path: z.string() }),
   stopCommand: z.object({ id }),
+  check: z.object({ action: z.enum(["fix", "showOutput"]) }),
   /** `typed` is all of the composer's text, `/later` included. The panel may be in another zone than the host. */
   later: z.object({ typed: z.string(), timeZone: z.string(), editorChip: id.optional() }),
   continueAfterLimit: nothing,

@@ -1,16 +1,37 @@
-/** Why a check that fails is no longer sent back to Codex. */
-export const roundsEndings = ["limit", "unchanged", "stopped"] as const;
+import * as z from "zod";
 
-/** One run of a check. */
-export interface CheckResult {
+/** One run of a thread's check. It is stored in this shape. */
+export const checkResult = z.object({
+  command: z.string(),
+  /** It has passed if its exit code was 0, and only then. */
+  status: z.enum(["passed", "failed", "timedOut", "stopped", "unfinished"]).catch("unfinished"),
+  exitCode: z.number().optional(),
+  durationMs: z.number().optional(),
+  /** What kept it from finishing, if that is known. */
+  problem: z.string().optional(),
+  /** Files have changed since it began. */
+  outdated: z.boolean().optional(),
+  /** Why this failure has not gone back to Codex. */
+  gaveUp: z.enum(["rounds", "unchanged"]).optional().catch(undefined),
+  /** The turn that it followed. */
+  turnId: z.string().optional(),
+});
+export type CheckResult = z.infer<typeof checkResult>;
+
+export interface CheckView {
   command: string;
-  /** Only an exit code of 0 has passed. `notRun`: it could not be started, or was cut off. */
-  status: "passed" | "failed" | "timedOut" | "stopped" | "notRun";
-  exitCode?: number | undefined;
-  /** Why it was not run. */
-  problem?: string | undefined;
-  durationMs: number;
-  /** Files have changed since. */
-  outdated: boolean;
-  roundsEnded?: (typeof roundsEndings)[number] | undefined;
+  /** `output` is only its end. */
+  running: { startedAt: number; output: string } | null;
+  latest: CheckResult | null;
 }
+
+export const isFailure = ({ status }: CheckResult): boolean => status === "failed" || status === "timedOut";
+
+/** What follows the name of a check. */
+export const verdicts: Record<CheckResult["status"], string> = {
+  passed: "passed",
+  failed: "failed",
+  timedOut: "ran out of time",
+  stopped: "was stopped",
+  unfinished: "did not finish",
+};

@@ -1,3 +1,4 @@
+import type { CheckResult } from "./checks";
 import type { Chip } from "./chips";
 import type { Field } from "./field";
 import type { Trigger } from "./triggers";
@@ -192,6 +193,7 @@ export type RowBody =
       stats?: TurnStats;
       changes?: ChangeSummary;
       errors?: NewErrors;
+      check?: CheckResult;
     };
 
 /** One entry of the transcript. A row is replaced, never changed. */

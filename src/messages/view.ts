@@ -1,4 +1,5 @@
 import type { AccessOption } from "./access";
+import type { CheckView } from "./checks";
 import type { Chip } from "./chips";
 import type { DraftView } from "./draft";
 import type { Model } from "./models";
@@ -139,10 +140,10 @@ export interface ThreadView {
 
 /** What is set to go on in a thread without the user. */
 export interface AutomationView {
+  check: CheckView | null;
   /** The latest notification that did not reach the user's address, and how many did not. */
   undelivered: { at: number; text: string; reason: string; count: number } | null;
   wakes: WakeView[];
-  check: { command: string } | null;
 }
 
 /** All that a panel shows, but for the rows. Each key is patched on its own. */

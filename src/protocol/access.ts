@@ -20,7 +20,9 @@ export const permissionTable = z.object({
   filesystem: z
     .record(z.string(), z.union([z.string(), z.record(z.string(), z.string()), z.number(), z.null()]))
     .nullish(),
-  network: z.object({ domains: z.record(z.string(), z.string()).nullish() }).nullish(),
+  network: z
+    .object({ enabled: z.boolean().nullish(), domains: z.record(z.string(), z.string()).nullish() })
+    .nullish(),
 });
 export type PermissionTable = z.infer<typeof permissionTable>;
 

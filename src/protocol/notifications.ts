@@ -22,6 +22,12 @@ export const notifications = {
   "account/updated": z.object({}),
   "account/login/completed": z.object({ loginId: text, success: z.boolean(), error: text }),
   "account/rateLimits/updated": z.object({ rateLimits }),
+  "command/exec/outputDelta": z.object({
+    processId: z.string(),
+    stream: z.enum(["stdout", "stderr"]),
+    deltaBase64: z.string(),
+    capReached: z.boolean(),
+  }),
   configWarning: z.object({ summary: z.string(), details: text }),
   warning: z.object({ threadId: text, message: z.string() }),
   guardianWarning: ofThread.extend({ message: z.string() }),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type AccessUpdate, permissionProfile, requirements } from "./access";
+import { type AccessUpdate, permissionProfile, requirements, type SandboxPolicy } from "./access";
 import { type LoginParams, model, rateLimits } from "./account";
 import { codexConfig } from "./config";
 import { goal, type GoalChange } from "./goal";
@@ -55,6 +55,19 @@ export interface RequestParams {
   "account/login/cancel": { loginId: string };
   "account/logout": undefined;
   "account/rateLimits/read": undefined;
+  "command/exec": {
+    command: string[];
+    processId: string;
+    cwd: string;
+    env: Record<string, string | null>;
+    timeoutMs: number;
+    permissionProfile?: string;
+    sandboxPolicy?: SandboxPolicy;
+    streamStdoutStderr?: boolean;
+    outputBytesCap?: number;
+  };
+  "command/exec/terminate": { processId: string };
+  "environment/info": { environmentId: "local" };
   "config/read": { cwd: string; includeLayers?: boolean };
   "config/batchWrite": {
     edits: {
@@ -156,6 +169,9 @@ export const results = {
     rateLimits,
     rateLimitsByLimitId: z.record(z.string(), rateLimits.optional()).nullish(),
   }),
+  "command/exec": z.object({ exitCode: z.number(), stdout: z.string(), stderr: z.string() }),
+  "command/exec/terminate": ignored,
+  "environment/info": z.object({ shell: z.object({ name: z.string(), path: z.string() }), cwd: text }),
   "config/read": codexConfig,
   "config/batchWrite": ignored,
   "hooks/list": z.object({ data: z.array(z.object({ hooks: z.array(hook) })) }),

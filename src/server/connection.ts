@@ -36,6 +36,8 @@ const timeoutSeconds: Partial<Record<Method, number>> = {
   "turn/interrupt": 15,
   // It lasts as long as the model thinks and writes. Codex gives up on a silent model, and the user can cancel.
   "thread/sample": Infinity,
+  // It has a time limit of its own.
+  "command/exec": Infinity,
 };
 
 const OVERLOADED = -32001;

@@ -38,6 +38,7 @@ import { Questions } from "./turns/questions";
 import { Queue } from "./turns/queue";
 import { Running } from "./turns/running";
 import { Sender } from "./turns/sender";
+import { Shell } from "./turns/shell";
 import { StandaloneTurns } from "./turns/standalone";
 import { TurnStarter } from "./turns/starter";
 import { Stopper } from "./turns/stopper";
@@ -98,7 +99,7 @@ export function buildParts(given: Given) {
     server,
     tasks,
   });
-  const background = new Background({ loader, running, timeline, report });
+  const background = new Background({ loader, running, followUps, timeline, report });
   const goal = new Goal({ record, identity, settings, loader, running, timeline, server, clock, tasks });
   const changes = checkout.changes.thread(
     key,
@@ -183,6 +184,7 @@ export function buildParts(given: Given) {
   const side = new SideQuestions({ sampler, draft, report, tasks });
   const committer = new Committer({ files, checkout, changes, running, timeline, oneShot, report, tasks });
   const findings = new Findings({ files, checkout, settings, queue, report });
+  const shell = new Shell({ key, checkout, placement, settings, server, consent, editor });
   const plans = new Plans({ files, checkout, timeline, draft });
   const goalControls = new GoalControls({ goal, queue, followUps });
   const transcript = new TranscriptReader({
@@ -251,6 +253,7 @@ export function buildParts(given: Given) {
       findings,
       plans,
       goalControls,
+      shell,
       transcript,
       status,
     },

@@ -16,7 +16,7 @@ import type { Committer } from "./review/committer";
 import type { ThreadServices } from "./services";
 import type { ThreadSettings } from "./settings";
 import type { SideQuestions } from "./side/sideQuestions";
-import { isBusy, isRunning } from "./state";
+import { isBusy, isRunning, isWorking } from "./state";
 import type { Timeline } from "./transcript/timeline";
 import type { FollowUps } from "./turns/followUps";
 import type { Goal } from "./turns/goal";
@@ -112,7 +112,12 @@ export class ThreadStatus {
     return isRunning(this.needs.running.state);
   }
 
-  /** The same, or a sub-agent, a goal, a command or a follow-up goes on. */
+  /** The same, or a sub-agent or a goal goes on. */
+  get working(): boolean {
+    return this.running || isWorking(this.needs.running.state);
+  }
+
+  /** The same, or a command or a follow-up goes on. */
   get busy(): boolean {
     return isBusy(this.needs.running.state) || this.hasFollowUp;
   }

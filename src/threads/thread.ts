@@ -29,6 +29,7 @@ import type { TranscriptReader } from "./transcript/reader";
 import type { FollowUps } from "./turns/followUps";
 import type { GoalControls } from "./turns/goalControls";
 import type { Queue } from "./turns/queue";
+import type { Shell } from "./turns/shell";
 import { connectParts } from "./wiring";
 
 const ACCESS_LATER = "The new access holds from the next turn. Stop this one to apply it now.";
@@ -54,6 +55,7 @@ export class Thread {
   readonly goal: GoalControls;
   readonly side: SideQuestions;
   readonly followUps: Pick<FollowUps, "begin">;
+  readonly shell: Shell;
   /** For the session only. */
   readonly inbox: Inbox;
   /** What has happened. */
@@ -107,7 +109,7 @@ export class Thread {
     this.plans = parts.plans;
     this.goal = parts.goalControls;
     this.side = parts.side;
-    this.followUps = parts.followUps;
+    [this.followUps, this.shell] = [parts.followUps, parts.shell];
   }
 
   /** It takes nothing more. The same thread may have been opened again, as after a move. */
@@ -255,7 +257,7 @@ export class Thread {
   suspend(): Promise<void> {
     this.#parts.outbox.pause();
     this.#parts.starter.abort();
-    this.#parts.followUps.abort();
+    this.#parts.followUps.cutOff();
     void this.#parts.autoTitle.cancel();
     return this.draft.flush();
   }

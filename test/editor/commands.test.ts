@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { contributes } from "../../package.json";
 import { git } from "../support/changes";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
@@ -264,5 +265,8 @@ test("the config, the memory, the log, the settings and the walkthrough open", a
   await run("Show Log");
   await page.locator(".panel .view-line", { hasText: "0.177.3" }).first().waitFor();
   await run("Open Settings");
-  await page.locator(".settings-editor").getByText("17 Settings Found").waitFor();
+  await page
+    .locator(".settings-editor")
+    .getByText(`${Object.keys(contributes.configuration.properties).length} Settings Found`)
+    .waitFor();
 });

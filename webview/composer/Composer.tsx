@@ -11,7 +11,7 @@ import { composerInput as input, draft, setDraft, submit } from "./draft";
 import { Modes } from "./Modes";
 import { dropName, slashAfterNames } from "./names";
 import { Shelf } from "./Shelf";
-import { Toolbar } from "./Toolbar";
+import { canStop, Toolbar } from "./Toolbar";
 import { onDrop, onPaste } from "./transfers";
 import { UnknownCommand } from "./UnknownCommand";
 import { UpgradeNotice } from "./UpgradeNotice";
@@ -54,7 +54,7 @@ function Input({ running }: { running: boolean }) {
       if (shiftKey || altKey) return false;
       return submit((view.followUp.value === "steer") !== (ctrlKey || metaKey));
     },
-    Escape: () => (view.side.value ? act("side", { action: "close" }) : running && run("stop")),
+    Escape: () => (view.side.value ? act("side", { action: "close" }) : canStop.value && run("stop")),
     ArrowUp: ({ target }) => recall.earlier(target as HTMLTextAreaElement),
     ArrowDown: ({ target }) => recall.later(target as HTMLTextAreaElement),
     ...suggestions?.keys,

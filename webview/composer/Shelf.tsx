@@ -5,6 +5,7 @@ import { Icon, IconButton } from "../controls/Icon";
 import { Note } from "../controls/Note";
 import { act, run } from "../host";
 import { view } from "../state";
+import { Check } from "./Check";
 import { Goal } from "./Goal";
 import { Queue } from "./Queue";
 import { SideAnswer } from "./SideAnswer";
@@ -58,6 +59,7 @@ function StatusLines() {
       {view.background.value.map((work) => (
         <Background key={work.id} {...work} />
       ))}
+      <Check />
       <Goal />
       <Queue />
       {view.unstored.value && (

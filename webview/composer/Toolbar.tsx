@@ -1,4 +1,4 @@
-import { useComputed } from "@preact/signals";
+import { computed, useComputed } from "@preact/signals";
 import { Icon } from "../controls/Icon";
 import { run } from "../host";
 import { show, view } from "../state";
@@ -9,7 +9,9 @@ import { draft, submit } from "./draft";
 import { ModelPickers } from "./ModelPickers";
 import { useOneRow } from "./useOneRow";
 
-/** While a turn runs, Stop has Send's place until there is something to send. */
+export const canStop = computed(() => !!(view.turn.value ?? view.check.value?.running));
+
+/** While a turn or a check runs, Stop has Send's place until there is something to send. */
 function SendAndStop({ running }: { running: boolean }) {
   const ready = useComputed(
     () => !view.unavailable.value && (/\S/.test(draft.value) || view.attachments.value.length > 0),
@@ -26,13 +28,13 @@ function SendAndStop({ running }: { running: boolean }) {
   const hint = !running ? "Send" : steers ? "Send into this turn" : "Send after this turn";
   return (
     <>
-      {running && (
+      {canStop.value && (
         <button key="stop" class="submit stop" aria-label="Stop" title="Stop (Escape)" onClick={stop}>
           <span class="square" />
           <span class="caption">Stop</span>
         </button>
       )}
-      {(ready || !running) && (
+      {(ready || !canStop.value) && (
         <button
           key="send"
           class="submit"

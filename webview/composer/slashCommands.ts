@@ -32,6 +32,7 @@ export const slashCommands: SlashCommand[] = [
     command: "commit",
     argument: "optional",
   },
+  { name: "check", description: "Go on until a command passes", command: "setCheck", argument: "optional" },
   {
     name: "later",
     description: "Send a message later, as in /later 20m …",

@@ -10,6 +10,7 @@ import { act, run } from "../host";
 import { WithLinks } from "../markdown/Link";
 import { view } from "../state";
 import { TurnChanges } from "./TurnChanges";
+import { TurnCheck } from "./TurnCheck";
 import { TurnErrors } from "./TurnErrors";
 
 const remedies: Record<Remedy, [label: string, run: () => void]> = {
@@ -54,7 +55,7 @@ function StatsDetails({ stats }: { stats: TurnStats }) {
 
 export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }) {
   const [detailed, setDetailed] = useState(false);
-  const { turnId, problem, changes, errors, durationMs } = row;
+  const { turnId, problem, changes, errors, check, durationMs } = row;
   const stats = row.stats?.firstTokenMs === undefined ? undefined : row.stats;
   const time = durationMs === undefined ? undefined : roughDuration(durationMs);
   return (
@@ -65,6 +66,7 @@ export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }
         <Note icon="warning">{text}</Note>
       ))}
       {errors && <TurnErrors turnId={turnId} errors={errors} />}
+      {check && <TurnCheck result={check} />}
       <div class="turn-end">
         <div class="turn-tools">
           {row.hasAnswer && <CopyButton of={{ turnId }} label="Copy the answer" />}

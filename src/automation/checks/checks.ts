@@ -1,44 +1,50 @@
 import type { CheckResult } from "../../messages/checks";
-import type { AutomationView } from "../../messages/view";
 import type { Thread } from "../../threads";
 import type { Needs } from "../needs";
-import { checksFormat } from "./store";
+import { Freshness } from "./freshness";
+import { CheckRecords } from "./records";
+import { ThreadCheck } from "./threadCheck";
 
 /** The checks of a folder's threads. */
 export class Checks {
-  private stored = checksFormat.empty();
-  private readonly results = new Map<string, CheckResult>();
-  private readonly document;
+  readonly freshness: Freshness;
+  private readonly records: CheckRecords;
+  private readonly open = new WeakMap<Thread, ThreadCheck>();
 
   constructor(private readonly needs: Needs) {
-    this.document = needs.session.store.document("checks", checksFormat);
+    const { store, threads, tasks } = needs.session;
+    this.records = new CheckRecords(store, needs.changed);
+    this.freshness = new Freshness(this.records, needs);
+    threads.onOpen((thread) => this.of(thread));
+    threads.onDelete((key) => tasks.add(this.records.forget(key)));
+  }
+
+  of(thread: Thread): ThreadCheck {
+    const check = this.open.get(thread) ?? new ThreadCheck(thread, this.records, this.needs);
+    this.open.set(thread, check);
+    return check;
   }
 
   commandOf(key: string): string | undefined {
-    return this.stored.threads[key]?.command;
+    return this.records.of(key).command;
   }
 
+  /** The latest result of the check that the thread has now. None while it runs here. */
   resultOf(key: string): CheckResult | undefined {
-    return this.results.get(key);
+    const thread = this.needs.session.threads.all.find((each) => each.key === key);
+    const { command, latest } = this.records.of(key);
+    return latest?.command === command && !(thread && this.of(thread).runner.running) ? latest : undefined;
   }
 
-  async set({ key }: Thread, command: string | undefined): Promise<void> {
-    this.stored = await this.document.update(({ threads }) => ({
-      threads: { ...threads, [key]: { command } },
-    }));
-    this.needs.changed();
-  }
-
-  view({ key }: Thread): AutomationView["check"] {
-    const command = this.commandOf(key);
-    return command ? { command } : null;
+  set(thread: Thread, command: string | undefined): Promise<void> {
+    return this.of(thread).set(command);
   }
 
   async refresh(): Promise<void> {
-    this.stored = await this.document.read();
+    if (await this.records.refresh()) this.freshness.filesMayDiffer();
   }
 
-  async dispose(): Promise<void> {
-    await this.document.flush();
+  dispose(): void {
+    this.freshness.dispose();
   }
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { ancestry, isInside } from "../../base/paths";
 import { Tracker, type TrackerOptions } from "./tracker";
-import { collectObjects, entryAt, loadTree, saveTree } from "./tree";
+import { collectObjects, type Entry, entryAt, loadTree, saveTree } from "./tree";
 
 /** The trackers of all the roots that a folder's threads work in. */
 export class Snapshots {
@@ -24,13 +24,12 @@ export class Snapshots {
 
   /** Whether a scan passes over the file, or over a folder that holds it. */
   leavesOut(file: string): boolean {
-    return [...this.trackers.values()].some(
-      ({ root, tree }) =>
-        tree &&
-        ancestry(file).some(
-          (each) => isInside(root, each) && entryAt(tree, path.relative(root, each))?.leftOut,
-        ),
-    );
+    return this.entriesTo(file).some(({ leftOut }) => leftOut);
+  }
+
+  /** Whether the latest scan found the file, or a folder that holds it, to be ignored. */
+  ignores(file: string): boolean {
+    return this.entriesTo(file).some(({ leftOut, ignored }) => leftOut === "ignored" || ignored);
   }
 
   async of(root: string): Promise<Tracker> {
@@ -75,5 +74,13 @@ export class Snapshots {
       } else this.trackers.delete(root);
     }
     return hashes;
+  }
+
+  private entriesTo(file: string): Entry[] {
+    return [...this.trackers.values()].flatMap(({ root, tree }) =>
+      ancestry(file).flatMap((each) =>
+        tree && isInside(root, each) ? (entryAt(tree, path.relative(root, each)) ?? []) : [],
+      ),
+    );
   }
 }

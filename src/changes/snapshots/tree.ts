@@ -6,6 +6,8 @@ import { yieldIfDue } from "./yieldIfDue";
 
 const remarks = z.object({
   leftOut: z.enum(["ignored", "large", "unreadable", "overLimit"]).optional(),
+  /** It has a copy though it is ignored, as a small `.env` does. */
+  ignored: z.boolean().optional(),
   /** Set if the size and times cannot prove the file unchanged, so that the next scan reads it again. */
   recheck: z.boolean().optional(),
 });
@@ -78,10 +80,13 @@ export async function saveTree(objects: Objects, tree: Tree): Promise<string> {
   if (tree.id) return tree.id;
   await yieldIfDue();
   const rows = [];
-  for (const [name, { version, size, mtime, ctime, inode, leftOut, recheck, tree: child }] of tree.entries) {
+  for (const [
+    name,
+    { version, size, mtime, ctime, inode, leftOut, ignored, recheck, tree: child },
+  ] of tree.entries) {
     const row: unknown[] = [name, version, size, mtime, ctime, inode];
-    if (leftOut || recheck || child) {
-      row.push({ leftOut, recheck, listing: child && (await saveTree(objects, child)) });
+    if (leftOut || ignored || recheck || child) {
+      row.push({ leftOut, ignored, recheck, listing: child && (await saveTree(objects, child)) });
     }
     rows.push(row);
   }

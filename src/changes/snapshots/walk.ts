@@ -212,6 +212,7 @@ export class Walk {
       inode: stats.ino,
     };
     if (leftOut) entry.leftOut = leftOut;
+    else if (ignored) entry.ignored = true;
     if (isRecent(stats)) entry.recheck = true;
     if (this.options.compares) this.sightings.set(entry, { born: stats.birthtimeMs, ignored });
     return entry;

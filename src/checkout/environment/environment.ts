@@ -10,6 +10,8 @@ import { type TerminalSettings, terminalVariables, type Variables } from "./term
 export interface EnvironmentPlan {
   /** What the terminal's settings and the Python environment come to, under the user's Codex config. */
   variables: Variables;
+  /** Those, and what else a command must not inherit from Codex. */
+  overrides: Variables;
   config: Record<string, Json>;
 }
 
@@ -46,7 +48,8 @@ export class CommandEnvironment {
     const withoutProxy = Object.fromEntries(
       (proxy?.variables ?? []).map((name) => [name, env[name] ?? null]),
     );
-    return { variables, config: policyConfig({ ...leftToUs(withoutProxy, policy), ...variables }, policy) };
+    const overrides = { ...leftToUs(withoutProxy, policy), ...variables };
+    return { variables, overrides, config: policyConfig(overrides, policy) };
   }
 
   private variablesIn(folder: string, takesOver: (own: string) => boolean): Variables {

@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import type { Session } from "../../session/session";
 import type { Chats } from "../chat/chats";
+import type { Documents } from "../chat/documents";
 import type { Feature } from "../chat/feature";
 import type { Sessions } from "../shared/sessions";
+import { checkFeature } from "./checks";
 import { goalActions, goalCommands } from "./goals";
 import { notificationActions, notificationCommands } from "./notifications";
 import { wakingFeature } from "./waking";
@@ -10,6 +12,7 @@ import { wakingFeature } from "./waking";
 interface Needs {
   sessions: Sessions;
   chats: Chats;
+  documents: Documents;
   secrets: vscode.SecretStorage;
 }
 
@@ -26,13 +29,14 @@ function followStore(sessions: Sessions, session: Session): vscode.Disposable {
 }
 
 /** Checks, goals, waking, schedules and the notification address. */
-export function automationFeature({ sessions, secrets }: Needs) {
+export function automationFeature({ sessions, documents, secrets }: Needs) {
   sessions.whileOpen((session) => followStore(sessions, session));
+  const checks = checkFeature(sessions, documents);
   const waking = wakingFeature(sessions);
   return {
-    actions: { ...waking.actions, ...goalActions, ...notificationActions(sessions) },
-    threadCommands: { ...waking.threadCommands, ...goalCommands },
+    actions: { ...checks.actions, ...waking.actions, ...goalActions, ...notificationActions(sessions) },
+    threadCommands: { ...checks.threadCommands, ...waking.threadCommands, ...goalCommands },
     globalCommands: { ...notificationCommands(sessions, secrets) },
-    subscriptions: [],
+    subscriptions: [...checks.subscriptions],
   } satisfies Feature;
 }

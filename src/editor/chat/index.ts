@@ -1,12 +1,11 @@
 import type { Chats } from "./chats";
 import { composerActions } from "./composerActions";
-import { Documents } from "./documents";
+import type { Documents } from "./documents";
 import type { Feature } from "./feature";
 import { transcriptActions } from "./transcriptActions";
 
 /** Writing in the composer, and reading the transcript. */
-export function chatFeature({ chats }: { chats: Chats }) {
-  const documents = new Documents();
+export function chatFeature({ chats, documents }: { chats: Chats; documents: Documents }) {
   return {
     actions: { ...composerActions, ...transcriptActions(documents, chats) },
     globalCommands: {

@@ -19,7 +19,7 @@ const schemas = {
   saveBeforeTurn: z.enum(["ask", "always", "never"]).catch("ask"),
   worktreeSetup: z.string().catch(""),
   checkRounds: z.int().min(0).catch(5),
-  checkTimeLimit: z.number().positive().catch(10),
+  checkTimeLimit: z.number().positive().max(1440).catch(10),
 };
 type Settings = { [Name in keyof typeof schemas]: z.infer<(typeof schemas)[Name]> };
 

@@ -1,4 +1,4 @@
-import type { CheckResult } from "../../messages/checks";
+import { type CheckResult, verdicts } from "../../messages/checks";
 import type { Activity } from "../../messages/view";
 import { describeWakes, type WakeView } from "../../messages/wakes";
 import { plural } from "../../messages/words";
@@ -86,11 +86,14 @@ function changesOf({ changed, unreviewed, unapplied }: ListRow): string | undefi
   return `${changed} files, ${unreviewed} to review`;
 }
 
+const hasFailingCheck = ({ check }: ListRow) => !!check && check.status !== "passed" && !check.outdated;
+
 /** What follows a row's title, most important first, since a narrow list cuts the end off. */
 export function factsOf(row: ListRow, now: number): string[] {
   return [
     row.wakes && describeWakes(row.wakes),
-    row.activity === "unfinished" && "Did not finish",
+    row.activity === "unfinished" && !hasFailingCheck(row) && "Did not finish",
+    row.check && `Check ${verdicts[row.check.status]}${row.check.outdated ? ", out of date" : ""}`,
     changesOf(row),
     row.worktree && `worktree ${shortName(row.worktree)}`,
     !row.step && timeOf(row.at, now),

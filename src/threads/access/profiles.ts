@@ -50,3 +50,17 @@ export function describeProfile(profile: string, tables: Tables) {
     writesAnywhere: profile === builtIn.full || ofRoot === "write",
   };
 }
+
+/** Whether the profile by itself allows no more than the sandbox of a level does. */
+export function staysWithin(profile: string, tables: Tables, level: Level): boolean {
+  const chain = chainOf(profile, tables);
+  // Codex does not show the tables of an organisation's profile.
+  if (level === "full" || !chain[0]) return level === "full";
+  const base = levelOf(chain[0].extends ?? builtIn.read) ?? "full";
+  const writes = pathRules(chain).filter(([, access]) => access === "write");
+  return (
+    levels.indexOf(base) <= levels.indexOf(level) &&
+    writes.every(([path]) => level === "workspace" && path === ":workspace_roots") &&
+    !chain.some(({ network }) => network?.enabled)
+  );
+}

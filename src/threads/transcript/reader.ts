@@ -1,5 +1,6 @@
 import type { ThreadChanges } from "../../changes";
 import type { Checkout } from "../../checkout/checkout";
+import type { CheckResult } from "../../messages/checks";
 import type { NewErrors, Row } from "../../messages/rows";
 import type { Matches } from "../../messages/transcriptActions";
 import type { Loader } from "../loading/loader";
@@ -32,6 +33,8 @@ interface Needs extends Pick<ThreadServices, "server" | "account"> {
 export class TranscriptReader {
   /** Only an editor knows of errors, so it sets this. */
   errorsOf: ((turnId: string) => NewErrors | undefined) | undefined;
+  /** Likewise, only automation knows of checks. */
+  checkOf: ((turnId: string) => CheckResult | undefined) | undefined;
 
   constructor(private readonly needs: Needs) {}
 
@@ -94,8 +97,8 @@ export class TranscriptReader {
     const resetsAt = Math.max(0, ...spent.map((limit) => limit.resetsAt ?? 0));
     const problem =
       row.problem?.title === USAGE_LIMIT && resetsAt ? { ...row.problem, resetsAt } : row.problem;
-    const errors = this.errorsOf?.(row.turnId);
-    return { ...row, problem, errors, stats: note?.stats, changes: changes.summary(row.turnId) };
+    const [errors, check] = [this.errorsOf?.(row.turnId), this.checkOf?.(row.turnId)];
+    return { ...row, problem, errors, check, stats: note?.stats, changes: changes.summary(row.turnId) };
   }
 
   async find(query: string): Promise<Matches> {

@@ -3,11 +3,13 @@ import { hasWork, interrupt, listCommands } from "../loading/loaded";
 import type { Loader } from "../loading/loader";
 import { type Command, isRunning } from "../state";
 import type { Timeline } from "../transcript/timeline";
+import type { FollowUps } from "./followUps";
 import type { Running } from "./running";
 
 interface Needs {
   loader: Pick<Loader, "loaded">;
   running: Running;
+  followUps: Pick<FollowUps, "step">;
   timeline: Pick<Timeline, "transcript">;
   report: Reporter;
 }
@@ -22,7 +24,8 @@ export class Background {
   }
 
   async requireIdle(): Promise<void> {
-    const { loader, running } = this.needs;
+    const { loader, running, followUps } = this.needs;
+    if (followUps.step) throw new Error("This thread's check is running. Wait for it, or stop it first.");
     if (isRunning(running.state) || (await hasWork(loader.loaded, running.state))) {
       throw new Error("Codex is still working in this thread. Stop the turn and its commands first.");
     }

@@ -2,7 +2,7 @@ import type { FollowUpEnding, Reporter } from "../events";
 
 /** A caller's work that belongs to the thread's task, such as the check after a turn. The task is not over until it ends. */
 export interface FollowUp {
-  /** Aborted by Stop, and when the thread closes. */
+  /** Aborted by Stop, and with a reason to show when the window closes. */
   readonly signal: AbortSignal;
   /** While it has a step, the thread counts as running. */
   setStep(step: string | undefined): void;
@@ -11,7 +11,7 @@ export interface FollowUp {
 }
 
 export class FollowUps {
-  private readonly open = new Set<{ step?: string | undefined; stop: AbortController }>();
+  private readonly open = new Set<{ step?: string | undefined; controller: AbortController }>();
 
   constructor(private readonly report: Reporter) {}
 
@@ -24,10 +24,10 @@ export class FollowUps {
   }
 
   begin(): FollowUp {
-    const entry = { step: undefined as string | undefined, stop: new AbortController() };
+    const entry = { step: undefined as string | undefined, controller: new AbortController() };
     this.open.add(entry);
     return {
-      signal: entry.stop.signal,
+      signal: entry.controller.signal,
       setStep: (step) => {
         entry.step = step;
         this.report.changed();
@@ -40,7 +40,11 @@ export class FollowUps {
     };
   }
 
-  abort(): void {
-    for (const { stop } of [...this.open]) stop.abort();
+  stop(): void {
+    for (const { controller } of this.open) controller.abort();
+  }
+
+  cutOff(): void {
+    for (const { controller } of this.open) controller.abort(new Error("The window was reloaded or closed."));
   }
 }

@@ -13,7 +13,7 @@ interface Needs extends Pick<ThreadServices, "clock"> {
   running: Running;
   sender: Pick<Sender, "holdUnsent">;
   goal: Pick<Goal, "pause">;
-  followUps: Pick<FollowUps, "abort">;
+  followUps: Pick<FollowUps, "stop">;
   background: Pick<Background, "endCommands">;
   lock: Lock;
 }
@@ -25,7 +25,7 @@ export class Stopper {
   async stop(): Promise<void> {
     const { sender, running, goal, followUps, clock } = this.needs;
     const markStopped = () => running.apply({ type: "stopped", at: clock.now() });
-    followUps.abort();
+    followUps.stop();
     sender.holdUnsent();
     markStopped();
     await goal.pause().finally(async () => {
