@@ -134,7 +134,7 @@ test("a thread out of sight calls for the user, keeps its draft and its card, an
   await page.locator(".activitybar .badge-content:visible", { hasText: "1" }).waitFor();
   await editor
     .notification("Codex is waiting for you: Background thread")
-    .getByRole("button", { name: "Show" })
+    .getByRole("link", { name: "Show" })
     .click();
   chat = await editor.chat();
   await button(chat, "Approve").waitFor();
