@@ -7,6 +7,7 @@ import { Checks } from "./checks/checks";
 import { watchGoal } from "./goals/watch";
 import type { AutomationHost, Needs } from "./needs";
 import { Notifications } from "./notifications/notifications";
+import { type Schedules, schedulesOf } from "./schedules";
 import { Waking } from "./waking/waking";
 
 /** The work of one session that goes on without the user. In a folder that has none, it starts nothing and sets no timer. */
@@ -14,6 +15,7 @@ export class Automation {
   readonly notifications: Notifications;
   readonly checks: Checks;
   readonly waking: Waking;
+  readonly schedules: Schedules;
   /** Something that a panel or the list shows has changed. */
   readonly onChange;
   private readonly didChange: Emitter;
@@ -33,12 +35,18 @@ export class Automation {
     this.notifications = new Notifications(needs);
     this.checks = new Checks(needs);
     this.waking = new Waking(needs);
+    this.schedules = schedulesOf(needs, this.checks, this.notifications);
     session.threads.onOpen(watchGoal);
   }
 
   /** Reads what is stored, which another window may have changed. */
   async refresh(): Promise<void> {
-    await Promise.all([this.notifications.refresh(), this.checks.refresh(), this.waking.refresh()]);
+    await Promise.all([
+      this.notifications.refresh(),
+      this.checks.refresh(),
+      this.waking.refresh(),
+      this.schedules.refresh(),
+    ]);
   }
 
   view(thread: Thread): AutomationView {
@@ -51,8 +59,10 @@ export class Automation {
 
   /** Comes before the session's. */
   async dispose(): Promise<void> {
+    // First, or a run would take the end of its check for a Stop.
+    await this.schedules.dispose();
     this.checks.dispose();
-    await Promise.all([this.waking.dispose()]);
+    await this.waking.dispose();
     this.notifications.dispose();
     this.didChange.dispose();
   }

@@ -6,6 +6,7 @@ export { isNotebook, notebookText } from "./notebook";
 export { estimateTokens, wrapUntrusted } from "./prompt";
 export { defaultContextSettings } from "./settings";
 export { scaffoldSkill, skillNameProblem } from "./skills/scaffold";
+export { mentions } from "./skills/select";
 export type { Snapshot } from "./snapshot";
 export type { ThreadContext } from "./threadContext";
 export { editorTools } from "./tools/definitions";

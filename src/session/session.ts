@@ -7,6 +7,7 @@ import type { AccessRules } from "../checkout/accessRules";
 import { Checkout } from "../checkout/checkout";
 import type { Config } from "../checkout/config";
 import { Records } from "../checkout/worktree";
+import type { ThreadOptions } from "../messages/options";
 import type { Notification } from "../protocol/notifications";
 import { HOOK_SERVER } from "../server/hooks/config";
 import { HookEndpoint } from "../server/hooks/endpoint";
@@ -39,6 +40,7 @@ export class Session {
   readonly record: FolderRecord;
   readonly account: Account;
   readonly threads: OpenThreads;
+  readonly threadStore: ThreadStore;
   readonly worktrees: Worktrees;
   readonly worktreeOffers: WorktreeOffers;
   readonly history: History;
@@ -88,7 +90,7 @@ export class Session {
     this.movedFrom = new Emitter(tasks);
     this.onMovedFrom = this.movedFrom.event;
     const changed = this.didChange.fire;
-    const threadStore = new ThreadStore(store);
+    const threadStore = (this.threadStore = new ThreadStore(store));
 
     const server = (this.server = new CodexServer({
       ...host.server,
@@ -194,6 +196,12 @@ export class Session {
 
   async readAccessRules(): Promise<AccessRules> {
     return this.checkout.config.read((await this.server.connect()).connection);
+  }
+
+  /** Gives a thread that has yet to be opened these options. Unlike a choice in its panel, they set no default. */
+  async presetThread(key: string, options: ThreadOptions): Promise<void> {
+    const record = await this.threadStore.threadRecord(key);
+    await record.update(() => ({ options }));
   }
 
   async dispose(): Promise<void> {

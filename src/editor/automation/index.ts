@@ -7,6 +7,7 @@ import type { Sessions } from "../shared/sessions";
 import { checkFeature } from "./checks";
 import { goalActions, goalCommands } from "./goals";
 import { notificationActions, notificationCommands } from "./notifications";
+import { schedulesFeature } from "./schedules";
 import { wakingFeature } from "./waking";
 
 interface Needs {
@@ -29,14 +30,20 @@ function followStore(sessions: Sessions, session: Session): vscode.Disposable {
 }
 
 /** Checks, goals, waking, schedules and the notification address. */
-export function automationFeature({ sessions, documents, secrets }: Needs) {
+export function automationFeature({ sessions, chats, documents, secrets }: Needs) {
   sessions.whileOpen((session) => followStore(sessions, session));
   const checks = checkFeature(sessions, documents);
   const waking = wakingFeature(sessions);
+  const schedules = schedulesFeature(sessions, chats);
   return {
     actions: { ...checks.actions, ...waking.actions, ...goalActions, ...notificationActions(sessions) },
-    threadCommands: { ...checks.threadCommands, ...waking.threadCommands, ...goalCommands },
-    globalCommands: { ...notificationCommands(sessions, secrets) },
+    threadCommands: {
+      ...checks.threadCommands,
+      ...waking.threadCommands,
+      ...goalCommands,
+      ...schedules.threadCommands,
+    },
+    globalCommands: { ...notificationCommands(sessions, secrets), ...schedules.globalCommands },
     subscriptions: [...checks.subscriptions],
   } satisfies Feature;
 }

@@ -15,6 +15,7 @@ interface Needs {
 }
 
 const clicked = z.object({ folder: z.string(), key: z.string() });
+const clickedSchedule = z.object({ folder: z.string(), id: z.string() });
 
 /** An Apply of the thread's worktree has left marks in the folder. */
 function hasApplied({ session, key }: Place): boolean {
@@ -25,6 +26,7 @@ function hasApplied({ session, key }: Place): boolean {
 
 /** The Threads view. Its commands have ids of their own, since the palette's are enabled by the chat's thread. */
 export function listFeature({ sessions, chats, runOn }: Needs) {
+  const tree = new ThreadTree(sessions, chats);
   // Rows move as their threads stop or go, so the second click of a double click would meet another one.
   const onLine = (act: (place: Place, line: Line) => unknown) => (line: unknown) =>
     line instanceof Line && line.place && !isSecondClick(CLICK) && act(line.place, line);
@@ -49,6 +51,11 @@ export function listFeature({ sessions, chats, runOn }: Needs) {
           session.threads.activity[key] === "waiting" ? "request" : "composer",
         );
       },
+      async "list.showSchedule"(argument) {
+        const { folder, id = "" } = clickedSchedule.safeParse(argument).data ?? {};
+        const session = sessions.all.find((each) => each.folder === folder);
+        if (session) await tree.showSchedule(session, id);
+      },
       "list.stop": onLine(({ session, key }, { commandId }) =>
         session.threads.use(key, (thread) =>
           commandId ? thread.stopBackground([commandId]) : thread.stop(),
@@ -64,6 +71,6 @@ export function listFeature({ sessions, chats, runOn }: Needs) {
       "list.archive": forward("archiveThread"),
       "list.delete": forward("deleteThread"),
     },
-    subscriptions: [new ThreadTree(sessions, chats)],
+    subscriptions: [tree],
   } satisfies Feature;
 }

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Activity } from "../../messages/view";
 import { factsOf, type Group, type GroupId, type ListRow } from "../../session/list/rows";
+import type { SchedulePlace } from "../shared/schedules";
 import type { Place } from "../shared/sessions";
 
 export type PlacedRow = ListRow & Place & { folder: string | undefined };
@@ -9,6 +10,7 @@ export type PlacedRow = ListRow & Place & { folder: string | undefined };
 export class Line {
   item: vscode.TreeItem;
   parent: Line | undefined;
+  schedule: SchedulePlace | undefined;
 
   constructor(
     item: Partial<vscode.TreeItem>,
@@ -22,7 +24,7 @@ export class Line {
   }
 }
 
-const icon = (id: string, colour?: string) =>
+export const icon = (id: string, colour?: string) =>
   new vscode.ThemeIcon(id, colour ? new vscode.ThemeColor(colour) : undefined);
 
 const activities: Record<Activity, { icon: vscode.ThemeIcon; word: string }> = {
@@ -38,6 +40,7 @@ const groupIcons: Record<GroupId, string> = {
   waiting: "bell",
   running: "play",
   review: "eye",
+  schedules: "calendar",
   recent: "history",
 };
 
@@ -61,14 +64,22 @@ function traitsOf({ step, commands, changed, unreviewed, unapplied, worktree }: 
     .join(" ");
 }
 
+export const openCommand = ({ session, key }: Place): vscode.Command => ({
+  title: "",
+  command: "codexThreads.list.open",
+  arguments: [{ folder: session.folder, key }],
+});
+
+/** A line of faint text under another. */
+export const noteItem = (id: string, text: string): Partial<vscode.TreeItem> => ({
+  ...{ id, label: "", description: text, tooltip: text },
+  accessibilityInformation: { label: text },
+});
+
 function threadLine(row: PlacedRow, id: string, now: number): Line {
   const { session, key, title, step, activity, commands, folder } = row;
   const place = { session, key };
-  const command = {
-    title: "",
-    command: "codexThreads.list.open",
-    arguments: [{ folder: session.folder, key }],
-  };
+  const command = openCommand(place);
   const facts = [...factsOf(row, now), ...(folder ? [folder] : [])];
   const running = commands.map(({ label }) => `Still running: ${label}`);
   const whole = [title, activity && activities[activity].word, step, ...facts, ...running].filter(Boolean);
@@ -83,10 +94,7 @@ function threadLine(row: PlacedRow, id: string, now: number): Line {
     return new Line({ ...item, id: `${id} ${commandId}`, command }, [], place, commandId);
   });
   // On a line of its own, since beside the title a side bar has no room for it.
-  if (step) {
-    const item = { label: "", description: step, tooltip: step, accessibilityInformation: { label: step } };
-    children.unshift(new Line({ ...item, id: `${id} step`, command }, [], place));
-  }
+  if (step) children.unshift(new Line({ ...noteItem(`${id} step`, step), command }, [], place));
   const { Expanded, None } = vscode.TreeItemCollapsibleState;
   const item = {
     ...{ id, command, label: title, iconPath: iconOf(row), contextValue: traitsOf(row) },
@@ -98,9 +106,15 @@ function threadLine(row: PlacedRow, id: string, now: number): Line {
   return new Line(item, children, place);
 }
 
-export function groupLine(group: Group<PlacedRow>, idOf: (place: Place) => string, now: number): Line {
+/** `others` go below its threads. */
+export function groupLine(
+  group: Group<PlacedRow>,
+  idOf: (place: Place) => string,
+  now: number,
+  others: Line[] = [],
+): Line {
   const { id, title, rows } = group;
-  const description = id === "recent" ? undefined : String(rows.length);
+  const description = id === "recent" ? undefined : String(rows.length + others.length);
   return new Line(
     {
       id,
@@ -109,6 +123,6 @@ export function groupLine(group: Group<PlacedRow>, idOf: (place: Place) => strin
       iconPath: icon(groupIcons[id]),
       collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
     },
-    rows.map((row) => threadLine(row, `${id} ${idOf(row)}`, now)),
+    [...rows.map((row) => threadLine(row, `${id} ${idOf(row)}`, now)), ...others],
   );
 }

@@ -1,13 +1,22 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Disposable } from "../../base/emitter";
-import { groupRows } from "../../session/list/rows";
+import { type GroupId, groupRows } from "../../session/list/rows";
 import type { Session } from "../../session/session";
 import type { Chats } from "../chat/chats";
+import { SchedulePlace } from "../shared/schedules";
 import { folderName, type Place, type Sessions } from "../shared/sessions";
+import { setting } from "../shared/settings";
 import { groupLine, type Line } from "./items";
+import { scheduleLine, type ScheduleRow, troubleLines } from "./scheduleLines";
 
 const flatten = (lines: Line[]): Line[] => lines.flatMap((line) => [line, ...flatten(line.children)]);
+function lastShown(line: Line): Line {
+  const last =
+    line.item.collapsibleState === vscode.TreeItemCollapsibleState.Expanded && line.children.at(-1);
+  return last ? lastShown(last) : line;
+}
+const sessionOf = (line: Line | undefined) => (line?.place ?? line?.schedule)?.session;
 
 /** The Threads view. It follows the sessions' lists only while it is on screen. */
 export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposable {
@@ -30,6 +39,7 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
       this.view,
       this.view.onDidChangeVisibility(() => this.follow()),
       chats.onChange(() => this.follow()),
+      sessions.onChange(() => this.drawBadge()),
     );
   }
 
@@ -37,8 +47,39 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
   getChildren = (line?: Line) => line?.children ?? this.groups;
   getParent = (line: Line) => line.parent;
 
+  /** Brings a schedule and its latest runs into sight, after which its trouble counts as seen. */
+  async showSchedule(session: Session, id: string): Promise<void> {
+    await this.sessions.automationOf(session).schedules.markSeen(id);
+    this.draw();
+    const line = flatten(this.groups).find(({ schedule }) => schedule?.id === id);
+    // The first reveal scrolls no further than the schedule's own line. Either fails if the tree is redrawn meanwhile.
+    for (const each of line ? [lastShown(line), line] : []) {
+      await this.view.reveal(each, { select: each === line }).then(undefined, () => undefined);
+    }
+  }
+
   dispose(): void {
     for (const each of [this.subscriptions, ...this.watching.values()]) each.dispose();
+  }
+
+  private get schedules(): ScheduleRow[] {
+    const { all } = this.sessions;
+    return all.flatMap((session) => {
+      const { schedules } = this.sessions.automationOf(session);
+      return Object.entries(schedules.all).map(([id, schedule]) => ({
+        ...{ schedule, place: new SchedulePlace(session, schedules, id) },
+        folder: all.length > 1 ? folderName(session) : undefined,
+      }));
+    });
+  }
+
+  /** VS Code adds it to the chat's badge, which counts the threads. */
+  private drawBadge(): void {
+    const value = setting("notifications")
+      ? this.schedules.filter(({ schedule }) => schedule.unseen).length
+      : 0;
+    if (value === (this.view.badge?.value ?? 0)) return;
+    this.view.badge = { value, tooltip: value ? "Scheduled runs have failed or were missed" : "" };
   }
 
   private follow(): void {
@@ -77,7 +118,13 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
       }));
     });
     const idOf = ({ session, key }: Place) => `${session.folder} ${key} ${this.left.get(key) ?? 0}`;
-    this.show(groupRows(rows).map((group) => groupLine(group, idOf, Date.now())));
+    const [now, { schedules }] = [Date.now(), this];
+    const others = new Map<GroupId, Line[]>([
+      ["waiting", schedules.flatMap((row) => troubleLines(row, now))],
+      ["schedules", schedules.map((row) => scheduleLine(row, now))],
+    ]);
+    const wanted = [...others].flatMap(([id, lines]) => (lines.length ? id : []));
+    this.show(groupRows(rows, wanted).map((group) => groupLine(group, idOf, now, others.get(group.id))));
     this.selectCurrent();
   }
 
@@ -85,7 +132,7 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
   private show(groups: Line[]): void {
     const [old, fresh] = [flatten(this.groups), flatten(groups)];
     const isSame = (line: Line, at: number) =>
-      line.item.id === old[at]?.item.id && line.place?.session === old[at]?.place?.session;
+      line.item.id === old[at]?.item.id && sessionOf(line) === sessionOf(old[at]);
     if (old.length !== fresh.length || !fresh.every(isSame)) {
       this.groups = groups;
       return this.didChange.fire(undefined);
@@ -97,7 +144,7 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
 
   private selectCurrent(): void {
     const threads = this.groups.flatMap(({ children }) => children);
-    const line = threads.find(({ place }) => place?.key === this.current.key);
+    const line = threads.find(({ place }) => place && place.key === this.current.key);
     if (!line || line.item.id === this.current.lineId || !this.view.visible) return;
     this.current.lineId = line.item.id;
     // It fails if the tree has been redrawn meanwhile.

@@ -28,7 +28,7 @@ export interface ListRow {
   wakes?: WakeView[];
 }
 
-export type GroupId = "waiting" | "running" | "review" | "recent";
+export type GroupId = "waiting" | "running" | "review" | "schedules" | "recent";
 
 export interface Group<Row> {
   id: GroupId;
@@ -52,6 +52,7 @@ const groups: { id: GroupId; title: string; takes(row: ListRow): boolean }[] = [
     title: "Ready for review",
     takes: (row) => row.unreviewed > 0 || row.unapplied || row.activity === "unread",
   },
+  { id: "schedules", title: "Schedules", takes: () => false },
   { id: "recent", title: "Recent", takes: () => true },
 ];
 
@@ -59,14 +60,14 @@ const groups: { id: GroupId; title: string; takes(row: ListRow): boolean }[] = [
 const staysListed = ({ worktree, commands, wakes }: ListRow) =>
   !!worktree || commands.length > 0 || !!wakes?.length;
 
-/** The groups that have rows, each newest first. */
-export function groupRows<Row extends ListRow>(all: Row[]): Group<Row>[] {
+/** The groups that have rows, each newest first, and those that are `wanted` for lines other than threads. */
+export function groupRows<Row extends ListRow>(all: Row[], wanted: GroupId[] = []): Group<Row>[] {
   const sorted = all.toSorted((a, b) => b.at - a.at);
   return groups.flatMap(({ id, title }) => {
     const rows = sorted
       .filter((row) => groups.find((group) => group.takes(row))?.id === id)
       .filter((row, index) => id !== "recent" || index < MAX_RECENT || staysListed(row));
-    return rows.length ? { id, title, rows } : [];
+    return rows.length || wanted.includes(id) ? { id, title, rows } : [];
   });
 }
 

@@ -1,0 +1,238 @@
+import { readdirSync, rmSync } from "node:fs";
+import fc from "fast-check";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { timingsFor } from "../../src/automation/schedules/presets";
+import { KEPT_RUNS, missedBecause } from "../../src/automation/schedules/rules";
+import { timesAfter } from "../../src/automation/schedules/times";
+import { verdictOn } from "../../src/automation/schedules/verdict";
+import { earlierText, stateText, timingText, troubleText } from "../../src/automation/schedules/words";
+import { scratchDir } from "../support/sandbox.mjs";
+import { HOUR, MINUTE, planFor, scheduleWorld } from "../support/scheduleWorld";
+
+const START = Date.parse("2027-01-04T08:30Z");
+const iso = (time) => new Date(time).toISOString().slice(5, 16);
+
+describe("times", () => {
+  const inParis = (cron, from, count) =>
+    timesAfter({ cron, zone: "Europe/Paris" }, Date.parse(from), count).map(iso);
+
+  test.each(["30 2 * * *", "30 2,14 * * *", "30 */2 * * *", "30 * * * *"])(
+    "%s is due once in the hour that spring skips, and once in the one that autumn repeats",
+    (cron) => {
+      expect(inParis(cron, "2027-03-28T00:45Z", 1)).toEqual(["03-28T01:00"]);
+      const autumn = inParis(cron, "2027-10-30T23:45Z", 3);
+      expect(autumn.filter((time) => time < "10-31T02:00")).toEqual(["10-31T00:30"]);
+    },
+  );
+
+  const cronsFor = (typed) => timingsFor(typed, "UTC", START).map(({ cron }) => cron);
+
+  test("what is typed gives the presets at a time, those that it names, or a cron expression", () => {
+    expect(cronsFor("")).toEqual(["0 9 * * *", "0 9 * * 1-5", "0 9 * * 1", "0 9 1 * *", "0 * * * *"]);
+    expect(cronsFor("7:30")).toEqual(["30 7 * * *", "30 7 * * 1-5", "30 7 * * 1", "30 7 1 * *"]);
+    expect(
+      ["Fridays at 5pm", "12am every day", "weekdays", "hour", " */5  * * * * ", "@daily"].flatMap(cronsFor),
+    ).toEqual([...["0 17 * * 5", "0 0 * * *", "0 9 * * 1-5", "0 * * * *", "*/5 * * * *", "@daily"]]);
+    expect(timingsFor("0 9 * * MON-FRI/2 Asia/Tokyo", "UTC", START)).toEqual([
+      { cron: "0 9 * * MON-FRI/2", zone: "Asia/Tokyo" },
+    ]);
+    expect(timingText({ cron: "30 7 * * 1-5", zone: "Pacific/Chatham" })).toMatch(
+      /^Every weekday at 0?7.30.* \(Pacific\/Chatham\)$/,
+    );
+  });
+
+  test.each([
+    ["* * * * *", "at least 5 minutes apart"],
+    ["0,58 * * * *", "at least 5 minutes apart"],
+    ["0 0 9 * * *", "Give five fields"],
+    ["9", "Give five fields"],
+    ["61 * * * *", "Invalid value for minute: 61"],
+    ["0 0 31 2 *", "never comes"],
+    ["@reboot", "not supported"],
+    ["25:00", "not a time"],
+    ["2027-01-05T10:00:00", "not a time"],
+    ["soon", "not a time"],
+    ["7:30 Mars/Olympus", "Mars/Olympus is not a time zone"],
+  ])("%s is refused", (typed, problem) => {
+    expect(timingsFor(typed, "UTC", START).problem).toContain(problem);
+  });
+
+  test("any text gives a problem, or timings that have words and rising times", () => {
+    const field = fc.constantFrom(
+      "*",
+      "0",
+      "5",
+      "1-5",
+      "*/7",
+      "?",
+      "L",
+      "1#2",
+      "MON",
+      "31",
+      "7:30",
+      "UTC",
+      "-",
+      "1,,2",
+      "2W",
+    );
+    const typed = fc.oneof(
+      fc.string(),
+      fc.array(field, { minLength: 4, maxLength: 6 }).map((all) => all.join(" ")),
+    );
+    fc.assert(
+      fc.property(typed, (text) => {
+        const timings = timingsFor(text, "America/Santiago", START);
+        if (timings.problem) return;
+        const times = [START, ...timesAfter(timings[0], START, 3)];
+        expect(times.every((time, at) => !at || time > times[at - 1])).toBe(true);
+        expect(timingText(timings[0])).not.toBe("");
+      }),
+      { numRuns: 1000 },
+    );
+  });
+});
+
+describe("records", () => {
+  async function start(choices) {
+    const dir = scratchDir();
+    onTestFinished(() => rmSync(dir, { recursive: true }));
+    const world = scheduleWorld(dir, START);
+    const window = await world.open();
+    const id = choices && (await window.schedules.create(planFor(choices)));
+    const records = ({ schedules } = window) =>
+      schedules.all[id].runs.map(({ at, outcome, several, detail }) =>
+        [iso(at), outcome, several?.count, detail].filter(Boolean).join(" "),
+      );
+    const end = (outcome, more) => (world.running()[0].end({ outcome, ...more }), world.settle());
+    return { dir, world, window, schedules: window.schedules, id, records, end };
+  }
+
+  test("with nothing scheduled, or all paused, nothing is written and no timer is set", async () => {
+    const { dir, world, schedules } = await start();
+    expect([readdirSync(dir), world.timers.size]).toEqual([[], 0]);
+    const id = await schedules.create(planFor());
+    expect(world.timers.size).toBe(1);
+    await schedules.pause(id);
+    expect(world.timers.size).toBe(0);
+    await schedules.resume(id);
+    await schedules.delete(id);
+    expect(world.timers.size).toBe(0);
+  });
+
+  test("a month without a window is one record and one catch-up", async () => {
+    const { world, window, id, records } = await start({ cron: "0,30 * * * *" });
+    await window.close();
+    world.sleep(30 * 24 * HOUR + 10 * MINUTE);
+    const next = await world.open();
+    await world.pass(0);
+    expect(records(next)).toEqual([`02-03T08:00 missed 1439 ${missedBecause.closed}`, "02-03T08:30 running"]);
+    expect(world.started.map(({ run }) => run.cause)).toEqual(["catchUp"]);
+    expect(troubleText(next.schedules.all[id], world.now)).toBe("1439 runs missed");
+    await next.schedules.markSeen(id);
+    expect(troubleText(next.schedules.all[id], world.now)).toBeUndefined();
+  });
+
+  test("a run that waits for the user keeps back the next, and Run Now in any window", async () => {
+    const { world, schedules, id, records, end } = await start({});
+    const other = await world.open();
+    await world.pass(30 * MINUTE);
+    await world.running()[0].report({ outcome: "waiting" });
+    await world.pass(HOUR);
+    expect([await schedules.runNow(id), await other.schedules.runNow(id)]).toEqual([false, false]);
+    await end("review");
+    const clicks = await Promise.all([schedules, schedules, other.schedules].map((each) => each.runNow(id)));
+    expect(clicks.filter(Boolean).length).toBe(1);
+    await world.settle();
+    expect(records()).toEqual([
+      "01-04T09:00 review",
+      `01-04T10:00 missed ${missedBecause.waiting}`,
+      "01-04T10:00 running",
+    ]);
+  });
+
+  test("three failures in a row pause it, and the times of a pause are not caught up on", async () => {
+    const { world, schedules, id, end } = await start({});
+    const givenUp = [];
+    schedules.onFailure((each) => givenUp.push(each.id));
+    for (const outcome of ["failed", "failed", "nothing", "failed", "stopped", "failed", "failed"]) {
+      expect(schedules.all[id].unseen).toBeUndefined();
+      await world.pass(HOUR);
+      await end(outcome, { announced: true });
+    }
+    expect([givenUp, troubleText(schedules.all[id], world.now)]).toEqual([[id], "Paused after 3 failures"]);
+    await world.pass(5 * HOUR);
+    await schedules.resume(id);
+    expect([world.started.length, schedules.all[id].runs.length]).toEqual([7, 7]);
+    await world.pass(HOUR);
+    await end("failed");
+    expect(schedules.all[id].paused).toBeUndefined();
+  });
+
+  test("a clock that is set back repeats no run, not through Edit or Resume either", async () => {
+    const { world, schedules, id, records, end } = await start({});
+    await world.pass(30 * MINUTE);
+    await end("nothing");
+    world.setClockBack(10 * MINUTE);
+    await schedules.pause(id);
+    await schedules.resume(id);
+    await schedules.edit(id, planFor({ text: "Other words" }));
+    await world.pass(10 * MINUTE);
+    expect(records()).toEqual(["01-04T09:00 nothing"]);
+  });
+
+  test("after a clock that was far ahead, Edit brings the next time back", async () => {
+    const { world, schedules, id, end } = await start({ cron: "0 9 * * *" });
+    await world.pass(400 * 24 * HOUR);
+    await end("nothing");
+    world.setClockBack(400 * 24 * HOUR);
+    expect(stateText(schedules.all[id], world.now)).toContain("2028");
+    await schedules.edit(id, schedules.all[id].plan);
+    await world.pass(30 * MINUTE);
+    expect(world.running().map(({ run }) => iso(run.at))).toEqual(["01-04T09:00"]);
+  });
+
+  test("a run that cannot be recorded does not start", async () => {
+    const { world, window, records } = await start({});
+    window.refuses = true;
+    await world.pass(30 * MINUTE);
+    await world.pass(HOUR);
+    expect(world.started).toEqual([]);
+    window.refuses = false;
+    await world.pass(MINUTE);
+    expect(records()).toEqual([`01-04T09:00 missed ${missedBecause.unstored}`, "01-04T10:00 running"]);
+  });
+
+  test("old records make way and are counted", async () => {
+    const { world, schedules, id, end } = await start({});
+    for (let count = 0; count < KEPT_RUNS + 2; count++) {
+      await world.pass(HOUR);
+      await end("nothing");
+    }
+    const schedule = schedules.all[id];
+    expect([schedule.runs.length, earlierText(schedule)]).toEqual([
+      KEPT_RUNS,
+      "Before these: 2 nothing to report",
+    ]);
+  });
+});
+
+test.each([
+  [{}, "nothing", undefined],
+  [{ wantsAnswer: true }, "review", "Codex has answered"],
+  [{ asks: true }, "review", "Codex has a question"],
+  [{ commits: 1 }, "review", "1 commit"],
+  [{ files: 2, hasCheck: true }, "review", "2 files changed, not checked"],
+  [
+    { files: 2, hasCheck: true, check: { command: "make", status: "passed" } },
+    "review",
+    "2 files changed, make passed",
+  ],
+  [{ files: 2, check: { command: "make", status: "timedOut" } }, "failed", "make ran out of time."],
+  [{ files: 2, ending: "checkFailed" }, "failed", "Its check did not pass."],
+  [{ files: 2, ending: "cutOff", problem: "Codex ended." }, "failed", "Codex ended."],
+  [{ ending: "goalHalted" }, "failed", "Codex stopped short of its goal."],
+  [{ ending: "disconnected" }, "failed", expect.stringContaining("unknown")],
+  [{ files: 2, ending: "stopped" }, "stopped", undefined],
+])("the facts %j come to %s", (facts, outcome, detail) => {
+  expect(verdictOn({ ending: "finished", files: 0, commits: 0, ...facts })).toEqual({ outcome, detail });
+});
