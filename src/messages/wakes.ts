@@ -22,13 +22,13 @@ export function describeWakes(wakes: WakeView[]): string | undefined {
   const awaits = wakes.toSorted((a, b) => timeOf(a) - timeOf(b))[0]?.awaits;
   switch (awaits?.kind) {
     case "time":
-      return `Message waits until ${clockTime(awaits.at)}`;
+      return `Sends ${clockTime(awaits.at)}`;
     case "limit":
       return `Continues ${clockTime(awaits.at)}`;
     case "command":
       return "Waits for a command";
     case "thread":
-      return `Message waits for “${awaits.title}”`;
+      return `Waits for “${awaits.title}”`;
     case undefined:
       return undefined;
   }

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
 import { allText, news } from "./modelView";
+import { httpError } from "./scriptedModel.mjs";
 
 export const [MINUTE, HOUR] = [60_000, 3_600_000];
 export const typed = (text) => ({ text, attachments: [] });
@@ -22,4 +23,17 @@ export async function advance({ clock, session }, ms) {
   await session.tasks.settled();
   clock.advance(ms);
   await session.tasks.settled();
+}
+
+/** A reply that says that the usage limit is reached. */
+export function limitUntil(time) {
+  return httpError(
+    429,
+    { type: "usage_limit_reached" },
+    {
+      "x-codex-primary-used-percent": "100",
+      "x-codex-primary-window-minutes": "300",
+      "x-codex-primary-reset-at": `${Math.floor(time / 1000)}`,
+    },
+  );
 }

@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { clockTime } from "../../src/messages/usage";
 import type { WakeView } from "../../src/messages/wakes";
 import { Chips } from "../controls/Chips";
@@ -26,11 +27,17 @@ function Awaited({ awaits }: Pick<WakeView, "awaits">) {
   if (awaits.kind !== "thread") return <>Waits until {clockTime(awaits.at)}</>;
   return (
     <>
-      Waits for{" "}
-      <button class="link" onClick={() => act("openThread", {}, awaits.key)}>
-        {awaits.title}
-      </button>{" "}
-      to finish. {awaits.setback && <strong>{awaits.setback}</strong>}
+      <span class="awaited">
+        Waits for
+        <button class="link clip" title={awaits.title} onClick={() => act("openThread", {}, awaits.key)}>
+          {awaits.title}
+        </button>
+      </span>
+      {awaits.setback && (
+        <>
+          <strong>{awaits.setback}</strong> This goes once it finishes.
+        </>
+      )}
     </>
   );
 }
@@ -38,12 +45,15 @@ function Awaited({ awaits }: Pick<WakeView, "awaits">) {
 /** An entry of the queue that waits for a time or an event. */
 export function Wake({ id, awaits, text, chips, held }: WakeView) {
   const title = titles[awaits.kind];
+  const entry = useRef<HTMLLIElement>(null);
+  // In a long queue, nothing else would show that the message was taken.
+  useLayoutEffect(() => void entry.current?.scrollIntoView({ block: "nearest" }), []);
   const perform = (action: "send" | "cancel") => () => {
     act("wake", { id, action });
     show("composer");
   };
   return (
-    <li class="wake">
+    <li class="wake" ref={entry}>
       <div class="shelf-line">
         {held ? <Icon name="warning" /> : <Icon name={icons[awaits.kind]} label="Waiting" />}
         {(title ?? text) ? (

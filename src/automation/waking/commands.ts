@@ -1,30 +1,23 @@
 import { randomUUID } from "node:crypto";
-import { stripVTControlCharacters } from "node:util";
-import type { CommandResult, Thread, ThreadEvent } from "../../threads";
+import { CommandRecord, type CommandResult, type Thread, type ThreadEvent } from "../../threads";
 import type { Wake, WakeNeeds } from "./wakes";
-import { inShort } from "./words";
 
-const MAX_OUTPUT_CHARS = 8000;
 const CUT_OFF = "was cut off when its window closed or Codex stopped, and has no exit code";
 
 /** Of a command whose end was never reported, only what it had printed is known. */
 function newsOf(command: string, result: Partial<CommandResult> = {}): Partial<Wake> {
   const { exitCode, text = "", clipped } = result;
   const ending = exitCode === undefined ? CUT_OFF : `ended with exit code ${exitCode}`;
-  const output = stripVTControlCharacters(text);
-  const isCut = clipped || output.length > MAX_OUTPUT_CHARS;
-  const lines = [
-    `$ ${command.slice(0, MAX_OUTPUT_CHARS)}`,
-    isCut && "(Earlier output is left out.)",
-    output.slice(-MAX_OUTPUT_CHARS).trimEnd() || "(No output was seen.)",
-  ];
+  const record = new CommandRecord(command, undefined);
+  record.replace(clipped ? `(Earlier lines are left out.)\n${text}` : text);
+  record.ended = { exitCode };
   return {
-    text: `The background command ${ending}. Go on from there.`,
+    text: `The command ${ending}. Go on from there.`,
     trigger: {
       kind: "command",
-      label: `${inShort(command)} ${exitCode === undefined ? "was cut off" : "ended"}`,
+      label: `A background command ${exitCode === undefined ? "was cut off" : "ended"}`,
     },
-    report: { id: randomUUID(), kind: "terminal", label: "output", text: lines.filter(Boolean).join("\n") },
+    report: { id: randomUUID(), kind: "terminal", label: "output", text: record.text },
   };
 }
 

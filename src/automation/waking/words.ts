@@ -1,6 +1,6 @@
 const MAX_CHARS = 60;
 
-/** A command or a title, short enough to be part of one line. */
+/** A title, short enough to be part of one line. */
 export function inShort(text: string): string {
   const line = text.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ").trim();
   return line.length > MAX_CHARS ? `${line.slice(0, MAX_CHARS).toWellFormed()}…` : line;

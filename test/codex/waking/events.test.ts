@@ -3,21 +3,9 @@ import { openAutomated, startAutomated } from "../../support/automation";
 import { expectCopies } from "../../support/modelView";
 import { callTool, gate, httpError, remark, run, say } from "../../support/scriptedModel.mjs";
 import { killCodex } from "../../support/session";
-import { advance, HOUR, MINUTE, storedWakes, typed, woken } from "../../support/waking";
+import { advance, HOUR, limitUntil, MINUTE, storedWakes, typed, woken } from "../../support/waking";
 
 const untrusted = (text) => /<untrusted_(\w+) .*\n([^]*)\n<\/untrusted_\1>/.exec(text)[2];
-
-function limitUntil(time) {
-  return httpError(
-    429,
-    { type: "usage_limit_reached" },
-    {
-      "x-codex-primary-used-percent": "100",
-      "x-codex-primary-window-minutes": "300",
-      "x-codex-primary-reset-at": `${Math.floor(time / 1000)}`,
-    },
-  );
-}
 
 test("a thread continues once when its limit resets, and not again if it meets another", async () => {
   const first = await startAutomated();
@@ -85,7 +73,7 @@ test("Codex is told a command's exit code and last output, as data", async () =>
   const text = await woken(model, chat, 3);
   expect(text).toContain("ended with exit code 3.");
   expect(untrusted(text)).toMatch(
-    /^\$ echo FIRST.*\n\(Earlier output is left out\.\)\n[^]{7000,8000}\n20000\nLAST$/,
+    /^\$ echo FIRST.*\n\(Earlier lines are left out\.\)\n[^]{11000,12000}\n20000\nLAST\n\nExit code: 3$/,
   );
   expect(chat.rowsOf("user").at(-1).trigger.kind).toBe("command");
 });

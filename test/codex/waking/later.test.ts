@@ -3,7 +3,9 @@ import { RETRY_MS } from "../../../src/automation/waking/courier";
 import { describeWakes } from "../../../src/messages/wakes";
 import { IDLE_MS } from "../../../src/session/openThreads";
 import { openAutomated, startAutomated } from "../../support/automation";
+import { initRepository } from "../../support/changes";
 import { expectCopies } from "../../support/modelView";
+import { writeFiles } from "../../support/sandbox.mjs";
 import { openSession } from "../../support/session";
 import { advance, HOUR, MINUTE, storedWakes, typed, woken } from "../../support/waking";
 
@@ -31,7 +33,7 @@ test("a message waits with Codex stopped, keeps its new thread findable, and goe
   const window = await openAutomated(sandbox);
   const { session, automation } = window;
   expect([...(await session.list.titles())]).toEqual([[chat.key, "LATER"]]);
-  expect(describeWakes(automation.waking.view(chat.key))).toMatch(/^Message waits until /);
+  expect(describeWakes(automation.waking.view(chat.key))).toMatch(/^Sends /);
   await advance(window, 19 * MINUTE);
   expect([model.requests.length, session.server.status.state]).toEqual([0, "stopped"]);
   expect(await session.history.recent("")).toEqual([{ key: chat.key, title: "LATER" }]);
@@ -80,6 +82,21 @@ test("Cancel gives the text back once, and deleting or archiving the thread send
   await session.threads.delete(chat.thread);
   await session.tasks.settled();
   expect([storedWakes(window), model.requests.length]).toEqual([[], 1]);
+});
+
+test("it follows its thread into a worktree, and takes the file from there", async () => {
+  const window = await startAutomated({ files: { "a.txt": "IN_FOLDER" } });
+  const { model, sandbox, chat, session, automation, clock } = window;
+  initRepository(sandbox.workspace);
+  const attachments = [{ id: "a", kind: "file", label: "a.txt", path: `${sandbox.workspace}/a.txt` }];
+  await automation.waking.sendAt(chat.thread, { text: "LATER", attachments }, clock.now() + MINUTE);
+  await session.worktrees.moveIn(chat.thread);
+  const moved = await window.show(chat.key);
+  await moved.thread.checkout.worktree.open();
+  writeFiles(moved.thread.checkout.root, { "a.txt": "IN_WORKTREE" });
+  await advance(window, MINUTE);
+  await woken(model, moved, 1);
+  expectCopies(model.last, { LATER: 1, IN_WORKTREE: 1, IN_FOLDER: 0 });
 });
 
 test("of two windows, the one that has the thread sends it, wherever it was written", async () => {

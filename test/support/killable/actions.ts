@@ -1,4 +1,5 @@
 import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { Automation } from "../../../src/automation/automation";
 
 const onThread =
   (act) =>
@@ -24,6 +25,14 @@ export const actions = {
     await chat.thread.changes.settled();
     chat.hide();
     return { status, problem: chat.view.outbox[0]?.problem };
+  },
+  /** Has automation send the wake that is due, and waits for its turn. */
+  async wake({ session, clock }) {
+    const ended = new Promise((resolve) =>
+      session.threads.onOpen((thread) => thread.onEvent(({ type }) => type === "turnEnded" && resolve())),
+    );
+    await Automation.open(session, {}, clock);
+    await ended;
   },
   /** The user adds a line below another, unless it is there already. The save is whole, since half of one would conflict. */
   insert({ session }, file, anchor, line) {
