@@ -66,11 +66,11 @@ export class Rounds {
 
   sendBack(failure: CheckResult, report: string): void {
     const { thread, maxRounds } = this.needs;
-    const { command, status } = (this.failure = failure);
+    const { status } = (this.failure = failure);
     const round = `round ${++this.round} of ${Math.max(this.round, maxRounds())}`;
     thread.submit({
       text: status === "timedOut" ? `${REQUEST} It was ended at its time limit.` : REQUEST,
-      attachments: [{ id: randomUUID(), kind: "terminal", label: command, text: report }],
+      attachments: [{ id: randomUUID(), kind: "terminal", label: "Output", text: report }],
       origin: "automation",
       trigger: { kind: "check", label: `The check ${verdicts[status]}: ${round}` },
     });

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { isFailure } from "../../messages/checks";
 import type { Activity } from "../../messages/view";
 import { factsOf, type Group, type GroupId, type ListRow } from "../../session/list/rows";
 import type { SchedulePlace } from "../shared/schedules";
@@ -44,8 +45,13 @@ const groupIcons: Record<GroupId, string> = {
   recent: "history",
 };
 
-function iconOf({ activity, unreviewed, worktree }: ListRow): vscode.ThemeIcon {
+function iconOf({ activity, check, unreviewed, worktree }: ListRow): vscode.ThemeIcon {
   if (activity) return activities[activity].icon;
+  // A narrow list cuts off the words that say the same.
+  if (check && !check.outdated) {
+    if (check.status === "passed") return icon("pass", "testing.iconPassed");
+    if (isFailure(check)) return icon("error", "testing.iconFailed");
+  }
   return icon(worktree ? "git-branch" : unreviewed ? "diff-multiple" : "comment-discussion");
 }
 
