@@ -75,7 +75,10 @@ export type ThreadEvent =
   /** All that the turn changed is recorded, and `changes.summary(turnId)` lists it. */
   | { type: "filesChanged"; turnId: string }
   | { type: "followUpEnded"; ending: FollowUpEnding }
-  | ({ type: "messageDelivered"; messageId: string; turnId: string } & Pick<SubmitRequest, "text" | "goal">)
+  | ({ type: "messageDelivered"; messageId: string; turnId: string } & Pick<
+      SubmitRequest,
+      "text" | "trigger" | "goal"
+    >)
   | { type: "messageHeld"; messageId: string; reason: string; cause?: HoldCause }
   | { type: "messageDiscarded"; messageId: string };
 

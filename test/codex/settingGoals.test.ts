@@ -2,7 +2,16 @@ import { existsSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { openAutomated, startAutomated } from "../support/automation";
-import { callTool, copiesOf, gate, patch, run, runEscalated, say } from "../support/scriptedModel.mjs";
+import {
+  callTool,
+  copiesOf,
+  gate,
+  httpError,
+  patch,
+  run,
+  runEscalated,
+  say,
+} from "../support/scriptedModel.mjs";
 import { startRepository, textIn } from "../support/worktrees";
 
 const objective = "Make every test pass";
@@ -111,6 +120,18 @@ test("a goal whose turns do nothing is paused, says why after a reload, and call
   await again.thread.goal.resume();
   await again.until(() => again.view.goal.reason?.includes("nothing new"));
   expect(again.rowsOf("command")).toHaveLength(4);
+});
+
+test("a goal that a usage limit has halted goes on with the message that waited for the reset", async () => {
+  const { model, chat } = await startAutomated();
+  const set = chat.until(() => chat.view.goal);
+  model.script(say(["Begun", set]), httpError(429, { type: "usage_limit_reached" }));
+  chat.thread.goal.start(unlimited);
+  await ended(chat, "usageLimited");
+  model.script(say("Resumed"), say(["By itself", gate()]));
+  chat.thread.submit({ text: "Continue.", origin: "automation", trigger: { kind: "limit", label: "Reset" } });
+  await said(chat, "By itself");
+  expect(chat.view.goal.status).toBe("active");
 });
 
 test("a thread that cannot pursue a goal says why, and sends nothing", async () => {

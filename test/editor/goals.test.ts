@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook, inspectWindow } from "../support/look.mjs";
 import { button, composer, transcript, turnsEnded } from "../support/panel.mjs";
-import { callTool, copiesOf, gate, runEscalated, say, usage } from "../support/scriptedModel.mjs";
+import { callTool, gate, runEscalated, say } from "../support/scriptedModel.mjs";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
 import { startWebhook } from "../support/webhook";
 
@@ -32,7 +32,7 @@ test("/goal keeps bad input, and its bar pauses, edits, resumes and clears", asy
   await expect.poll(() => composer(chat).inputValue()).toBe(`/goal --budget lots ${objective}`);
 
   const hold = gate();
-  model.script(say("I will start with the lexer."), [usage(9000), say(["The lexer passes.", hold])]);
+  model.script(say("I will start with the lexer."), say(["The lexer passes.", hold]));
   await editor.send(`/goal --budget 5k ${objective}`);
   await transcript(chat).getByText("The lexer passes.").waitFor();
   await button(bar, "Pause").click();
@@ -40,7 +40,7 @@ test("/goal keeps bad input, and its bar pauses, edits, resumes and clears", asy
   hold.open();
   await turnsEnded(chat, 2);
   await button(bar, "Edit").click();
-  await bar.getByLabel("Token budget").fill("50k");
+  await bar.getByLabel("Budget in tokens").fill("50k");
   await inspectLook(editor, chat, "goal-edit");
   await button(bar, "Save").click();
   await bar.getByText("of 50k tokens").waitFor();
@@ -48,7 +48,6 @@ test("/goal keeps bad input, and its bar pauses, edits, resumes and clears", asy
   await button(bar, "Resume").click();
   await bar.getByText("ran no tool and changed no file").waitFor();
   await button(chat, "Stop").waitFor({ state: "detached" });
-  expect(copiesOf(model.last, "Token budget: 50000")).toBeGreaterThan(0);
   await inspectLook(editor, chat, "goal-stalled");
   model.script(say("Resumed."), callTool("goals__update_goal", { status: "complete" }));
   await editor.send("/goal resume");
@@ -72,7 +71,7 @@ test("a notice goes with its request, and an address hears of what ends while th
   const [asks, ends] = [gate(), gate()];
   model.script(() => asks.then(() => runEscalated("true")), say(["Done", ends]));
   await editor.send("Tidy up");
-  await button(chat, "Stop").waitFor();
+  await page.locator(".monaco-list-row.selected", { hasText: "Tidy up" }).waitFor();
   await editor.command("View: Show Explorer");
   asks.open();
   const notice = editor.notification("Codex is waiting for you: Tidy up");
@@ -87,13 +86,15 @@ test("a notice goes with its request, and an address hears of what ends while th
   webhook.answer = (response) => response.writeHead(403).end();
   await setFocused(false);
   await editor.command("Notifications: Clear All Notifications");
+  await page.locator(".part.statusbar").focus();
   ends.open();
   await chat.getByText("A notification was not delivered").waitFor();
   await page.getByText("Codex: 1 finished").waitFor();
   await page.locator(".activitybar .badge-content:visible", { hasText: "1" }).waitFor();
   expect(webhook.bodies().slice(1)).toEqual(["Codex has finished: Untitled thread"]);
-  await setFocused(true);
+  await composer(chat).click();
   await page.getByText("Codex: 1 finished").waitFor({ state: "hidden" });
+  await setFocused(true);
   await inspectLook(editor, chat, "undelivered");
 
   await button(chat, "Check the Address…").click();

@@ -58,8 +58,9 @@ function Editor({ goal, onClose }: { goal: GoalView; onClose: () => void }) {
         />
       </div>
       <label>
-        Token budget
+        Budget
         <input
+          aria-label="Budget in tokens"
           ref={budgetInput}
           type="text"
           placeholder="No limit"
@@ -67,6 +68,7 @@ function Editor({ goal, onClose }: { goal: GoalView; onClose: () => void }) {
           onInput={({ currentTarget }) => setBudget(currentTarget.value)}
           onKeyDown={keys}
         />
+        <span class="clip quiet">{tokens(goal.tokensUsed)} tokens used</span>
       </label>
       <div class="buttons">
         <Button primary onClick={save}>
@@ -105,13 +107,15 @@ function Bar({ goal }: { goal: GoalView }) {
       {editing ? (
         <Editor goal={goal} onClose={() => setEditing(false)} />
       ) : (
-        <p class="goal-objective" title={objective}>
-          {objective}
-        </p>
+        <>
+          <p class="goal-objective" title={objective}>
+            {objective}
+          </p>
+          <Usage goal={goal} />
+          {reason && <p class="quiet">{reason}</p>}
+          {isSpent && <p class="quiet">To go on, choose Edit and raise the budget.</p>}
+        </>
       )}
-      <Usage goal={goal} />
-      {reason && <p class="quiet">{reason}</p>}
-      {isSpent && !editing && <p class="quiet">To go on, choose Edit and raise the budget.</p>}
     </div>
   );
 }

@@ -21,7 +21,7 @@ export const slashCommands: SlashCommand[] = [
   { name: "side", description: "Ask without adding to the thread", command: "side", argument: "required" },
   {
     name: "goal",
-    description: "Keep working until an objective is met",
+    description: "Work until done: [--budget 200k] objective",
     command: "setGoal",
     argument: "required",
   },

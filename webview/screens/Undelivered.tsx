@@ -21,7 +21,7 @@ export function Undelivered() {
     >
       <p>{reason}</p>
       <p class="quiet">
-        {count > 1 ? "The latest" : "It"} said “{text}”, {time}.
+        {time} · {text}
       </p>
     </Banner>
   );

@@ -37,7 +37,7 @@ export interface Home {
   reveal(): unknown;
   /** The chat now shows this thread, or the thread's title may have changed. */
   showing(session: Session, thread: Thread): void;
-  /** The chat has gone to another thread, or out of sight. */
+  /** The chat has gone to another thread or out of sight, or has lost the focus. */
   moved(): void;
   focused(): void;
 }
@@ -248,7 +248,7 @@ export class Chat {
       if (message.focused) {
         this.timesFocused++;
         this.home.focused();
-      }
+      } else this.home.moved();
       return this.thread?.context.refresh();
     }
 

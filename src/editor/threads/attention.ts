@@ -71,7 +71,9 @@ export class Attention implements vscode.Disposable {
   }
 
   private draw(): void {
-    const { focused } = vscode.window.state;
+    // In a browser, the window does not hear of a focus that comes back straight into a panel.
+    const focused =
+      vscode.window.state.focused || this.chats.all.some((chat) => chat.visible && chat.focused);
     for (const { threads } of this.sessions.all) threads.unseen.setFocused(focused);
     const enabled = setting("notifications");
     const urgent = enabled ? mostUrgent(this.sessions) : undefined;

@@ -95,16 +95,22 @@ export class Goal {
   }
 
   /** A goal becomes active only once a running turn has taken up the message that sets or resumes it. */
-  async messageDelivered({ text, goal }: Extract<ThreadEvent, { type: "messageDelivered" }>): Promise<void> {
+  async messageDelivered({
+    text,
+    goal,
+    trigger,
+  }: Extract<ThreadEvent, { type: "messageDelivered" }>): Promise<void> {
     const { running, timeline } = this.needs;
     const { obstacle } = this;
     const mayRun = isSteerable(running.state) && !obstacle;
+    // The user has asked for the work to go on once the limit that halted the goal has lifted.
+    const afterLimit = trigger?.kind === "limit" && running.state.goal?.status === "usageLimited";
     if (goal) {
       await this.begin({ ...goal, objective: text }, mayRun ? "active" : "paused").catch((error: unknown) =>
         timeline.note(warningNote(`The goal could not be set: ${errorMessage(error)}`)),
       );
     } else if (obstacle) await this.pause(obstacle);
-    else if (text === RESUME_MESSAGE && mayRun) {
+    else if ((text === RESUME_MESSAGE || afterLimit) && mayRun) {
       await this.inOrder(() => (hasUnmetGoal(running.state) ? this.set({ status: "active" }) : undefined));
     }
   }
@@ -136,7 +142,7 @@ export class Goal {
     return this.inOrder(async () => {
       // A goal that takes another's place would inherit its time and tokens.
       if (running.state.goal) await this.remove();
-      this.keepReason(undefined);
+      this.keepReason(this.obstacle);
       // If the turn ends before Codex answers, that is not the end of the work.
       const goal = { ...terms, status, tokensUsed: 0, timeUsedSeconds: 0, updatedAt: clock.now() / 1000 };
       running.apply({ type: "goalRead", goal });

@@ -67,7 +67,8 @@ export class Sender {
     this.inFlight.delete(id);
     const writes = [context.commit(id, turnId), prepared?.commit(turnId)];
     outbox.remove(id);
-    report.emit({ type: "messageDelivered", messageId: id, turnId, text: message.text, goal: message.goal });
+    const { text, trigger, goal } = message;
+    report.emit({ type: "messageDelivered", messageId: id, turnId, text, trigger, goal });
     await Promise.all([...writes, outbox.save(), this.sendQueued()]);
   }
 
