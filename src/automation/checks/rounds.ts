@@ -16,10 +16,27 @@ interface Needs {
   maxRounds: () => number;
 }
 
+function hasChanged({ changes }: Thread, turnId: string): boolean {
+  const { fileCount = 0, unsureCount = 0 } = changes.summary(turnId) ?? {};
+  return fileCount + unsureCount > 0;
+}
+
+/** The turn goes on with work that an error or a reload has kept from being checked. */
+function takesUpChanges(thread: Thread, turnId: string): boolean {
+  const feet = thread.transcript.rows.filter((row) => row.kind === "turn");
+  const at = feet.findIndex((foot) => foot.turnId === turnId);
+  for (const foot of feet.slice(0, Math.max(0, at)).reverse()) {
+    const check = thread.transcript.checkOf?.(foot.turnId);
+    if (check || !foot.problem) return check?.status === "unfinished";
+    if (hasChanged(thread, foot.turnId)) return true;
+  }
+  return false;
+}
+
 /** One task of a thread, from its first turn until the check has passed or there is a reason to give up. */
 export class Rounds {
   /** Files have changed that the check has not seen. */
-  isDue = false;
+  private isDue = false;
   /** The user has asked for this run, so a failure is theirs to look at. */
   private byHand = false;
   /** How often a failure has gone to Codex since the user's last message. */
@@ -87,7 +104,6 @@ export class Rounds {
       } while (!signal.aborted && (this.hasMoved || this.byHand));
     } finally {
       this.isOver = true;
-      if (signal.aborted) this.isDue = false;
       this.followUp.end(signal.aborted ? "stopped" : ending);
     }
   }
@@ -98,9 +114,10 @@ export class Rounds {
     const turns = this.ended.splice(0);
     const { completed, byHand } = this;
     this.byHand = false;
-    this.isDue ||= turns.some(({ turnId }) => this.hasChanged(turnId));
+    this.isDue ||= turns.some(({ turnId }) => hasChanged(thread, turnId) || takesUpChanges(thread, turnId));
     if (!completed && !byHand) return undefined;
-    const done = completed?.goal === "halted" ? "goalHalted" : "finished";
+    const isHalted = completed?.goal && (thread.goal.current?.status ?? "complete") !== "complete";
+    const done = isHalted ? "goalHalted" : "finished";
 
     if (!this.isDue && this.failure && command()) {
       const latest = runner.latest ?? this.failure;
@@ -138,11 +155,6 @@ export class Rounds {
       return result;
     }
     return undefined;
-  }
-
-  private hasChanged(turnId: string): boolean {
-    const { fileCount = 0, unsureCount = 0 } = this.needs.thread.changes.summary(turnId) ?? {};
-    return fileCount + unsureCount > 0;
   }
 
   private get isIdle(): boolean {

@@ -80,8 +80,6 @@ export class ThreadCheck {
       ...{ thread, runner, command: () => this.command },
       maxRounds: () => needs.host.checkSettings(needs.session.folder).rounds,
     });
-    // What a failed turn has changed is checked after the turn that takes up its work.
-    rounds.isDue = this.rounds?.isDue ?? false;
     this.rounds = rounds;
     first?.(rounds);
     needs.session.tasks.add(rounds.follow());

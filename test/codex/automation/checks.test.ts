@@ -154,13 +154,31 @@ describe("the rounds", () => {
   });
 
   test("what a failed turn changed is checked after the turn that completes its work", async () => {
-    const { model, task, feet, endings } = await start(IS_FIXED);
-    model.script(run("echo fixed > a.txt"), failStream({ code: "server_error", message: "No." }));
-    await task();
+    const first = await start(IS_FIXED);
+    const failure = () => failStream({ code: "server_error", message: "No." });
+    first.model.script(run("echo fixed > a.txt"), failure(), failure());
+    await first.task();
+    await first.task("Continue.");
+    await first.close();
+    const second = await openAutomated(first.sandbox);
+    const { task, feet, endings } = drive(second, await second.show(first.chat.key));
     await task("Continue.");
+    await task("Thanks.");
 
-    expect(feet()).toMatchObject([undefined, { status: "passed" }]);
-    expect(endings).toEqual(["failed", "finished"]);
+    expect(feet()).toMatchObject([undefined, undefined, { status: "passed" }, undefined]);
+    expect([...first.endings, ...endings]).toEqual(["failed", "failed", "finished", "finished"]);
+  });
+
+  test("a goal is checked when its turns are over, and one that was paused gets no rounds", async () => {
+    const { model, chat, over, feet, endings } = await start(IS_FIXED);
+    const pausing = async () => (await chat.thread.goal.pause(), say("Still at it."));
+    model.script(...write("wrong"), pausing);
+    await chat.thread.goal.start({ objective: "Fix it.", tokenBudget: null }).finished;
+    await over();
+
+    expect(feet()).toMatchObject([undefined, { status: "failed" }]);
+    expect(model.requests).toHaveLength(3);
+    expect(endings).toEqual(["goalHalted"]);
   });
 
   test("a failure does not have Codex do again what the user undid while the check ran", async () => {
