@@ -210,6 +210,17 @@ test("the message of a run whose window went away before it was sent never goes,
   expect(model.requests.map((request) => copiesOf(request, "flaky tests"))).toEqual([0]);
 });
 
+test("Stop before the message has gone ends the run", async () => {
+  const worktreeSetup = { command: "true", fromWorkspace: true };
+  const { model, session, schedules, lastRun } = await start({ settings: { worktreeSetup } });
+  const id = await create(schedules);
+  await schedules.runNow(id);
+  await expect.poll(() => lastRun(id).outcome).toBe("waiting");
+  await session.threads.use(lastRun(id).thread, (thread) => thread.stop());
+  await schedules.settled();
+  expect([lastRun(id).outcome, model.requests]).toEqual(["stopped", []]);
+});
+
 test("a run that is cut off in mid-turn keeps its thread, and a folder without schedules starts nothing", async () => {
   const { model, sandbox, session, schedules, clock, lastRun, close } = await start();
   expect([clock.timersDueWithin(Infinity), session.server.pid]).toEqual([0, undefined]);

@@ -71,6 +71,10 @@ test("a message is scheduled, run, paused and edited from the list, and missed r
   await dialog(editor).getByRole("button", { name: "Cancel" }).click();
   await editor.pick("Access");
   await editor.pick("Writes in the workspace");
+  await editor.pick("Check");
+  await row("No check").waitFor();
+  await input.fill("test -f notes.txt");
+  await input.press("Enter");
   await editor.pick("Effort");
   await editor.pick("Extra high");
   await editor.pick("Save");
@@ -82,7 +86,7 @@ test("a message is scheduled, run, paused and edited from the list, and missed r
   const stored = JSON.parse(readFileSync(path.join(profile.dir, name), "utf8"));
   for (const each of Object.values(stored.data.schedules)) each.recordedUntil -= 3 * DAY;
   writeFileSync(path.join(profile.dir, name), JSON.stringify(stored));
-  await line("1 file changed · catch-up").waitFor();
+  await line("1 file changed, test -f notes.txt passed · catch-up").waitFor();
   expect([model.requests.length, model.last.reasoning.effort]).toEqual([3, "xhigh"]);
   const badge = page.locator('.activitybar .action-item:has([aria-label^="Codex Threads"]) .badge-content');
   await expect.poll(() => badge.innerText()).toBe("2");

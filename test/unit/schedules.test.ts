@@ -1,4 +1,5 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { timingsFor } from "../../src/automation/schedules/presets";
@@ -200,6 +201,24 @@ describe("records", () => {
     window.refuses = false;
     await world.pass(MINUTE);
     expect(records()).toEqual([`01-04T09:00 missed ${missedBecause.unstored}`, "01-04T10:00 running"]);
+  });
+
+  test("a schedule of format 1 goes on where it was", async () => {
+    const { dir, world, schedules } = await start();
+    const plan = {
+      text: "Tidy",
+      cron: "0 9 * * *",
+      zone: "Asia/Tokyo",
+      inWorktree: false,
+      options: { access: "ask" },
+    };
+    const runs = [{ id: "r", at: START - 8.5 * HOUR, cause: "time", outcome: "running", window: "gone" }];
+    const data = { schedules: { s: { plan, runs, recordedUntil: runs[0].at, failures: 1 } } };
+    writeFileSync(path.join(dir, "schedules.json"), JSON.stringify({ format: 1, data }));
+    await schedules.refresh();
+    await world.pass(15.5 * HOUR);
+    expect(schedules.all.s).toMatchObject({ failures: 2, runs: [{ outcome: "failed" }, { cause: "time" }] });
+    expect(world.started.map(({ run }) => iso(run.at))).toEqual(["01-05T00:00"]);
   });
 
   test("old records make way and are counted", async () => {

@@ -134,8 +134,9 @@ test("in a month over two windows, with kills, sleep and clock changes, each due
       if (run.outcome === "missed") expect(start).toBeUndefined();
       else if (!start?.ending && !run.window) expect(run.detail).toMatch(/unknown/);
       else if (!run.window && !/unknown/.test(run.detail)) expect(run.outcome).toBe(start.ending.outcome);
-      for (const each of [run.cause, run.outcome, run.detail?.match(/unknown/)?.[0] ?? run.detail])
+      for (const each of [run.cause, run.outcome, run.detail?.match(/unknown/)?.[0] ?? run.detail]) {
         seen.add(each);
+      }
     }
     expect(last.schedules.all[ids[text]].runs.length).toBeLessThanOrEqual(KEPT_RUNS);
   }
@@ -144,8 +145,9 @@ test("in a month over two windows, with kills, sleep and clock changes, each due
   expect(world.reports).toEqual([]);
   if (SEED === 1) {
     const { closed, asleep, running } = missedBecause;
-    for (const each of [closed, asleep, running, "unknown", "catchUp", "user", "pause"])
+    for (const each of [closed, asleep, running, "unknown", "catchUp", "user", "pause"]) {
       expect(seen).toContain(each);
+    }
   }
   await last.close();
 });

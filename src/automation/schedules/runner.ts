@@ -75,8 +75,9 @@ export class ThreadRunner implements Runner {
     }
     const usable = skills.length > 0 ? await session.checkout.context.skills() : [];
     const gone = skills.find((name) => !usable.some((skill) => skill.name === name));
-    if (gone)
+    if (gone) {
       throw new Error(`The skill $${gone} is gone or turned off. Bring it back, or edit the schedule.`);
+    }
   }
 
   private reportWaiting(thread: Thread, report: Report): Disposable {
@@ -90,20 +91,25 @@ export class ThreadRunner implements Runner {
 
   private endOf(thread: Thread): Promise<End> {
     const { status, queue } = thread;
+    const isIdle = () => !status.working && !status.hasMoreToDo;
     return new Promise((resolve) => {
-      const end = (ending: End["ending"], problem?: string) => (
-        listener.dispose(),
-        resolve({ ending, problem })
-      );
-      const listener = thread.onEvent(async (event) => {
-        const ending = endingOf(event, thread);
-        if (ending) return end(ending, event.type === "messageHeld" ? event.reason : undefined);
-        if (event.type === "turnEnded" && event.status === "disconnected") return end("disconnected");
-        if (event.type !== "messageHeld" && event.type !== "messageDiscarded") return;
-        // Stop or Discard has kept back the message that was to go next, so no turn will end.
-        await queue.settled();
-        if (!status.running && !status.hasMoreToDo) end("stopped");
-      });
+      const end = (ending: End["ending"], problem?: string) => {
+        for (const each of listeners) each.dispose();
+        resolve({ ending, problem });
+      };
+      const listeners = [
+        thread.onEvent((event) => {
+          const ending = endingOf(event, thread);
+          if (ending) end(ending, event.type === "messageHeld" ? event.reason : undefined);
+          else if (event.type === "turnEnded" && event.status === "disconnected") end("disconnected");
+        }),
+        // The user can also end the work between turns, by taking back the message or pausing the goal that was next.
+        thread.onChange(async () => {
+          if (!isIdle()) return;
+          await queue.settled();
+          if (isIdle()) end("stopped");
+        }),
+      ];
     });
   }
 
@@ -149,7 +155,8 @@ export class ThreadRunner implements Runner {
     await thread.stopBackground((await thread.listCommands()).map(({ itemId }) => itemId));
     await this.session.threads.archive(thread);
     const { state, losses } = checkout.worktree?.record ?? {};
-    if (state === "saved" && losses?.fileCount === 0 && losses.commits === 0)
+    if (state === "saved" && losses?.fileCount === 0 && losses.commits === 0) {
       await checkout.worktree?.discard();
+    }
   }
 }

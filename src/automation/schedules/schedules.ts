@@ -120,10 +120,11 @@ export class Schedules {
   async forgetThread(key: string): Promise<void> {
     for (const [id, { runs }] of Object.entries(this.stored)) {
       const run = runs.find(({ thread }) => thread === key);
-      if (run)
+      if (run) {
         await this.change(id, (each) =>
           rules.changeRun(each, run.id, { thread: undefined, answer: undefined }),
         );
+      }
     }
   }
 

@@ -65,8 +65,9 @@ export function triggerLabel(plan: Plan, { cause, at }: Run): string {
 }
 
 export function stateText(schedule: Schedule, now: number): string {
-  if (schedule.paused)
+  if (schedule.paused) {
     return schedule.paused.by === "user" ? "Paused" : `Paused after ${MAX_FAILURES} failures`;
+  }
   const [next] = dueTimes(schedule, 1);
   return next ? `Next: ${dueTimeText(next, schedule.plan.zone, now)}` : "No time is left";
 }

@@ -53,10 +53,11 @@ const message: Ask = (plan, { skills, draft }) => ({
     const whole = (label: string, icon: string, each: string) =>
       each ? [{ label, icon, description: titleOf({ text: each }), value: { text: each } }] : [];
     const typedOne = whole("Send this message", "comment", text);
-    if (text)
+    if (text) {
       return skills.some(({ name }) => name === start)
         ? [...typedOne, ...ofSkills]
         : [...ofSkills, ...typedOne];
+    }
     return [
       ...whole("Keep the message", "comment", plan.text),
       ...whole("Use what is typed in the chat", "comment-draft", draft),
@@ -165,8 +166,9 @@ const check: Ask = async (plan, offer) => {
       const none = { label: "No check", icon: "circle-slash", value: { check: undefined } };
       const problem = commandProblem(typed);
       if (problem) return [{ label: problem, icon: "error" }];
-      if (typed.trim())
+      if (typed.trim()) {
         return [{ label: "Use this command", icon: "beaker", value: { check: typed.trim() } }, none];
+      }
       // A task's command comes from the repository, so it is shown in the box before it is taken.
       return [
         none,
