@@ -20,4 +20,3 @@ export { Thread } from "./thread";
 export { withoutCitations } from "./transcript/itemRows";
 export { USAGE_LIMIT } from "./transcript/problems";
 export type { FollowUp } from "./turns/followUps";
-export { RESUME_MESSAGE } from "./turns/goal";

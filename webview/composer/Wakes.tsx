@@ -47,7 +47,7 @@ export function Wake({ id, awaits, text, chips, held }: WakeView) {
   const title = titles[awaits.kind];
   const entry = useRef<HTMLLIElement>(null);
   // In a long queue, nothing else would show that the message was taken.
-  useLayoutEffect(() => void entry.current?.scrollIntoView({ block: "nearest" }), []);
+  useLayoutEffect(() => entry.current?.scrollIntoView({ block: "nearest" }), []);
   const perform = (action: "send" | "cancel") => () => {
     act("wake", { id, action });
     show("composer");

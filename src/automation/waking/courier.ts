@@ -3,12 +3,14 @@ import type { Disposable } from "../../base/emitter";
 import { afterMoves } from "../../base/moves";
 import type { SubmitRequest, Thread } from "../../threads";
 import { alarm } from "../alarm";
-import { continuation, hasGoneOn } from "./limit";
+import { hasGoneOn } from "./limit";
 import type { Wake, WakeNeeds } from "./wakes";
 
 /** Later than this, the user has had time to forget a message, and the workspace to change. */
 const OVERDUE_MS = 60 * 60_000;
 const OVERDUE = "It was due over an hour ago, while the window was closed or the computer slept.";
+/** A killed window does not store when its commands ended, so this names no delay. */
+const UNTOLD = "The window was closed before Codex could be told.";
 const unsendable = new Map([
   ["archived", "The thread was archived."],
   ["gone", "Codex no longer has the thread."],
@@ -20,10 +22,10 @@ export const RETRY_MS = 10_000;
 const TRIES_WHILE_ELSEWHERE = 2;
 
 function requestFor(wake: Wake, thread: Thread): SubmitRequest {
-  const { text, attachments, report, trigger, awaits, writtenAt } = wake;
+  const { text, attachments, report, trigger, writtenAt } = wake;
   const movesSince = thread.moves.filter(({ at }) => at >= writtenAt);
   return {
-    text: awaits.kind === "limit" ? continuation(thread) : text,
+    text,
     attachments: [...afterMoves(attachments, movesSince), ...(report ? [report] : [])],
     origin: "automation",
     trigger,
@@ -60,8 +62,9 @@ export class Courier {
 
   private setAlarm(): void {
     const { session, clock, wakes } = this.needs;
-    for (const id of this.retries.keys())
+    for (const id of this.retries.keys()) {
       if (!wakes.find(id) || wakes.find(id)?.held) this.retries.delete(id);
+    }
     this.timer?.dispose();
     const [next] = this.timetable;
     if (!next || this.disposed) return;
@@ -90,7 +93,8 @@ export class Courier {
     if (held || dueAt > clock.now() || (sender && (await wakes.livesElsewhere(sender)))) return;
     const here = session.threads.all.find((thread) => thread.key === key)?.status;
     if (!sender && clock.now() - dueAt > OVERDUE_MS) {
-      if ((await this.hold(wake, OVERDUE)) && !here?.shown) await session.record.markUnread(key, false);
+      const why = wake.awaits.kind === "command" ? UNTOLD : OVERDUE;
+      if ((await this.hold(wake, why)) && !here?.shown) await session.record.markUnread(key, false);
       return;
     }
     // The window that it was written in goes first, which spares this one starting Codex.

@@ -1,9 +1,8 @@
-import { RESUME_MESSAGE, type Thread, type ThreadEvent, USAGE_LIMIT } from "../../threads";
+import { type Thread, type ThreadEvent, USAGE_LIMIT } from "../../threads";
 import type { Wake, WakeNeeds } from "./wakes";
 
 /** The provider's clock may be a little behind this one. */
 const MARGIN_MS = 15_000;
-const CONTINUE = "Continue.";
 
 function lastTurn({ transcript }: Thread) {
   const last = transcript.rows.findLast(({ kind }) => kind === "turn");
@@ -17,22 +16,18 @@ export function hasGoneOn(thread: Thread): boolean {
   return thread.status.running || (!!last && last.problem?.title !== USAGE_LIMIT);
 }
 
-/** A goal that the limit has halted goes on too. */
-export const continuation = ({ status }: Thread): string =>
-  status.view.goal?.status === "usageLimited" ? RESUME_MESSAGE : CONTINUE;
-
 const isFor = (thread: Thread) => (wake: Wake) =>
   wake.key === thread.key && wake.awaits.kind === "limit" && !wake.sender;
 
-/** Continues a thread once, when the usage limit that stopped it resets. */
+/** Continues a thread once, when the usage limit that stopped it resets. The trigger resumes a goal that it halted. */
 export class LimitWatch {
   constructor(private readonly needs: WakeNeeds) {}
 
   async add(thread: Thread): Promise<void> {
     const at = lastTurn(thread)?.problem?.resetsAt;
     if (!at) throw new Error("Codex has not said when the limit resets. Name a time with /later.");
-    const written = { key: thread.key, text: CONTINUE, attachments: [], dueAt: at + MARGIN_MS };
-    const trigger = { kind: "limit", label: "The usage limit was due to reset" } as const;
+    const written = { key: thread.key, text: "Continue.", attachments: [], dueAt: at + MARGIN_MS };
+    const trigger = { kind: "limit", label: "Continuing after the usage limit" } as const;
     await this.needs.wakes.add({ ...written, trigger, awaits: { kind: "limit", at } }, isFor(thread));
   }
 
@@ -42,8 +37,9 @@ export class LimitWatch {
     const wake = event.type === "turnEnded" && wakes.all.find(isFor(thread));
     if (!wake) return;
     const { title, resetsAt: at } = lastTurn(thread)?.problem ?? {};
-    if (title !== USAGE_LIMIT) await wakes.remove(isFor(thread));
-    else if (at)
+    if (title !== USAGE_LIMIT || wake.held) await wakes.remove(isFor(thread));
+    else if (at) {
       await wakes.change(wake.id, () => ({ awaits: { kind: "limit", at }, dueAt: at + MARGIN_MS }));
+    }
   }
 }

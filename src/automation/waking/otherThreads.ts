@@ -17,8 +17,8 @@ const setbacks: Record<Exclude<Ending, "finished">, string> = {
   goalHalted: "Its goal is not met.",
 };
 
-export const isAtWork = ({ status }: Thread): boolean =>
-  !!status.activity || status.hasMoreToDo || status.view.goal?.status === "active";
+export const isAtWork = ({ status, goal }: Thread): boolean =>
+  !!status.activity || status.hasMoreToDo || goal.current?.status === "active";
 
 /** That of its latest turn. */
 async function answerOf({ transcript }: Thread): Promise<string> {
@@ -49,8 +49,9 @@ export class ThreadWatch {
 
   async add(message: Pick<Wake, "key" | "text" | "attachments">, other: Thread): Promise<void> {
     const { key, status } = other;
-    if (key === message.key)
+    if (key === message.key) {
       throw new Error("A thread cannot wait for itself. Send the message to queue it.");
+    }
     const title = inShort(status.title) || "New thread";
     await this.needs.wakes.add({ ...message, awaits: { kind: "thread", key, title } });
     // It may have ended while the user was choosing it.
@@ -78,8 +79,9 @@ export class ThreadWatch {
     const { session, wakes } = this.needs;
     for (const { id, awaits } of wakes.awaiting("thread")) {
       const isAtWorkHere = session.threads.all.some((each) => each.key === awaits.key && isAtWork(each));
-      if (orphans.has(id) && !awaits.setback && !isAtWorkHere)
+      if (orphans.has(id) && !awaits.setback && !isAtWorkHere) {
         await this.setBack(awaits.key, setbacks.cutOff);
+      }
     }
   }
 

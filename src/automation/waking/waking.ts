@@ -102,8 +102,10 @@ export class Waking {
     if (wakes.awaiting("command").some((each) => each.id === id)) return;
     const early = wakes.awaiting("thread").find((each) => each.id === id);
     const news = early && (await this.others.newsSoFar(early));
-    await wakes.change(id, ({ report, trigger }) => ({
-      ...(report ? { trigger } : { trigger: undefined, ...news }),
+    await wakes.change(id, ({ awaits, trigger }) => ({
+      // It is no longer the time that sends it.
+      trigger: awaits.kind === "time" ? undefined : trigger,
+      ...news,
       ...{ dueAt: this.needs.clock.now(), held: undefined, window: wakes.thisWindow },
     }));
   }

@@ -113,8 +113,9 @@ export function wakingFeature(sessions: Sessions) {
           ? await vscode.window.showInputBox({ title: "Send which message later?" })
           : typed.replace(/^\s*\/later\b/, "");
         if (!text?.trim() && !draft.attachments.length) return;
-        if (!(await postpone(target, text?.trim() ?? "", undefined, editor.attachments(editor.chip?.id))))
+        if (!(await postpone(target, text?.trim() ?? "", undefined, editor.attachments(editor.chip?.id)))) {
           return;
+        }
         draft.setText(draft.text.replace(typed, ""));
         await target.chat.reveal();
       },

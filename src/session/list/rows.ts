@@ -1,8 +1,9 @@
 import { type CheckResult, verdicts } from "../../messages/checks";
 import type { Activity } from "../../messages/view";
-import { describeWakes, type WakeView } from "../../messages/wakes";
+import type { WakeView } from "../../messages/wakes";
 import { plural } from "../../messages/words";
 import { shortName } from "../../messages/worktree";
+import { describeWakes } from "./wakeFacts";
 
 /** All that the list shows of one thread, as plain data. */
 export interface ListRow {

@@ -142,6 +142,15 @@ test("it waits on through a reload, a failure and a Stop of the other thread, an
   expect(untrusted(await woken(model, await window.show(chat.key), 5))).toBe("ANSWER");
 });
 
+test("the other thread has finished only when its check has passed", async () => {
+  const { model, chat, other, finish, automation } = await withOther(run("touch broken"));
+  await automation.checks.set(other.thread, "test -e mended");
+  model.script(say("TOO EARLY"), run("touch mended"), say("MENDED"));
+  finish.open();
+  await chat.until(() => chat.rowsOf("turn")[0]);
+  expect(untrusted(await woken(model, chat, 5))).toBe("MENDED");
+});
+
 test("it waits for the user once the other thread is deleted", async () => {
   const { model, chat, other, session, automation } = await withOther();
   const wake = () => automation.waking.view(chat.key)[0];

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { RETRY_MS } from "../../../src/automation/waking/courier";
-import { describeWakes } from "../../../src/messages/wakes";
+import { describeWakes } from "../../../src/session/list/wakeFacts";
 import { IDLE_MS } from "../../../src/session/openThreads";
 import { openAutomated, startAutomated } from "../../support/automation";
 import { initRepository } from "../../support/changes";
