@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook, inspectWindow } from "../support/look.mjs";
-import { button, composer, transcript, turnsEnded } from "../support/panel.mjs";
+import { button, composer, newThread, transcript, turnsEnded } from "../support/panel.mjs";
 import { callTool, gate, runEscalated, say } from "../support/scriptedModel.mjs";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
 import { startWebhook } from "../support/webhook";
@@ -71,16 +71,17 @@ test("a notice goes with its request, and an address hears of what ends while th
   const [asks, ends] = [gate(), gate()];
   model.script(() => asks.then(() => runEscalated("true")), say(["Done", ends]));
   await editor.send("Tidy up");
-  await page.locator(".monaco-list-row.selected", { hasText: "Tidy up" }).waitFor();
-  await editor.command("View: Show Explorer");
+  await button(chat, "Stop").waitFor();
+  await newThread(chat);
   asks.open();
   const notice = editor.notification("Codex is waiting for you: Tidy up");
   await notice.waitFor();
   await inspectWindow(editor, "waiting-notice");
-  await editor.command("Codex Threads: Stop");
+  const row = page.getByRole("treeitem", { name: /^Tidy up/ });
+  await row.hover();
+  await row.getByRole("button", { name: "Stop" }).click();
   await notice.waitFor({ state: "detached" });
 
-  chat = await editor.openChat();
   await editor.send("Try again");
   await transcript(chat).getByText("Done").waitFor();
   webhook.answer = (response) => response.writeHead(403).end();
