@@ -68,7 +68,7 @@ function Editor({ goal, onClose }: { goal: GoalView; onClose: () => void }) {
           onInput={({ currentTarget }) => setBudget(currentTarget.value)}
           onKeyDown={keys}
         />
-        <span class="clip quiet">{tokens(goal.tokensUsed)} tokens used</span>
+        <span class="clip quiet">{tokens(goal.tokensUsed)} used</span>
       </label>
       <div class="buttons">
         <Button primary onClick={save}>
