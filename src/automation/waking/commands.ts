@@ -64,7 +64,7 @@ export class CommandWatch {
     );
   }
 
-  /** Looks up the commands that nobody has watched for a while. On the user's own server they may still be running. */
+  /** Looks up the commands that nobody has watched for a while. A turn on the user's own server keeps them running. */
   async recover(orphans: Set<string>): Promise<void> {
     const { session, wakes } = this.needs;
     for (const { id, key, awaits, leftAt, writtenAt } of wakes.awaiting("command")) {
@@ -74,7 +74,9 @@ export class CommandWatch {
         await thread.reconnect();
         await thread.transcript.loadUntil(() => !!thread.transcript.get(awaits.itemId));
         this.lost.delete(id);
-        await this.settleIfOver(thread, id, lostAt);
+        // After a reload in mid-turn, only Codex knows the commands of earlier turns.
+        const runs = (await thread.listCommands()).some(({ itemId }) => itemId === awaits.itemId);
+        if (!runs) await this.settleIfOver(thread, id, lostAt);
       });
       if (this.awaited(id)) await wakes.settle(id, { window: wakes.thisWindow, leftAt: undefined });
     }

@@ -98,6 +98,6 @@ export function factsOf(row: ListRow, now: number): string[] {
     row.check && `Check ${verdicts[row.check.status]}${row.check.outdated ? ", out of date" : ""}`,
     changesOf(row),
     row.worktree && `worktree ${shortName(row.worktree)}`,
-    !row.step && timeOf(row.at, now),
+    !row.step && !row.wakes?.length && timeOf(row.at, now),
   ].flatMap((fact) => fact || []);
 }

@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { openAutomated, startAutomated } from "../../support/automation";
 import { expectCopies } from "../../support/modelView";
 import { callTool, gate, httpError, remark, run, say } from "../../support/scriptedModel.mjs";
+import { scriptedSandbox } from "../../support/server";
 import { killCodex } from "../../support/session";
+import { userServer } from "../../support/userServer";
 import { advance, HOUR, limitUntil, MINUTE, storedWakes, typed, woken } from "../../support/waking";
 
 const untrusted = (text) => /<untrusted_(\w+) .*\n([^]*)\n<\/untrusted_\1>/.exec(text)[2];
@@ -55,8 +57,8 @@ test("a goal that the limit halted goes on, and continuing by hand ends the wait
 });
 
 /** The command prints, waits for the file `go`, prints a lot more and fails. */
-async function withCommand() {
-  const window = await startAutomated();
+async function withCommand(started) {
+  const window = started ?? (await startAutomated());
   const { model, chat, automation } = window;
   const script =
     "echo FIRST; until [ -e go ]; do sleep 0.05; done; seq 20000; printf '\\033[31mLAST\\033[0m'; exit 3";
@@ -95,6 +97,26 @@ test.each(["reload", "crash", "restart"])("after a %s, a command is said to be c
   const text = await woken(model, await window.show(chat.key), 3);
   expect(text).toContain("was cut off when its window closed or Codex stopped, and has no exit code.");
   expect(text).not.toMatch(/exit code -?\d/);
+});
+
+test("on the user's own server a command outlives a reload in mid-turn, and its real exit code is told", async () => {
+  const { model, sandbox } = await scriptedSandbox();
+  const { url, token } = await userServer(sandbox);
+  const attach = () =>
+    openAutomated(sandbox, { server: { transport: "attach", serverUrl: url }, attachToken: token });
+  const first = await attach();
+  const { chat } = await withCommand({ ...first, model, chat: await first.show() });
+  const rest = gate();
+  model.script(say(["Working", rest]));
+  await chat.send("Meanwhile");
+  await chat.until(() => chat.rowsOf("agent")[1]?.text);
+  await first.close();
+  const window = await attach();
+  await advance(window, 0);
+  expect(storedWakes(window)).toMatchObject([{ text: "" }]);
+  sandbox.write({ go: "" });
+  rest.open();
+  expect(await woken(model, await window.show(chat.key), 4)).toContain("ended with exit code 3.");
 });
 
 /** Another thread is at work until `finish` opens, and the first waits for it. */
