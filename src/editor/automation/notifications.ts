@@ -29,8 +29,9 @@ export function notificationCommands(sessions: Sessions, secrets: vscode.SecretS
     const address = await askFor({ title: TITLE, prompt, password: true }, readAddress);
     if (!address) return;
     await secrets.store(NOTIFICATION_SECRET, address.href);
-    if (await showInfo(`Notifications go to ${address.host} while this window is not focused.`, TEST))
+    if (await showInfo(`Notifications go to ${address.host} while this window is not focused.`, TEST)) {
       await test();
+    }
   }
 
   async function remove(): Promise<void> {
