@@ -128,12 +128,14 @@ test("the check's exit code decides, and without a repository the run says that 
 });
 
 test("an approval waits for the user and keeps back the next time, and Stop ends a run", async () => {
-  const { model, session, schedules, clock, alerts, lastRun, show } = await start();
+  const { model, sandbox, session, schedules, clock, alerts, lastRun, show } = await start();
   const id = await create(schedules, { inWorktree: false });
   model.script(runEscalated("touch made"));
   expect(await Promise.all([schedules.runNow(id), schedules.runNow(id)])).toEqual([true, false]);
   await expect.poll(() => lastRun(id).outcome).toBe("waiting");
   const { thread: key } = lastRun(id);
+  const other = await open(sandbox);
+  expect([await other.schedules.runNow(id), other.lastRun(id).outcome]).toEqual([false, "waiting"]);
   clock.advance(24 * HOUR);
   await expect.poll(() => lastRun(id)).toMatchObject({ outcome: "missed", detail: missedBecause.waiting });
   expect([alerts, session.threads.activity]).toEqual([["request"], { [key]: "waiting" }]);

@@ -90,6 +90,10 @@ test("a message is scheduled, run, paused and edited from the list, and missed r
   expect([model.requests.length, model.last.reasoning.effort]).toEqual([3, "xhigh"]);
   const badge = page.locator('.activitybar .action-item:has([aria-label^="Codex Threads"]) .badge-content');
   await expect.poll(() => badge.innerText()).toBe("2");
+  // With the chat folded away, it has no view after a reload, and the list has to carry its count.
+  await editor.command("Developer: Reload Window");
+  await page.waitForEvent("load");
+  await expect.poll(() => badge.innerText()).toBe("2");
   await inspectWindow(editor, "schedule-list");
   await line("2 runs missed").click();
   await line("2 runs missed").waitFor({ state: "detached" });

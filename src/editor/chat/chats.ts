@@ -22,6 +22,7 @@ export class Chats implements vscode.Disposable {
   readonly sideBar: Chat;
   private view: vscode.WebviewView | undefined;
   private readonly tabs = new Map<Chat, vscode.WebviewPanel>();
+  private badge = 0;
   private lastFocused: Chat | undefined;
   private readonly subscriptions: vscode.Disposable;
 
@@ -31,6 +32,8 @@ export class Chats implements vscode.Disposable {
   private readonly didFocus = new vscode.EventEmitter<"asked" | "given">();
   /** A command has asked for a chat to have the focus, or it has been given it. */
   readonly onFocus = this.didFocus.event;
+  private readonly didSetBadge = new vscode.EventEmitter<void>();
+  readonly onBadge = this.didSetBadge.event;
 
   constructor(private readonly services: ChatServices & { workspaceState: vscode.Memento }) {
     const { workspaceState } = services;
@@ -81,9 +84,16 @@ export class Chats implements vscode.Disposable {
     return candidates.find((chat) => chat?.visible) ?? this.sideBar;
   }
 
+  /** The count that the side bar's chat cannot show, since it has no view until it is first opened. */
+  get unshownBadge(): number {
+    return this.view ? 0 : this.badge;
+  }
+
   setBadge(value: number): void {
+    this.badge = value;
     // A badge of zero is how a view's badge is cleared.
     if (this.view) this.view.badge = { value, tooltip: value ? "Threads are waiting for you" : "" };
+    this.didSetBadge.fire();
   }
 
   /** Shows a thread: in the tab that has it, or else in the side bar. */
@@ -154,10 +164,12 @@ export class Chats implements vscode.Disposable {
 
   private fillView(view: vscode.WebviewView): void {
     this.view = view;
+    this.setBadge(this.badge);
     const attached = this.sideBar.attach(view);
     view.onDidChangeVisibility(() => this.sideBar.update());
     view.onDidDispose(() => {
       this.view = undefined;
+      this.setBadge(this.badge);
       attached.dispose();
     });
   }

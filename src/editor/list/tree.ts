@@ -40,6 +40,7 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
       this.view.onDidChangeVisibility(() => this.follow()),
       chats.onChange(() => this.follow()),
       sessions.onChange(() => this.drawBadge()),
+      chats.onBadge(() => this.drawBadge()),
     );
   }
 
@@ -73,13 +74,12 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     });
   }
 
-  /** VS Code adds it to the chat's badge, which counts the threads. */
+  /** VS Code adds it to the chat's badge. */
   private drawBadge(): void {
-    const value = setting("notifications")
-      ? this.schedules.filter(({ schedule }) => schedule.unseen).length
-      : 0;
+    const troubled = setting("notifications") ? this.schedules.filter(({ schedule }) => schedule.unseen) : [];
+    const value = troubled.length + this.chats.unshownBadge;
     if (value === (this.view.badge?.value ?? 0)) return;
-    this.view.badge = { value, tooltip: value ? "Scheduled runs have failed or were missed" : "" };
+    this.view.badge = { value, tooltip: value ? "Work is waiting for you" : "" };
   }
 
   private follow(): void {

@@ -30,7 +30,9 @@ export interface Frame {
 export function ask<T>(frame: Frame, question: Question<T>): Promise<T | typeof BACK | undefined> {
   const { title, step, totalSteps, canGoBack } = frame;
   const { placeholder, typed = "", choices } = question;
-  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { choice: Choice<T> }>();
+  const picker = vscode.window.createQuickPick<
+    vscode.QuickPickItem & { choice: Choice<T>; drawnFor: string }
+  >();
   const buttons = canGoBack ? [vscode.QuickInputButtons.Back] : [];
   Object.assign(picker, {
     title,
@@ -46,13 +48,20 @@ export function ask<T>(frame: Frame, question: Question<T>): Promise<T | typeof 
   const offered = () => (isLive ? choices(picker.value) : choices);
   function draw(): void {
     picker.items = offered().map((choice) => ({
-      ...{ choice, kind: choice.kind, label: iconless(choice.label), alwaysShow: isLive },
+      ...{
+        choice,
+        drawnFor: picker.value,
+        kind: choice.kind,
+        label: iconless(choice.label),
+        alwaysShow: isLive,
+      },
       description: choice.description && iconless(choice.description),
       detail: choice.detail && iconless(choice.detail),
       iconPath: choice.icon ? new vscode.ThemeIcon(choice.icon) : undefined,
     }));
-    const current = picker.items.filter(({ choice }) => choice.isCurrent);
-    if (current.length) picker.activeItems = current;
+    // The editor would go to whichever label has the typed letters.
+    const active = picker.items.find(({ choice }) => choice.isCurrent) ?? picker.items[0];
+    if (active) picker.activeItems = [active];
   }
   draw();
   if (isLive) picker.onDidChangeValue(draw);
@@ -61,10 +70,8 @@ export function ask<T>(frame: Frame, question: Question<T>): Promise<T | typeof 
   return new Promise<T | typeof BACK | undefined>((resolve) => {
     picker.onDidAccept(() => {
       // After quick typing, Enter can meet a row that was drawn for less of the text.
-      const picked = picker.selectedItems[0]?.choice;
-      const choice = isLive
-        ? (offered().find(({ label }) => label === picked?.label) ?? offered()[0])
-        : picked;
+      const [picked] = picker.selectedItems;
+      const choice = isLive && picked?.drawnFor !== picker.value ? offered()[0] : picked?.choice;
       if (choice?.fills !== undefined) {
         picker.value = choice.fills;
         draw();
