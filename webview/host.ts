@@ -13,6 +13,7 @@ type Result = Extract<HostMessage, { type: "result" }>;
 
 const vscode = acquireVsCodeApi();
 const post = (message: PanelMessage) => vscode.postMessage(message);
+const postReady = () => post({ type: "ready", timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone });
 
 let state = emptyState;
 let lastPatch: number | undefined;
@@ -32,7 +33,7 @@ function flush(): void {
 
 function receivePatch({ number, patch, hostTime, folder }: Extract<HostMessage, { type: "patch" }>): void {
   if (number !== 0 && number - 1 !== lastPatch) {
-    if (lastPatch !== undefined) post({ type: "ready" });
+    if (lastPatch !== undefined) postReady();
     lastPatch = undefined;
     return;
   }
@@ -57,7 +58,7 @@ export function connect(onAttached: (thread: string, labels: string[]) => void):
   for (const type of ["focus", "blur"]) {
     window.addEventListener(type, () => post({ type: "focus", focused: type === "focus" }));
   }
-  post({ type: "ready" });
+  postReady();
   covered.subscribe((value) => post({ type: "covered", covered: value }));
   if (document.hasFocus()) post({ type: "focus", focused: true });
 }

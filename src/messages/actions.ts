@@ -126,8 +126,8 @@ export const actions = {
   openProposal: z.object({ id, path: z.string() }),
   stopCommand: z.object({ id }),
   check: z.object({ action: z.enum(["fix", "showOutput"]) }),
-  /** `typed` is all of the composer's text, `/later` included. The panel may be in another zone than the host. */
-  later: z.object({ typed: z.string(), timeZone: z.string(), editorChip: id.optional() }),
+  /** `typed` is all of the composer's text, `/later` included. */
+  later: z.object({ typed: z.string(), editorChip: id.optional() }),
   continueAfterLimit: nothing,
   tellWhenEnded: z.object({ id }),
   wake: z.object({ id, action: z.enum(["send", "cancel"]) }),
@@ -214,7 +214,7 @@ export type ActionInput<Name extends ActionName> = z.input<(typeof actions)[Name
 export type ActionResult<Name extends ActionName> = Name extends keyof Results ? Results[Name] : unknown;
 
 export const panelMessage = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("ready"), timeZone: z.string() }),
   z.object({ type: z.literal("covered"), covered: z.boolean() }),
   z.object({ type: z.literal("focus"), focused: z.boolean() }),
   z.object({

@@ -16,6 +16,8 @@ test("a message is scheduled, run, paused and edited from the list, and missed r
       ".agents/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidies up\n---\nSweep the floor.\n",
     },
     settings: { "window.menuStyle": "custom" },
+    // The user's, as in a remote window. The host has another.
+    timeZone: "Asia/Tokyo",
     prepare: ({ sandbox }) => initRepository(sandbox.workspace),
   });
   onTestFinished(editor.close);
@@ -49,7 +51,7 @@ test("a message is scheduled, run, paused and edited from the list, and missed r
   await row("Every weekday").waitFor();
   await input.fill("* * * * *");
   await row("at least 5 minutes apart").click();
-  await input.fill(`0 ${(new Date().getUTCHours() + 12) % 24} * * * UTC`);
+  await input.fill(`0 ${(new Date().getUTCHours() + 21) % 24} * * *`);
   await row(/Next: .*·.*·/).waitFor();
   await input.press("Enter");
   await row("A new worktree").waitFor();
@@ -84,6 +86,7 @@ test("a message is scheduled, run, paused and edited from the list, and missed r
   // Another window's write is heard of, and this one says that three days have gone by.
   const name = readdirSync(profile.dir, { recursive: true }).find((each) => each.endsWith("schedules.json"));
   const stored = JSON.parse(readFileSync(path.join(profile.dir, name), "utf8"));
+  expect(Object.values(stored.data.schedules)).toMatchObject([{ plan: { zone: "Asia/Tokyo" } }]);
   for (const each of Object.values(stored.data.schedules)) each.recordedUntil -= 3 * DAY;
   writeFileSync(path.join(profile.dir, name), JSON.stringify(stored));
   await line("1 file changed, test -f notes.txt passed · catch-up").waitFor();

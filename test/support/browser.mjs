@@ -15,6 +15,7 @@ export async function openBrowser({ still = true } = {}) {
   });
   const context = await browser.newContext({
     reducedMotion: still ? "reduce" : undefined,
+    timezoneId: timeZone,
     viewport: { width: 1400, height: 900 },
     // On loopback, compressing the editor's scripts costs seconds and saves nothing.
     extraHTTPHeaders: { "Accept-Encoding": "identity" },

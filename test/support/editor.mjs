@@ -53,6 +53,7 @@ export async function openEditor({
   password,
   still,
   slowLink,
+  timeZone,
   prepare,
   ...sandboxOptions
 } = {}) {
@@ -66,7 +67,7 @@ export async function openEditor({
     cleanUps.push(sandbox.remove, model.close);
     await prepare?.({ model, sandbox });
 
-    const browser = await openBrowser({ still });
+    const browser = await openBrowser({ still, timeZone });
     const profile = createProfile(path.join(sandbox.root, "editor"), {
       ...testSettings(),
       ...(!trusted && restrictedMode),

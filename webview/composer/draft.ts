@@ -69,8 +69,7 @@ const postponing = new Set<string>();
 async function sendLater(typed: string, key: string, editorChip: string | undefined): Promise<void> {
   if (postponing.has(key)) return;
   postponing.add(key);
-  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  const stored = await ask("later", { typed, timeZone, editorChip });
+  const stored = await ask("later", { typed, editorChip });
   postponing.delete(key);
   if (stored && view.key.value === key) setDraft(draft.value.replace(typed, ""));
 }

@@ -8,8 +8,6 @@ const MIN_GAP_MINUTES = 5;
 const MINUTES_A_DAY = 24 * 60;
 const FIVE_FIELDS = "Give five fields: minute, hour, day, month and weekday, as in 0 9 * * 1-5.";
 
-export const localZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
-
 function parse(cron: string) {
   const { minute, hour, pattern } = new CronPattern(cron, undefined, { mode: "5-part" });
   const listed = (flags: number[]) => flags.flatMap((isSet, value) => (isSet ? value : []));

@@ -1,10 +1,11 @@
 import { Cron } from "croner";
+import { userZone } from "../../base/timeZone";
 import { plural } from "../../messages/words";
 import { titleFrom } from "../../threads";
 import { dayPresets, HOURLY } from "./presets";
 import { dueTimes, MAX_FAILURES } from "./rules";
 import type { Outcome, Plan, Run, Schedule } from "./schedule";
-import { localZone, type Timing } from "./times";
+import { type Timing } from "./times";
 
 export const ONLY_WHILE_OPEN = "It runs only while a trusted window has this folder open.";
 
@@ -52,10 +53,10 @@ export function partsOf(cron: string): { name: string; at?: string } {
   return { name, at: `at ${time.toLocaleTimeString(undefined, { timeZone: "UTC", ...TIME })}` };
 }
 
-/** Such as "Every weekday at 9:00 AM". It names a zone that is not this machine's. */
+/** Such as "Every weekday at 9:00 AM". It names a zone that is not the user's. */
 export function timingText({ cron, zone }: Timing): string {
   const { name, at } = partsOf(cron);
-  return [name, at, zone !== localZone() && `(${zone})`].filter(Boolean).join(" ");
+  return [name, at, zone !== userZone() && `(${zone})`].filter(Boolean).join(" ");
 }
 
 export function triggerLabel(plan: Plan, { cause, at }: Run): string {

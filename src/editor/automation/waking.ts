@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { parseLater, TIME_EXAMPLES } from "../../automation/waking/when";
 import { errorMessage } from "../../base/errors";
+import { userZone } from "../../base/timeZone";
 import { clockTime } from "../../messages/usage";
 import type { Attachment, Thread } from "../../threads";
 import type { Feature, Target } from "../chat/feature";
@@ -20,11 +21,11 @@ type When = { at: number } | { key: string };
 /** A wait counts from the choice, and not from when the list was drawn. */
 type Choice = vscode.QuickPickItem & { when?: () => When };
 
-function timeChoice(label: string, time: string, timeZone: string | undefined): Choice[] {
-  const { at, message } = parseLater(time, Date.now(), timeZone);
+function timeChoice(label: string, time: string): Choice[] {
+  const { at, message } = parseLater(time, Date.now(), userZone());
   if (!at || message) return [];
-  const when = () => ({ at: parseLater(time, Date.now(), timeZone).at ?? at });
-  return [{ label, description: clockTime(at, timeZone), iconPath: new vscode.ThemeIcon("clock"), when }];
+  const when = () => ({ at: parseLater(time, Date.now(), userZone()).at ?? at });
+  return [{ label, description: clockTime(at, userZone()), iconPath: new vscode.ThemeIcon("clock"), when }];
 }
 
 const threadChoice = ({ key, status }: Thread): Choice => ({
@@ -35,15 +36,15 @@ const threadChoice = ({ key, status }: Thread): Choice => ({
 });
 
 /** Offers a few times and the threads that are at work, and takes any time that is typed. */
-function pickWhen(others: Thread[], timeZone: string | undefined): Promise<When | undefined> {
+function pickWhen(others: Thread[]): Promise<When | undefined> {
   const offered = [
-    ...Object.entries(PRESETS).flatMap(([label, time]) => timeChoice(label, time, timeZone)),
+    ...Object.entries(PRESETS).flatMap(([label, time]) => timeChoice(label, time)),
     { label: "Running threads", kind: vscode.QuickPickItemKind.Separator },
     ...others.map(threadChoice),
   ];
   const typed = (text: string): Choice[] => {
     try {
-      return timeChoice(text, text, timeZone);
+      return timeChoice(text, text);
     } catch (error) {
       return [{ label: iconless(errorMessage(error)), iconPath: new vscode.ThemeIcon("warning") }];
     }
@@ -67,20 +68,12 @@ export function wakingFeature(sessions: Sessions) {
   const wakingOf = ({ session }: Target) => sessions.automationOf(session).waking;
 
   /** Takes the draft's attachments along. Resolves with false if the user chose no time. */
-  async function postpone(
-    target: Target,
-    text: string,
-    at: number | undefined,
-    fromEditor: Attachment[],
-    timeZone?: string,
-  ) {
+  async function postpone(target: Target, text: string, at: number | undefined, fromEditor: Attachment[]) {
     const { chat, thread } = target;
     const waking = wakingOf(target);
     const attached = thread.draft.attachments;
     const message = { text, attachments: [...attached, ...fromEditor] };
-    const when = at
-      ? { at }
-      : await returningFocus(chat, () => pickWhen(waking.atWorkBeside(thread), timeZone));
+    const when = at ? { at } : await returningFocus(chat, () => pickWhen(waking.atWorkBeside(thread)));
     if (!when) return false;
     await ("at" in when
       ? waking.sendAt(thread, message, when.at)
@@ -91,11 +84,11 @@ export function wakingFeature(sessions: Sessions) {
 
   return {
     actions: {
-      async later(target, { typed, timeZone, editorChip }) {
+      async later(target, { typed, editorChip }) {
         const { chat, thread } = target;
-        const { at, message } = parseLater(typed.replace("/later", ""), Date.now(), timeZone);
+        const { at, message } = parseLater(typed.replace("/later", ""), Date.now(), userZone());
         if (!message && !thread.draft.attachments.length) throw new Error(NO_MESSAGE);
-        const stored = await postpone(target, message, at, thread.editor.attachments(editorChip), timeZone);
+        const stored = await postpone(target, message, at, thread.editor.attachments(editorChip));
         // A panel clears its own text, unless it has gone on to another thread.
         if (stored && chat.key !== thread.key) thread.draft.setText(thread.draft.text.replace(typed, ""));
         return stored;

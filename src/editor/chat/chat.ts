@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors";
 import type { Log } from "../../base/log";
+import { setUserZone } from "../../base/timeZone";
 import { type HostMessage, type Pane, type PanelMessage, panelMessage } from "../../messages/actions";
 import { emptyView, type View } from "../../messages/view";
 import type { Destination } from "../../messages/worktree";
@@ -236,6 +237,7 @@ export class Chat {
       return this.services.log.warn("Dropped a message from the panel that does not fit its schema.");
     }
     if (message.type === "ready") {
+      setUserZone(message.timeZone);
       // A page that has just loaded starts at the end.
       if (this.thread) this.viewport.followEnd(this.thread.transcript);
       this.draft.reset();

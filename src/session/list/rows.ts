@@ -1,3 +1,4 @@
+import { userZone } from "../../base/timeZone";
 import { type CheckResult, verdicts } from "../../messages/checks";
 import type { Activity } from "../../messages/view";
 import type { WakeView } from "../../messages/wakes";
@@ -74,10 +75,11 @@ export function groupRows<Row extends ListRow>(all: Row[], wanted: GroupId[] = [
 
 /** A time of day or a date. "5 min ago" would need a timer to stay true. */
 function timeOf(at: number, now: number): string {
-  const date = new Date(at);
-  return date.toDateString() === new Date(now).toDateString()
-    ? date.toLocaleTimeString(undefined, { hour: "numeric", minute: "2-digit" })
-    : date.toLocaleDateString(undefined, { month: "short", day: "numeric" });
+  const [date, timeZone] = [new Date(at), userZone()];
+  const dayOf = (time: number) => new Date(time).toLocaleDateString(undefined, { timeZone });
+  return dayOf(at) === dayOf(now)
+    ? date.toLocaleTimeString(undefined, { timeZone, hour: "numeric", minute: "2-digit" })
+    : date.toLocaleDateString(undefined, { timeZone, month: "short", day: "numeric" });
 }
 
 function changesOf({ changed, unreviewed, unapplied }: ListRow): string | undefined {

@@ -1,3 +1,4 @@
+import { userZone } from "../../base/timeZone";
 import { clockTime } from "../../messages/usage";
 import type { WakeView } from "../../messages/wakes";
 
@@ -8,9 +9,9 @@ export function describeWakes(wakes: WakeView[]): string | undefined {
   const awaits = wakes.toSorted((a, b) => timeOf(a) - timeOf(b))[0]?.awaits;
   switch (awaits?.kind) {
     case "time":
-      return `Sends ${clockTime(awaits.at)}`;
+      return `Sends ${clockTime(awaits.at, userZone())}`;
     case "limit":
-      return `Continues ${clockTime(awaits.at)}`;
+      return `Continues ${clockTime(awaits.at, userZone())}`;
     case "command":
       return "Waits for a command";
     case "thread":

@@ -1,8 +1,9 @@
 import { commandProblem } from "../../../automation/checks/threadCheck";
 import { timingsFor } from "../../../automation/schedules/presets";
 import type { Plan } from "../../../automation/schedules/schedule";
-import { localZone, runsADay, timesAfter, type Timing } from "../../../automation/schedules/times";
+import { runsADay, timesAfter, type Timing } from "../../../automation/schedules/times";
 import { dueTimeText, partsOf, titleOf } from "../../../automation/schedules/words";
+import { userZone } from "../../../base/timeZone";
 import type { AccessRules } from "../../../checkout/accessRules";
 import type { SkillInfo } from "../../../context";
 import { accessOption } from "../../../messages/access";
@@ -79,9 +80,9 @@ function timingChoice(timing: Timing, plan: Plan): Choice<Timing> {
 
 const when: Ask = (plan) => ({
   placeholder: "Pick one, or type a time (7:30), a day (friday 5pm) or a cron expression (0 9 * * 1-5)",
-  typed: plan.cron && plan.cron + (plan.zone === localZone() ? "" : ` ${plan.zone}`),
+  typed: plan.cron && plan.cron + (plan.zone === userZone() ? "" : ` ${plan.zone}`),
   choices(typed) {
-    const timings = timingsFor(typed, localZone(), Date.now());
+    const timings = timingsFor(typed, userZone(), Date.now());
     if (Array.isArray(timings)) return timings.map((timing) => timingChoice(timing, plan));
     const [label = "", detail] = timings.problem.split(/(?<=\.) (.*)/);
     return [{ label, detail, icon: "error" }];

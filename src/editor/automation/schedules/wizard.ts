@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { grantedBy } from "../../../automation/schedules/access";
 import type { Plan } from "../../../automation/schedules/schedule";
-import { localZone } from "../../../automation/schedules/times";
 import { ONLY_WHILE_OPEN, timingText, titleOf } from "../../../automation/schedules/words";
+import { userZone } from "../../../base/timeZone";
 import { mentions } from "../../../context";
 import { accessOption } from "../../../messages/access";
 import { effortName, findModel, isCostly } from "../../../messages/models";
@@ -52,7 +52,7 @@ export function firstPlan({ status }: Thread, check: string | undefined, offer: 
     text: "",
     skills: [],
     cron: "",
-    zone: localZone(),
+    zone: userZone(),
     inWorktree: !offer.noWorktree,
     options,
     check,
