@@ -2,7 +2,7 @@ import { chromium } from "playwright-core";
 import { findChromium } from "./programs.mjs";
 
 /** A headless Chromium that can reach nothing but loopback. A `still` one saves work on animation and garbage. */
-export async function openBrowser({ still = true } = {}) {
+export async function openBrowser({ still = true, timeZone } = {}) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
     args: [
