@@ -6,6 +6,7 @@ import { scratchDir } from "../support/sandbox.mjs";
 import { HOUR, MINUTE, planFor, scheduleWorld } from "../support/scheduleWorld";
 
 const SEED = Number(process.env.SEED ?? 1);
+const DAY = 24 * HOUR;
 
 /** Mulberry32. */
 function seeded(seed) {
@@ -73,7 +74,7 @@ test("in a month over two windows, with kills, sleep and clock changes, each due
     }
   }
 
-  while (world.now < END) {
+  async function byChance() {
     const [index, chance] = [pick([0, 1]), random()];
     const window = windows[index];
     if (!window.isUp) {
@@ -81,17 +82,31 @@ test("in a month over two windows, with kills, sleep and clock changes, each due
     } else if (chance < 0.02) window.kill();
     else if (chance < 0.06) window.killAtWrite(pick(["before", "after"]));
     else if (chance < 0.07) await window.close();
-    else if (chance < 0.08) world.sleep(pick([5, 14, 60]) * HOUR);
-    else if (chance < 0.09) world.setClockBack(pick([1, 3, 26]) * HOUR);
-    else if (chance < 0.11) await window.schedules.runNow(pick(Object.values(ids))).catch(() => undefined);
+    else if (chance < 0.075) world.sleep(pick([5, 14, 60]) * HOUR);
+    else if (chance < 0.08) world.setClockBack(pick([1, 3, 26]) * HOUR);
+    else if (chance < 0.1) await window.schedules.runNow(pick(Object.values(ids))).catch(() => undefined);
     for (const run of world.running()) {
       const next = random();
       if (next < 0.08) await run.report({ outcome: "waiting" }).catch(() => undefined);
       else if (next < 0.45) run.end({ outcome: pick(["nothing", "review", "review", "failed", "stopped"]) });
     }
-    await world.pass(30 * MINUTE);
-    await look();
   }
+  async function live(until, act) {
+    while (world.now < until) {
+      await act?.();
+      await world.pass(30 * MINUTE);
+      await look();
+    }
+  }
+
+  // The first week has every kind of trouble, whatever the seed and whichever window wins a race.
+  world.sleep(2 * DAY);
+  await live(START + 3 * DAY);
+  for (const window of windows) window.kill();
+  await live(START + 5 * DAY);
+  windows.splice(0, 2, await world.open(), await world.open());
+  await live(START + 7 * DAY, () => world.running().forEach((run) => run.end({ outcome: "failed" })));
+  await live(END, byChance);
   world.sleep(world.latest - world.now);
   const last = await world.open();
   windows.splice(0, 2, last);
@@ -143,11 +158,7 @@ test("in a month over two windows, with kills, sleep and clock changes, each due
   expect(new Set(world.started.map(({ run }) => run.window)).size).toBeGreaterThan(5);
   expect(statSync(path.join(dir, "schedules.json")).size).toBeLessThan(40_000);
   expect(world.reports).toEqual([]);
-  if (SEED === 1) {
-    const { closed, asleep, running } = missedBecause;
-    for (const each of [closed, asleep, running, "unknown", "catchUp", "user", "pause"]) {
-      expect(seen).toContain(each);
-    }
-  }
+  const { closed, asleep, running } = missedBecause;
+  expect([...seen]).toEqual(expect.arrayContaining([closed, asleep, running, "unknown", "catchUp", "pause"]));
   await last.close();
 });

@@ -9,7 +9,7 @@ import { type Timing } from "./times";
 
 export const ONLY_WHILE_OPEN = "It runs only while a trusted window has this folder open.";
 
-export const outcomeNames: Record<Outcome, string> = {
+const outcomeNames: Record<Outcome, string> = {
   running: "Running",
   waiting: "Waiting for you",
   review: "Ready for review",
