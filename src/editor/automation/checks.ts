@@ -21,10 +21,7 @@ const askForCommand = (value: string | undefined) =>
   });
 
 /** A task's command comes from the repository, so it is shown before it is taken. */
-export async function chooseCheck(
-  openedAs: string,
-  current: string | undefined,
-): Promise<string | undefined> {
+async function chooseCheck(openedAs: string, current: string | undefined): Promise<string | undefined> {
   const own = {
     label: current ? "Change the command…" : "Type a command…",
     description: current,
