@@ -1,4 +1,5 @@
 import path from "node:path";
+import { isInside } from "../base/paths";
 import type { Timeline } from "./attribution/timeline";
 import { fingerprintOf, isAltered } from "./snapshots/fingerprint";
 import { skippedNames } from "./snapshots/rules";
@@ -40,11 +41,20 @@ export class FileStates {
     return !isSkipped && !this.storage.snapshots.ignores(file);
   }
 
+  /** A thread's tool has changed a file under `root`. */
+  onToolWrite(root: string, listener: () => void) {
+    return this.storage.log.onChange((news) => {
+      const changes = news?.entries.flatMap((entry) => (entry.kind === "write" ? entry.changes : []));
+      if (changes?.some((change) => isInside(root, change.path))) listener();
+    });
+  }
+
   /** A tool, an undo or a redo has changed files. */
   onWrite(listener: () => void) {
     return this.storage.log.onChange((news) => {
-      if (news?.entries.some(({ kind }) => kind === "write" || kind === "undo" || kind === "redo"))
+      if (news?.entries.some(({ kind }) => kind === "write" || kind === "undo" || kind === "redo")) {
         listener();
+      }
     });
   }
 }

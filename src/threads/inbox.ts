@@ -166,7 +166,9 @@ export class Inbox {
     });
     preloader.refreshSoon();
 
-    const ending = completed ? "completed" : status === "failed" ? "failed" : "stopped";
+    // A turn can complete just ahead of the interrupt. Stop has ended its commands and its check all the same.
+    const isDone = completed && before.stoppedAt === undefined;
+    const ending = isDone ? "completed" : status === "failed" ? "failed" : "stopped";
     this.announceEnd({ turnId, status: before.turn?.blocked ? "blocked" : ending });
   }
 

@@ -186,7 +186,7 @@ export function buildParts(given: Given) {
   const findings = new Findings({ files, checkout, settings, queue, report });
   const shell = new Shell({ key, checkout, placement, settings, server, consent, editor });
   const plans = new Plans({ files, checkout, timeline, draft });
-  const goalControls = new GoalControls({ goal, queue, followUps });
+  const goalControls = new GoalControls({ goal, queue });
   const transcript = new TranscriptReader({
     checkout,
     timeline,

@@ -93,7 +93,7 @@ export class Thread {
       report,
       isShown: () => this.#viewers > 0,
     });
-    this.#wiring = connectParts(parts, events.event);
+    this.#wiring = connectParts(parts, events.event, changed.event);
     this.#parts = parts;
     [this.checkout, this.moves] = [placement.checkout, placement.moves];
     this.inbox = new Inbox(parts);

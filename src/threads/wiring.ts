@@ -1,14 +1,16 @@
 import type { Disposable, Event } from "../base/emitter";
 import type { ThreadEvent } from "./events";
 import type { Parts } from "./parts";
+import { watchGoalGaps } from "./turns/goalGaps";
 import { turnSetup } from "./turns/setup";
 
 /** Has each part hear what the others report. What Codex reports comes in through the inbox. */
-export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>): Disposable {
+export function connectParts(parts: Parts, onEvent: Event<ThreadEvent>, onChange: Event<void>): Disposable {
   const { key, tasks, report, folder, identity, settings, draft, outbox } = parts;
   const { loader, preloader, approvals, changes, context, goal, submissions, updates } = parts;
   const { checkout } = parts.placement;
 
+  watchGoalGaps(parts, onEvent, onChange);
   onEvent((event) => submissions.observe(event));
   onEvent((event) => parts.autoTitle.observe(event));
   onEvent(() => parts.sampler.outboxChanged());

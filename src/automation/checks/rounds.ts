@@ -116,7 +116,9 @@ export class Rounds {
     this.byHand = false;
     this.isDue ||= turns.some(({ turnId }) => hasChanged(thread, turnId) || takesUpChanges(thread, turnId));
     if (!completed && !byHand) return undefined;
-    const isHalted = completed?.goal && (thread.goal.current?.status ?? "complete") !== "complete";
+    // Codex had no reason to change a file if the fault was in the command.
+    this.isDue ||= !!this.failure && this.failure.command !== command();
+    const isHalted = completed?.goal && thread.goal.current?.status !== "complete";
     const done = isHalted ? "goalHalted" : "finished";
 
     if (!this.isDue && this.failure && command()) {
@@ -125,7 +127,8 @@ export class Rounds {
       return "checkFailed";
     }
     const result = await this.check(byHand);
-    if (!result || result.status === "passed") return done;
+    if (!result) return this.stillFails && !isHalted ? "checkFailed" : done;
+    if (result.status === "passed") return done;
     if (!isFailure(result) || byHand) return "checkFailed";
     // More turns would spend what the goal's budget or pause has ruled out, or do again what the user has just undone.
     if (done === "goalHalted") return done;
@@ -155,6 +158,12 @@ export class Rounds {
       return result;
     }
     return undefined;
+  }
+
+  /** A failure from before this task, such as one whose round met a usage limit, holds for the files as they are. */
+  private get stillFails(): boolean {
+    const { latest } = this.needs.runner;
+    return !!latest && latest.command === this.needs.command() && isFailure(latest) && !latest.outdated;
   }
 
   private get isIdle(): boolean {

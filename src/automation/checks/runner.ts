@@ -92,23 +92,29 @@ export class Runner {
     const { thread, needs } = this;
     const { root, changes } = thread.checkout;
     const { timeLimitMs } = needs.host.checkSettings(needs.session.folder);
+    let toolWrites = 0;
+    const watching = changes.fileStates.onToolWrite(root, () => toolWrites++);
     try {
       await thread.shell.prepare({ save: byHand, signal });
       const before = await changes.fileStates.of(root);
+      const earlierWrites = toolWrites;
       const startedAt = performance.now();
       const { exitCode, timedOut } = await thread.shell.run(command, { timeLimitMs, onOutput, signal });
       const durationMs = Math.round(performance.now() - startedAt);
       const after = await changes.fileStates.of(root);
+      // A new file is most likely the check's own report, unless another thread has been at work.
+      const hasGrown = toolWrites > earlierWrites && before?.fingerprint !== after?.fingerprint;
       return {
         ...(timedOut ? { status: "timedOut" } : { status: exitCode === 0 ? "passed" : "failed", exitCode }),
         durationMs,
-        // A new file is most likely the check's own report. An edit may have come too late for it.
-        outdated: !before || !after || before.isAlteredIn(after),
+        outdated: !before || !after || before.isAlteredIn(after) || hasGrown,
         fingerprint: after?.fingerprint,
       };
     } catch (error) {
       const wasStopped = error instanceof Error && error.name === "AbortError";
       return wasStopped ? { status: "stopped" } : { status: "unfinished", problem: errorMessage(error) };
+    } finally {
+      watching.dispose();
     }
   }
 }

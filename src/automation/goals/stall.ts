@@ -6,7 +6,7 @@ const MAX_IDLE_TURNS = 3;
 
 const reasons = {
   silent: `Its last ${MAX_IDLE_TURNS} turns ran no tool and changed no file.`,
-  repeating: `Its last ${MAX_IDLE_TURNS} turns did nothing new and changed no file.`,
+  repeating: `Its last ${MAX_IDLE_TURNS} turns did nothing new.`,
 };
 
 /** Times, durations and process ids differ between two runs that found the same. */
@@ -30,7 +30,7 @@ function stepIn(row: Row): unknown[] | undefined {
 
 /** Tells when a goal's turns have stopped getting anywhere. */
 export class Stall {
-  /** The hashes of the steps since a file last changed. */
+  /** The hashes of the steps since a turn last changed a file that the one before it had not. */
   private readonly known = new Set<string>();
   /** For each idle turn in a row, whether it called a tool. */
   private idle: boolean[] = [];

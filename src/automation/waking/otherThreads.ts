@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { answerIn } from "../../messages/answer";
 import { type Ending, endingOf } from "../../session/alerts";
 import type { Thread, ThreadEvent } from "../../threads";
+import { lastTask } from "./lastTask";
 import type { Awaiting, Wake, WakeNeeds } from "./wakes";
 import { inShort } from "./words";
 
-const MAX_ANSWER_CHARS = 40_000;
 const ARCHIVED = "It was archived.";
+const DISCONNECTED = "The link to your Codex server was lost.";
 
 /** A message builds on work that is done, so after any other ending it waits for the user to take that work up again. */
 const setbacks: Record<Exclude<Ending, "finished">, string> = {
@@ -20,20 +20,7 @@ const setbacks: Record<Exclude<Ending, "finished">, string> = {
 export const isAtWork = ({ status, goal }: Thread): boolean =>
   !!status.activity || status.hasMoreToDo || goal.current?.status === "active";
 
-/** That of its latest turn. */
-async function answerOf({ transcript }: Thread): Promise<string> {
-  const rows = await transcript.loadUntil((loaded) => loaded[0]?.turnId !== loaded.at(-1)?.turnId);
-  const turn = rows.filter(({ turnId }) => turnId === rows.at(-1)?.turnId);
-  const answer = answerIn(turn.map((row) => transcript.annotate(row)))
-    .map(({ text }) => text)
-    .join("\n\n");
-  if (answer.length <= MAX_ANSWER_CHARS) return answer || "(It gave no answer.)";
-  const half = MAX_ANSWER_CHARS / 2;
-  return `${answer.slice(0, half)}\n(The middle of the answer is left out.)\n${answer.slice(-half)}`;
-}
-
-async function newsOf(other: Thread, { awaits }: Awaiting<"thread">, state: string): Promise<Partial<Wake>> {
-  const text = await answerOf(other);
+function newsOf(other: Thread, { awaits }: Awaiting<"thread">, state: string, text: string): Partial<Wake> {
   const title = inShort(other.status.title || awaits.title);
   return {
     trigger: { kind: "thread", label: `“${title}” ${state}` },
@@ -61,6 +48,10 @@ export class ThreadWatch {
 
   async observe(thread: Thread, event: ThreadEvent): Promise<void> {
     if (event.type === "turnStarted") return this.setBack(thread.key, undefined);
+    // A turn that is over by the time that the link is back has no event for its end.
+    if (event.type === "turnEnded" && event.status === "disconnected") {
+      return this.setBack(thread.key, DISCONNECTED);
+    }
     const ending = endingOf(event, thread);
     if (!ending) return;
     this.endings.set(thread, ending);
@@ -93,8 +84,8 @@ export class ThreadWatch {
 
   /** For a message that the user sends before the other thread has finished. */
   newsSoFar(wake: Awaiting<"thread">): Promise<Partial<Wake>> {
-    return this.needs.session.threads.use(wake.awaits.key, (other) =>
-      newsOf(other, wake, "had not finished"),
+    return this.needs.session.threads.use(wake.awaits.key, async (other) =>
+      newsOf(other, wake, "had not finished", (await lastTask(other)).answer),
     );
   }
 
@@ -105,8 +96,13 @@ export class ThreadWatch {
   private async ended(other: Thread, ending: Ending): Promise<void> {
     const { wakes, clock } = this.needs;
     if (ending !== "finished") return this.setBack(other.key, setbacks[ending]);
-    const settled = this.waitingFor(other.key).map(async (wake) =>
-      wakes.settle(wake.id, { ...(await newsOf(other, wake, "finished")), dueAt: clock.now() }),
+    const waiting = this.waitingFor(other.key);
+    if (!waiting.length) return;
+    const { answer, status = "done" } = await lastTask(other);
+    // A compaction, or a check by hand, does not finish the work that was cut short before it.
+    if (status !== "done") return this.setBack(other.key, setbacks[status === "stopped" ? status : "failed"]);
+    const settled = waiting.map((wake) =>
+      wakes.settle(wake.id, { ...newsOf(other, wake, "finished", answer), dueAt: clock.now() }),
     );
     await Promise.all(settled);
   }

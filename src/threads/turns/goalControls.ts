@@ -1,14 +1,12 @@
 import { type GoalTerms, type GoalView, writeBudget } from "../../messages/goal";
 import type { Attachment } from "../composer/attachment";
-import type { FollowUpEnding, Submission } from "../events";
-import type { FollowUps } from "./followUps";
+import type { Submission } from "../events";
 import { type Goal, RESUME_MESSAGE } from "./goal";
 import type { Queue } from "./queue";
 
 interface Needs {
   goal: Goal;
   queue: Pick<Queue, "submit" | "submitOnce">;
-  followUps: Pick<FollowUps, "begin">;
 }
 
 /** What callers do with a thread's goal. */
@@ -38,7 +36,7 @@ export class GoalControls {
 
   /** A running turn goes on to its end. The bar shows `reason`. */
   async pause(reason?: string): Promise<void> {
-    if (await this.needs.goal.pause(reason)) this.announce("goalHalted");
+    await this.needs.goal.pause(reason);
   }
 
   async resume(): Promise<void> {
@@ -59,15 +57,7 @@ export class GoalControls {
     return this.needs.goal.edit(terms);
   }
 
-  async clear(): Promise<void> {
-    const { goal } = this.needs;
-    const wasActive = await goal.isActive();
-    await goal.clear();
-    if (wasActive) this.announce("stopped");
-  }
-
-  /** Between two of a goal's turns, no turn's end is left to say that the work is over. */
-  private announce(ending: FollowUpEnding): void {
-    this.needs.followUps.begin().end(ending);
+  clear(): Promise<void> {
+    return this.needs.goal.clear();
   }
 }

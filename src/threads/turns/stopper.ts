@@ -11,9 +11,9 @@ import type { Sender } from "./sender";
 interface Needs extends Pick<ThreadServices, "clock"> {
   loader: Pick<Loader, "loaded">;
   running: Running;
-  sender: Pick<Sender, "holdUnsent">;
+  sender: Pick<Sender, "holdUnsent" | "aboutToSend">;
   goal: Pick<Goal, "pause">;
-  followUps: Pick<FollowUps, "stop">;
+  followUps: Pick<FollowUps, "begin" | "stop">;
   background: Pick<Background, "endCommands">;
   lock: Lock;
 }
@@ -25,9 +25,12 @@ export class Stopper {
   async stop(): Promise<void> {
     const { sender, running, goal, followUps, clock } = this.needs;
     const markStopped = () => running.apply({ type: "stopped", at: clock.now() });
+    const isBeforeTurn = !running.state.turn && (isRunning(running.state) || sender.aboutToSend);
     followUps.stop();
     sender.holdUnsent();
     markStopped();
+    // With no turn left to end, nothing else would say that the work is over.
+    if (isBeforeTurn && !isRunning(running.state)) followUps.begin().end("stopped");
     await goal.pause().finally(async () => {
       // Until it was paused, the goal could begin another turn.
       if (running.state.turn) markStopped();

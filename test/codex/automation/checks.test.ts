@@ -1,45 +1,14 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { endingOf } from "../../../src/session/alerts";
-import { openAutomated, startAutomated } from "../../support/automation";
+import { openAutomated } from "../../support/automation";
 import { initRepository } from "../../support/changes";
+import { drive, GATED, IS_FIXED, startChecked as start, write } from "../../support/checks";
 import { writeFiles } from "../../support/sandbox.mjs";
 import { failStream, gate, inputTexts, run, say, waitFor } from "../../support/scriptedModel.mjs";
 import { killCodex } from "../../support/session";
 
-const IS_FIXED = 'grep -q fixed a.txt || { echo "expected fixed, got $(cat a.txt)" >&2; exit 3; }';
-/** Says that it has begun, and waits for the test to let it go on. */
-const GATED = "echo begun; until [ -e go.log ]; do sleep 0.02; done";
-const write = (text) => [run(`echo ${text} > a.txt`), say("All tests pass now.")];
 const sent = (request) => inputTexts(request, "user").join("\n");
-
-function drive(window, chat) {
-  const check = window.automation.checks.of(chat.thread);
-  const endings = [];
-  chat.thread.onEvent((event) => endings.push(...[endingOf(event, chat.thread) ?? []].flat()));
-  const over = () => chat.until(() => !chat.thread.status.hasMoreToDo && !chat.thread.status.running);
-  return {
-    check,
-    endings,
-    over,
-    begun: () => chat.until(() => check.view.running?.output.includes("begun")),
-    feet: () => chat.rowsOf("turn").map((row) => row.check),
-    byHand: async () => (check.run(), await over(), check.view.latest),
-    task: async (text = "Fix it.") => (await chat.send(text), over()),
-  };
-}
-
-async function start(command, options) {
-  const window = await startAutomated({
-    files: { "a.txt": "broken\n", ".gitignore": "*.log\n" },
-    ...options,
-  });
-  const driver = drive(window, window.chat);
-  await driver.check.set(command);
-  const { workspace } = window.sandbox;
-  return { ...window, ...driver, workspace, go: () => writeFiles(workspace, { "go.log": "" }) };
-}
 
 describe("the rounds", () => {
   test("a failure goes back as data until the exit code is 0, whatever the model says", async () => {

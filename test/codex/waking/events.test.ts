@@ -170,7 +170,7 @@ test("the other thread has finished only when its check has passed", async () =>
   model.script(say("TOO EARLY"), run("touch mended"), say("MENDED"));
   finish.open();
   await chat.until(() => chat.rowsOf("turn")[0]);
-  expect(untrusted(await woken(model, chat, 5))).toBe("MENDED");
+  expect(untrusted(await woken(model, chat, 5))).toBe("TOO EARLY\n\nMENDED");
 });
 
 test("it waits for the user once the other thread is deleted", async () => {
