@@ -7,8 +7,19 @@ import { readOutbox } from "../../src/threads";
 import { openAutomated } from "../support/automation";
 import { initRepository } from "../support/changes";
 import { HOUR, planFor } from "../support/scheduleWorld";
-import { copiesOf, httpError, patch, run, runEscalated, say } from "../support/scriptedModel.mjs";
+import {
+  callFunction,
+  copiesOf,
+  gate,
+  httpError,
+  patch,
+  run,
+  runEscalated,
+  say,
+  waitFor,
+} from "../support/scriptedModel.mjs";
 import { scriptedSandbox } from "../support/server";
+import { startWebhook } from "../support/webhook";
 import { textIn, worktreesInGit } from "../support/worktrees";
 
 const SKILL = ".agents/skills/tidy/SKILL.md";
@@ -146,7 +157,11 @@ test("an approval waits for the user and keeps back the next time, and Stop ends
 });
 
 test("an error, a missing skill and wider access each fail with their reason, and then it is paused", async () => {
-  const { model, sandbox, session, schedules, alerts, runNow } = await start();
+  const webhook = await startWebhook();
+  const { model, sandbox, session, schedules, alerts, runNow } = await start({
+    settings: { notificationAddress: webhook.address },
+  });
+  session.threads.unseen.setFocused(false);
   const options = { access: "auto", profile: "standard" };
   const granted = grantedBy(options, await session.readAccessRules());
   const id = await create(schedules, {
@@ -170,6 +185,12 @@ test("an error, a missing skill and wider access each fail with their reason, an
   expect((await runNow(id)).detail).toContain("now gives other access");
   expect(schedules.all[id]).toMatchObject({ paused: { by: "failures" }, unseen: { failed: 2 } });
   expect(model.requests.length).toBe(1);
+  await session.tasks.settled();
+  expect(webhook.bodies().toSorted()).toEqual([
+    "A schedule has failed 3 times in a row, and is paused: Unnamed schedule",
+    "A scheduled run has failed: Unnamed schedule",
+    "Codex ran into an error: Untitled thread",
+  ]);
 });
 
 test("full access that only the repository's config gives is not taken, and the run says so", async () => {
@@ -241,4 +262,22 @@ test("a run that is cut off in mid-turn keeps its thread, and a folder without s
     undefined,
   ]);
   expect([model.requests.length, next.session.server.pid]).toEqual([2, undefined]);
+});
+
+test("a run is not over while a sub-agent that has outlived its turn is at work", async () => {
+  const { model, session, schedules, lastRun } = await start({ isRepository: false });
+  const id = await create(schedules);
+  const parentEnded = gate();
+  session.threads.onOpen((thread) =>
+    thread.onEvent(({ type }) => type === "turnEnded" && parentEnded.open()),
+  );
+  const ofAgent = [[waitFor(parentEnded), run("echo new > a.txt")], say("Written")];
+  model.script(
+    callFunction("spawn_agent", { task_name: "slow", message: "Go" }, { namespace: "collaboration" }),
+  );
+  model.fallback = ({ client_metadata }) =>
+    client_metadata["x-openai-subagent"] ? ofAgent.shift() : say("Done");
+  await schedules.runNow(id);
+  await schedules.settled();
+  expect(lastRun(id)).toMatchObject({ outcome: "review", detail: "1 file changed" });
 });

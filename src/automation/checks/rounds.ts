@@ -25,9 +25,13 @@ function hasChanged({ changes }: Thread, turnId: string): boolean {
 function takesUpChanges(thread: Thread, turnId: string): boolean {
   const feet = thread.transcript.rows.filter((row) => row.kind === "turn");
   const at = feet.findIndex((foot) => foot.turnId === turnId);
+  let wasCutShort = false;
   for (const foot of feet.slice(0, Math.max(0, at)).reverse()) {
     const check = thread.transcript.checkOf?.(foot.turnId);
-    if (check || !foot.problem) return check?.status === "unfinished";
+    if (check) return check.status === "unfinished";
+    // A completed turn can be unchecked too, if a goal or the queue went on with the turn that was cut short.
+    wasCutShort ||= !!foot.problem;
+    if (!wasCutShort || (foot.status === "stopped" && !foot.problem)) return false;
     if (hasChanged(thread, foot.turnId)) return true;
   }
   return false;

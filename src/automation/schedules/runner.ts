@@ -42,6 +42,7 @@ export class ThreadRunner implements Runner {
         );
         return await unlessAborted(signal, async () => {
           const [end] = await Promise.all([this.endOf(thread), named]);
+          if (end.ending === "finished") await this.agentsEnded(thread);
           return this.conclude(thread, plan, end);
         });
       } finally {
@@ -110,6 +111,18 @@ export class ThreadRunner implements Runner {
           if (isIdle()) end("stopped");
         }),
       ];
+    });
+  }
+
+  /** A sub-agent can outlive its turn, and what it changes then is the run's work too. */
+  private async agentsEnded(thread: Thread): Promise<void> {
+    if (!thread.status.working) return;
+    await new Promise<void>((resolve) => {
+      const listener = thread.onChange(() => {
+        if (thread.status.working) return;
+        listener.dispose();
+        resolve();
+      });
     });
   }
 

@@ -67,6 +67,16 @@ test("a failure stands through a usage limit, and a command that is mended durin
   expect([endings, check.view.latest.status]).toEqual([["finished"], "passed"]);
 });
 
+test("what a completed turn changed is checked after the turn behind it has failed and been continued", async () => {
+  const { model, chat, task, over, feet } = await startChecked(IS_FIXED);
+  model.script(...write("fixed"), limitUntil(Date.now() + 60_000));
+  await chat.send("Fix it.");
+  await chat.send("Queued.");
+  await over();
+  await task("Continue.");
+  expect(feet()).toMatchObject([undefined, undefined, { status: "passed" }]);
+});
+
 test("a message waits through a compaction of failed work, and gets the answer from before the rounds too", async () => {
   const window = await startChecked(IS_FIXED);
   const { model, chat, automation, task, over } = window;
