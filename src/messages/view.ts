@@ -8,6 +8,7 @@ import type { ThreadOptions } from "./options";
 import type { RequestCard } from "./requests";
 import type { CommitView, ReviewList } from "./review";
 import type { Step } from "./rows";
+import type { Trigger } from "./triggers";
 import type { WakeView } from "./wakes";
 import type { Destination, WorktreeView } from "./worktree";
 
@@ -64,6 +65,7 @@ export interface OutboxEntry {
   /** `paused`: it was queued when the thread was closed, and waits until the user carries on. */
   state: "queued" | "paused" | "sending" | "held";
   steer: boolean;
+  trigger?: Trigger;
   /** Why it is held, if that is something that happened to this message. */
   problem?: string;
   /** Why it is held otherwise: what became of the turn or message that it was waiting for. */

@@ -39,7 +39,7 @@ test("a task becomes the check, which is stopped, fixed, passed and outdated, ac
   await composer(chat).fill("/check ");
   await composer(chat).press("Enter");
   await choices.filter({ hasText: "Unit tests" }).waitFor();
-  expect(await choices.allInnerTexts()).toEqual(["Type a command…", "Unit testssh ./check.sh"]);
+  expect(await choices.allInnerTexts()).toEqual(["Unit testssh ./check.sh"]);
   await choices.last().click();
   await expect.poll(() => page.locator(".quick-input-box input").inputValue()).toBe("sh ./check.sh");
   await page.keyboard.press("Enter");
@@ -74,6 +74,6 @@ test("a task becomes the check, which is stopped, fixed, passed and outdated, ac
   await transcript(chat).getByText("sh ./check.sh passed · out of date").waitFor();
   await expect.poll(() => row.getAttribute("aria-label")).toMatch(/Check passed, out of date/);
   await inspectLook(editor, chat, "check-outdated");
-  await button(chat, "Clear the check").click();
+  await editor.send("/check clear");
   await line().waitFor({ state: "detached" });
 });

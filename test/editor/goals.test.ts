@@ -39,7 +39,7 @@ test("/goal keeps bad input, and its bar pauses, edits, resumes and clears", asy
   await bar.getByText("Goal paused").waitFor();
   hold.open();
   await turnsEnded(chat, 2);
-  await button(bar, "Edit").click();
+  await button(bar, "Edit the goal").click();
   await bar.getByLabel("Budget in tokens").fill("50k");
   await inspectLook(editor, chat, "goal-edit");
   await button(bar, "Save").click();
@@ -52,7 +52,7 @@ test("/goal keeps bad input, and its bar pauses, edits, resumes and clears", asy
   model.script(say("Resumed."), callTool("goals__update_goal", { status: "complete" }));
   await editor.send("/goal resume");
   await bar.getByText("Goal met").waitFor();
-  await button(bar, "Clear").click();
+  await button(bar, "Clear the goal").click();
   await bar.waitFor({ state: "detached" });
 });
 
@@ -62,6 +62,7 @@ test("a notice goes with its request, and an address hears of what ends while th
   await editor.command("Codex Threads: Set Notification Address…");
   await page.getByText("A webhook of ntfy").waitFor();
   await input.fill("http://chat.example/hook");
+  await input.press("Enter");
   await page.getByText("Use an https address").waitFor();
   await input.fill(webhook.address);
   await input.press("Enter");

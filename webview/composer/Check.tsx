@@ -28,7 +28,7 @@ export function Check() {
         </code>
         <span class="quiet state">{elapsed === undefined ? state : roughDuration(elapsed)}</span>
         <IconButton icon="play" label="Run the check" disabled={!!running} onClick={() => run("runCheck")} />
-        <IconButton icon="edit" label="Change the check" onClick={() => run("setCheck")} />
+        <IconButton icon="edit" label="Edit the check" onClick={() => run("setCheck")} />
         <IconButton icon="close" label="Clear the check" onClick={() => run("clearCheck")} />
       </div>
       {running && <Tail text={running.output} lines={3} />}

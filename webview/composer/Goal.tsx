@@ -101,8 +101,8 @@ function Bar({ goal }: { goal: GoalView }) {
             {isActive ? "Pause" : "Resume"}
           </button>
         )}
-        {!isMet && <IconButton icon="edit" label="Edit" onClick={() => setEditing(true)} />}
-        <IconButton icon="close" label="Clear" onClick={perform("clear")} />
+        {!isMet && <IconButton icon="edit" label="Edit the goal" onClick={() => setEditing(true)} />}
+        <IconButton icon="close" label="Clear the goal" onClick={perform("clear")} />
       </div>
       {editing ? (
         <Editor goal={goal} onClose={() => setEditing(false)} />

@@ -105,11 +105,13 @@ export function Queue() {
   const paused = waiting.find(({ state, editing }) => state === "paused" && !editing);
   return (
     <>
+      {paused && !view.unavailable.value && <Paused firstId={paused.id} />}
       <ul aria-label="Queue">
         {waiting.map((entry) => (
           <li key={entry.id}>
             {entry.editing ? <Editor entry={entry} /> : <Waiting entry={entry} />}
             {!entry.editing && entry.text && <Chips chips={entry.chips} />}
+            {entry.trigger?.kind === "goal" && <p class="quiet">{entry.trigger.label}</p>}
             {entry.state === "held" && (
               <p class="quiet">
                 <strong>Not sent.</strong> {entry.problem ?? entry.heldWithQueue}
@@ -122,7 +124,6 @@ export function Queue() {
           <Wake key={wake.id} {...wake} />
         ))}
       </ul>
-      {paused && !view.unavailable.value && <Paused firstId={paused.id} />}
     </>
   );
 }

@@ -6,10 +6,10 @@ import { Exact } from "../controls/Exact";
 import { Icon, IconButton } from "../controls/Icon";
 import { act } from "../host";
 import { show, view } from "../state";
+import { triggerIcons } from "../transcript/SentBy";
 
 const TELL = "Tell Codex when this ends";
 
-const icons = { time: "clock", limit: "dashboard", command: "bell", thread: "comment-discussion" };
 /** For the wakes whose message the user has not typed. */
 const titles: Partial<Record<WakeView["awaits"]["kind"], string>> = {
   limit: "Continue when the limit resets",
@@ -35,7 +35,7 @@ function Awaited({ awaits }: Pick<WakeView, "awaits">) {
       </span>
       {awaits.setback && (
         <>
-          <strong>{awaits.setback}</strong> This goes once it finishes.
+          <strong>{awaits.setback}</strong> Have it finish, or send this now.
         </>
       )}
     </>
@@ -45,6 +45,7 @@ function Awaited({ awaits }: Pick<WakeView, "awaits">) {
 /** An entry of the queue that waits for a time or an event. */
 export function Wake({ id, awaits, text, chips, held }: WakeView) {
   const title = titles[awaits.kind];
+  const icon = triggerIcons[awaits.kind === "time" ? "later" : awaits.kind];
   const entry = useRef<HTMLLIElement>(null);
   // In a long queue, nothing else would show that the message was taken.
   useLayoutEffect(() => entry.current?.scrollIntoView({ block: "nearest" }), []);
@@ -55,7 +56,7 @@ export function Wake({ id, awaits, text, chips, held }: WakeView) {
   return (
     <li class="wake" ref={entry}>
       <div class="shelf-line">
-        {held ? <Icon name="warning" /> : <Icon name={icons[awaits.kind]} label="Waiting" />}
+        {held ? <Icon name="warning" /> : <Icon name={icon} label="Waiting" />}
         {(title ?? text) ? (
           <span class="clip" title={title ?? text}>
             {title ?? text}

@@ -1,3 +1,4 @@
+import { clockTime } from "../../src/messages/usage";
 import { Banner } from "../controls/Banner";
 import { act, run } from "../host";
 import { view } from "../state";
@@ -7,11 +8,6 @@ export function Undelivered() {
   const undelivered = view.undelivered.value;
   if (!undelivered) return null;
   const { count, at, text, reason } = undelivered;
-  const time = new Date(at).toLocaleString(undefined, {
-    weekday: "short",
-    hour: "numeric",
-    minute: "2-digit",
-  });
   return (
     <Banner
       tone="warning"
@@ -21,7 +17,7 @@ export function Undelivered() {
     >
       <p>{reason}</p>
       <p class="quiet">
-        {time} · {text}
+        {clockTime(at)} · {text}
       </p>
     </Banner>
   );

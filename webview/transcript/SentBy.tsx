@@ -1,12 +1,12 @@
 import type { Trigger } from "../../src/messages/triggers";
 import { Note } from "../controls/Note";
 
-const icons: Record<Trigger["kind"], string> = {
+export const triggerIcons: Record<Trigger["kind"], string> = {
   check: "beaker",
   goal: "target",
   limit: "dashboard",
-  command: "terminal",
-  later: "clock",
+  command: "bell",
+  later: "watch",
   thread: "comment-discussion",
   schedule: "calendar",
 };
@@ -15,7 +15,7 @@ const icons: Record<Trigger["kind"], string> = {
 export function SentBy({ trigger: { kind, label } }: { trigger: Trigger }) {
   return (
     <div class="sent-by">
-      <Note icon={icons[kind]}>{label}</Note>
+      <Note icon={triggerIcons[kind]}>{label}</Note>
     </div>
   );
 }

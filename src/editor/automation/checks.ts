@@ -3,42 +3,37 @@ import { commandProblem } from "../../automation/checks/threadCheck";
 import { realPath } from "../../base/paths";
 import type { Documents } from "../chat/documents";
 import { type Feature, type Target, textOf } from "../chat/feature";
-import { pick } from "../shared/dialogs";
 import type { Sessions } from "../shared/sessions";
+import { ask, BACK, type Question } from "./schedules/ask";
 import { workspaceTasks } from "./tasks";
 
-const TITLE = "Check";
-
-const askForCommand = (value: string | undefined) =>
-  vscode.window.showInputBox({
-    title: TITLE,
-    prompt:
-      "It runs in the thread's sandbox after each turn that changes files. A failure goes back to Codex.",
-    placeHolder: "npm test",
-    value,
-    ignoreFocusOut: true,
-    validateInput: commandProblem,
-  });
-
-/** A task's command comes from the repository, so it is shown before it is taken. */
-async function chooseCheck(openedAs: string, current: string | undefined): Promise<string | undefined> {
-  const own = {
-    label: current ? "Change the command…" : "Type a command…",
-    description: current,
-    command: current,
-  };
-  const tasks = workspaceTasks(openedAs).then((all) =>
-    all.map(({ name, command }) => ({ label: name, description: command, command })),
-  );
-  const choice = await pick(
-    tasks.then((all) => [{ ...own, alwaysShow: true }, ...all]),
-    {
-      title: TITLE,
-      placeHolder: "Pick one of the workspace's tasks, or type a command",
-      matchOnDescription: true,
+/** Takes a typed command, or one of the folder's tasks. An answer without a `check` means none. */
+export async function checkQuestion(
+  folder: string,
+  current: string | undefined,
+): Promise<Question<{ check: string | undefined }>> {
+  // A task's command comes from the repository, so it is shown in the box before it is taken.
+  const tasks = (await workspaceTasks(folder)).map(({ name, command }) => ({
+    ...{ label: name, icon: "tools", description: command, fills: command },
+  }));
+  return {
+    placeholder: "Type a command that has to pass after Codex has changed files, or pick a task",
+    typed: current,
+    choices(typed) {
+      const [check, problem] = [typed.trim(), commandProblem(typed)];
+      if (problem) return [{ label: problem, icon: "error" }];
+      const none = { label: "No check", icon: "circle-slash", value: { check: undefined } };
+      if (!check) return current ? [none, ...tasks] : tasks;
+      const detail =
+        "It runs in the sandbox after each turn that changes files. A failure goes back to Codex";
+      const others = tasks.filter(({ fills }) => fills !== check);
+      return [
+        { label: "Use this command", icon: "beaker", detail, value: { check } },
+        ...(current ? [none] : []),
+        ...others,
+      ];
     },
-  );
-  return choice && askForCommand(choice.command);
+  };
 }
 
 /** The editor sees what the user and other programs do to the files, which no thread reports. */
@@ -74,8 +69,14 @@ export function checkFeature(sessions: Sessions, documents: Documents) {
     threadCommands: {
       async setCheck(target, argument) {
         const check = checkOf(target);
-        const command = textOf(argument) ?? (await chooseCheck(target.session.openedAs, check.command));
-        if (command !== undefined) await check.set(command);
+        const text = textOf(argument)?.trim();
+        // As after /goal, these words alone are the line's buttons, and no command.
+        if (text === "run") return check.run();
+        if (text === "clear") return check.set(undefined);
+        if (text && text !== "edit") return check.set(text);
+        const question = await checkQuestion(target.session.openedAs, check.command);
+        const answer = await ask({ title: "Set Check", canGoBack: false }, question);
+        if (answer && answer !== BACK) await check.set(answer.check);
       },
       runCheck: (target) => checkOf(target).run(),
       clearCheck: (target) => checkOf(target).set(undefined),

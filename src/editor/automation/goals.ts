@@ -7,8 +7,8 @@ async function askForTerms(title: string, current?: GoalTerms): Promise<GoalTerm
     {
       title: `${title} (1/2)`,
       prompt: "Codex starts turn after turn until this is true.",
-      placeHolder: "Every test passes",
-      value: current?.objective,
+      placeholder: "Such as: Every test passes",
+      value: current?.objective ?? "",
     },
     readObjective,
   );
@@ -16,9 +16,9 @@ async function askForTerms(title: string, current?: GoalTerms): Promise<GoalTerm
   const tokenBudget = await askFor(
     {
       title: `${title} (2/2)`,
-      prompt: "How many tokens may it spend? Leave this empty for no limit.",
-      placeHolder: "200k",
-      value: current && writeBudget(current.tokenBudget),
+      prompt: "How many tokens may it spend? Type a number such as 200k, or nothing.",
+      placeholder: "No limit",
+      value: writeBudget(current?.tokenBudget ?? null),
     },
     readBudget,
   );
@@ -47,7 +47,9 @@ export const goalCommands = {
     if (word === "edit") return edit(target);
 
     thread.goal.requirePossible();
-    const terms = text ? readGoalCommand(text) : await askForTerms("Set Goal");
+    const terms = text
+      ? readGoalCommand(text)
+      : await askForTerms(thread.goal.current ? "Replace Goal" : "Set Goal");
     if (!terms) return;
     const fromEditor = text ? thread.editor.attachments(thread.editor.chip?.id) : [];
     thread.goal.start(terms, text ? [...thread.draft.takeAttachments(), ...fromEditor] : []);

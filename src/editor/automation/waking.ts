@@ -6,9 +6,11 @@ import { clockTime } from "../../messages/usage";
 import type { Attachment, Thread } from "../../threads";
 import type { Feature, Target } from "../chat/feature";
 import { returningFocus } from "../chat/focus";
-import { iconless } from "../shared/dialogs";
+import { askFor, iconless } from "../shared/dialogs";
 import type { Sessions } from "../shared/sessions";
 
+const TITLE = "Send Later";
+const LATER = /^\s*\/later\b/;
 const PRESETS = {
   "In 20 minutes": "20m",
   "In an hour": "1h",
@@ -25,7 +27,7 @@ function timeChoice(label: string, time: string): Choice[] {
   const { at, message } = parseLater(time, Date.now(), userZone());
   if (!at || message) return [];
   const when = () => ({ at: parseLater(time, Date.now(), userZone()).at ?? at });
-  return [{ label, description: clockTime(at, userZone()), iconPath: new vscode.ThemeIcon("clock"), when }];
+  return [{ label, description: clockTime(at, userZone()), iconPath: new vscode.ThemeIcon("watch"), when }];
 }
 
 const threadChoice = ({ key, status }: Thread): Choice => ({
@@ -50,8 +52,8 @@ function pickWhen(others: Thread[]): Promise<When | undefined> {
     }
   };
   const picker = vscode.window.createQuickPick<Choice>();
-  picker.title = "Send the message when?";
-  picker.placeholder = `Choose, or type a time such as ${TIME_EXAMPLES}`;
+  picker.title = TITLE;
+  picker.placeholder = `Pick when, or type a time such as ${TIME_EXAMPLES}`;
   picker.items = offered;
   picker.onDidChangeValue((text) => {
     picker.items = [...typed(text).map((choice) => ({ ...choice, alwaysShow: true })), ...offered];
@@ -86,7 +88,7 @@ export function wakingFeature(sessions: Sessions) {
     actions: {
       async later(target, { typed, editorChip }) {
         const { chat, thread } = target;
-        const { at, message } = parseLater(typed.replace("/later", ""), Date.now(), userZone());
+        const { at, message } = parseLater(typed.replace(LATER, ""), Date.now(), userZone());
         if (!message && !thread.draft.attachments.length) throw new Error(NO_MESSAGE);
         const stored = await postpone(target, message, at, thread.editor.attachments(editorChip));
         // A panel clears its own text, unless it has gone on to another thread.
@@ -101,14 +103,17 @@ export function wakingFeature(sessions: Sessions) {
     threadCommands: {
       async sendLater(target) {
         const { draft, editor } = target.thread;
-        const typed = draft.text;
-        const text = draft.empty
-          ? await vscode.window.showInputBox({ title: "Send which message later?" })
-          : typed.replace(/^\s*\/later\b/, "");
-        if (!text?.trim() && !draft.attachments.length) return;
-        if (!(await postpone(target, text?.trim() ?? "", undefined, editor.attachments(editor.chip?.id)))) {
-          return;
+        if (draft.empty) {
+          const prompt = "The message that Codex is to get later.";
+          // In the composer, it is not lost if no time is chosen.
+          draft.restore((await askFor({ title: TITLE, prompt }, (text) => text.trim())) ?? "", []);
         }
+        const typed = draft.text;
+        const { at, message } = LATER.test(typed)
+          ? parseLater(typed.replace(LATER, ""), Date.now(), userZone())
+          : { at: undefined, message: typed.trim() };
+        if (!message && !draft.attachments.length) return;
+        if (!(await postpone(target, message, at, editor.attachments(editor.chip?.id)))) return;
         draft.setText(draft.text.replace(typed, ""));
         await target.chat.reveal();
       },

@@ -44,23 +44,27 @@ export async function pick<Item extends vscode.QuickPickItem>(
   return (await vscode.window.showQuickPick(shown, options))?.item;
 }
 
-/** Resolves with what `read` makes of the typed text, or undefined if the user gives up. What it throws shows in the box. */
-export async function askFor<T>(
-  options: vscode.InputBoxOptions,
+/**
+ * Resolves with what `read` makes of the typed text, or undefined if the user gives up. What it throws shows in the
+ * box, but only after Enter, since half of a good answer is a bad one.
+ */
+export function askFor<T>(
+  options: Partial<Pick<vscode.InputBox, "title" | "prompt" | "placeholder" | "value" | "password">>,
   read: (text: string) => T,
 ): Promise<T | undefined> {
-  const typed = await vscode.window.showInputBox({
-    ...options,
-    ignoreFocusOut: true,
-    validateInput(text) {
+  const box = Object.assign(vscode.window.createInputBox(), options, { ignoreFocusOut: true });
+  box.onDidChangeValue(() => (box.validationMessage = undefined));
+  box.show();
+  return new Promise<T | undefined>((resolve) => {
+    box.onDidAccept(() => {
       try {
-        return void read(text);
+        resolve(read(box.value));
       } catch (error) {
-        return errorMessage(error);
+        box.validationMessage = errorMessage(error);
       }
-    },
-  });
-  return typed === undefined ? undefined : read(typed);
+    });
+    box.onDidHide(() => resolve(undefined));
+  }).finally(() => box.dispose());
 }
 
 /** A few lines for the detail of a dialog. */

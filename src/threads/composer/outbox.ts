@@ -83,12 +83,13 @@ export class Outbox {
 
   get view(): OutboxEntry[] {
     return this.messages.map(
-      ({ id, text, attachments, state, steer, problem, heldWithQueue, doubtful, original }) => ({
+      ({ id, text, attachments, state, steer, trigger, problem, heldWithQueue, doubtful, original }) => ({
         id,
         text: original ? text : text.slice(0, MAX_SHOWN_CHARS),
         chips: attachments.map((each) => ({ id: each.id, ...chipOf(each) })),
         state,
         steer,
+        trigger,
         problem,
         heldWithQueue: state === "held" && !problem ? (heldWithQueue ?? INTERRUPTED) : undefined,
         doubtful,
