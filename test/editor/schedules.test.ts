@@ -74,7 +74,7 @@ test("a message is scheduled, run, paused and edited from the list, and missed r
   await editor.pick("Access");
   await editor.pick("Writes in the workspace");
   await editor.pick("Check");
-  await row("No check").waitFor();
+  await expect.poll(() => input.getAttribute("placeholder")).toMatch(/^Type a command/);
   await input.fill("test -f notes.txt");
   await input.press("Enter");
   await editor.pick("Effort");

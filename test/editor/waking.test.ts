@@ -74,7 +74,7 @@ test("messages wait in the queue for a thread, a command, a limit and a time, an
   await expect.poll(typedText).toMatch(/^look again at @retry\.ts$/);
   await editor.command("Codex Threads: Send Later…");
   await page.locator(".quick-input-box input[placeholder^='Pick when']").fill("1s");
-  await editor.pick("1s");
+  await page.keyboard.press("Enter");
   await turnsEnded(chat, 4);
   expect([copiesOf(model.last, "RETRIES = 3"), await typedText(), await entry("").count()]).toEqual([
     1,

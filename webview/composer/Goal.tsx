@@ -13,7 +13,7 @@ const states = new Map([
   ["paused", { icon: "target", label: "Goal paused" }],
   ["complete", { icon: "pass", label: "Goal met" }],
   ["blocked", { icon: "warning", label: "Goal blocked" }],
-  ["usageLimited", { icon: "warning", label: "Goal at a usage limit" }],
+  ["usageLimited", { icon: "warning", label: "Goal paused" }],
   ["budgetLimited", { icon: "warning", label: "Goal out of tokens" }],
 ]);
 
@@ -113,6 +113,7 @@ function Bar({ goal }: { goal: GoalView }) {
           </p>
           <Usage goal={goal} />
           {reason && <p class="quiet">{reason}</p>}
+          {status === "usageLimited" && <p class="quiet">It has met a usage limit.</p>}
           {isSpent && <p class="quiet">To go on, choose Edit and raise the budget.</p>}
         </>
       )}

@@ -27,7 +27,7 @@ export function TurnCheck({ result }: { result: CheckResult }) {
               <Exact text={command} />
             </code>{" "}
             {verdicts[status]}
-            {status === "failed" && ` with exit code ${exitCode ?? ""}`}
+            {status === "failed" && ` with exit code\u00a0${exitCode ?? ""}`}
             {outdated && " · out of date"}
           </span>
           {isLatest && status !== "unfinished" && (

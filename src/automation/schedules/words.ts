@@ -61,7 +61,7 @@ export function timingText({ cron, zone }: Timing): string {
 
 export function triggerLabel(plan: Plan, { cause, at }: Run): string {
   const due = dueTimeText(at, plan.zone, at);
-  const why = { time: due, catchUp: `catching up on ${due}`, user: "Run Now" }[cause];
+  const why = { time: due, catchUp: `catching up on ${due}`, user: "by hand" }[cause];
   return `Schedule: ${timingText(plan)} · ${why}`;
 }
 
@@ -102,7 +102,7 @@ export function runFacts(run: Run, zone: string, now: number): string[] {
   return [
     times.join(" to "),
     !reasonOf(run) && detail,
-    { time: "", catchUp: "catch-up", user: "Run Now" }[cause],
+    { time: "", catchUp: "catch-up", user: "by hand" }[cause],
     noWorktree && `It ran in the folder. ${noWorktree}`,
   ].flatMap((fact) => fact || []);
 }

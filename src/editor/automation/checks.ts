@@ -4,21 +4,30 @@ import { realPath } from "../../base/paths";
 import type { Documents } from "../chat/documents";
 import { type Feature, type Target, textOf } from "../chat/feature";
 import type { Sessions } from "../shared/sessions";
-import { ask, BACK, type Question } from "./schedules/ask";
+import { askAlone, type Choice, type Question } from "./ask";
 import { workspaceTasks } from "./tasks";
 
 /** Takes a typed command, or one of the folder's tasks. An answer without a `check` means none. */
-export async function checkQuestion(
+export function checkQuestion(
   folder: string,
   current: string | undefined,
-): Promise<Question<{ check: string | undefined }>> {
+): Question<{ check: string | undefined }> {
+  let tasks: Choice<never>[] = [];
   // A task's command comes from the repository, so it is shown in the box before it is taken.
-  const tasks = (await workspaceTasks(folder)).map(({ name, command }) => ({
-    ...{ label: name, icon: "tools", description: command, fills: command },
-  }));
+  const loading = workspaceTasks(folder).then(
+    (all) =>
+      (tasks = all.map(({ name, command }) => ({
+        label: name,
+        icon: "tools",
+        description: command,
+        fills: command,
+      }))),
+    () => undefined,
+  );
   return {
     placeholder: "Type a command that has to pass after Codex has changed files, or pick a task",
     typed: current,
+    loading,
     choices(typed) {
       const [check, problem] = [typed.trim(), commandProblem(typed)];
       if (problem) return [{ label: problem, icon: "error" }];
@@ -74,9 +83,8 @@ export function checkFeature(sessions: Sessions, documents: Documents) {
         if (text === "run") return check.run();
         if (text === "clear") return check.set(undefined);
         if (text && text !== "edit") return check.set(text);
-        const question = await checkQuestion(target.session.openedAs, check.command);
-        const answer = await ask({ title: "Set Check", canGoBack: false }, question);
-        if (answer && answer !== BACK) await check.set(answer.check);
+        const answer = await askAlone("Set Check", checkQuestion(target.session.openedAs, check.command));
+        if (answer) await check.set(answer.check);
       },
       runCheck: (target) => checkOf(target).run(),
       clearCheck: (target) => checkOf(target).set(undefined),

@@ -5,7 +5,7 @@ import { askFor, pick, showInfo, withProgress } from "../shared/dialogs";
 import type { Sessions } from "../shared/sessions";
 import { NOTIFICATION_SECRET } from "../shared/settings";
 
-const TITLE = "Notification Address";
+const TITLE = "Set Notification Address";
 const TEST = "Send a Test Message";
 
 export const notificationActions = (sessions: Sessions) =>

@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import { parseLater, TIME_EXAMPLES } from "../../automation/waking/when";
 import { errorMessage } from "../../base/errors";
 import { userZone } from "../../base/timeZone";
@@ -6,8 +5,9 @@ import { clockTime } from "../../messages/usage";
 import type { Attachment, Thread } from "../../threads";
 import type { Feature, Target } from "../chat/feature";
 import { returningFocus } from "../chat/focus";
-import { askFor, iconless } from "../shared/dialogs";
+import { askFor } from "../shared/dialogs";
 import type { Sessions } from "../shared/sessions";
+import { askAlone, type Choice } from "./ask";
 
 const TITLE = "Send Later";
 const LATER = /^\s*\/later\b/;
@@ -20,49 +20,37 @@ const PRESETS = {
 const NO_MESSAGE = `Type a time and a message, as in “/later 20m check the build”. A time is such as ${TIME_EXAMPLES}.`;
 
 type When = { at: number } | { key: string };
-/** A wait counts from the choice, and not from when the list was drawn. */
-type Choice = vscode.QuickPickItem & { when?: () => When };
 
-function timeChoice(label: string, time: string): Choice[] {
+/** A wait counts from the choice, and not from when the list was drawn. */
+function timeChoice(label: string, time: string): Choice<() => When>[] {
   const { at, message } = parseLater(time, Date.now(), userZone());
   if (!at || message) return [];
-  const when = () => ({ at: parseLater(time, Date.now(), userZone()).at ?? at });
-  return [{ label, description: clockTime(at, userZone()), iconPath: new vscode.ThemeIcon("watch"), when }];
+  const value = () => ({ at: parseLater(time, Date.now(), userZone()).at ?? at });
+  return [{ label, description: clockTime(at, userZone()), icon: "watch", value }];
 }
 
-const threadChoice = ({ key, status }: Thread): Choice => ({
-  label: iconless(status.title || "New thread"),
+const threadChoice = ({ key, status }: Thread): Choice<() => When> => ({
+  label: status.title || "New thread",
   description: "when it finishes, with its answer",
-  iconPath: new vscode.ThemeIcon("comment-discussion"),
-  when: () => ({ key }),
+  icon: "comment-discussion",
+  value: () => ({ key }),
 });
 
 /** Offers a few times and the threads that are at work, and takes any time that is typed. */
-function pickWhen(others: Thread[]): Promise<When | undefined> {
-  const offered = [
-    ...Object.entries(PRESETS).flatMap(([label, time]) => timeChoice(label, time)),
-    { label: "Running threads", kind: vscode.QuickPickItemKind.Separator },
-    ...others.map(threadChoice),
-  ];
-  const typed = (text: string): Choice[] => {
+async function pickWhen(others: Thread[]): Promise<When | undefined> {
+  function choices(typed: string): Choice<() => When>[] {
+    const matching = [
+      ...Object.entries(PRESETS).flatMap(([label, time]) => timeChoice(label, time)),
+      ...others.map(threadChoice),
+    ].filter(({ label }) => label.toLowerCase().includes(typed.trim().toLowerCase()));
     try {
-      return timeChoice(text, text);
+      return [...timeChoice(typed, typed), ...matching];
     } catch (error) {
-      return [{ label: iconless(errorMessage(error)), iconPath: new vscode.ThemeIcon("warning") }];
+      return [{ label: errorMessage(error), icon: "error" }, ...matching];
     }
-  };
-  const picker = vscode.window.createQuickPick<Choice>();
-  picker.title = TITLE;
-  picker.placeholder = `Pick when, or type a time such as ${TIME_EXAMPLES}`;
-  picker.items = offered;
-  picker.onDidChangeValue((text) => {
-    picker.items = [...typed(text).map((choice) => ({ ...choice, alwaysShow: true })), ...offered];
-  });
-  picker.show();
-  return new Promise<When | undefined>((resolve) => {
-    picker.onDidAccept(() => picker.selectedItems[0]?.when && resolve(picker.selectedItems[0].when()));
-    picker.onDidHide(() => resolve(undefined));
-  }).finally(() => picker.dispose());
+  }
+  const placeholder = `Pick when, or type a time such as ${TIME_EXAMPLES}`;
+  return (await askAlone(TITLE, { placeholder, choices }))?.();
 }
 
 /** `/later`, "Send Later…", and the buttons that have a thread wait for a limit or a command. */

@@ -101,7 +101,7 @@ export function scheduleLine(row: ScheduleRow, now: number): Line {
   const facts = [timingText(schedule.plan), ...(folder ? [folder] : [])];
   const item = {
     ...{ id, label, description: facts.join(" · "), collapsibleState: Expanded },
-    iconPath: paused ? icon("debug-pause", paused.by === "failures" ? WARNING : undefined) : icon("watch"),
+    iconPath: paused ? icon("debug-pause", paused.by === "failures" ? WARNING : undefined) : icon("calendar"),
     // The words that the manifest's menus look for.
     contextValue: `schedule ${paused ? "paused" : "active"}`,
     tooltip: tooltipOf(schedule, state),

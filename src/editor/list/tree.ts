@@ -29,6 +29,8 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
   private current: { key?: string; lineId?: string } = {};
   /** How often each thread has been left. No API clears a selection, but it goes when its line's id changes. */
   private readonly left = new Map<string | undefined, number>();
+  /** The lines that the editor has asked for since they last changed. */
+  private readonly fetched = new WeakSet<Line>();
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -44,7 +46,12 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     );
   }
 
-  getTreeItem = (line: Line) => line.item;
+  getTreeItem = (line: Line) => {
+    if (!this.fetched.has(line) && line.place?.key === this.current.key)
+      setImmediate(() => this.selectCurrent());
+    this.fetched.add(line);
+    return line.item;
+  };
   getChildren = (line?: Line) => line?.children ?? this.groups;
   getParent = (line: Line) => line.parent;
 
@@ -139,6 +146,7 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     }
     const differing = old.filter((line, at) => !isDeepStrictEqual(line.item, fresh[at]?.item));
     for (const line of differing) line.item = fresh[old.indexOf(line)]?.item ?? line.item;
+    for (const line of differing) this.fetched.delete(line);
     if (differing.length) this.didChange.fire(differing);
   }
 
@@ -146,6 +154,8 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     const threads = this.groups.flatMap(({ children }) => children);
     const line = threads.find(({ place }) => place && place.key === this.current.key);
     if (!line || line.item.id === this.current.lineId || !this.view.visible) return;
+    // A reveal would wait for the redraw, and then open the view again if the user had left it by then.
+    if (!this.fetched.has(line)) return;
     this.current.lineId = line.item.id;
     // It fails if the tree has been redrawn meanwhile.
     this.view.reveal(line, { focus: false }).then(undefined, () => (this.current.lineId = undefined));

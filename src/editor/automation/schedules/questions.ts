@@ -1,4 +1,3 @@
-import { commandProblem } from "../../../automation/checks/threadCheck";
 import { timingsFor } from "../../../automation/schedules/presets";
 import type { Plan } from "../../../automation/schedules/schedule";
 import { runsADay, timesAfter, type Timing } from "../../../automation/schedules/times";
@@ -10,7 +9,8 @@ import { accessOption } from "../../../messages/access";
 import { effortName, findModel, type Model, withConfigured } from "../../../messages/models";
 import type { ThreadOptions } from "../../../messages/options";
 import { accessOptions } from "../../../threads";
-import type { Choice, Question } from "./ask";
+import type { Choice, Question } from "../ask";
+import { checkQuestion } from "../checks";
 
 /** What a folder has to choose from. */
 export interface Offer {
@@ -21,11 +21,11 @@ export interface Offer {
   noWorktree: string | undefined;
   /** What is typed in the chat. The wizard's own box takes only one line. */
   draft: string;
-  /** They can be slow to list, so that waits until a check is asked for. */
-  tasks: () => Promise<{ name: string; command: string }[]>;
+  /** As the editor names it, for its tasks. */
+  folder: string;
 }
 
-type Ask = (plan: Plan, offer: Offer) => Question<Partial<Plan>> | Promise<Question<Partial<Plan>>>;
+type Ask = (plan: Plan, offer: Offer) => Question<Partial<Plan>>;
 
 const MANY_A_DAY = 24;
 const SKILL_BEING_TYPED = /(?<=^|\s)\$([\w:-]*)$/;
@@ -158,31 +158,7 @@ const profile: Ask = (plan) => ({
   })),
 });
 
-const check: Ask = async (plan, offer) => {
-  const tasks = await offer.tasks();
-  return {
-    placeholder: "Type a command that has to pass after Codex has changed files, or pick a task",
-    typed: plan.check,
-    choices(typed) {
-      const none = { label: "No check", icon: "circle-slash", value: { check: undefined } };
-      const problem = commandProblem(typed);
-      if (problem) return [{ label: problem, icon: "error" }];
-      if (typed.trim()) {
-        return [{ label: "Use this command", icon: "beaker", value: { check: typed.trim() } }, none];
-      }
-      // A task's command comes from the repository, so it is shown in the box before it is taken.
-      return [
-        none,
-        ...tasks.map(({ name, command }) => ({
-          label: name,
-          icon: "tools",
-          description: command,
-          fills: command,
-        })),
-      ];
-    },
-  };
-};
+const check: Ask = (plan, { folder }) => checkQuestion(folder, plan.check);
 
 const name: Ask = (plan) => ({
   placeholder: "Type a name for the schedule, its threads and their notifications",

@@ -9,8 +9,7 @@ import { effortName, findModel, isCostly } from "../../../messages/models";
 import type { Session } from "../../../session/session";
 import { policyFor, type Thread } from "../../../threads";
 import { confirm, withProgress } from "../../shared/dialogs";
-import { workspaceTasks } from "../tasks";
-import { ask, BACK, type Choice, type Frame } from "./ask";
+import { ask, BACK, type Choice, type Frame } from "../ask";
 import {
   accessOf,
   nextTimesText,
@@ -33,8 +32,14 @@ export function readOffer(session: Session, draft: string): Promise<Offer> {
       session.worktrees.whyNot(),
       session.account.ensureModels(),
     ]);
-    const tasks = () => withProgress("Listing the tasks", () => workspaceTasks(session.openedAs));
-    return { skills, rules, noWorktree, tasks, draft: draft.trim(), models: session.account.models };
+    return {
+      skills,
+      rules,
+      noWorktree,
+      folder: session.openedAs,
+      draft: draft.trim(),
+      models: session.account.models,
+    };
   });
 }
 
@@ -130,7 +135,7 @@ export async function runWizard(
     else if (topic !== "done") {
       const change = await ask(
         step ? frameAt(at) : { title, canGoBack: true },
-        await questions[topic](plan, offer),
+        questions[topic](plan, offer),
       );
       if (change === undefined) return { plan, isConfirmed: false };
       if (change !== BACK) plan = { ...plan, ...change };

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { iconless } from "../../shared/dialogs";
+import { iconless } from "../shared/dialogs";
 
 export const BACK = Symbol("back");
 
@@ -17,6 +17,8 @@ export interface Question<T> {
   typed?: string;
   /** As a function, it is asked again for what is typed, and the editor filters nothing. */
   choices: Choice<T>[] | ((typed: string) => Choice<T>[]);
+  /** The choices are asked for again once this has resolved. The user can type meanwhile. */
+  loading?: Promise<unknown>;
 }
 
 export interface Frame {
@@ -29,7 +31,7 @@ export interface Frame {
 /** One step of a wizard. It stays open while the focus is elsewhere, and resolves with undefined on Escape. */
 export function ask<T>(frame: Frame, question: Question<T>): Promise<T | typeof BACK | undefined> {
   const { title, step, totalSteps, canGoBack } = frame;
-  const { placeholder, typed = "", choices } = question;
+  const { placeholder, typed = "", choices, loading } = question;
   const picker = vscode.window.createQuickPick<
     vscode.QuickPickItem & { choice: Choice<T>; drawnFor: string }
   >();
@@ -65,6 +67,11 @@ export function ask<T>(frame: Frame, question: Question<T>): Promise<T | typeof 
   }
   draw();
   if (isLive) picker.onDidChangeValue(draw);
+  picker.busy = !!loading;
+  void loading?.then(() => {
+    picker.busy = false;
+    draw();
+  });
   picker.show();
 
   return new Promise<T | typeof BACK | undefined>((resolve) => {
@@ -80,4 +87,10 @@ export function ask<T>(frame: Frame, question: Question<T>): Promise<T | typeof 
     picker.onDidTriggerButton(() => resolve(BACK));
     picker.onDidHide(() => resolve(undefined));
   }).finally(() => picker.dispose());
+}
+
+/** A question that is no step of a wizard. */
+export async function askAlone<T>(title: string, question: Question<T>): Promise<T | undefined> {
+  const answer = await ask({ title, canGoBack: false }, question);
+  return answer === BACK ? undefined : answer;
 }
