@@ -43,7 +43,8 @@ const idOf = ({ session, id }: SchedulePlace) => `${session.folder} ${id}`;
 
 function runLine({ place, schedule }: ScheduleRow, run: Run, now: number): Line {
   const [label, facts, reason] = [runTitle(run), runFacts(run, schedule.plan.zone, now), reasonOf(run)];
-  const id = `${idOf(place)} ${run.id}`;
+  // A line that the editor knows stays folded when it gets a child, so each outcome has a line of its own.
+  const id = `${idOf(place)} ${run.id} ${run.outcome}`;
   const command = run.thread ? openCommand({ session: place.session, key: run.thread }) : undefined;
   const gist = run.outcome === "nothing" && run.answer?.split("\n", 1)[0];
   const item = {
