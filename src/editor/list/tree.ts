@@ -10,6 +10,9 @@ import { setting } from "../shared/settings";
 import { groupLine, type Line } from "./items";
 import { scheduleLine, type ScheduleRow, troubleLines } from "./scheduleLines";
 
+/** VS Code puts a redraw off by up to 200 ms, and does not say when it is done. */
+const REDRAW_MS = 500;
+
 const flatten = (lines: Line[]): Line[] => lines.flatMap((line) => [line, ...flatten(line.children)]);
 function lastShown(line: Line): Line {
   const last =
@@ -29,8 +32,7 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
   private current: { key?: string; lineId?: string } = {};
   /** How often each thread has been left. No API clears a selection, but it goes when its line's id changes. */
   private readonly left = new Map<string | undefined, number>();
-  /** The lines that the editor has asked for since they last changed. */
-  private readonly fetched = new WeakSet<Line>();
+  private selecting: NodeJS.Timeout | undefined;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -46,12 +48,7 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     );
   }
 
-  getTreeItem = (line: Line) => {
-    if (!this.fetched.has(line) && line.place?.key === this.current.key)
-      setImmediate(() => this.selectCurrent());
-    this.fetched.add(line);
-    return line.item;
-  };
+  getTreeItem = (line: Line) => line.item;
   getChildren = (line?: Line) => line?.children ?? this.groups;
   getParent = (line: Line) => line.parent;
 
@@ -67,6 +64,7 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
   }
 
   dispose(): void {
+    clearTimeout(this.selecting);
     for (const each of [this.subscriptions, ...this.watching.values()]) each.dispose();
   }
 
@@ -132,7 +130,9 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     ]);
     const wanted = [...others].flatMap(([id, lines]) => (lines.length ? id : []));
     this.show(groupRows(rows, wanted).map((group) => groupLine(group, idOf, now, others.get(group.id))));
-    this.selectCurrent();
+    // A reveal waits for the redraw, and then opens the view again if the user has left it meanwhile.
+    clearTimeout(this.selecting);
+    this.selecting = setTimeout(() => this.selectCurrent(), REDRAW_MS);
   }
 
   /** A line that is redrawn loses its hover, and a click on it can be lost. So only those that differ are. */
@@ -146,7 +146,6 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     }
     const differing = old.filter((line, at) => !isDeepStrictEqual(line.item, fresh[at]?.item));
     for (const line of differing) line.item = fresh[old.indexOf(line)]?.item ?? line.item;
-    for (const line of differing) this.fetched.delete(line);
     if (differing.length) this.didChange.fire(differing);
   }
 
@@ -154,8 +153,6 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     const threads = this.groups.flatMap(({ children }) => children);
     const line = threads.find(({ place }) => place && place.key === this.current.key);
     if (!line || line.item.id === this.current.lineId || !this.view.visible) return;
-    // A reveal would wait for the redraw, and then open the view again if the user had left it by then.
-    if (!this.fetched.has(line)) return;
     this.current.lineId = line.item.id;
     // It fails if the tree has been redrawn meanwhile.
     this.view.reveal(line, { focus: false }).then(undefined, () => (this.current.lineId = undefined));
