@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { openAutomated, startAutomated } from "../support/automation";
+import { openAutomated, startAutomated } from "../../support/automation";
 import {
   callTool,
   copiesOf,
@@ -11,8 +11,8 @@ import {
   run,
   runEscalated,
   say,
-} from "../support/scriptedModel.mjs";
-import { startRepository, textIn } from "../support/worktrees";
+} from "../../support/scriptedModel.mjs";
+import { startRepository, textIn } from "../../support/worktrees";
 
 const objective = "Make every test pass";
 const unlimited = { objective, tokenBudget: null };

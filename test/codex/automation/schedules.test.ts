@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { grantedBy } from "../../src/automation/schedules/access";
-import { missedBecause } from "../../src/automation/schedules/rules";
-import { readOutbox } from "../../src/threads";
-import { openAutomated } from "../support/automation";
-import { initRepository } from "../support/changes";
-import { HOUR, planFor } from "../support/scheduleWorld";
+import { grantedBy } from "../../../src/automation/schedules/access";
+import { missedBecause } from "../../../src/automation/schedules/rules";
+import { readOutbox } from "../../../src/threads";
+import { openAutomated } from "../../support/automation";
+import { initRepository } from "../../support/changes";
+import { HOUR, planFor } from "../../support/scheduleWorld";
 import {
   callFunction,
   copiesOf,
@@ -17,10 +17,10 @@ import {
   runEscalated,
   say,
   waitFor,
-} from "../support/scriptedModel.mjs";
-import { scriptedSandbox } from "../support/server";
-import { startWebhook } from "../support/webhook";
-import { textIn, worktreesInGit } from "../support/worktrees";
+} from "../../support/scriptedModel.mjs";
+import { scriptedSandbox } from "../../support/server";
+import { startWebhook } from "../../support/webhook";
+import { textIn, worktreesInGit } from "../../support/worktrees";
 
 const SKILL = ".agents/skills/tidy/SKILL.md";
 const files = { "a.txt": "old\n", [SKILL]: "---\nname: tidy\ndescription: Tidies\n---\nSweep the floor.\n" };
