@@ -38,7 +38,10 @@ test.each([
 });
 
 test("a text that begins with no time is all message", () => {
-  expect(parseLater("in the morning, look", noon)).toEqual({ at: undefined, message: "in the morning, look" });
+  expect(parseLater("in the morning, look", noon)).toEqual({
+    at: undefined,
+    message: "in the morning, look",
+  });
 });
 
 test.each([
@@ -75,7 +78,9 @@ test("any time of day in any zone is the next such time, however it is written",
       for (let earlier = at - 30 * MINUTE; earlier > now; earlier -= 30 * MINUTE) {
         expect(clock.format(earlier)).not.toBe(wanted);
       }
-      expect(parseLater(`${hour % 12 || 12}:${minutes}${hour < 12 ? "am" : "pm"}`, now, timeZone).at).toBe(at);
+      expect(parseLater(`${hour % 12 || 12}:${minutes}${hour < 12 ? "am" : "pm"}`, now, timeZone).at).toBe(
+        at,
+      );
     }),
   );
 });

@@ -17,10 +17,13 @@ interface Needs {
   secrets: vscode.SecretStorage;
 }
 
+/** The list's file is left out, since it changes with every turn. */
+const SHARED_FILES = "{folder,checks,wakes,schedules,undelivered}.json";
+
 /** Has a folder's automation and unread marks take in what another window stores, so that nothing has to poll for it. */
 function followStore(sessions: Sessions, session: Session): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(
-    new vscode.RelativePattern(vscode.Uri.file(session.store.dir), "*.json"),
+    new vscode.RelativePattern(vscode.Uri.file(session.store.dir), SHARED_FILES),
   );
   const refresh = () =>
     session.tasks.run(() =>
