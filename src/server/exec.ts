@@ -49,7 +49,8 @@ export async function exec(
     };
   } finally {
     listener.dispose();
-    if (signal.aborted)
+    if (signal.aborted) {
       await connection.request("command/exec/terminate", { processId }).catch(() => undefined);
+    }
   }
 }

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { outline } from "../../src/editor/chat/outline";
-import { answerIn } from "../../src/messages/answer";
 import { Viewport } from "../../src/editor/chat/viewport";
+import { answerIn } from "../../src/messages/answer";
 
 const kinds = {
   U: { kind: "user" },
