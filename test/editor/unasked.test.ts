@@ -41,7 +41,7 @@ test("a reload pauses a goal and says that it cut the turn off, and Resume and C
   model.script(say("Resumed."), say(["By itself", hold]));
   await button(goal(), "Resume").dblclick();
   await transcript(chat).getByText("By itself").waitFor();
-  await button(goal(), "Clear").click();
+  await button(goal(), "Clear the goal").click();
   await goal().waitFor({ state: "detached" });
   hold.open();
   await turnsEnded(chat, 4);
