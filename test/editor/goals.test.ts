@@ -78,7 +78,8 @@ test("a notice goes with its request, and an address hears of what ends while th
   const notice = editor.notification("Codex is waiting for you: Tidy up");
   await notice.waitFor();
   await inspectWindow(editor, "waiting-notice");
-  const row = page.getByRole("treeitem", { name: /^Tidy up/ });
+  // The row moves to its group a moment after the notice, and a click on it is lost meanwhile.
+  const row = page.getByRole("treeitem", { name: /^Tidy up, Waiting for you/ });
   await row.hover();
   await row.getByRole("button", { name: "Stop" }).click();
   await notice.waitFor({ state: "detached" });
