@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { Cached } from "../base/cached";
 import { including, without } from "../base/lists";
@@ -107,9 +106,7 @@ export class FolderRecord implements FolderDefaults {
 
   /** Takes in what another window has stored. */
   async refresh(): Promise<void> {
-    const before = this.value;
-    await this.values.refresh();
-    if (!isDeepStrictEqual(this.value, before)) this.changed();
+    if (await this.values.refresh()) this.changed();
   }
 
   flush(): Promise<void> {

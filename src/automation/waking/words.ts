@@ -1,10 +1,9 @@
+import { shortLine } from "../../base/shortLine";
+
 const MAX_CHARS = 60;
 
 /** A title, short enough to be part of one line. */
-export function inShort(text: string): string {
-  const line = text.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ").trim();
-  return line.length > MAX_CHARS ? `${line.slice(0, MAX_CHARS).toWellFormed()}…` : line;
-}
+export const inShort = (text: string): string => shortLine(text, MAX_CHARS);
 
 /** Such as "45 s", "20 min" or "1 h 30 min". */
 export function span(ms: number): string {

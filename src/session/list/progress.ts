@@ -1,4 +1,5 @@
 import path from "node:path";
+import { shortLine } from "../../base/shortLine";
 import { isBlank, type Row, type Step } from "../../messages/rows";
 import { plural } from "../../messages/words";
 import type { Thread } from "../../threads";
@@ -13,13 +14,7 @@ const setupSteps = {
 };
 
 /** Text of the model's, as one line of a list. */
-function oneLine(text: string): string {
-  const line = text
-    .slice(0, MAX_CHARS * 4)
-    .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ")
-    .trim();
-  return line.length > MAX_CHARS ? `${line.slice(0, MAX_CHARS).toWellFormed()}…` : line;
-}
+const oneLine = (text: string) => shortLine(text.slice(0, MAX_CHARS * 4), MAX_CHARS);
 
 function workIn(row: Row | undefined): string | undefined {
   if (!row || !("status" in row) || row.status !== "running") return undefined;
