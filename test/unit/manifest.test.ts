@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { contributes } from "../../package.json";
+import manifest, { contributes } from "../../package.json";
 import { defaultContextSettings } from "../../src/context";
 import { slashCommands } from "../../webview/composer/slashCommands";
+import releasedNames from "../fixtures/released-names.json";
+import { publicNames } from "../support/publicNames.mjs";
 
 const doc = (name) => readFileSync(new URL(`../../docs/${name}.md`, import.meta.url), "utf8");
 const settings = contributes.configuration.properties;
@@ -44,6 +46,11 @@ test("the manual has every slash command", () => {
   expect([...doc("usage").matchAll(/^\| `\/(\w+)/gm)].map(([, name]) => name)).toEqual(
     slashCommands.map(({ name }) => name),
   );
+});
+
+test.each(Object.entries(releasedNames))("every public name that %s brought is still there", (_, names) => {
+  const today = publicNames(manifest, slashCommands);
+  expect(names.filter((name) => !today.includes(name))).toEqual([]);
 });
 
 test("a workspace cannot choose what runs, or with what access", () => {
