@@ -1,24 +1,34 @@
-// Opens the extension on a sample workspace, with the real Codex and a scripted model. Needs no account.
+// Opens the extension on a sample project, with the real Codex and a scripted model. Needs no account.
+import { homedir } from "node:os";
 import path from "node:path";
+import { fail } from "./lib/project.mjs";
 
 await import("./package.mjs");
-const { demoFiles, demoReply, demoSettings, demoTitle } = await import("../test/support/demo.mjs");
+const { createSample, demoSettings, removeWorktrees } = await import("../test/support/demo.mjs");
+const { demoReply, demoTitle } = await import("../test/support/demoModel.mjs");
 const { createProfile } = await import("../test/support/profile.mjs");
+const { onPath } = await import("../test/support/programs.mjs");
 const { createSandbox, pinnedCodex } = await import("../test/support/sandbox.mjs");
 const { startScriptedModel } = await import("../test/support/scriptedModel.mjs");
 const { launchEditor, restoreUserPath } = await import("./lib/launch.mjs");
 
-const model = await startScriptedModel();
-const sandbox = createSandbox(model, { files: demoFiles });
-model.fallback = demoReply(sandbox.workspace);
-model.title = demoTitle(sandbox.workspace);
-process.on("exit", sandbox.remove);
+if (!onPath("git")) fail("The demo needs Git. Install it, and run this again.");
+
+const sandbox = createSandbox(await startScriptedModel({ fallback: demoReply, title: demoTitle }));
+const folder = path.join(sandbox.root, "shop");
+process.on("exit", () => {
+  try {
+    removeWorktrees(folder, homedir());
+  } finally {
+    sandbox.remove();
+  }
+});
+createSample(folder);
 
 restoreUserPath();
-console.log("\nThis demo's model is a script: send any message, and it walks through one fix.");
-console.log("README.md in its workspace has more to try.");
+console.log("\nThis demo's model is a script. The README that opens has a tour of four steps.");
 await launchEditor({
-  folder: sandbox.workspace,
+  folder,
   env: { ...process.env, CODEX_HOME: sandbox.codexHome },
   profile: createProfile(path.join(sandbox.root, "editor"), {
     ...demoSettings,

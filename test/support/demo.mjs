@@ -1,90 +1,88 @@
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import path from "node:path";
-import { patch, run, say, think } from "./scriptedModel.mjs";
+import { writeFiles } from "./sandbox.mjs";
 
-const faultyLine = "  const sum = items.reduce((sum, item) => sum + item.cents, 0);";
-const fixedLine = "  const sum = items.reduce((sum, item) => sum + item.cents * item.quantity, 0);";
+export const testCommand = "node test.mjs";
+
+/** What the tour has the user send. */
+export const tour = {
+  fix: "Fix the failing test",
+  comment: "A missing quantity should count as one",
+  discount: "Add a discount",
+  receipt: "Add a receipt",
+};
 
 export const demoFiles = {
-  "README.md": `# Codex Threads demo
+  "README.md": `# Codex Threads in two minutes
 
-Codex, its sandbox and the extension are real here. **The model is a script**: it needs no account, and
-walks through the same fix whatever you type.
+Codex, its sandbox and the extension are real here. **The model is a script** that knows only the four
+requests below, so you need no account. Each reply names the next step.
 
-1. Press F1 and run **Codex Threads: Open Chat**.
-2. Send a message, such as "Why does the cart test fail?"
-3. Approve the change to \`cart.mjs\`, or decline it.
-4. Try **Review** and **Undo turn** under the reply.
-5. Edit \`SOUL.md\` and send another message: the transcript says what was synced.
+1. **Fix.** Press F1, run **Codex Threads: Open Chat**, and send \`${tour.fix}\`.
+2. **Review.** Choose **Review**, above the message box. Click the **+** beside the new line, add the
+   comment \`${tour.comment}\`, and send it from the chat.
+3. **Check.** Send \`/check ${testCommand}\`, and then \`${tour.discount}\`. The first try has a mistake.
+   The check catches it, and sends it back to Codex.
+4. **Worktree.** Press F1, run **Codex Threads: New Thread in Worktree**, and send \`${tour.receipt}\`.
+   Your folder stays as it is until you choose **Apply**.
 
-This folder is deleted when the demo ends.
+**Undo turn**, under a reply, takes its changes back. This folder is deleted when the demo ends.
 `,
-  "SOUL.md": "Be brief. Run the tests before you call something fixed.\n",
-  "cart.mjs": `/** The price of a cart in cents, after a discount in percent. */
-export function total(items, discount = 0) {
-${faultyLine}
-  return Math.round(sum * (1 - discount / 100));
+  "AGENTS.md": `Prices are whole cents. \`${testCommand}\` runs the tests.\n`,
+  "cart.mjs": `/** The price of a cart, in cents. */
+export function total(items) {
+  let sum = 0;
+  for (const item of items) {
+    sum += item.cents;
+  }
+  return sum;
 }
 `,
-  "cart.test.mjs": `import assert from "node:assert/strict";
-import { total } from "./cart.mjs";
+  "test.mjs": `import { total } from "./cart.mjs";
 
-assert.equal(total([{ cents: 250, quantity: 1 }], 10), 225);
-assert.equal(total([{ cents: 250, quantity: 3 }]), 750);
-console.log("All tests pass.");
+function test(name, actual, expected) {
+  if (actual === expected) return console.log(\`ok    \${name}\`);
+  console.log(\`FAIL  \${name}: got \${actual}, expected \${expected}\`);
+  process.exitCode = 1;
+}
+
+test("one item", total([{ cents: 250, quantity: 1 }]), 250);
+test("three of an item", total([{ cents: 250, quantity: 3 }]), 750);
 `,
 };
 
 export const demoSettings = {
-  "codexThreads.access": "ask",
   "security.workspace.trust.enabled": false,
   "workbench.startupEditor": "readme",
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "window.title": "Codex Threads demo (scripted model)",
+  // Otherwise the first comment opens a panel over the lower third of the editor.
+  "comments.openView": "never",
 };
 
-const type = (text) => say(text.match(/\S+\s*/g), { pauseMs: 25 });
-const label = "**Scripted demo.** These replies are fixed, and no model reads your message.\n\n";
-const runTest = () => run("node cart.test.mjs");
+/** Writes the sample project and commits it, since a worktree needs a first commit. */
+export function createSample(folder) {
+  writeFiles(folder, demoFiles);
+  const git = (...args) => execFileSync("git", args, { cwd: folder, stdio: "pipe" });
+  git("init");
+  // The user's own identity may be missing, and their signing and hooks are not for a sample.
+  git("config", "user.name", "Demo");
+  git("config", "user.email", "demo@example.com");
+  git("config", "commit.gpgsign", "false");
+  git("config", "core.hooksPath", ".git/hooks");
+  git("config", "core.autocrlf", "false");
+  git("add", "--force", ".");
+  git("commit", "--message", "Add the cart");
+}
 
-/** The demo's model. It keeps no state, so a stop, a decline, an undo or a new thread cannot confuse it. */
-export const demoReply = (workspace) => (request) => {
-  const turn = request.input.slice(request.input.findLastIndex((item) => item.role === "user"));
-  const results = turn.filter((item) => item.type === "custom_tool_call_output");
-  const isFaulty = hasFault(workspace);
-
-  switch (results.length) {
-    case 0:
-      return isFaulty
-        ? [think("**Reproducing the failure**"), type(`${label}I will run the test first.`), runTest()]
-        : type(
-            `${label}The script knows only one fix, and it is made. Choose **Undo turn** to see it again.`,
-          );
-    case 1:
-      return run("cat cart.mjs");
-    case 2:
-      return [
-        type("`total` adds each price once and ignores the quantity, so three items cost as much as one."),
-        patch("*** Update File: cart.mjs", "@@", `-${faultyLine}`, `+${fixedLine}`),
-      ];
-    case 3:
-      return isFaulty ? type("The change was not made. Send another message to try again.") : runTest();
-    default: {
-      const passed = JSON.stringify(results.at(-1)).includes("All tests pass.");
-      const outcome = passed ? "The test passes now." : "The test did not pass: its output above says why.";
-      return type(`Fixed in [cart.mjs](cart.mjs#L3):\n\n\`\`\`js\n${fixedLine.trim()}\n\`\`\`\n\n${outcome}`);
+/** The sample's worktrees lie in the user's home, and would outlive it. Its refs name each of them. */
+export function removeWorktrees(folder, home) {
+  const format = "--format=%(refname:lstrip=2)";
+  const refs = execFileSync("git", ["for-each-ref", format, "refs/codex-threads"], { cwd: folder });
+  for (const [name] of String(refs).matchAll(/^[^/\n]+(?=\/)/gm)) {
+    for (const part of [name, path.join(".data", name)]) {
+      rmSync(path.join(home, ".codex-threads", "worktrees", part), { recursive: true, force: true });
     }
-  }
-};
-
-/** Names a thread after what the script is about to do in it. */
-export const demoTitle = (workspace) => () =>
-  say(hasFault(workspace) ? "Fix the cart total" : "Check the cart fix");
-
-function hasFault(workspace) {
-  try {
-    return readFileSync(path.join(workspace, "cart.mjs"), "utf8").includes(faultyLine);
-  } catch {
-    return false;
   }
 }
