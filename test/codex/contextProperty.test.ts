@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { contextThread } from "../support/contextThread";
+import { cases } from "../support/fuzz";
 import { allText, skill } from "../support/modelView";
 import { copiesOf, httpError, run, usage } from "../support/scriptedModel.mjs";
 import { killCodex } from "../support/session";
@@ -124,5 +125,5 @@ test("after every delivered turn and every tool call, what the model was last to
       expectCurrent(await t.send(), event);
     }
   });
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 3), endOnFailure: true });
+  await fc.assert(property, { ...cases(3), endOnFailure: true });
 }, 600_000);

@@ -4,6 +4,7 @@ import picomatch from "picomatch";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { excluder } from "../../src/context/exclude";
 import { defaultContextSettings } from "../../src/context/settings";
+import { cases } from "../support/fuzz";
 
 const folder = path.resolve("/repo/app");
 const excludes = (patterns, name) => excluder(folder, patterns)(path.join(folder, name));
@@ -78,7 +79,7 @@ test("a pattern excludes every file that it matches as a glob", () => {
       const [before, now] = [released(text), excluder(folder, [text])];
       expect(names.filter((each) => before(each) && !now(path.join(folder, each)))).toEqual([]);
     }),
-    { numRuns: 1000 },
+    cases(1000),
   );
 });
 

@@ -2,6 +2,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readVerdict } from "../../src/threads/review/findingText";
+import { cases } from "../support/fuzz";
 
 const folder = path.resolve("/work/space");
 const words = (...pieces) =>
@@ -29,7 +30,7 @@ test("findings are read back as Codex lays them out, whatever their text looks l
         expect(readVerdict("id", text, folder)).toMatchObject({ summary, findings });
       },
     ),
-    { seed: 14, numRuns: 300 },
+    cases(300),
   );
 });
 

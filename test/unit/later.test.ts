@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseLater } from "../../src/automation/waking/when";
+import { cases } from "../support/fuzz";
 
 const noon = Date.parse("2026-06-01T12:00:00Z");
 const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
@@ -97,6 +98,6 @@ test("any text gives a time within a week, no time, or a refusal with the next s
       }
       return at > noon && at <= noon + 168 * HOUR;
     }),
-    { numRuns: 1000 },
+    cases(1000),
   );
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { idle, isBusy, isRunning, isSteerable, reduce } from "../../src/threads/state";
+import { cases } from "../support/fuzz";
 
 const notified = (method, threadId, params = {}) => ({
   type: "notified",
@@ -66,7 +67,7 @@ test("Stop ends a preparation at once, but waits for a turn that has been reques
 test("a stop never outlasts what it stopped", () => {
   fc.assert(
     fc.property(anyState, (state) => state.stoppedAt === undefined || isRunning(state)),
-    { numRuns: 2000 },
+    cases(2000),
   );
 });
 

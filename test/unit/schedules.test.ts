@@ -7,6 +7,7 @@ import { KEPT_RUNS, missedBecause } from "../../src/automation/schedules/rules";
 import { timesAfter } from "../../src/automation/schedules/times";
 import { verdictOn } from "../../src/automation/schedules/verdict";
 import { earlierText, stateText, timingText, troubleText } from "../../src/automation/schedules/words";
+import { cases } from "../support/fuzz";
 import { scratchDir } from "../support/sandbox.mjs";
 import { HOUR, MINUTE, planFor, scheduleWorld } from "../support/scheduleWorld";
 
@@ -88,7 +89,7 @@ describe("times", () => {
         expect(times.every((time, at) => !at || time > times[at - 1])).toBe(true);
         expect(timingText(timings[0])).not.toBe("");
       }),
-      { numRuns: 1000 },
+      cases(1000),
     );
   });
 });

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { dialectOf, oneLine } from "../../src/editor/chat/oneLine";
 import { shellCommand } from "../../webview/markdown/shellCommand";
+import { cases } from "../support/fuzz";
 
 test.each([
   ["bash", "npm test", "npm test"],
@@ -65,6 +66,6 @@ test.skipIf(process.platform === "win32")("the one line does in bash what the sc
       expect(line).not.toMatch(/\p{Cc}/u);
       expect(output(line)).toBe(output(script));
     }),
-    { numRuns: 60 },
+    cases(60),
   );
 });

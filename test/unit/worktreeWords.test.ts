@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { whatDeleteLoses } from "../../src/editor/threads/losses";
 import { branchNameFor, diskSize, resolveRequest, waysOn } from "../../src/editor/worktrees/wording";
+import { cases } from "../support/fuzz";
 
 const lines = { name: "a.ts", remedy: "withMarkers" };
 const binary = { name: "logo.png" };
@@ -35,7 +36,7 @@ test("Git takes the branch name that any title suggests", () => {
       const name = branchNameFor(`${title} x`);
       expect(spawnSync("git", ["check-ref-format", `refs/heads/${name}`]).status).toBe(0);
     }),
-    { numRuns: 30 },
+    cases(30),
   );
 });
 

@@ -3,6 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { git } from "../../support/changes";
+import { cases } from "../../support/fuzz";
 import { writeFiles } from "../../support/sandbox.mjs";
 import { filesOf, startRepository, textIn } from "../../support/worktrees";
 
@@ -63,6 +64,6 @@ test(
       expect(filesOf(top)).toEqual(filesOf(workspace));
       await close();
     });
-    await fc.assert(property, { numRuns: 6 });
+    await fc.assert(property, cases(6));
   },
 );

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { anchorAt, locateAnchor } from "../../../src/changes";
+import { cases } from "../../support/fuzz";
 
 const text = (letters) => [...letters].map((letter) => `${letter}\n`).join("");
 
@@ -40,6 +41,6 @@ test("edits elsewhere never change what an anchor stands for, and no edit takes 
       expect(0 <= first && first <= end && end <= lines.length).toBe(true);
       if (lines.join("").includes(own)) expect(lines.slice(first, end).join("")).toBe(own);
     }),
-    { seed: 14, numRuns: 500 },
+    cases(500),
   );
 });

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { changesIn, filesIn, git, initRepository } from "../../support/changes";
 import { five, lines, repository } from "../../support/commits";
+import { cases } from "../../support/fuzz";
 import { undoHunk } from "../../support/marks";
 
 test("the user's edits before, between and after turns stay out of the commit, and what was staged stays staged", async () => {
@@ -61,7 +62,7 @@ test("whoever edits which lines, a commit has the thread's and the index has the
         await w.remove();
       },
     ),
-    { seed: 14, numRuns: 8 },
+    cases(8),
   );
 });
 

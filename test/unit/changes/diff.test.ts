@@ -4,6 +4,7 @@ import { applyEdits } from "../../../src/changes/diff/hunks";
 import { diffLines, toBytes, toRawText } from "../../../src/changes/diff/lines";
 import { keepMine, markBoth, mergeText } from "../../../src/changes/diff/merge";
 import { editor, linesBy, original, splice } from "../../support/edits";
+import { cases } from "../../support/fuzz";
 
 test("a merge keeps all of the user's lines, and a clean one all of the other side's", () => {
   const splices = fc.array(splice, { maxLength: 4 });
@@ -16,7 +17,7 @@ test("a merge keeps all of the user's lines, and a clean one all of the other si
     if (clean) expect(linesBy("codex", merged)).toEqual(linesBy("codex", theirs));
     if (own.length === 0) expect(merged).toBe(theirs);
   });
-  fc.assert(property, { numRuns: 2000 });
+  fc.assert(property, cases(2000));
 });
 
 test("a diff leads from one text to the other", () => {
@@ -25,7 +26,7 @@ test("a diff leads from one text to the other", () => {
     fc.property(lines, lines, (from, to) => {
       expect(applyEdits(from, to, diffLines(from, to), () => true)).toEqual(to);
     }),
-    { numRuns: 1000 },
+    cases(1000),
   );
 });
 
@@ -39,7 +40,7 @@ test("any text survives being split into lines", () => {
       fc.pre(text !== undefined);
       expect(toBytes(text)).toEqual(bytes);
     }),
-    { numRuns: 1000 },
+    cases(1000),
   );
 });
 

@@ -2,6 +2,7 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { changesIn, git } from "../../support/changes";
+import { cases } from "../../support/fuzz";
 import { hunksOf, threeHunks, undoHunk } from "../../support/marks";
 
 const shown = (hunks) => hunks.map(({ lines, oldLines }) => `${lines.join("-")} ${oldLines.join("").trim()}`);
@@ -191,7 +192,7 @@ test("whatever is kept and undone in the editor, Redo for the thread gives back 
     false,
   ];
   await fc.assert(property, {
-    numRuns: Number(process.env.RUNS ?? 15),
+    ...cases(15),
     examples: [allOfOneTurnAndPartOfAnother],
   });
 });

@@ -3,8 +3,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { changesIn, tickingAll } from "../../support/changes";
 import { editor, linesBy, original, splice } from "../../support/edits";
-
-const runs = (usual) => ({ numRuns: Number(process.env.RUNS ?? usual) });
+import { cases } from "../../support/fuzz";
 
 test("undo never loses a byte that the user wrote, and undo then redo changes nothing", async () => {
   const edit = fc.record({
@@ -50,7 +49,7 @@ test("undo never loses a byte that the user wrote, and undo then redo changes no
     expect(w.tree()).toEqual(before);
     await w.remove();
   });
-  await fc.assert(property, runs(40));
+  await fc.assert(property, cases(40));
   expect([...outcomes]).toEqual(expect.arrayContaining(["conflict", "done"]));
 });
 
@@ -202,7 +201,7 @@ test("with two threads, a watcher, an outside writer, ignored files, renames and
     expect([...owed].filter((line) => before.includes(line) && !kept.includes(line))).toEqual([]);
     await w.remove();
   });
-  await fc.assert(property, runs(30));
+  await fc.assert(property, cases(30));
 });
 
 test("whatever commands do to files and folders, Undo and Redo go back and forth between the very same trees", async () => {
@@ -246,5 +245,5 @@ test("whatever commands do to files and folders, Undo and Redo go back and forth
     expect(await w.hear()).toBeUndefined();
     await w.remove();
   });
-  await fc.assert(property, runs(40));
+  await fc.assert(property, cases(40));
 });
