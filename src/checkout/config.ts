@@ -11,7 +11,7 @@ import { ConfigFiles } from "./configFiles";
 export const isAboutCloudConfig = (text: string): boolean => /cloud config (bundle|fragment)/i.test(text);
 
 const nextStep = {
-  configFile: "Mend config.toml, then try again.",
+  configFile: "Fix config.toml, then try again.",
   cloudConfig:
     "Codex could not load your organisation's settings. Check your connection, restart Codex, then try again.",
 };

@@ -14,7 +14,7 @@ export interface Passage {
   untrusted?: boolean;
 }
 
-/** Codex stores these keys in its threads, so a new scheme would leave old texts unreplaced. See docs/context.md. */
+/** Codex stores these keys in its threads, so a new scheme would leave old texts unreplaced. See docs/internals.md. */
 function keyOf({ group, name }: Passage, part: number): string {
   const slug = name
     .replace(/[^A-Za-z0-9]+/g, "_")

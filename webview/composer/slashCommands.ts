@@ -39,7 +39,7 @@ export const slashCommands: SlashCommand[] = [
     command: "later",
     argument: "required",
   },
-  { name: "fork", description: "Branch off into a new thread", command: "forkThread" },
+  { name: "fork", description: "Continue in a copy of the thread", command: "forkThread" },
   { name: "model", description: "Choose the model and effort", command: "pickModel" },
   { name: "status", description: "Show account, usage and access", command: "showStatus" },
   { name: "mcp", description: "Show the MCP servers", command: "showMcpServers" },

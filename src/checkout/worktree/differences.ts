@@ -91,7 +91,7 @@ export async function differences(
     }
   }
   for (const name of unshared) {
-    strays.push({ name, reason: "it is a submodule that is not filled on both sides" });
+    strays.push({ name, reason: "it is a submodule that is not checked out on both sides" });
   }
 
   const steps = new Map<string, Step>();
