@@ -1,4 +1,4 @@
-export { decode } from "./decode";
+export { BOM, decode } from "./decode";
 export { FolderContext } from "./folderContext";
 export { projectHistory } from "./history";
 export { lackedBy } from "./load";

@@ -5,15 +5,21 @@ import { Paths, type ToolRun } from "./runs";
 
 type Target = Pick<FileUpdate, "path" | "kind">;
 
-const HEADING = /^[ \t]*\*\*\* (Add File|Delete File|Update File|Move to): (.+)$/gm;
+/** Codex ignores white space around a heading, but not between its colon and the name. */
+const HEADING = /^(\p{White_Space}*)\*\*\* (Add File|Delete File|Update File|Move to): (.*\P{White_Space})/su;
 
 /** The files that the text of a patch names. */
 export function targetsIn(patch: string, cwd: string): Target[] {
   const targets: Target[] = [];
-  for (const [, heading, name = ""] of patch.matchAll(HEADING)) {
-    const [file, last] = [path.resolve(cwd, name.trim()), targets.at(-1)];
+  for (const line of patch.split("\n")) {
+    const [, indent, heading, name] = HEADING.exec(line) ?? [];
+    const last = targets.at(-1);
+    // Within an update, an indented line is context from the file, whatever it looks like.
+    if (!name || (indent && last?.kind.type === "update")) continue;
+    const file = path.resolve(cwd, name);
     if (heading !== "Move to") {
-      targets.push({ path: file, kind: { type: heading === "Delete File" ? "delete" : "update" } });
+      const type = heading === "Add File" ? "add" : heading === "Delete File" ? "delete" : "update";
+      targets.push({ path: file, kind: { type } });
     } else if (last) last.kind.move_path = file;
   }
   return targets;

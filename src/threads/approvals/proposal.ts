@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { applyPatch, parsePatch, type StructuredPatch } from "diff";
 import { isTooLargeToCopy } from "../../changes";
-import type { TextCodec } from "../../context";
+import { BOM, type TextCodec } from "../../context";
 import { isCut } from "../../protocol/cut";
 import { type FileUpdate, hunksOf } from "../../protocol/items";
 import { TOO_LARGE } from "../transcript/fileDiffs";
@@ -14,13 +14,23 @@ async function currentText(file: string, textCodec: TextCodec): Promise<string |
     .catch(() => "");
 }
 
-/** Undefined for a diff that was cut short, or whose line counts do not add up. */
+/** Undefined for a diff that was cut short, or whose line numbers and counts make no sense. */
 function patchOf(update: FileUpdate): StructuredPatch | undefined {
   try {
-    return isCut(update.diff) ? undefined : parsePatch(hunksOf(update))[0];
+    const [patch] = isCut(update.diff) ? [] : parsePatch(hunksOf(update));
+    return patch?.hunks.every(({ oldStart }) => oldStart > 0) ? patch : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** The editor's text has no BOM, while to Codex that is the first character of the first line. */
+function patched(text: string, patch: StructuredPatch): string | undefined {
+  for (const start of ["", BOM]) {
+    const result = applyPatch(start + text, patch);
+    if (result !== false) return result.startsWith(BOM) ? result.slice(1) : result;
+  }
+  return undefined;
 }
 
 /** A file as it is, and as it would be if the change were approved. */
@@ -38,8 +48,8 @@ export async function proposedSides(
 
   const patch = patchOf(update);
   if (!patch) return { before: "", after: hunksOf(update) };
-  const after = before !== undefined && applyPatch(before, patch);
-  if (before !== undefined && after !== false) return { before, after };
+  const after = before === undefined ? undefined : patched(before, patch);
+  if (before !== undefined && after !== undefined) return { before, after };
   // The file is too large or has changed since Codex read it, so the hunks alone say what is proposed.
   const side = (without: string) =>
     patch.hunks
