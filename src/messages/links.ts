@@ -16,6 +16,8 @@ export const placeLabel = (file: string, [start, end]: [number, number]): string
   `${file}:${start + 1}${end > start + 1 ? `-${end}` : ""}`;
 
 const POSITION = /(?:#L(\d+)(?:C(\d+))?(?:-L?(\d+)(?:C\d+)?)?|:(\d+)(?::(\d+))?(?:[-–](\d+))?)$/;
+/** Such as `#usage`. No dot, so that `notes#2.md` keeps its name. */
+const HEADING = /#[\p{L}\p{M}\d_%-]*$/u;
 
 function decoded(text: string): string {
   try {
@@ -31,7 +33,7 @@ export function parseLink(href: string): LinkTarget | undefined {
 
   const whole = href.replace(/^file:\/\/(localhost)?(?=\/)/i, "").replace(/^\/(?=[a-z](:|%3A)[\\/])/i, "");
   const position = POSITION.exec(whole);
-  const path = whole.slice(0, position?.index).replace(/#[\w-]*$/, "");
+  const path = position ? whole.slice(0, position.index) : whole.replace(HEADING, "");
   const hasScheme = /^[a-z][a-z\d+.-]+:/i.test(path);
   // Merely looking at a network path makes Windows send the user's credentials to its host.
   const onNetwork = /^[\\/]{2}/.test(decoded(path));
