@@ -1,4 +1,5 @@
 import path from "node:path";
+import { type Field, fieldsOf, listIn, textIn } from "./frontMatter";
 
 /** When the author of a rule file wants it followed. */
 export type Rule =
@@ -6,8 +7,6 @@ export type Rule =
   | { applies: "byDescription"; description: string }
   /** The globs count from `base`, the folder that holds the tool's own. */
   | { applies: "toFiles"; globs: string[]; base: string };
-
-type Field = (key: string) => string;
 
 const MAX_DESCRIPTION_CHARS = 1024;
 const EVERYTHING = new Set(["*", "**", "**/*"]);
@@ -55,38 +54,4 @@ function scoped(value: string, base: string): Rule | undefined {
 function onRequest(value: string): Rule {
   const description = textIn(value).slice(0, MAX_DESCRIPTION_CHARS).toWellFormed();
   return description ? { applies: "byDescription", description } : { applies: "byName" };
-}
-
-/** Not a YAML parser, because rules are often not YAML: Cursor itself writes `globs: *.ts, *.tsx`. */
-function fieldsOf(text: string): Field | undefined {
-  const block = /^\s*---[ \t]*\n([^]*?)^---[ \t]*$/my.exec(text)?.[1];
-  if (block === undefined) return undefined;
-  const entries = block.split(/^(?=[\w-]+[ \t]*:)/m);
-  return (key) => {
-    const entry = entries.find((each) => each.split(":", 1)[0]?.trim() === key) ?? "";
-    return entry.slice(entry.indexOf(":") + 1);
-  };
-}
-
-const withoutComments = (value: string) => value.replace(/(^|[ \t])#.*$/gm, "");
-
-function textIn(value: string): string {
-  const text = value.replace(/^[ \t]*[|>][+-]?[ \t]*\n/, "").trim();
-  const quoted = /^(["'])([^]*)\1$/.exec(text)?.[2];
-  return (quoted ?? withoutComments(text)).replace(/\s+/g, " ").trim();
-}
-
-/** Reads a YAML list of either kind, or patterns with commas between them. A comma in braces belongs to its pattern. */
-function listIn(value: string): string[] {
-  const text = withoutComments(value)
-    .trim()
-    .replace(/^\[([^]*)\]$/, "$1");
-  return (text.match(/(?:\{[^{}\n]*\}|[^,\n])+/g) ?? [])
-    .map((item) =>
-      item
-        .replace(/^\s*(?:-\s+)?["']?/, "")
-        .trimEnd()
-        .replace(/["']$/, ""),
-    )
-    .filter((item) => !/^(?:null|~|[|>][+-]?|)$/.test(item));
 }
