@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseLater } from "../../src/automation/waking/when";
-import { cases } from "../support/fuzz";
+import { span } from "../../src/automation/waking/words";
+import { cases, expectToCope, mutated } from "../support/fuzz";
 
 const noon = Date.parse("2026-06-01T12:00:00Z");
 const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
@@ -57,12 +58,37 @@ test.each([
 const anyNow = fc.integer({ min: Date.parse("2026-01-01"), max: Date.parse("2028-01-01") });
 const anyMessage = fc.string({ unit: "grapheme" }).map((text) => `Do ${text}`.trim());
 
-test("any duration adds up, and leaves the message as it is", () => {
+test("any duration adds up, however its units are spelled, and leaves the message as it is", () => {
+  const part = (ms, most, ...names) =>
+    fc
+      .tuple(
+        fc.integer({ min: 1, max: most }),
+        fc.constantFrom(0, 0.5),
+        fc.constantFrom("", " "),
+        fc.mixedCase(fc.constantFrom(...names)),
+      )
+      .map(([whole, half, gap, name]) => ({ ms: (whole + half) * ms, text: `${whole + half}${gap}${name}` }));
+  const parts = fc
+    .tuple(
+      part(HOUR, 99, "h", "hr", "hours"),
+      part(MINUTE, 999, "m", "mins", "minute"),
+      part(SECOND, 999, "s", "sec", "seconds"),
+    )
+    .chain((all) => fc.subarray(all, { minLength: 1 }));
   fc.assert(
-    fc.property(anyNow, fc.nat(99), fc.nat(999), fc.nat(999), anyMessage, (now, h, m, s, message) => {
-      const at = now + h * HOUR + m * MINUTE + (s + 1) * SECOND;
-      const time = `${h ? `${h}h` : ""}${m ? `${m}m` : ""}${s + 1}s`;
+    fc.property(anyNow, parts, fc.constantFrom("", " "), anyMessage, (now, parts, gap, message) => {
+      const at = parts.reduce((sum, { ms }) => sum + ms, now);
+      const time = parts.map(({ text }) => text).join(gap);
       expect(parseLater(`${time} ${message}`, now)).toEqual({ at, message });
+    }),
+  );
+});
+
+test("a wait can be typed as it is shown", () => {
+  fc.assert(
+    fc.property(fc.integer({ min: SECOND, max: 168 * HOUR }), (ms) => {
+      const { at, message } = parseLater(span(ms), 0);
+      expect([Math.abs(at - ms) <= 30 * SECOND, message]).toEqual([true, ""]);
     }),
   );
 });
@@ -87,7 +113,11 @@ test("any time of day in any zone is the next such time, however it is written",
 });
 
 test("any text gives a time within a week, no time, or a refusal with the next step", () => {
-  const anyText = fc.string({ unit: fc.constantFrom(..."0123459:.- hmsap\n"), maxLength: 8 });
+  const pieces = [..."0123459:.- hmsap\n"];
+  const anyText = fc.oneof(
+    fc.string({ unit: fc.constantFrom(...pieces), maxLength: 8 }),
+    mutated(fc.constantFrom("in 1.5 hours 20m go", "at 11:45 pm go", "23:59", "167h59m60s"), pieces),
+  );
   fc.assert(
     fc.property(anyText, (text) => {
       let at;
@@ -100,4 +130,15 @@ test("any text gives a time within a week, no time, or a refusal with the next s
     }),
     cases(1000),
   );
+});
+
+test("no text stalls the reading of a time", () => {
+  const read = (text) => {
+    try {
+      parseLater(text, noon);
+    } catch ({ name }) {
+      expect(name).toBe("Error");
+    }
+  };
+  expectToCope(read, [..."19:. hms", "1h", "am", "in ", "at "]);
 });

@@ -7,7 +7,7 @@ import { KEPT_RUNS, missedBecause } from "../../src/automation/schedules/rules";
 import { timesAfter } from "../../src/automation/schedules/times";
 import { verdictOn } from "../../src/automation/schedules/verdict";
 import { earlierText, stateText, timingText, troubleText } from "../../src/automation/schedules/words";
-import { cases } from "../support/fuzz";
+import { cases, expectToCope } from "../support/fuzz";
 import { scratchDir } from "../support/sandbox.mjs";
 import { HOUR, MINUTE, planFor, scheduleWorld } from "../support/scheduleWorld";
 
@@ -26,6 +26,52 @@ describe("times", () => {
       expect(autumn.filter((time) => time < "10-31T02:00")).toEqual(["10-31T00:30"]);
     },
   );
+
+  test("the due times are those of a watcher of the zone's clock, who acts on each reading once", () => {
+    const STEP = 15 * MINUTE;
+    // Among them are changes at midnight, of half an hour and of two hours.
+    const change = fc.constantFrom(
+      ...["2027-03-28T01:00Z", "2027-10-31T01:00Z"].flatMap((at) => [
+        ["Europe/Paris", at],
+        ["Antarctica/Troll", at],
+      ]),
+      ...["2027-04-04T03:00Z", "2027-09-05T04:00Z"].map((at) => ["America/Santiago", at]),
+      ...["2027-04-03T15:00Z", "2027-10-02T15:30Z"].flatMap((at) => [
+        ["Australia/Lord_Howe", at],
+        ["Pacific/Chatham", at],
+      ]),
+    );
+    const some = (...values) => fc.subarray(values, { minLength: 1 });
+    const fields = fc.tuple(some(0, 15, 30, 45), some(0, 1, 2, 3, 12, 23), some(0, 1, 6));
+    const property = fc.property(
+      change,
+      fields,
+      fc.integer({ min: -300, max: 180 }),
+      ([zone, at], [minutes, hours, days], offset) => {
+        const clock = new Intl.DateTimeFormat("sv", {
+          timeZone: zone,
+          dateStyle: "short",
+          timeStyle: "short",
+        });
+        const readingAt = (time) => Date.parse(`${clock.format(time).replace(" ", "T")}Z`);
+        const fits = (date) =>
+          minutes.includes(date.getUTCMinutes()) &&
+          hours.includes(date.getUTCHours()) &&
+          days.includes(date.getUTCDay());
+        const [first, from, until] = [-6 * HOUR, offset * MINUTE, 26 * HOUR].map((ms) => Date.parse(at) + ms);
+        const expected = new Set();
+        for (let time = first, seen = readingAt(first); time <= until; time += STEP) {
+          for (const reading = readingAt(time); seen < reading;) {
+            if (fits(new Date((seen += STEP))) && time > from) expected.add(time);
+          }
+        }
+
+        const cron = `${minutes} ${hours} * * ${days}`;
+        expect(timesAfter({ cron, zone }, from, 100, until).map(iso)).toEqual([...expected].map(iso));
+      },
+    );
+    fc.assert(property, cases(40));
+  });
 
   const cronsFor = (typed) => timingsFor(typed, "UTC", START).map(({ cron }) => cron);
 
@@ -91,6 +137,10 @@ describe("times", () => {
       }),
       cases(1000),
     );
+  });
+
+  test("no text stalls the reading of a schedule's times", () => {
+    expectToCope((text) => timingsFor(text, "UTC", START), [..."1a/ :,*-", "pm", "at ", "day", " * * * *"]);
   });
 });
 

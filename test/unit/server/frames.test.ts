@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { Sender, WebSocketServer } from "ws";
+import { Receiver, Sender, WebSocketServer } from "ws";
 import { gatherMessages } from "../../../src/server/framing";
 import { splitFrames } from "../../../src/server/transports/frames";
 import { openSocket } from "../../../src/server/transports/socket";
+import { cases, chunked, mutated } from "../../support/fuzz";
 
 const frame = (bytes, opcode, fin) => Buffer.concat(Sender.frame(bytes, { opcode, fin }));
 const ping = frame(Buffer.from("there?"), 9, true);
@@ -43,6 +44,38 @@ test("messages and pings are told apart, however they are fragmented and chunked
       expect(texts).toEqual(expected.filter(Boolean));
       expect(Buffer.concat(others)).toEqual(Buffer.concat(frames.filter((each) => each === ping)));
     }),
+  );
+});
+
+test("of a damaged stream, all that ws would read is read the same, however it is chunked", () => {
+  const piece = fc.tuple(
+    fc.constantFrom(0, 3, 126),
+    fc.constantFrom(1, 1, 0, 2, 9),
+    fc.constantFrom(true, true, false),
+  );
+  const stream = fc
+    .array(piece.map(([length, ...kind]) => frame(Buffer.alloc(length, "ab"), ...kind)))
+    .map((frames) => Buffer.concat(frames).toString("latin1"));
+  function read(chunks) {
+    const [texts, others] = [[], []];
+    const sink = gatherMessages((text) => texts.push(text));
+    chunks.forEach(splitFrames(sink, (bytes) => others.push(bytes)));
+    return { texts, others: Buffer.concat(others).toString("hex") };
+  }
+  fc.assert(
+    fc.property(mutated(stream, [..."\x00\x01\x7e\x7f\x80\x81\x88\xff"]), fc.array(fc.nat()), (text, at) => {
+      const bytes = Buffer.from(text, "latin1");
+      const expected = [];
+      new Receiver()
+        .on("message", (message) => message.length && expected.push(String(message)))
+        .on("error", () => undefined)
+        .write(bytes);
+
+      const whole = read([bytes]);
+      expect(whole.texts.slice(0, expected.length)).toEqual(expected);
+      expect(read(chunked(bytes, at))).toEqual(whole);
+    }),
+    cases(500),
   );
 });
 

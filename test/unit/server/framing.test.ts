@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { encodeMessage, splitLines } from "../../../src/server/framing";
+import { cases, chunked } from "../../support/fuzz";
 
 const awkward = fc.constantFrom(
   "\u2028",
@@ -21,15 +22,14 @@ const cuts = fc.array(fc.nat());
 function split(bytes, at, limit) {
   const events = [];
   const push = splitLines(limit, { line: (line) => events.push(line), overflow: () => events.push(null) });
-  const ends = [...at.map((cut) => cut % (bytes.length + 1)), bytes.length].sort((a, b) => a - b);
-  ends.forEach((end, index) => push(bytes.subarray(ends[index - 1] ?? 0, end)));
+  chunked(bytes, at).forEach(push);
   return events;
 }
 
-test("messages come out as they went in, wherever the chunks end", () => {
+test("messages come out as they went in, wherever the chunks end and however the lines do", () => {
   fc.assert(
-    fc.property(fc.array(fc.tuple(text, text)), cuts, (entries, at) => {
-      const wire = entries.map(([key, value]) => `${encodeMessage({ [key]: value })}\n`).join("");
+    fc.property(fc.array(fc.tuple(text, text)), fc.constantFrom("\n", "\r\n"), cuts, (entries, end, at) => {
+      const wire = entries.map(([key, value]) => encodeMessage({ [key]: value }) + end).join("");
 
       const received = split(Buffer.from(wire), at, Infinity).map((line) => JSON.parse(line));
 
@@ -37,7 +37,7 @@ test("messages come out as they went in, wherever the chunks end", () => {
         entries.map(([key, value]) => ({ [key.toWellFormed()]: value.toWellFormed() })),
       );
     }),
-    { numRuns: 300 },
+    cases(300),
   );
 });
 

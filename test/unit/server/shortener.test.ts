@@ -2,15 +2,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CUT_ENDING, isCut } from "../../../src/protocol/cut";
 import { gatherMessages, INCOMING } from "../../../src/server/framing";
+import { cases, chunked, mutated } from "../../support/fuzz";
 
 const small = { messageBytes: 600, shortBytes: 12, tailBytes: 200 };
 
 function read(text, budget = small, at = []) {
-  const bytes = Buffer.from(text);
   let result = "";
   const sink = gatherMessages((message) => (result = message), budget);
-  const ends = [...at.map((cut) => cut % (bytes.length + 1)), bytes.length].sort((a, b) => a - b);
-  ends.forEach((end, index) => sink.write(bytes.subarray(ends[index - 1] ?? 0, end)));
+  chunked(Buffer.from(text), at).forEach(sink.write);
   sink.end();
   return result;
 }
@@ -55,9 +54,38 @@ test("however it is chunked, a message stays JSON, is bounded, and marks all tha
       expect(Buffer.byteLength(unmarked)).toBeLessThanOrEqual(2 * small.messageBytes);
       if (Buffer.byteLength(text) <= small.messageBytes) expect(kept).toBe(text);
     }),
-    { numRuns: 500 },
+    cases(500),
   );
   expect(shortened).toBeGreaterThan(50);
+});
+
+test("a damaged message is bounded too, however it is chunked, and the next one is whole", () => {
+  const long = value.map((each) => JSON.stringify(Array(6).fill(each)));
+  const damaged = mutated(long, [
+    '"',
+    "\\",
+    "[",
+    "]",
+    "{",
+    "}",
+    "[".repeat(700),
+    "]".repeat(70),
+    "1".repeat(700),
+  ]);
+  fc.assert(
+    fc.property(damaged, fc.array(fc.nat()), (text, at) => {
+      const received = [];
+      const sink = gatherMessages((message) => received.push(message), small);
+      for (const message of [text, '{"id":8}']) {
+        chunked(Buffer.from(message), at).forEach(sink.write);
+        sink.end();
+      }
+
+      expect(received).toEqual([read(text), '{"id":8}'].filter(Boolean));
+      const unmarked = received[0].replaceAll(JSON.stringify(CUT_ENDING).slice(1, -1), "");
+      expect(unmarked.length).toBeLessThanOrEqual(2 * small.messageBytes);
+    }),
+  );
 });
 
 test("the longest strings are cut first, wherever they stand", () => {
