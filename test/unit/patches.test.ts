@@ -92,8 +92,9 @@ test("Git's diff of two files gives back their texts, its counts and the number 
     }
     expect(changedLines(change)).toHaveLength(hunks.length);
     changedLines(change).forEach(([first, last], at) => {
-      for (const { sign, number } of hunks[at])
+      for (const { sign, number } of hunks[at]) {
         if (sign === "-") expect(first < number && number <= last + 1).toBe(true);
+      }
     });
   });
   await fc.assert(property, cases(60));
