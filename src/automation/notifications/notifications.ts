@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { Mirror } from "../../base/mirror";
 import { firstFormat } from "../../base/store";
 import type { AutomationView } from "../../messages/view";
 import { type Alert, headlines } from "../../session/alerts";
@@ -25,13 +26,12 @@ const format = firstFormat(z.object({ failures: z.array(failure).default([]) }))
 
 /** Posts to the user's notification address while they are away, and keeps what did not arrive until they have seen that. */
 export class Notifications {
-  private failures: Failure[] = [];
   private readonly closing = new AbortController();
-  private readonly document;
+  private readonly stored;
 
   constructor(private readonly needs: Needs) {
     const { store, threads, tasks } = needs.session;
-    this.document = store.document("undelivered", format);
+    this.stored = new Mirror(store.document("undelivered", format), format.empty(), needs.changed);
     threads.onAlert((alert) => this.alerted(alert));
     threads.onDelete((key) => tasks.add(this.forget((each) => each.key === key)));
   }
@@ -62,14 +62,15 @@ export class Notifications {
   }
 
   async refresh(): Promise<void> {
-    const { failures } = await this.document.read();
-    if (isDeepStrictEqual(failures, this.failures)) return;
-    this.failures = failures;
-    this.needs.changed();
+    await this.stored.refresh();
   }
 
   dispose(): void {
     this.closing.abort();
+  }
+
+  private get failures(): Failure[] {
+    return this.stored.value.failures;
   }
 
   private alerted({ thread: { key, status }, about }: Alert): void {
@@ -101,8 +102,7 @@ export class Notifications {
     if (this.failures.some(isOver)) await this.change((failures) => failures.filter((each) => !isOver(each)));
   }
 
-  private async change(change: (failures: Failure[]) => Failure[]): Promise<void> {
-    await this.document.updateOrKeep(({ failures }) => ({ failures: change(failures) }));
-    await this.refresh();
+  private change(change: (failures: Failure[]) => Failure[]): Promise<void> {
+    return this.stored.updateOrKeep(({ failures }) => ({ failures: change(failures) }));
   }
 }

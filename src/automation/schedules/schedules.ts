@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { Clock } from "../../base/clock";
 import { type Disposable, Emitter } from "../../base/emitter";
 import { errorMessage } from "../../base/errors";
+import { Mirror } from "../../base/mirror";
 import type { Store } from "../../base/store";
 import type { Tasks } from "../../base/tasks";
 import { alarm } from "../alarm";
@@ -50,8 +50,7 @@ export class Schedules {
   /** This window has recorded a failure that no thread tells of, or one that has paused its schedule. */
   readonly onFailure;
   private readonly failed: Emitter<{ id: string; schedule: Schedule }>;
-  private stored: Record<string, Schedule> = {};
-  private readonly document;
+  private readonly stored;
   private readonly inOrder = pLimit(1);
   /** This window's runs, by id, until their ends are recorded. */
   private readonly active = new Map<string, Promise<void>>();
@@ -62,7 +61,8 @@ export class Schedules {
   private timer: Disposable | undefined;
 
   constructor(private readonly needs: Needs) {
-    this.document = needs.store.document("schedules", schedulesFormat);
+    const document = needs.store.document("schedules", schedulesFormat);
+    this.stored = new Mirror(document, schedulesFormat.empty(), needs.changed);
     this.failed = new Emitter(needs.tasks);
     this.onFailure = this.failed.event;
     this.openedAt = needs.clock.now();
@@ -70,7 +70,7 @@ export class Schedules {
 
   /** By id, oldest first. */
   get all(): Readonly<Record<string, Schedule>> {
-    return this.stored;
+    return this.stored.value.schedules;
   }
 
   /** Resolves with its id. Rejects, with the next step, if its times will not do. */
@@ -86,7 +86,7 @@ export class Schedules {
     // The times that were due under the old plan get their records first.
     await this.runDue();
     await this.change(id, (schedule, now) => rules.edit(schedule, this.checked(plan), now));
-    if (!this.stored[id]) throw new Error("This schedule has been deleted meanwhile.");
+    if (!this.all[id]) throw new Error("This schedule has been deleted meanwhile.");
   }
 
   pause(id: string): Promise<void> {
@@ -99,7 +99,7 @@ export class Schedules {
   }
 
   async markSeen(id: string): Promise<void> {
-    if (this.stored[id]?.unseen) await this.change(id, (schedule) => ({ ...schedule, unseen: undefined }));
+    if (this.all[id]?.unseen) await this.change(id, (schedule) => ({ ...schedule, unseen: undefined }));
   }
 
   /** Its threads stay, and one that runs goes on. */
@@ -118,7 +118,7 @@ export class Schedules {
 
   /** A thread has been deleted. The record of its run stays. */
   async forgetThread(key: string): Promise<void> {
-    for (const [id, { runs }] of Object.entries(this.stored)) {
+    for (const [id, { runs }] of Object.entries(this.all)) {
       const run = runs.find(({ thread }) => thread === key);
       if (run) {
         await this.change(id, (each) =>
@@ -131,9 +131,7 @@ export class Schedules {
   /** Reads what is stored. What is due by that starts a moment later, so that a folder's opening does not wait for it. */
   refresh(): Promise<void> {
     return this.inOrder(async () => {
-      const before = this.stored;
-      await this.read();
-      if (this.stored !== before) this.wakeAt(this.needs.clock.now());
+      if (await this.stored.refresh()) this.wakeAt(this.needs.clock.now());
     });
   }
 
@@ -143,15 +141,15 @@ export class Schedules {
     return this.inOrder(async () => {
       if (this.closing.signal.aborted) return;
       try {
-        await this.read();
-        for (const id of Object.keys(this.stored)) await this.catchUp(id);
+        await this.stored.refresh();
+        for (const id of Object.keys(this.all)) await this.catchUp(id);
       } catch (error) {
         this.failingSince ??= clock.now() - RETRY_MS;
         this.wakeAt(clock.now() + RETRY_MS);
         throw error;
       }
       this.failingSince = undefined;
-      const all = Object.values(this.stored);
+      const all = Object.values(this.all);
       const runsElsewhere = all.map(rules.openRun).some((run) => run && !this.active.has(run.id));
       const next = all.flatMap((each) => rules.dueTimes(each, 1));
       this.wakeAt(Math.min(...next, runsElsewhere ? clock.now() + RETRY_MS : Infinity));
@@ -169,7 +167,7 @@ export class Schedules {
     this.closing.abort();
     this.timer?.dispose();
     await this.settled();
-    await this.document.flush();
+    await this.stored.flush();
   }
 
   private wakeAt(time: number): void {
@@ -187,13 +185,13 @@ export class Schedules {
 
   private async catchUp(id: string): Promise<void> {
     const { clock, presence, isAlive } = this.needs;
-    for (const run of this.stored[id]?.runs ?? []) {
+    for (const run of this.all[id]?.runs ?? []) {
       if (!run.window) continue;
       const goesOn = run.window === presence.id ? this.active.has(run.id) : await isAlive(run.window);
       if (!goesOn) await this.endUnknown(id, run.id);
     }
     const isDue = (schedule?: Schedule) => schedule && rules.dueTimes(schedule, 1, clock.now()).length > 0;
-    while (isDue(this.stored[id]) && !this.closing.signal.aborted) {
+    while (isDue(this.all[id]) && !this.closing.signal.aborted) {
       await this.claim(id, (schedule, claim) =>
         rules.recordDue(schedule, claim, (time) => this.whyLate(time)),
       );
@@ -215,7 +213,7 @@ export class Schedules {
     await presence.announce();
     const runId = randomUUID();
     await this.update(id, (schedule, now) => rule(schedule, { id: runId, window: presence.id, now }));
-    const [plan, run] = [this.stored[id]?.plan, this.find(id, runId)];
+    const [plan, run] = [this.all[id]?.plan, this.find(id, runId)];
     if (!plan || !run) return false;
     const running = this.carryOut(id, plan, run).finally(() => this.active.delete(runId));
     this.active.set(runId, running);
@@ -241,7 +239,7 @@ export class Schedules {
 
   private async endUnknown(id: string, runId: string): Promise<void> {
     // Read again, since the window may have named its thread, or ended the run, just before it closed.
-    await this.read();
+    await this.stored.refresh();
     const run = this.find(id, runId);
     if (!run?.window) return;
     const announced = !!run.thread && (await this.needs.runner.withdraw(run.thread));
@@ -249,19 +247,18 @@ export class Schedules {
   }
 
   private async end(id: string, runId: string, ending: Ending): Promise<void> {
-    const [now, before] = [this.needs.clock.now(), this.stored[id]?.unseen?.failed ?? 0];
-    await this.document.updateOrKeep(({ schedules }) => ({
+    const [now, before] = [this.needs.clock.now(), this.all[id]?.unseen?.failed ?? 0];
+    await this.stored.updateOrKeep(({ schedules }) => ({
       schedules: changeOne(schedules, id, (schedule) => rules.recordEnd(schedule, runId, ending, now)),
     }));
-    await this.read();
-    const schedule = this.stored[id];
+    const schedule = this.all[id];
     if (!schedule?.unseen || schedule.unseen.failed <= before) return;
     this.failed.fire({ id, schedule });
     if (schedule.paused) this.needs.tasks.add(this.runDue());
   }
 
   private find(id: string, runId: string): Run | undefined {
-    return this.stored[id]?.runs.find((run) => run.id === runId);
+    return this.all[id]?.runs.find((run) => run.id === runId);
   }
 
   private async change(id: string, rule: (schedule: Schedule, now: number) => Schedule): Promise<void> {
@@ -273,18 +270,8 @@ export class Schedules {
     return this.write((all) => changeOne(all, id, (schedule) => rule(schedule, this.needs.clock.now())));
   }
 
-  private async read(): Promise<void> {
-    this.keep((await this.document.read()).schedules);
-  }
-
-  private async write(change: (all: Record<string, Schedule>) => Record<string, Schedule>): Promise<void> {
-    this.keep((await this.document.update(({ schedules }) => ({ schedules: change(schedules) }))).schedules);
-  }
-
-  private keep(schedules: Record<string, Schedule>): void {
-    if (isDeepStrictEqual(schedules, this.stored)) return;
-    this.stored = schedules;
-    this.needs.changed();
+  private write(change: (all: Record<string, Schedule>) => Record<string, Schedule>): Promise<void> {
+    return this.stored.update(({ schedules }) => ({ schedules: change(schedules) }));
   }
 }
 

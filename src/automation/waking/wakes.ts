@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { Emitter } from "../../base/emitter";
+import { Mirror } from "../../base/mirror";
 import { firstFormat } from "../../base/store";
 import { isAlive } from "../../changes";
 import { trigger } from "../../messages/triggers";
@@ -47,19 +47,21 @@ const format = firstFormat(z.object({ wakes: z.array(wake).default([]) }));
 
 /** The wakes of one folder, which all of its windows share. A change shows in `all` only once it is on disk. */
 export class Wakes {
-  /** Oldest first. */
-  all: Wake[] = [];
   readonly onChange;
-  private readonly didChange;
-  private readonly document;
+  private readonly stored;
   private readonly presence;
 
   constructor(private readonly needs: Pick<Needs, "session" | "clock">) {
     const { store, tasks, checkout } = needs.session;
-    this.document = store.document("wakes", format);
+    const didChange = new Emitter(tasks);
+    this.onChange = didChange.event;
+    this.stored = new Mirror(store.document("wakes", format), format.empty(), didChange.fire);
     this.presence = checkout.changes.presence;
-    this.didChange = new Emitter(tasks);
-    this.onChange = this.didChange.event;
+  }
+
+  /** Oldest first. */
+  get all(): Wake[] {
+    return this.stored.value.wakes;
   }
 
   get thisWindow(): string {
@@ -80,7 +82,7 @@ export class Wakes {
   }
 
   async read(): Promise<void> {
-    this.take((await this.document.read()).wakes);
+    await this.stored.refresh();
   }
 
   /** It takes the place of any that `replaces` picks. */
@@ -118,13 +120,7 @@ export class Wakes {
 
   private async update(change: (all: Wake[]) => Wake[]): Promise<void> {
     await this.presence.announce();
-    this.take((await this.document.update(({ wakes }) => ({ wakes: change(wakes) }))).wakes);
-  }
-
-  private take(stored: Wake[]): void {
-    if (isDeepStrictEqual(stored, this.all)) return;
-    this.all = stored;
-    this.didChange.fire();
+    await this.stored.update(({ wakes }) => ({ wakes: change(wakes) }));
   }
 }
 
