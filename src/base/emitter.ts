@@ -30,3 +30,16 @@ export class Emitter<T = void> {
     this.listeners = [];
   }
 }
+
+/** Resolves as soon as `holds` does, which is asked now and at each event. */
+export function until(event: Event<void>, holds: () => boolean): Promise<void> {
+  return new Promise((resolve) => {
+    const check = () => {
+      if (!holds()) return;
+      listener.dispose();
+      resolve();
+    };
+    const listener = event(check);
+    check();
+  });
+}

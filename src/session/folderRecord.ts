@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Cached } from "../base/cached";
-import { including, without } from "../base/lists";
+import { including, omit, without } from "../base/lists";
 import { firstFormat, type Store } from "../base/store";
 import type { FolderDefaults, ModelChoice } from "../threads";
 
@@ -28,9 +28,6 @@ const folderSchema = z.object({
   dismissedNotices: z.array(z.string()).default([]),
 });
 type Values = z.infer<typeof folderSchema>;
-
-const withoutWork = ({ working }: Values, key: string) =>
-  Object.fromEntries(Object.entries(working).filter(([each]) => each !== key));
 
 export const readFolderValues = (store: Store) =>
   Cached.open(store.document("folder", firstFormat(folderSchema)));
@@ -86,7 +83,7 @@ export class FolderRecord implements FolderDefaults {
   }
 
   markIdle(key: string): Promise<void> {
-    return this.update((values) => ({ working: withoutWork(values, key) }));
+    return this.update(({ working }) => ({ working: omit(working, key) }));
   }
 
   /** The window has died in mid-work. Does nothing if another has noticed that first, or taken the thread up. */
@@ -94,7 +91,7 @@ export class FolderRecord implements FolderDefaults {
     return this.update((values) => {
       if (values.working[key]?.window !== window) return {};
       const [unread, unfinished] = [including(values.unread, key), including(values.unfinished, key)];
-      return { working: withoutWork(values, key), unread, unfinished };
+      return { working: omit(values.working, key), unread, unfinished };
     });
   }
 

@@ -22,7 +22,7 @@ const SEARCHED_PER_REQUEST = 50;
 
 interface Needs {
   server: Pick<CodexServer, "connect">;
-  threads: { readonly all: Thread[] };
+  threads: { find(key: string): Thread | undefined };
   record: FolderRecord;
   store: ThreadStore;
   whereabouts: Pick<Whereabouts, "stays" | "owns">;
@@ -153,7 +153,7 @@ export class History {
   private async drafts(phrase: Phrase): Promise<HistoryEntry[]> {
     const { record, threads, store, waitingIn } = this.needs;
     const entries = record.value.drafts.toReversed().map(async (key) => {
-      await threads.all.find((thread) => thread.key === key)?.draft.flush();
+      await threads.find(key)?.draft.flush();
       const [draft, outbox] = await Promise.all([
         readDraft(store.thread(key)),
         readOutbox(store.thread(key)),

@@ -1,19 +1,8 @@
+import { until } from "../base/emitter";
 import type { Thread } from "../threads";
 import type { OpenThreads } from "./openThreads";
 
 const CONTINUE = "Continue.";
-
-function turnOver(thread: Thread): Promise<void> {
-  return new Promise((resolve) => {
-    const check = () => {
-      if (thread.status.turn) return;
-      listening.dispose();
-      resolve();
-    };
-    const listening = thread.onChange(check);
-    check();
-  });
-}
 
 /** Stops a thread's turn for `work`, which may close the thread. The turn and its queue go on after it, even if it fails. */
 export async function interrupting(
@@ -24,7 +13,7 @@ export async function interrupting(
   if (!thread.status.turn) return work();
   const pending = thread.status.view.outbox.filter(({ state }) => state === "queued" || state === "sending");
   await thread.stop();
-  await turnOver(thread);
+  await until(thread.onChange, () => !thread.status.turn);
   await Promise.all([thread.queue.settled(), thread.changes.settled()]);
   try {
     await work();

@@ -78,6 +78,11 @@ export class OpenThreads {
     return this.unseen.activity;
   }
 
+  /** Undefined unless the thread is open. Nothing keeps it so, as `use` does. */
+  find(key: string): Thread | undefined {
+    return this.open.get(key);
+  }
+
   isOpen(key: string): boolean {
     return this.open.has(key) || this.opening.has(key);
   }

@@ -18,5 +18,6 @@ export type * from "./services";
 export { newThreadKey, ThreadStore } from "./store";
 export { Thread } from "./thread";
 export { withoutCitations } from "./transcript/itemRows";
+export { lastFooter } from "./transcript/footer";
 export { USAGE_LIMIT } from "./transcript/problems";
 export type { FollowUp } from "./turns/followUps";

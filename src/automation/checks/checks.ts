@@ -31,7 +31,7 @@ export class Checks {
 
   /** The latest result of the check that the thread has now. None while it runs here. */
   resultOf(key: string): CheckResult | undefined {
-    const thread = this.needs.session.threads.all.find((each) => each.key === key);
+    const thread = this.needs.session.threads.find(key);
     const { command, latest } = this.records.of(key);
     return latest?.command === command && !(thread && this.of(thread).runner.running) ? latest : undefined;
   }

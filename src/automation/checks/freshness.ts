@@ -45,7 +45,7 @@ export class Freshness {
     const { threads, worktrees, checkout } = this.needs.session;
     return this.records.all.flatMap(([key, { latest, fingerprint }]) => {
       if (!latest || latest.outdated || fingerprint === undefined) return [];
-      const own = worktrees.of(key) ? threads.all.find((thread) => thread.key === key)?.checkout : checkout;
+      const own = worktrees.of(key) ? threads.find(key)?.checkout : checkout;
       return own?.isPresent ? { key, root: own.root, fingerprint } : [];
     });
   }

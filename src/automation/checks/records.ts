@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Cached } from "../../base/cached";
+import { omit } from "../../base/lists";
 import { firstFormat, type Store } from "../../base/store";
 import { type CheckResult, checkResult } from "../../messages/checks";
 import { ThreadStore } from "../../threads";
@@ -55,10 +56,7 @@ export class CheckRecords {
   }
 
   async forget(key: string): Promise<void> {
-    if (!(key in this.index.value.threads)) return;
-    await this.write((threads) =>
-      Object.fromEntries(Object.entries(threads).filter(([each]) => each !== key)),
-    );
+    if (key in this.index.value.threads) await this.write((threads) => omit(threads, key));
   }
 
   /** Resolves with whether there was anything new. */

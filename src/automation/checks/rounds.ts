@@ -23,16 +23,16 @@ function hasChanged({ changes }: Thread, turnId: string): boolean {
 
 /** The turn goes on with work that an error or a reload has kept from being checked. */
 function takesUpChanges(thread: Thread, turnId: string): boolean {
-  const feet = thread.transcript.rows.filter((row) => row.kind === "turn");
-  const at = feet.findIndex((foot) => foot.turnId === turnId);
+  const footers = thread.transcript.rows.filter((row) => row.kind === "turn");
+  const at = footers.findIndex((footer) => footer.turnId === turnId);
   let wasCutShort = false;
-  for (const foot of feet.slice(0, Math.max(0, at)).reverse()) {
-    const check = thread.transcript.checkOf?.(foot.turnId);
+  for (const footer of footers.slice(0, Math.max(0, at)).reverse()) {
+    const check = thread.transcript.checkOf?.(footer.turnId);
     if (check) return check.status === "unfinished";
     // A completed turn can be unchecked too, if a goal or the queue went on with the turn that was cut short.
-    wasCutShort ||= !!foot.problem;
-    if (!wasCutShort || (foot.status === "stopped" && !foot.problem)) return false;
-    if (hasChanged(thread, foot.turnId)) return true;
+    wasCutShort ||= !!footer.problem;
+    if (!wasCutShort || (footer.status === "stopped" && !footer.problem)) return false;
+    if (hasChanged(thread, footer.turnId)) return true;
   }
   return false;
 }

@@ -1,6 +1,6 @@
 import { errorMessage } from "../../base/errors";
 import type { CheckResult, CheckView } from "../../messages/checks";
-import { CommandRecord, type Thread } from "../../threads";
+import { CommandRecord, lastFooter, type Thread } from "../../threads";
 import type { Needs } from "../needs";
 import { type CheckRecords, withEarlier } from "./records";
 
@@ -46,7 +46,7 @@ export class Runner {
   /** Never rejects. */
   async run(command: string, { signal, byHand, onStep }: Run): Promise<CheckResult> {
     const { thread, needs } = this;
-    const turnId = thread.transcript.rows.findLast(({ kind }) => kind === "turn")?.turnId;
+    const turnId = lastFooter(thread.transcript.rows)?.turnId;
     const running = (this.running = { startedAt: needs.clock.now(), output: "" });
     const record = new CommandRecord(command, undefined);
     record.replace("");

@@ -1,8 +1,8 @@
 import { unlessAborted } from "../../base/abort";
-import type { Disposable } from "../../base/emitter";
+import { type Disposable, until } from "../../base/emitter";
 import { endingOf } from "../../session/alerts";
 import type { Session } from "../../session/session";
-import { newThreadKey, readOutbox, type Thread } from "../../threads";
+import { lastFooter, newThreadKey, readOutbox, type Thread } from "../../threads";
 import type { Checks } from "../checks/checks";
 import { grantedBy } from "./access";
 import type { Ending, Plan, Progress, Run } from "./schedule";
@@ -42,7 +42,8 @@ export class ThreadRunner implements Runner {
         );
         return await unlessAborted(signal, async () => {
           const [end] = await Promise.all([this.endOf(thread), named]);
-          if (end.ending === "finished") await this.agentsEnded(thread);
+          // A sub-agent can outlive its turn, and what it changes then is the run's work too.
+          if (end.ending === "finished") await until(thread.onChange, () => !thread.status.working);
           return this.conclude(thread, plan, end);
         });
       } finally {
@@ -114,18 +115,6 @@ export class ThreadRunner implements Runner {
     });
   }
 
-  /** A sub-agent can outlive its turn, and what it changes then is the run's work too. */
-  private async agentsEnded(thread: Thread): Promise<void> {
-    if (!thread.status.working) return;
-    await new Promise<void>((resolve) => {
-      const listener = thread.onChange(() => {
-        if (thread.status.working) return;
-        listener.dispose();
-        resolve();
-      });
-    });
-  }
-
   private async conclude(thread: Thread, plan: Plan, { ending, problem }: End): Promise<Ending> {
     const { threads } = this.session;
     const { changes, checkout, transcript } = thread;
@@ -134,7 +123,7 @@ export class ThreadRunner implements Runner {
     // A worktree is the run's alone, so all that differs there counts, whoever wrote it.
     const inWorktree = ending === "finished" ? await checkout.worktree?.losses() : undefined;
     const said = transcript.rows.filter((row) => row.kind === "agent");
-    const turn = transcript.rows.findLast((row) => row.kind === "turn")?.problem;
+    const turn = lastFooter(transcript.rows)?.problem;
     const verdict = verdictOn({
       ending,
       problem: (problem ?? (turn && `${turn.title}. ${turn.detail}`))?.slice(0, KEPT_CHARS.problem),

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import type { Clock } from "../../base/clock";
 import { type Disposable, Emitter } from "../../base/emitter";
 import { errorMessage } from "../../base/errors";
+import { omit } from "../../base/lists";
 import { Mirror } from "../../base/mirror";
 import type { Store } from "../../base/store";
 import type { Tasks } from "../../base/tasks";
@@ -104,9 +105,7 @@ export class Schedules {
 
   /** Its threads stay, and one that runs goes on. */
   async delete(id: string): Promise<void> {
-    await this.inOrder(() =>
-      this.write((all) => Object.fromEntries(Object.entries(all).filter(([each]) => each !== id))),
-    );
+    await this.inOrder(() => this.write((all) => omit(all, id)));
     await this.runDue();
   }
 

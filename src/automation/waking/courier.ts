@@ -91,7 +91,7 @@ export class Courier {
     const { session, clock, wakes } = this.needs;
     const { key, sender, held, dueAt = Infinity } = wake;
     if (held || dueAt > clock.now() || (sender && (await wakes.livesElsewhere(sender)))) return;
-    const here = session.threads.all.find((thread) => thread.key === key)?.status;
+    const here = session.threads.find(key)?.status;
     if (!sender && clock.now() - dueAt > OVERDUE_MS) {
       const why = wake.awaits.kind === "command" ? UNTOLD : OVERDUE;
       if ((await this.hold(wake, why)) && !here?.shown) await session.record.markUnread(key, false);

@@ -1,6 +1,6 @@
 import { answerIn } from "../../messages/answer";
 import type { Progress, Row } from "../../messages/rows";
-import type { Thread } from "../../threads";
+import { lastFooter, type Thread } from "../../threads";
 
 const MAX_ANSWER_CHARS = 40_000;
 
@@ -30,6 +30,5 @@ export async function lastTask({ transcript }: Thread): Promise<{ answer: string
   const all = turnsIn(rows.map((row) => transcript.annotate(row))).filter((turn) => !isCompaction(turn));
   const turns = all.slice(Math.max(0, all.findLastIndex(beginsTask)));
   const texts = turns.flatMap(answerIn).map(({ text }) => text);
-  const foot = turns.flat().findLast((row) => row.kind === "turn");
-  return { answer: bounded(texts.join("\n\n")), status: foot?.status };
+  return { answer: bounded(texts.join("\n\n")), status: lastFooter(turns.flat())?.status };
 }

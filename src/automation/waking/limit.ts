@@ -1,11 +1,11 @@
-import { type Thread, type ThreadEvent, USAGE_LIMIT } from "../../threads";
+import { lastFooter, type Thread, type ThreadEvent, USAGE_LIMIT } from "../../threads";
 import type { Wake, WakeNeeds } from "./wakes";
 
 /** The provider's clock may be a little behind this one. */
 const MARGIN_MS = 15_000;
 
 function lastTurn({ transcript }: Thread) {
-  const last = transcript.rows.findLast(({ kind }) => kind === "turn");
+  const last = lastFooter(transcript.rows);
   const row = last && transcript.annotate(last);
   return row?.kind === "turn" ? row : undefined;
 }

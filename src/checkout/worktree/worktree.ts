@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import path from "node:path";
 import pLimit from "p-limit";
 import { unlessAborted } from "../../base/abort";
-import { Emitter } from "../../base/emitter";
+import { Emitter, until } from "../../base/emitter";
 import { errorMessage } from "../../base/errors";
 import { statOf } from "../../base/files";
 import { including } from "../../base/lists";
@@ -136,7 +136,7 @@ export class Worktree {
   /** Resolves once a turn can run in it. That can wait for the user, who has to allow or mend the setup. */
   async ready(signal: AbortSignal): Promise<void> {
     await unlessAborted(signal, () => this.present());
-    while (this.record.setupDue) await unlessAborted(signal, () => this.nextChange());
+    await unlessAborted(signal, () => until(this.onChange, () => !this.record.setupDue));
     this.requirePresent();
   }
 
@@ -266,12 +266,6 @@ export class Worktree {
         throw new Error("The worktree's setup is still running. Wait for it, or stop it.");
       }
       return work(await Exchange.open(this.site, this.needs.changes));
-    });
-  }
-
-  private nextChange(): Promise<void> {
-    return new Promise((resolve) => {
-      const listener = this.onChange(() => (listener.dispose(), resolve()));
     });
   }
 

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { errorMessage } from "../../base/errors";
-import { without } from "../../base/lists";
+import { omit, without } from "../../base/lists";
 import type { Log } from "../../base/log";
 import { isAlive, type Presence } from "../../changes";
 import { type Losses, placeOf, type Records, type Worktree } from "../../checkout/worktree";
@@ -104,7 +104,7 @@ export class CleanUp {
     for (const worktree of owned) {
       await worktree.discard().catch((error: unknown) => this.stays(worktree, error));
     }
-    await records.update((values) => (values.threads = omit(values.threads, [key])));
+    await records.update((values) => (values.threads = omit(values.threads, key)));
     if (last && !owned.includes(last)) await this.left(last);
     await this.forgetUnused();
   }
@@ -143,7 +143,7 @@ export class CleanUp {
     if (unused.length === 0) return;
     for (const { site } of unused) await site.data.delete();
     const names = unused.map(({ name }) => name);
-    await records.update((values) => (values.worktrees = omit(values.worktrees, names)));
+    await records.update((values) => (values.worktrees = omit(values.worktrees, ...names)));
   }
 
   private isIdle({ name, setup }: Worktree): boolean {
@@ -166,6 +166,3 @@ export class CleanUp {
     );
   }
 }
-
-const omit = <T>(table: Record<string, T>, keys: string[]) =>
-  Object.fromEntries(Object.entries(table).filter(([key]) => !keys.includes(key)));

@@ -71,7 +71,7 @@ export class Worktrees {
         const { current, drafts } = needs.folder.value;
         return ![current, ...drafts].includes(key) && !(await store.threadRecord(key)).value.threadId;
       },
-      thread: (key) => threads().all.find((thread) => thread.key === key),
+      thread: (key) => threads().find(key),
       report: (problem) => store.root.report(problem, true),
       log: host.server.log,
     });
@@ -191,7 +191,7 @@ export class Worktrees {
     await records.refresh();
     await this.recover();
     const reopen = () => {
-      const thread = threads().all.find((each) => each.key === key);
+      const thread = threads().find(key);
       if (thread) tasks.add(thread.queue.settled().then(() => threads().close(thread)));
     };
     return new ThreadPlacement(key, this.of(key), {

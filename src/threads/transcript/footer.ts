@@ -1,4 +1,4 @@
-import type { Problem, RowBody } from "../../messages/rows";
+import type { Problem, Row, RowBody } from "../../messages/rows";
 import type { Turn } from "../../protocol/threads";
 import type { CutOff, Journal } from "./journal";
 import { describeError } from "./problems";
@@ -42,3 +42,6 @@ export const reviewWithoutVerdict: RowBody = {
   status: "failed",
   problem: { title: "The review ended without a result", detail: "Run /review again.", remedies: [] },
 };
+
+/** The row that closes the latest turn that has ended. */
+export const lastFooter = (rows: readonly Row[]) => rows.findLast((row) => row.kind === "turn");

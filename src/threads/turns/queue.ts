@@ -6,6 +6,7 @@ import { editInPlace } from "../composer/queueEdits";
 import type { Submission, SubmitRequest } from "../events";
 import type { Lock, ThreadServices } from "../services";
 import { isRunning } from "../state";
+import { lastFooter } from "../transcript/footer";
 import type { Timeline } from "../transcript/timeline";
 import type { Running } from "./running";
 import { notStored, type Sender } from "./sender";
@@ -36,7 +37,7 @@ export class Queue {
     id?: string,
   ): Submission {
     const { outbox, timeline, running, submissions, tasks } = this.needs;
-    const afterTurn = timeline.transcript.rows.findLast(({ kind }) => kind === "turn")?.turnId;
+    const afterTurn = lastFooter(timeline.transcript.rows)?.turnId;
     const message = outbox.add({ text, attachments, origin, trigger, goal, afterTurn }, steer, id);
     // A user's message resumes a paused queue. With no turn running it goes first, since it takes up the cut-off work.
     if (origin === "user") outbox.resume(isRunning(running.state) ? undefined : message);
