@@ -19,6 +19,12 @@ interface Options extends Omit<FolderOptions, "folder" | "codexConfig">, Environ
   tasks: Tasks;
 }
 
+/** For what only a thread with a worktree can do. */
+export function requireWorktree(worktree: Worktree | undefined): Worktree {
+  if (!worktree) throw new Error("This thread works in the folder itself, and has no worktree.");
+  return worktree;
+}
+
 /**
  * Where a thread's files are, and all that follows from that place. Which workspace folder the thread belongs to
  * is its session's business. Creating a checkout reads and writes nothing.

@@ -5,12 +5,13 @@ import { copyFile, open, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Git } from "./git";
+import { type Operation, unfinishedIn } from "./gitDir";
 import { headOf } from "./refs";
 import { StagedEntries } from "./stagedEntries";
 import { compareTrees, treeOf } from "./trees";
 
 /** A commit during one of these would conclude it, with only our part of its files. */
-const operations = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
+const CONCLUDED_BY_COMMIT: Operation[] = ["merge", "cherry-pick", "revert"];
 const TIDYING_MS = 4000;
 
 export interface Place {
@@ -43,11 +44,8 @@ export class CommitRefused extends Error {
 
 /** What is staged, as a tree. Throws, with the next step, while the repository takes no partial commit. */
 export async function stagedTree(place: Place): Promise<string> {
-  for (const [file, name] of Object.entries(operations)) {
-    if (existsSync(path.join(place.gitDir, file))) {
-      throw new Error(`A ${name} is in progress. Finish or abort it, then commit.`);
-    }
-  }
+  const unfinished = unfinishedIn(place.gitDir).find((each) => CONCLUDED_BY_COMMIT.includes(each));
+  if (unfinished) throw new Error(`A ${unfinished} is in progress. Finish or abort it, then commit.`);
   const git = new Git(place.top, { env: await withCopyOfIndex(place) });
   if (await git.run("ls-files", "--unmerged")) {
     throw new Error("Some files have unresolved conflicts. Resolve and stage them, then commit.");

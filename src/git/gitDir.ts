@@ -23,3 +23,18 @@ export function topOf(folder: string): string | undefined {
   const parent = path.dirname(folder);
   return ownGitDir(folder) ? folder : parent === folder ? undefined : topOf(parent);
 }
+
+/** By what Git keeps in its directory while one is under way. */
+const operations = {
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  BISECT_LOG: "bisection",
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+} as const;
+export type Operation = (typeof operations)[keyof typeof operations];
+
+/** The operations that Git has begun and the user has yet to finish or abort. */
+export const unfinishedIn = (gitDir: string): Operation[] =>
+  Object.entries(operations).flatMap(([file, name]) => (existsSync(path.join(gitDir, file)) ? name : []));

@@ -1,5 +1,6 @@
 import { unlessAborted } from "../../base/abort";
 import { type Disposable, until } from "../../base/emitter";
+import { isNothing } from "../../checkout/worktree";
 import { endingOf } from "../../session/alerts";
 import type { Session } from "../../session/session";
 import { lastFooter, newThreadKey, readOutbox, type Thread } from "../../threads";
@@ -157,8 +158,6 @@ export class ThreadRunner implements Runner {
     await thread.stopBackground((await thread.listCommands()).map(({ itemId }) => itemId));
     await this.session.threads.archive(thread);
     const { state, losses } = checkout.worktree?.record ?? {};
-    if (state === "saved" && losses?.fileCount === 0 && losses.commits === 0) {
-      await checkout.worktree?.discard();
-    }
+    if (state === "saved" && isNothing(losses)) await checkout.worktree?.discard();
   }
 }

@@ -8,6 +8,7 @@ const texts = z.array(z.string()).default([]);
 const losses = z.object({ files: texts, fileCount: z.number(), commits: z.number() });
 /** The work that exists only in a worktree. `files` has the first few. */
 export type Losses = z.infer<typeof losses>;
+export const isNothing = (work: Losses | undefined): boolean => work?.fileCount === 0 && work.commits === 0;
 
 const state = z.enum(["planned", "making", "ready", "removing", "saved", "deleting"]);
 

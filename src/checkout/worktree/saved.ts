@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
 import { link, mkdir } from "node:fs/promises";
 import path from "node:path";
 import * as z from "zod";
 import { statOf } from "../../base/files";
 import { MAX_IGNORED_BYTES } from "../../changes";
-import { ownGitDir } from "../../git/gitDir";
+import { ownGitDir, unfinishedIn } from "../../git/gitDir";
 import { resolve } from "../../git/refs";
 import { commitStaged, gitOfCheckout, keepCommits, linkToGitDir, patientGit } from "../../git/worktrees";
 import type { Base } from "./base";
@@ -13,15 +12,6 @@ import { mirror } from "./files";
 import { checkOut } from "./make";
 import type { Site } from "./site";
 import { ownerOf, type Survey, survey } from "./survey";
-
-const UNFINISHED = {
-  MERGE_HEAD: "merge",
-  CHERRY_PICK_HEAD: "cherry-pick",
-  REVERT_HEAD: "revert",
-  BISECT_LOG: "bisection",
-  "rebase-merge": "rebase",
-  "rebase-apply": "rebase",
-};
 
 const schema = z
   .object({
@@ -102,9 +92,7 @@ async function requireSavable({ aside }: Site, base: Base, { repositories, stray
   const [stray] = strays;
   if (stray) throw new Error(`${stray.name} cannot be saved: ${stray.reason}`);
   for (const [prefix, { head, changed }] of repositories) {
-    const gitDir = ownGitDir(path.join(aside, prefix)) ?? "";
-    const [, unfinished] =
-      Object.entries(UNFINISHED).find(([file]) => existsSync(path.join(gitDir, file))) ?? [];
+    const [unfinished] = unfinishedIn(ownGitDir(path.join(aside, prefix)) ?? "");
     if (unfinished) throw new Error(`a ${unfinished} is in progress there`);
     if (!head) throw new Error("it is on a branch that has no commit yet");
     if (prefix in base.worktree.commits) continue;

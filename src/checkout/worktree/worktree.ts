@@ -24,7 +24,7 @@ import { FollowUp } from "./followUp";
 import { followHead } from "./head";
 import { Lifecycle } from "./lifecycle";
 import { Mover } from "./move";
-import { type Losses, type Records, type WorktreeRecord } from "./records";
+import { isNothing, type Losses, type Records, type WorktreeRecord } from "./records";
 import { Setup, type SetupCommand } from "./setup";
 import type { Site } from "./site";
 import { sizeOf } from "./size";
@@ -224,8 +224,8 @@ export class Worktree {
   discardIfUnused(isDue: () => boolean): Promise<void> {
     return this.exclusive("removing", async () => {
       if (!this.isPresent) return;
-      const { fileCount, commits } = await (await Exchange.open(this.site, this.needs.changes)).losses();
-      if (fileCount + commits === 0 && isDue()) await this.lifecycle.discard(this.record);
+      const losses = await (await Exchange.open(this.site, this.needs.changes)).losses();
+      if (isNothing(losses) && isDue()) await this.lifecycle.discard(this.record);
     });
   }
 

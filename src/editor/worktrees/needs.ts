@@ -1,5 +1,5 @@
 import type { Comparison, Mark, UndoOptions, UndoOutcome } from "../../changes";
-import type { Worktree } from "../../checkout/worktree";
+import { requireWorktree } from "../../checkout/checkout";
 import type { Thread } from "../../threads";
 
 /** What the review feature lends, so that an Apply is compared, reviewed and undone as a turn is. */
@@ -10,7 +10,4 @@ export interface Review {
   carryOut(verb: "Undo", act: (options: UndoOptions) => Promise<UndoOutcome>): Promise<boolean>;
 }
 
-export function worktreeOf({ checkout: { worktree } }: Thread): Worktree {
-  if (!worktree) throw new Error("This thread works in the folder itself, and has no worktree.");
-  return worktree;
-}
+export const worktreeOf = ({ checkout }: Thread) => requireWorktree(checkout.worktree);

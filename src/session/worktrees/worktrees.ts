@@ -4,11 +4,12 @@ import { errorMessage } from "../../base/errors";
 import { isInside } from "../../base/paths";
 import type { Tasks } from "../../base/tasks";
 import type { TransferOptions, UndoOutcome } from "../../changes";
-import type { Checkout } from "../../checkout/checkout";
+import { type Checkout, requireWorktree } from "../../checkout/checkout";
 import {
   claim,
   type ExchangeOutcome,
   hasMoved,
+  isNothing,
   placeOf,
   planWorktree,
   type Records,
@@ -167,7 +168,7 @@ export class Worktrees {
     if (!hasMoved(outcome)) return outcome;
     await this.cleanUp.left(worktree);
     const { state, losses } = worktree.record;
-    const isSpent = !status.started && state === "saved" && losses?.commits === 0 && losses.fileCount === 0;
+    const isSpent = !status.started && state === "saved" && isNothing(losses);
     if (isSpent && this.threadsIn(worktree).length === 0) await worktree.discard();
     return outcome;
   }
@@ -220,13 +221,9 @@ export class Worktrees {
 
   /** The thread's worktree. Throws while a turn runs there, which may have made half of a change. */
   quiet({ key }: Thread): Worktree {
-    const worktree = this.of(key);
-    if (!worktree) throw new Error("This thread works in the folder itself, and has no worktree.");
-    if (
-      this.needs
-        .threads()
-        .all.some(({ checkout, status }) => checkout.worktree === worktree && status.running)
-    ) {
+    const worktree = requireWorktree(this.of(key));
+    const isAtWork = ({ checkout, status }: Thread) => checkout.worktree === worktree && status.running;
+    if (this.needs.threads().all.some(isAtWork)) {
       throw new Error("Codex is still working in this worktree. Wait for the turn, or stop it.");
     }
     return worktree;
