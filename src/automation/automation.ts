@@ -57,7 +57,7 @@ export class Automation {
     };
   }
 
-  /** Comes before the session's. */
+  /** Call it before the session is disposed. */
   async dispose(): Promise<void> {
     // First, or a run would take the end of its check for a Stop.
     await this.schedules.dispose();

@@ -93,7 +93,7 @@ export class OpenThreads {
     try {
       const ready = !this.opening.has(key) && this.open.get(key);
       // It may have been waiting to be closed.
-      if (ready) this.keep(ready);
+      if (ready) this.cancelClosing(ready);
       return await work(ready || (await this.load(key)));
     } finally {
       const left = (this.uses.get(key) ?? 1) - 1;
@@ -118,7 +118,7 @@ export class OpenThreads {
       throw new Error("This thread has just been closed or moved. Try again.");
     }
     this.open.delete(key);
-    this.keep(thread);
+    this.cancelClosing(thread);
     if (thread.side.card && !thread.side.answering) this.sideCards.set(key, thread.side.card);
     const closed = thread
       .close()
@@ -170,7 +170,7 @@ export class OpenThreads {
     await Promise.allSettled([...this.opening.values(), ...this.closing.values()]);
     const threads = this.all;
     this.open.clear();
-    for (const thread of threads) this.keep(thread);
+    for (const thread of threads) this.cancelClosing(thread);
     this.serverTimer?.dispose();
     await Promise.all(threads.map((thread) => thread.dispose()));
   }
@@ -204,7 +204,7 @@ export class OpenThreads {
     const { key, status, side } = thread;
     const inUse = status.shown || this.uses.has(key) || status.busy || status.activity || side.answering;
     // Closing a thread with unstored text would drop its only copy.
-    if (inUse || status.hasPendingMessages || status.unstored) return this.keep(thread);
+    if (inUse || status.hasPendingMessages || status.unstored) return this.cancelClosing(thread);
     if (this.idle.has(thread) || this.open.get(key) !== thread) return;
     const { clock, tasks } = this.needs;
     this.idle.set(
@@ -215,7 +215,7 @@ export class OpenThreads {
     if (longestIdle && this.idle.size > MAX_IDLE_THREADS) tasks.add(this.close(longestIdle));
   }
 
-  private keep(thread: Thread): void {
+  private cancelClosing(thread: Thread): void {
     this.idle.get(thread)?.dispose();
     this.idle.delete(thread);
   }

@@ -40,7 +40,7 @@ export class Unseen {
     this.onAlert = this.alerted.event;
   }
 
-  /** While the window is not, a thread on screen is not seen. */
+  /** Whether the window has the focus. Without it, even a thread on screen counts as unseen. */
   get focused(): boolean {
     return this.isFocused;
   }

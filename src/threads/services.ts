@@ -66,7 +66,7 @@ export interface Placement {
   readonly isArchived: boolean;
   told(notes: string[]): Promise<void>;
   /** The thread is on screen, so its worktree is made or brought back. */
-  wake(): Promise<void>;
+  shown(): Promise<void>;
   /** Resolves once a turn can run there. */
   ready(signal: AbortSignal): Promise<void>;
   /** A thread that is made from this one works in the same place. */

@@ -216,7 +216,7 @@ export class Thread {
 
   async restore(): Promise<void> {
     await this.#parts.archive.restore();
-    if (this.status.shown) await this.#parts.placement.wake().then(() => this.reconnect());
+    if (this.status.shown) await this.#parts.placement.shown().then(() => this.reconnect());
   }
 
   /** Deletes Codex's copy. The session's `threads.delete` does that and removes our own data too. */
@@ -228,7 +228,7 @@ export class Thread {
   show(): Disposable {
     const { loader, catchUp, preloader, report, tasks } = this.#parts;
     if (this.#viewers++ === 0) {
-      tasks.add(this.#parts.placement.wake());
+      tasks.add(this.#parts.placement.shown());
       if (loader.loaded && !catchUp.isBehind) preloader.refreshSoon();
       else tasks.add(this.reconnect());
     }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type CheckResult, isFailure, verdicts } from "../../messages/checks";
 import type { FollowUp, FollowUpEnding, Thread, ThreadEvent } from "../../threads";
-import type { Runner } from "./runner";
+import type { CheckRunner } from "./runner";
 
 const REQUEST =
   "The check has failed, and its output is attached. Find the cause and fix it, without weakening the check. " +
@@ -11,7 +11,7 @@ type TurnEnded = Extract<ThreadEvent, { type: "turnEnded" }>;
 
 interface Needs {
   thread: Thread;
-  runner: Runner;
+  runner: CheckRunner;
   command: () => string | undefined;
   maxRounds: () => number;
 }
@@ -21,7 +21,7 @@ function hasChanged({ changes }: Thread, turnId: string): boolean {
   return fileCount + unsureCount > 0;
 }
 
-/** The turn goes on with work that an error or a reload has kept from being checked. */
+/** Whether this turn continues earlier ones whose changes went unchecked, because an error or a reload cut them short. */
 function takesUpChanges(thread: Thread, turnId: string): boolean {
   const footers = thread.transcript.rows.filter((row) => row.kind === "turn");
   const at = footers.findIndex((footer) => footer.turnId === turnId);
@@ -105,7 +105,7 @@ export class Rounds {
       do {
         await this.untilIdle();
         if (!signal.aborted) ending = await this.step();
-      } while (!signal.aborted && (this.hasMoved || this.byHand));
+      } while (!signal.aborted && (this.isOvertaken || this.byHand));
     } finally {
       this.isOver = true;
       this.followUp.end(signal.aborted ? "stopped" : ending);
@@ -143,7 +143,7 @@ export class Rounds {
     }
     const report = await runner.report();
     // The user's own message goes first.
-    if (this.hasMoved) this.isDue = true;
+    if (this.isOvertaken) this.isDue = true;
     else if (this.isOpen) this.sendBack(result, report);
     return undefined;
   }
@@ -152,7 +152,7 @@ export class Rounds {
   private async check(byHand: boolean): Promise<CheckResult | undefined> {
     const { runner, command } = this.needs;
     const { followUp } = this;
-    for (let line; this.isDue && this.isOpen && !this.hasMoved && (line = command());) {
+    for (let line; this.isDue && this.isOpen && !this.isOvertaken && (line = command());) {
       this.run = new AbortController();
       const signal = AbortSignal.any([this.run.signal, followUp.signal]);
       const result = await runner.run(line, { signal, byHand, onStep: (step) => followUp.setStep(step) });
@@ -176,7 +176,7 @@ export class Rounds {
   }
 
   /** A turn has begun since the last step, or is about to. */
-  private get hasMoved(): boolean {
+  private get isOvertaken(): boolean {
     return !this.isIdle || this.ended.length > 0;
   }
 

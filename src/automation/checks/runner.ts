@@ -15,7 +15,7 @@ interface Run {
 }
 
 /** Runs one thread's check, and keeps its results. */
-export class Runner {
+export class CheckRunner {
   running: CheckView["running"] = null;
   private readonly runs;
 

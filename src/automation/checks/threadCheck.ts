@@ -3,7 +3,7 @@ import type { Thread, ThreadEvent } from "../../threads";
 import type { Needs } from "../needs";
 import type { CheckRecords } from "./records";
 import { Rounds } from "./rounds";
-import { Runner } from "./runner";
+import { CheckRunner } from "./runner";
 
 const MAX_COMMAND_CHARS = 2000;
 
@@ -18,7 +18,7 @@ export function commandProblem(command: string): string | undefined {
 
 /** The check of one open thread. */
 export class ThreadCheck {
-  readonly runner: Runner;
+  readonly runner: CheckRunner;
   private rounds: Rounds | undefined;
 
   constructor(
@@ -26,7 +26,7 @@ export class ThreadCheck {
     private readonly records: CheckRecords,
     private readonly needs: Needs,
   ) {
-    this.runner = new Runner(thread, records, needs);
+    this.runner = new CheckRunner(thread, records, needs);
     thread.transcript.checkOf = (turnId) => this.runner.resultAfter(turnId);
     thread.onEvent((event) => this.observe(event));
   }

@@ -55,7 +55,7 @@ export function timingProblem(timing: Timing, now: number): string | undefined {
   }
   try {
     if (shortestGap(cron) < MIN_GAP_MINUTES) {
-      return `Runs have to be at least ${MIN_GAP_MINUTES} minutes apart, since each uses your quota. Try */${MIN_GAP_MINUTES} * * * *.`;
+      return `Runs have to be at least ${MIN_GAP_MINUTES} minutes apart, since each uses your usage limit. Try */${MIN_GAP_MINUTES} * * * *.`;
     }
     return timesAfter(timing, now, 1).length
       ? undefined

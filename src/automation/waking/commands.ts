@@ -51,7 +51,7 @@ export class CommandWatch {
     await wakes.settle(wake.id, { ...newsOf(wake.awaits.command, event.result), dueAt: clock.now() });
   }
 
-  /** Codex is going, or the link to it. */
+  /** Codex is stopping or the link is lost, so the end of a command would go unheard. */
   loseSight(): void {
     for (const { id } of this.own) if (!this.lost.has(id)) this.lost.set(id, this.needs.clock.now());
   }

@@ -25,15 +25,8 @@ export async function followHead(site: Site, base: Base): Promise<void> {
     ]);
     if (branch ?? (hasStaged || !theirs || head === theirs || ![followed, start].includes(head))) continue;
     // The files have arrived by now, so a submodule that cannot be fetched from is no failure of the Update.
-    if (
-      prefix &&
-      !(await git.run(...FETCH, source, "HEAD").then(
-        () => true,
-        () => false,
-      ))
-    ) {
-      continue;
-    }
+    const fetch = () => git.run(...FETCH, source, "HEAD").catch(() => undefined);
+    if (prefix && (await fetch()) === undefined) continue;
     await keepCommits(own, site.name, { followed: theirs });
     await git.run("reset", "--quiet", "--mixed", theirs);
   }

@@ -18,9 +18,9 @@ import {
   type UndoOutcome,
 } from "../../changes";
 import type { TextCodec } from "../../context";
+import { AfterTransfer } from "./afterTransfer";
 import { Branch } from "./branch";
 import { Exchange, type ExchangeOutcome, transferKey, type UpdateOptions } from "./exchange";
-import { FollowUp } from "./followUp";
 import { followHead } from "./head";
 import { Lifecycle } from "./lifecycle";
 import { Mover } from "./move";
@@ -57,7 +57,7 @@ export class Worktree {
   private readonly didChange;
   private readonly lifecycle: Lifecycle;
   private readonly mover: Mover;
-  private readonly followUp: FollowUp;
+  private readonly afterTransfer: AfterTransfer;
   private readonly inOrder = pLimit(1);
   /** This window has made it, so its setup has not begun anywhere. */
   private isFresh = false;
@@ -73,7 +73,7 @@ export class Worktree {
     this.lifecycle = new Lifecycle({ ...needs, site });
     this.mover = new Mover({ ...needs, site, lifecycle: this.lifecycle });
     this.branch = new Branch({ site, records });
-    this.followUp = new FollowUp({ ...needs, site });
+    this.afterTransfer = new AfterTransfer({ ...needs, site });
     this.setup = new Setup({
       root: site.root,
       command: needs.setupCommand,
@@ -109,7 +109,7 @@ export class Worktree {
     }));
   }
 
-  /** Makes it or brings it back if need be, and begins its setup. A failure becomes its `problem`, and this is Retry. */
+  /** Makes it or brings it back if need be, and begins its setup. A failure becomes its `problem`, until the next call. */
   async open({ recreate = false } = {}): Promise<void> {
     await this.exclusive(this.isPresent ? "checking" : "making", async () => {
       this.problem = undefined;
@@ -144,7 +144,7 @@ export class Worktree {
   apply(options: TransferOptions = {}): Promise<ExchangeOutcome> {
     const id = randomUUID();
     return this.exchanging("applying", (exchange) =>
-      this.followUp.after("apply", id, () => exchange.apply(options, { id })),
+      this.afterTransfer.run("apply", id, () => exchange.apply(options, { id })),
     );
   }
 
@@ -152,7 +152,7 @@ export class Worktree {
   update(options: UpdateOptions = {}): Promise<ExchangeOutcome> {
     return this.exchanging("updating", async (exchange) => {
       const id = randomUUID();
-      const outcome = await this.followUp.after("update", id, () => exchange.update(options, id));
+      const outcome = await this.afterTransfer.run("update", id, () => exchange.update(options, id));
       const isWhole = outcome.status === "done" || outcome.status === "nothing";
       if (isWhole && !this.record.startsFrom) await followHead(this.site, exchange.base);
       return outcome;
@@ -162,7 +162,7 @@ export class Worktree {
   /** Takes back a whole Apply or Update, so that the next one brings its changes again. */
   undo(id: string, options: UndoOptions = {}): Promise<UndoOutcome> {
     return this.exclusive("undoing", async () => {
-      const outcome = await this.followUp.after("undo", id, () =>
+      const outcome = await this.afterTransfer.run("undo", id, () =>
         this.needs.changes.undoTransfer(transferKey(this.name), id, options),
       );
       // What is saved of a removed worktree, or the log's limits, must not find the base out of date.
@@ -213,7 +213,7 @@ export class Worktree {
   /** Removes it with all its work. */
   discard(): Promise<void> {
     return this.exclusive("removing", async () => {
-      // Only now, since a task that was ahead of this one may have begun it.
+      // Stopped only now, since a task that was ahead of this one may have begun the setup.
       await this.setup.stop();
       await this.lifecycle.repair();
       await this.lifecycle.discard(this.record);
@@ -276,7 +276,7 @@ export class Worktree {
       this.didChange.fire();
       try {
         const wasLeft = await records.take(this.name, changes.presence);
-        if (wasLeft) await this.lifecycle.recover(this.record).then(() => this.followUp.recover());
+        if (wasLeft) await this.lifecycle.recover(this.record).then(() => this.afterTransfer.recover());
         try {
           await this.mover.settle();
           return await work();

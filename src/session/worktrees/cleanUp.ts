@@ -41,7 +41,7 @@ export class CleanUp {
         if (worktree.task) continue;
         await worktree
           .remove(() => this.isUnneeded(worktree) || this.isIdle(worktree))
-          .catch((error: unknown) => this.waits(worktree, error));
+          .catch((error: unknown) => this.logStaying(worktree, error));
       }
       await this.forgetUnused();
     });
@@ -52,7 +52,7 @@ export class CleanUp {
     if (!this.isUnneeded(worktree)) return;
     await worktree
       .remove(() => this.isUnneeded(worktree))
-      .catch((error: unknown) => this.stays(worktree, error));
+      .catch((error: unknown) => this.reportStaying(worktree, error));
   }
 
   /** What deleting a thread would lose. Undefined if it has no worktree to itself. */
@@ -102,7 +102,7 @@ export class CleanUp {
     if (!records.value.threads[key]) return;
     const [last, owned] = [worktrees.of(key), this.ownedBy(key)];
     for (const worktree of owned) {
-      await worktree.discard().catch((error: unknown) => this.stays(worktree, error));
+      await worktree.discard().catch((error: unknown) => this.reportStaying(worktree, error));
     }
     await records.update((values) => (values.threads = omit(values.threads, key)));
     if (last && !owned.includes(last)) await this.left(last);
@@ -119,15 +119,15 @@ export class CleanUp {
       if (threads.length === 0 || threads.includes(false)) continue;
       await worktree
         .discardIfUnused(() => this.isIdle(worktree))
-        .catch((error: unknown) => this.waits(worktree, error));
+        .catch((error: unknown) => this.logStaying(worktree, error));
     }
   }
 
-  private waits({ name }: Worktree, error: unknown): void {
+  private logStaying({ name }: Worktree, error: unknown): void {
     this.needs.log.info(`The worktree ${name} stays, because ${errorMessage(error)}`);
   }
 
-  private stays({ site }: Worktree, error: unknown): void {
+  private reportStaying({ site }: Worktree, error: unknown): void {
     this.needs.report(`The worktree ${site.top} stays for now, because ${errorMessage(error)}.`);
   }
 

@@ -37,7 +37,7 @@ export class ThreadPlacement implements Placement {
     return !!this.place?.archived;
   }
 
-  async wake(): Promise<void> {
+  async shown(): Promise<void> {
     const { worktree } = this;
     if (!worktree || this.isArchived || worktree.problem) return;
     await Promise.all([this.claimed, worktree.open()]);

@@ -16,11 +16,11 @@ const wording = {
 };
 
 /** What has to follow the writes of an Apply, an Update or their undo, even if the window dies in between. */
-export class FollowUp {
+export class AfterTransfer {
   constructor(private readonly needs: { site: Site; records: Records; changes: FolderChanges }) {}
 
-  /** Runs the work on the transfer with this id, and follows up on the files that it has written. */
-  async after<T extends UndoOutcome>(kind: Kind, id: string, work: () => Promise<T>): Promise<T> {
+  /** Runs the work on the transfer with this id, and then what has to follow for the files that it has written. */
+  async run<T extends UndoOutcome>(kind: Kind, id: string, work: () => Promise<T>): Promise<T> {
     const { site, records } = this.needs;
     await records.set(site.name, { transfer: { kind, id } });
     const outcome = await work();
