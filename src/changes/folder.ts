@@ -67,7 +67,13 @@ export class FolderChanges {
     this.transfers = new Transfers(storage, restorer, marks);
     this.relocation = new Relocation(storage, restorer, marks);
     this.shared = {
-      ...{ folder, windowId: presence.id, storage, timeline, restorer, marks, buffers },
+      folder,
+      windowId: presence.id,
+      storage,
+      timeline,
+      restorer,
+      marks,
+      buffers,
       activityChanged: () => user.listen([...this.threads].some((thread) => thread.isActive)),
       logFailure: (task) => task().catch((error: unknown) => log.warn(`Checkpoints: ${errorMessage(error)}`)),
     };

@@ -116,8 +116,20 @@ export function buildParts(given: Given) {
   const pendingUpdates = new PendingUpdates(running);
   const starter = new TurnStarter({ running, timeline, changes });
   const preparer = new Preparer({
-    ...{ checkout, identity, settings, consent, loader, running, context, changes, notes },
-    ...{ key, placement, account, editor, pendingUpdates },
+    checkout,
+    identity,
+    settings,
+    consent,
+    loader,
+    running,
+    context,
+    changes,
+    notes,
+    key,
+    placement,
+    account,
+    editor,
+    pendingUpdates,
   });
   const questions = new Questions({ settings, context, contextReader, editor });
   const steps = { questions, preparer, starter, loader, running, lock, tasks };
@@ -198,8 +210,27 @@ export function buildParts(given: Given) {
     account,
   });
   const status = new ThreadStatus({
-    ...{ key, checkout, identity, settings, running, loader, preloader, catchUp, contextReader, timeline },
-    ...{ draft, outbox, sender, approvals, changes, committer, side, goal, followUps, isShown, liveness },
+    key,
+    checkout,
+    identity,
+    settings,
+    running,
+    loader,
+    preloader,
+    catchUp,
+    contextReader,
+    timeline,
+    draft,
+    outbox,
+    sender,
+    approvals,
+    changes,
+    committer,
+    side,
+    goal,
+    followUps,
+    isShown,
+    liveness,
     waitingIn: given.waitingIn,
   });
 

@@ -77,7 +77,9 @@ export class ThreadCheck {
     if (this.rounds?.isOpen) return first?.(this.rounds);
     const { thread, runner, needs } = this;
     const rounds = new Rounds({
-      ...{ thread, runner, command: () => this.command },
+      thread,
+      runner,
+      command: () => this.command,
       maxRounds: () => needs.host.checkSettings(needs.session.folder).rounds,
     });
     this.rounds = rounds;

@@ -28,7 +28,9 @@ export async function deliver(
   const timer = clock.after(TIME_LIMIT_SECONDS * 1000, () => late.abort());
   try {
     const response = await fetch(url, {
-      ...{ method: "POST", headers: { ...headers, "content-type": type }, body },
+      method: "POST",
+      headers: { ...headers, "content-type": type },
+      body,
       redirect: "manual",
       signal: AbortSignal.any([late.signal, closing]),
     });

@@ -47,7 +47,10 @@ export class Goal {
     const { objective, tokenBudget, tokensUsed } = goal;
     const status = statusOf(goal);
     return {
-      ...{ objective, tokenBudget, tokensUsed, status },
+      objective,
+      tokenBudget,
+      tokensUsed,
+      status,
       reason: status === "paused" ? record.value.goalPausedFor : undefined,
       timeUsedMs: goal.timeUsedSeconds * 1000,
       countedAt: status === "active" ? goal.updatedAt * 1000 : undefined,

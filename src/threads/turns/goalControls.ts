@@ -28,7 +28,9 @@ export class GoalControls {
     this.requirePossible();
     const label = tokenBudget ? `Goal, with a budget of ${writeBudget(tokenBudget)} tokens` : "Goal";
     return this.needs.queue.submit({
-      ...{ text: objective, attachments, origin: "user" },
+      text: objective,
+      attachments,
+      origin: "user",
       trigger: { kind: "goal", label },
       goal: { tokenBudget },
     });
