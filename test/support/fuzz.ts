@@ -33,7 +33,8 @@ const SLOW_MS = 1000;
  * That is what makes a regular expression backtrack. Only under `FUZZ` is the text long, and the parser timed.
  */
 export function expectToCope(parse, pieces) {
-  const part = (minLength) => fc.string({ unit: fc.constantFrom(...pieces), minLength, maxLength: 3 });
+  const part = (minLength) =>
+    fc.string({ unit: fc.constantFrom(...pieces.filter(Boolean)), minLength, maxLength: 3 });
   const property = fc.property(part(0), part(1), part(0), (start, middle, end) => {
     const text = start + middle.repeat((FUZZ_SECONDS ? LONG_CHARS : 300) / middle.length) + end;
     const before = process.cpuUsage();
