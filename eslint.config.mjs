@@ -35,7 +35,7 @@ const threadParts = {
 };
 const editorApi = { regex: "^vscode$", message: "Only src/editor/ may import vscode." };
 const otherFeature = {
-  regex: "^\\.\\./(approvals|automation|comments|context|edits|review|setup|threads|worktrees)(/|$)",
+  regex: "^\\.\\./(approvals|automation|comments|context|edits|list|review|setup|threads|worktrees)(/|$)",
   message: "A feature may import only chat/ and shared/. They are wired together in app.ts.",
 };
 const onlyZod = { regex: "^(?!\\.|zod$)", message: "This folder may import only zod." };

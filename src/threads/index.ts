@@ -17,7 +17,7 @@ export { PLAN_FILE, planAt } from "./review/plans";
 export type * from "./services";
 export { newThreadKey, ThreadStore } from "./store";
 export { Thread } from "./thread";
-export { withoutCitations } from "./transcript/itemRows";
 export { lastFooter } from "./transcript/footer";
+export { withoutCitations } from "./transcript/itemRows";
 export { USAGE_LIMIT } from "./transcript/problems";
 export type { FollowUp } from "./turns/followUps";

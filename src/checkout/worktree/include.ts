@@ -9,17 +9,20 @@ const INCLUDE_FILE = ".worktreeinclude";
 
 /** Instructions and config that people keep out of Git. They go unless the `.worktreeinclude` at the top says `!name`. */
 const INSTRUCTIONS = [
-  ...[
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "SOUL.md",
-    "MEMORY.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    ".cursorrules",
-  ],
-  ...["**/.agents/**", "**/.codex/config.toml", "**/.codex/skills/**", "**/.codex/rules/**"],
-  ...["**/.claude/CLAUDE.md", "**/.claude/rules/**", "**/.cursor/rules/**"],
+  "AGENTS.md",
+  "AGENTS.override.md",
+  "SOUL.md",
+  "MEMORY.md",
+  "CLAUDE.md",
+  "CLAUDE.local.md",
+  ".cursorrules",
+  "**/.agents/**",
+  "**/.codex/config.toml",
+  "**/.codex/skills/**",
+  "**/.codex/rules/**",
+  "**/.claude/CLAUDE.md",
+  "**/.claude/rules/**",
+  "**/.cursor/rules/**",
 ];
 
 /** Ignored files that go to a worktree. Those of a `whole` folder, such as `node_modules/`, are not compared later. */
