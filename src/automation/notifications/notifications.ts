@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { Mirror } from "../../base/mirror";
 import { firstFormat } from "../../base/store";
+import { StoredCopy } from "../../base/storedCopy";
 import type { AutomationView } from "../../messages/view";
 import { type Alert, headlines } from "../../session/alerts";
 import type { Needs } from "../needs";
@@ -31,7 +31,7 @@ export class Notifications {
 
   constructor(private readonly needs: Needs) {
     const { store, threads, tasks } = needs.session;
-    this.stored = new Mirror(store.document("undelivered", format), format.empty(), needs.changed);
+    this.stored = new StoredCopy(store.document("undelivered", format), format.empty(), needs.changed);
     threads.onAlert((alert) => this.alerted(alert));
     threads.onDelete((key) => tasks.add(this.forget((each) => each.key === key)));
   }

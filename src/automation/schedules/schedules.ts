@@ -4,8 +4,8 @@ import type { Clock } from "../../base/clock";
 import { type Disposable, Emitter } from "../../base/emitter";
 import { errorMessage } from "../../base/errors";
 import { omit } from "../../base/lists";
-import { Mirror } from "../../base/mirror";
 import type { Store } from "../../base/store";
+import { StoredCopy } from "../../base/storedCopy";
 import type { Tasks } from "../../base/tasks";
 import { alarm } from "../alarm";
 import * as rules from "./rules";
@@ -63,7 +63,7 @@ export class Schedules {
 
   constructor(private readonly needs: Needs) {
     const document = needs.store.document("schedules", schedulesFormat);
-    this.stored = new Mirror(document, schedulesFormat.empty(), needs.changed);
+    this.stored = new StoredCopy(document, schedulesFormat.empty(), needs.changed);
     this.failed = new Emitter(needs.tasks);
     this.onFailure = this.failed.event;
     this.openedAt = needs.clock.now();

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { Emitter } from "../../base/emitter";
-import { Mirror } from "../../base/mirror";
 import { firstFormat } from "../../base/store";
+import { StoredCopy } from "../../base/storedCopy";
 import { isAlive } from "../../changes";
 import { trigger } from "../../messages/triggers";
 import { attachment } from "../../threads";
@@ -55,7 +55,7 @@ export class Wakes {
     const { store, tasks, checkout } = needs.session;
     const didChange = new Emitter(tasks);
     this.onChange = didChange.event;
-    this.stored = new Mirror(store.document("wakes", format), format.empty(), didChange.fire);
+    this.stored = new StoredCopy(store.document("wakes", format), format.empty(), didChange.fire);
     this.presence = checkout.changes.presence;
   }
 

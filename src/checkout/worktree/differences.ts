@@ -20,6 +20,7 @@ import { gitOfCheckout } from "../../git/worktrees";
 import type { Base, Side } from "./base";
 import { foldersOf } from "./files";
 import type { Site } from "./site";
+import { unsharedSubmodules } from "./submodules";
 import { ownerOf, type Stray, type Survey, survey } from "./survey";
 
 export interface Differences {
@@ -74,23 +75,8 @@ export async function differences(
   const comparable = [...names].filter(
     (name) => !found.absent.has(name) && shared.includes(ownerOf(prefixes, name)),
   );
-  const unshared = new Set<string>();
-  for (const [prefix, { changed, head }] of found.repositories) {
-    const isTouched = changed.length > 0 || (prefix in commits && commits[prefix] !== head);
-    if (isTouched && !shared.includes(prefix)) {
-      unshared.add(prefix);
-    }
-  }
   const other = side === "worktree" ? site.repository : site.top;
-  for (const prefix of shared) {
-    const staged = [...(found.repositories.get(prefix)?.submodules ?? [])];
-    const pins = new Map(staged.filter(([name]) => !shared.includes(`${prefix}${name}/`)));
-    const [here, there] = [path.join(top, prefix), path.join(other, prefix)];
-    for (const name of await newPins(here, there, commits[prefix] ?? "", pins)) {
-      unshared.add(`${prefix}${name}/`);
-    }
-  }
-  for (const name of unshared) {
+  for (const name of await unsharedSubmodules(found, { top, other, commits, shared })) {
     strays.push({ name, reason: "it is a submodule that is not checked out on both sides" });
   }
 
@@ -107,28 +93,6 @@ export async function differences(
     }
   }
   return { steps, strays, found };
-}
-
-/** Of these submodules, those that have been added or set to a commit since `base`, and not in the other checkout too. */
-async function newPins(
-  top: string,
-  other: string,
-  base: string,
-  pins: Map<string, string>,
-): Promise<string[]> {
-  if (pins.size === 0) return [];
-  const changed = await gitOfCheckout(top).paths(
-    "diff-index",
-    "--cached",
-    "--name-only",
-    "--ignore-submodules=none",
-    base,
-  );
-  const names = changed.filter((name) => pins.has(name));
-  if (names.length === 0 || !ownGitDir(other)) return names;
-  const literal = names.map((name) => `:(literal)${name}`);
-  const theirs = await gitOfCheckout(other).paths("ls-files", "--stage", "--", ...literal);
-  return names.filter((name) => !theirs.includes(`${SUBMODULE} ${pins.get(name)} 0\t${name}`));
 }
 
 /** Files that the base has from a commit are checked out afresh, so that they have their line endings and filters. */

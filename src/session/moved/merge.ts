@@ -6,6 +6,7 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { makeFolder, replaceFile, whileLocked } from "../../base/atomicFile";
+import { omit } from "../../base/lists";
 import { afterMoves, type Move } from "../../base/moves";
 import type { Store } from "../../base/store";
 import { whenFree } from "../../base/whenFree";
@@ -14,7 +15,7 @@ import { PLACE_FILE } from "./place";
 
 const OBJECTS = path.join("changes", "objects");
 /** Codex trusts a folder by its path, so the user's consents are asked for again. */
-const CONSENTS = new Set(["used", "acceptsFullAccess"]);
+const CONSENTS = ["used", "acceptsFullAccess"];
 
 const envelope = z.object({ format: z.number(), data: z.unknown() });
 const isTable = (value: unknown): value is Record<string, unknown> =>
@@ -78,8 +79,7 @@ async function readDocument(file: string): Promise<z.infer<typeof envelope> | un
   }
 }
 
-const withoutConsents = (data: unknown) =>
-  isTable(data) ? Object.fromEntries(Object.entries(data).filter(([key]) => !CONSENTS.has(key))) : data;
+const withoutConsents = (data: unknown) => (isTable(data) ? omit(data, ...CONSENTS) : data);
 
 /** Lists and tables get the entries of both. Of two plain values the later holds. */
 function united(earlier: unknown, later: unknown): unknown {

@@ -41,4 +41,4 @@ const place = z.object({
 export type Place = z.infer<typeof place>;
 
 export const PLACE_FILE = "place.json";
-export const placeOf = (store: Store) => store.document("place", firstFormat(place));
+export const placeDocument = (store: Store) => store.document("place", firstFormat(place));

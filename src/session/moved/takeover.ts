@@ -6,7 +6,7 @@ import { Store } from "../../base/store";
 import { isInUse } from "../../changes/movedLog";
 import { isGone } from "./evidence";
 import { mergeStores } from "./merge";
-import { type Place, placeOf } from "./place";
+import { type Place, placeDocument } from "./place";
 
 /** The store that holds every folder's. */
 export const allStores = ({ dir, report }: Store) => new Store(path.dirname(dir), report);
@@ -30,7 +30,7 @@ export async function beginTakeover(store: Store, folder: string, from: string):
     );
   }
   await finishTakeover(old);
-  const { seen, past, takenBy, vacatedAt } = await placeOf(old).update((place) => ({
+  const { seen, past, takenBy, vacatedAt } = await placeDocument(old).update((place) => ({
     ...place,
     takenBy: place.takenBy ?? folder,
   }));
@@ -53,12 +53,12 @@ export async function beginTakeover(store: Store, folder: string, from: string):
     moves,
     past: { stays: [...past.stays, stay], moves: [...past.moves, ...moves] },
   };
-  await placeOf(store).update((place) => ({ ...place, pending: place.pending ?? pending }));
+  await placeDocument(store).update((place) => ({ ...place, pending: place.pending ?? pending }));
 }
 
 /** Does nothing unless a takeover has begun, here or in a window that has since died. Call it before the store is read. */
 export async function finishTakeover(store: Store): Promise<Place> {
-  const document = placeOf(store);
+  const document = placeDocument(store);
   const place = await document.read();
   if (!place.pending) return place;
   return whileLocked(path.join(store.dir, "takeover"), async () => {
@@ -67,7 +67,7 @@ export async function finishTakeover(store: Store): Promise<Place> {
     const old = allStores(store).child(pending.store);
     await mergeStores(old, store, pending.moves);
     const vacatedAt = pending.past.stays.at(-1)?.until;
-    await placeOf(old).update(({ seen, takenBy }) => ({
+    await placeDocument(old).update(({ seen, takenBy }) => ({
       seen,
       takenBy,
       vacatedAt,

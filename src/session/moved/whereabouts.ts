@@ -7,7 +7,7 @@ import { lastSighting } from "../../changes/movedLog";
 import type { ThreadInfo } from "../../protocol/threads";
 import { ThreadStore } from "../../threads";
 import { inGit, isGone, isSameInGit, isSameOnDisk, onDisk } from "./evidence";
-import { type Place, placeOf, type Sighting, type Stay } from "./place";
+import { type Place, placeDocument, type Sighting, type Stay } from "./place";
 import { allStores, beginTakeover, finishTakeover } from "./takeover";
 
 /** A store with none of these has nothing that the user would miss. */
@@ -32,14 +32,14 @@ export class Whereabouts {
         `The threads from this folder's earlier place are not all here yet: ${errorMessage(error)}. ` +
           "Nothing is lost. Reload the window to try again.",
       );
-      return placeOf(store).read();
+      return placeDocument(store).read();
     });
     return new Whereabouts(store, folder, openedAs, past.moves, !!pending);
   }
 
   /** Read afresh, since another window may have taken an earlier place over. */
   async stays(): Promise<Stay[]> {
-    const { past, vacatedAt = 0 } = await placeOf(this.store).read();
+    const { past, vacatedAt = 0 } = await placeDocument(this.store).read();
     return [...past.stays, { cwds: [this.folder, this.openedAs], from: vacatedAt }];
   }
 
@@ -58,7 +58,7 @@ export class Whereabouts {
   async lookAround(): Promise<string | undefined> {
     const { store, folder, openedAs } = this;
     const now = { folder, openedAs, at: Date.now(), ...(await onDisk(folder)), git: await inGit(folder) };
-    const document = placeOf(store);
+    const document = placeDocument(store);
     await document.updateOrKeep((place) => ({
       ...place,
       seen: now,
@@ -84,7 +84,10 @@ export class Whereabouts {
   }
 
   async decline(from: string): Promise<void> {
-    await placeOf(this.store).update((place) => ({ ...place, declined: including(place.declined, from) }));
+    await placeDocument(this.store).update((place) => ({
+      ...place,
+      declined: including(place.declined, from),
+    }));
   }
 
   /** The folders that have left data behind, last seen first. */
@@ -105,7 +108,7 @@ export class Whereabouts {
 
 /** Earlier releases noted no place. It is worked out from the checkpoints, once, since their log can be long. */
 async function readPlace(store: Store): Promise<Place> {
-  const document = placeOf(store);
+  const document = placeDocument(store);
   const place = await document.read();
   if (place.seen !== undefined) return place;
   const last = await lastSighting(store, (root) => allStores(store).child(root).dir === store.dir);

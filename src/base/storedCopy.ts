@@ -5,7 +5,7 @@ import type { StoredDocument } from "./store";
  * A copy in memory of a document that several windows write. Unlike `Cached`, it shows a change only once the store
  * has taken it, so a window can act on what it sees there.
  */
-export class Mirror<T> {
+export class StoredCopy<T> {
   constructor(
     private readonly document: StoredDocument<T>,
     public value: T,
