@@ -90,6 +90,16 @@ describe("times", () => {
   });
 
   test.each([
+    ["7:30", "30 7 * * 5", "Asia/Tokyo"],
+    ["tuesday", "15 17 * * 2", "Asia/Tokyo"],
+    ["every day 8am UTC", "0 8 * * *", "UTC"],
+    ["15 17 * * 5", "15 17 * * 5", "Europe/Paris"],
+  ])("an edit to “%s” changes no more than it names", (typed, cron, zone) => {
+    const [first] = timingsFor(typed, "Europe/Paris", START, { cron: "15 17 * * 5", zone: "Asia/Tokyo" });
+    expect(first).toEqual({ cron, zone });
+  });
+
+  test.each([
     ["* * * * *", "at least 5 minutes apart"],
     ["0,58 * * * *", "at least 5 minutes apart"],
     ["0 0 9 * * *", "Give five fields"],
@@ -100,6 +110,7 @@ describe("times", () => {
     ["25:00", "not a time"],
     ["2027-01-05T10:00:00", "not a time"],
     ["soon", "not a time"],
+    ["0am", "That is not a time"],
     ["7:30 Mars/Olympus", "Mars/Olympus is not a time zone"],
   ])("%s is refused", (typed, problem) => {
     expect(timingsFor(typed, "UTC", START).problem).toContain(problem);

@@ -1,3 +1,4 @@
+import { findTimeOfDay, type TimeOfDay } from "../timeOfDay";
 import { type Timing, timingProblem } from "./times";
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
@@ -14,33 +15,55 @@ export const HOURLY = { cron: "0 * * * *", name: "Every hour" };
 const RARE = /^\* \* [02-6]$/;
 
 const ZONE = /(?:^|\s)(UTC|[a-z]+(?:\/[a-z][\w+-]*)+)$/i;
-const TIME = /(?:^|\s)(?:at )?(\d\d?)(?:(?::(\d\d))? ?([ap])m|:(\d\d))(?=\s|$)/i;
+const USUAL_TIME = { hour: 9, minute: 0 };
 const CRON = /^[@*\d]/;
 const HINT = "Type a time such as 7:30, a day and time such as friday 5pm, or a cron expression.";
 
-function cronsFor(text: string): string[] | undefined {
-  const [time = "", hours = "9", minutesOfHalf, half, minutes] = TIME.exec(text) ?? [];
-  if (!time && CRON.test(text) && !text.includes(":")) return [text];
-  const minute = Number(minutesOfHalf ?? minutes ?? 0);
-  if (minute > 59 || Number(hours) > (half ? 12 : 23)) return undefined;
-  const hour = half ? (Number(hours) % 12) + (half.toLowerCase() === "p" ? 12 : 0) : Number(hours);
+/** Undefined unless it is due at one time of day. `days` is its last three fields. */
+export function splitCron(cron: string): (TimeOfDay & { days: string }) | undefined {
+  const [, minute, hour, days] = /^(\d+) (\d+) (.*)$/.exec(cron) ?? [];
+  return days ? { hour: Number(hour), minute: Number(minute), days } : undefined;
+}
 
-  const words = text.replace(time, " ").toLowerCase().split(" ").filter(Boolean);
+const isCron = (text: string) => CRON.test(text) && !text.includes(":") && !findTimeOfDay(text);
+
+function presetsFor(text: string, current: ReturnType<typeof splitCron>): string[] {
+  const found = findTimeOfDay(text);
+  const time = found ? found.time : (current ?? USUAL_TIME);
+  if (!time) return [];
+
+  const words = text
+    .replace(found?.words ?? "", " ")
+    .toLowerCase()
+    .split(" ")
+    .filter(Boolean);
   const fits = (name: string) => words.every((word) => ` ${name.toLowerCase()}s`.includes(` ${word}`));
-  const onDays = [...dayPresets].filter(([days, name]) => (words.length ? fits(name) : !RARE.test(days)));
-  const crons = onDays.map(([days]) => `${minute} ${hour} ${days}`);
-  if (!time && fits(HOURLY.name)) crons.push(HOURLY.cron);
-  return crons.length ? crons : undefined;
+  const offered = [...dayPresets].flatMap(([days, name]) =>
+    (words.length ? fits(name) : !RARE.test(days)) ? days : [],
+  );
+  const kept = current && !words.length ? [current.days] : [];
+  const crons = [...new Set([...kept, ...offered])].map((days) => `${time.minute} ${time.hour} ${days}`);
+  return !found && fits(HOURLY.name) ? [...crons, HOURLY.cron] : crons;
 }
 
 /**
  * The timings that some typed text can stand for: the presets at a time of day, those that its words name, or a cron
- * expression. A time zone at its end takes the place of `usualZone`.
+ * expression. A time zone at its end takes the place of `usualZone`. Words change only what they name of the `current`
+ * timing, so a time keeps its days and its zone, and a day keeps its time.
  */
-export function timingsFor(typed: string, usualZone: string, now: number): Timing[] | { problem: string } {
-  const text = typed.trim().replace(/\s+/g, " ");
-  const [suffix = "", zone = usualZone] = ZONE.exec(text) ?? [];
-  const timings = cronsFor(text.slice(0, text.length - suffix.length))?.map((cron) => ({ cron, zone }));
-  const problem = timings?.[0] ? timingProblem(timings[0], now) : `That is not a time. ${HINT}`;
-  return problem ? { problem } : (timings ?? []);
+export function timingsFor(
+  typed: string,
+  usualZone: string,
+  now: number,
+  current?: Timing,
+): Timing[] | { problem: string } {
+  const whole = typed.trim().replace(/\s+/g, " ");
+  const [suffix = "", typedZone] = ZONE.exec(whole) ?? [];
+  const text = whole.slice(0, whole.length - suffix.length);
+  const zone = typedZone ?? current?.zone ?? usualZone;
+  const timings = isCron(text)
+    ? [{ cron: text, zone: typedZone ?? usualZone }]
+    : presetsFor(text, current && splitCron(current.cron)).map((cron) => ({ cron, zone }));
+  const problem = timings[0] ? timingProblem(timings[0], now) : `That is not a time. ${HINT}`;
+  return problem ? { problem } : timings;
 }

@@ -2,7 +2,7 @@ import { Cron } from "croner";
 import { userZone } from "../../base/timeZone";
 import { plural } from "../../messages/words";
 import { titleFrom } from "../../threads";
-import { dayPresets, HOURLY } from "./presets";
+import { dayPresets, HOURLY, splitCron } from "./presets";
 import { dueTimes, MAX_FAILURES } from "./rules";
 import type { Outcome, Plan, Run, Schedule } from "./schedule";
 import { type Timing } from "./times";
@@ -43,13 +43,13 @@ function pastTimeText(time: number, timeZone: string, now: number): string {
 
 /** A preset's name and time of day, or else all of it in the name. */
 export function partsOf(cron: string): { name: string; at?: string } {
-  const [, minute, hour, days = ""] = /^(\d+) (\d+) (.*)$/.exec(cron) ?? [];
+  const { minute, hour, days = "" } = splitCron(cron) ?? {};
   const name = dayPresets.get(days);
   if (!name) {
     const described = new Cron(cron).describe()?.replace(/^At every/, "Every");
     return { name: cron === HOURLY.cron ? HOURLY.name : (described?.replace(/\.$/, "") ?? cron) };
   }
-  const time = new Date(Date.UTC(2000, 0, 1, Number(hour), Number(minute)));
+  const time = new Date(Date.UTC(2000, 0, 1, hour, minute));
   return { name, at: `at ${time.toLocaleTimeString(undefined, { timeZone: "UTC", ...TIME })}` };
 }
 

@@ -1,3 +1,5 @@
+import { findTimeOfDay, type TimeOfDay } from "../timeOfDay";
+
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000 };
 const MAX_DAYS = 7;
 /** Every time zone is a whole number of these away from UTC. */
@@ -5,7 +7,6 @@ const QUARTER_MINUTES = 15;
 
 const SPAN = String.raw`(\d+(?:\.\d+)?) ?(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?)`;
 const DURATION = new RegExp(String.raw`^(?:in )?${SPAN}(?: ?${SPAN})*(?=\s|$)`, "i");
-const TIME_OF_DAY = /^(?:at )?(\d\d?)(?:(?::(\d\d))? ?([ap])m|:(\d\d))(?=\s|$)/i;
 const MEANT_AS_TIME = /^[-+.:]?\d\S*/;
 
 export const TIME_EXAMPLES = "90s, 20m, 1h30m, 15:30 or 9am";
@@ -32,7 +33,7 @@ function lengthOf(duration: string): number {
 }
 
 /** Watches the zone's clock go forward, so a change to or from summer time needs no arithmetic. */
-function nextTime(hour: number, minute: number, now: number, timeZone: string | undefined): number {
+function nextTime({ hour, minute }: TimeOfDay, now: number, timeZone: string | undefined): number {
   const clock = new Intl.DateTimeFormat("en-GB", { timeZone, timeStyle: "short", hourCycle: "h23" });
   const wanted = [hour, minute].map((part) => String(part).padStart(2, "0")).join(":");
   const step = QUARTER_MINUTES * UNIT_MS.m;
@@ -49,12 +50,10 @@ export function parseLater(argument: string, now: number, timeZone?: string): La
   const [duration] = DURATION.exec(text) ?? [];
   if (duration) return { at: now + lengthOf(duration), message: after(duration) };
 
-  const [time, hours, minutesOfHalf, half, minutes] = TIME_OF_DAY.exec(text) ?? [];
-  if (time) {
-    const [hour, minute] = [Number(hours), Number(minutesOfHalf ?? minutes ?? 0)];
-    if (minute > 59 || (half ? hour < 1 || hour > 12 : hour > 23)) throw notATime(time);
-    const ofDay = half ? (hour % 12) + (half.toLowerCase() === "p" ? 12 : 0) : hour;
-    return { at: nextTime(ofDay, minute, now, timeZone), message: after(time) };
+  const found = findTimeOfDay(text);
+  if (found?.index === 0) {
+    if (!found.time) throw notATime(found.words);
+    return { at: nextTime(found.time, now, timeZone), message: after(found.words) };
   }
 
   const [word] = MEANT_AS_TIME.exec(text) ?? [];

@@ -70,7 +70,11 @@ const message: Ask = (plan, { skills, draft }) => ({
 function timingChoice(timing: Timing, plan: Plan): Choice<Timing> {
   const { name, at } = partsOf(timing.cron);
   const count = runsADay(timing.cron);
-  const notes = [at, timing.zone, count > MANY_A_DAY && `${count} runs a day, and each uses your quota`];
+  const notes = [
+    at,
+    timing.zone,
+    count > MANY_A_DAY && `${count} runs a day, and each counts against your usage limit`,
+  ];
   return {
     ...{ label: name, icon: "calendar", value: timing, isCurrent: timing.cron === plan.cron },
     description: notes.filter(Boolean).join(" · "),
@@ -82,7 +86,7 @@ const when: Ask = (plan) => ({
   placeholder: "Pick one, or type a time (7:30), a day (friday 5pm) or a cron expression (0 9 * * 1-5)",
   typed: plan.cron && plan.cron + (plan.zone === userZone() ? "" : ` ${plan.zone}`),
   choices(typed) {
-    const timings = timingsFor(typed, userZone(), Date.now());
+    const timings = timingsFor(typed, userZone(), Date.now(), plan);
     if (Array.isArray(timings)) return timings.map((timing) => timingChoice(timing, plan));
     const [label = "", detail] = timings.problem.split(/(?<=\.) (.*)/);
     return [{ label, detail, icon: "error" }];
