@@ -54,6 +54,14 @@ test("each kind of failure is named for what it is, and Continue is offered only
   expect(seen).toEqual(failures.map(([, title, helps]) => [expect.stringContaining(title), helps]));
 });
 
+test("a rejected request is explained by the provider's sentence, and not by its JSON", async () => {
+  const { model, connection, threadId } = await bareThread();
+  model.script(httpError(400, { message: "Unknown parameter: 'x'.", type: "invalid_request_error" }));
+  const { error } = await completeTurn(connection, threadId, "Go");
+  expect(describeError(error).detail).toBe("Unknown parameter: 'x'.");
+  expect(describeError({ message: '{"code":7}' }).detail).toBe('{"code":7}');
+});
+
 test("a retry says what went wrong, on one short line", async () => {
   const { model, connection, threadId } = await bareThread({
     "model_providers.scripted.stream_max_retries": 1,

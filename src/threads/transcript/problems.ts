@@ -104,8 +104,28 @@ function diagnose({ message, codexErrorInfo: info }: TurnError): Diagnosis {
   return byWideCode.get(code) ?? (RAW_BODY.test(message) ? rejected : unexplained);
 }
 
+const providerError = z.object({ message: z.string().min(1) });
+const providerBody = z.union([
+  z.object({ error: providerError }).transform(({ error }) => error.message),
+  z.object({ error: z.string().min(1) }).transform(({ error }) => error),
+  z.object({ detail: z.string().min(1) }).transform(({ detail }) => detail),
+  providerError.transform(({ message }) => message),
+]);
+
+/** The sentence in a provider's JSON body. Any other text stays as it is. */
+function sentenceIn(message: string): string {
+  try {
+    return providerBody.parse(JSON.parse(message));
+  } catch {
+    return message;
+  }
+}
+
 export function describeError(error: TurnError): Problem {
-  const detail = [error.message, error.additionalDetails].filter(Boolean).join("\n").slice(0, 4000);
+  const detail = [sentenceIn(error.message), error.additionalDetails]
+    .filter(Boolean)
+    .join("\n")
+    .slice(0, 4000);
   return { ...diagnose(error), detail };
 }
 
