@@ -16,7 +16,10 @@ export const checkResult = z.object({
   /** The turn that it followed. */
   turnId: z.string().optional(),
 });
-export type CheckResult = z.infer<typeof checkResult>;
+export type CheckResult = z.infer<typeof checkResult> & {
+  /** The check has run again after a later turn, whether or not a file has changed. This is derived, and not stored. */
+  replaced?: boolean;
+};
 
 export interface CheckView {
   command: string;

@@ -11,7 +11,7 @@ const reasons = {
 
 /** How a check has ended. Only the latest result has its output, and can be acted on. */
 export function TurnCheck({ result }: { result: CheckResult }) {
-  const { command, status, exitCode, outdated, gaveUp, problem, turnId } = result;
+  const { command, status, exitCode, outdated, replaced, gaveUp, problem, turnId } = result;
   const latest = view.check.value?.latest;
   const isLatest = !!latest && latest.turnId === turnId;
   const canAct = isLatest && !view.turn.value && !view.unavailable.value;
@@ -28,7 +28,7 @@ export function TurnCheck({ result }: { result: CheckResult }) {
             </code>{" "}
             {verdicts[status]}
             {status === "failed" && ` with exit code\u00a0${exitCode ?? ""}`}
-            {outdated && " · out of date"}
+            {outdated && !replaced && " · out of date"}
           </span>
           {isLatest && status !== "unfinished" && (
             <button class="link" onClick={() => act("check", { action: "showOutput" })}>

@@ -34,7 +34,8 @@ export class CheckRunner {
 
   resultAfter(turnId: string): CheckResult | undefined {
     if (this.records.of(this.thread.key).latest?.turnId === turnId) return this.latest;
-    return this.runs.value.earlier.find((result) => result.turnId === turnId);
+    const earlier = this.runs.value.earlier.find((result) => result.turnId === turnId);
+    return earlier && { ...earlier, replaced: true };
   }
 
   /** The latest run's command, the end of its output and its exit code, as plain text. */

@@ -21,7 +21,7 @@ describe("the rounds", () => {
     );
     expect(model.requests).toHaveLength(4);
     expect(feet()).toMatchObject([
-      { status: "failed", exitCode: 3, outdated: true },
+      { status: "failed", exitCode: 3, outdated: true, replaced: true },
       { status: "passed", exitCode: 0, outdated: false },
     ]);
     expect(chat.rowsOf("user").map(({ trigger }) => trigger?.label)).toEqual([

@@ -62,7 +62,7 @@ test("checks, waiting messages, schedules and failed deliveries of format 1 open
       undelivered: { ...failure, count: 1 },
     });
     const { runner } = automation.checks.of(thread);
-    await vi.waitFor(() => expect(runner.resultAfter("a")).toEqual(earlier));
+    await vi.waitFor(() => expect(runner.resultAfter("a")).toEqual({ ...earlier, replaced: true }));
     expect(await runner.report()).toBe("Exit code: 1");
   });
   expect(reports).toEqual([]);
