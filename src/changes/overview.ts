@@ -11,18 +11,12 @@ export interface Overlap {
   others: { change: Pick<Change, "path" | "kept">; turn: string; threads: string[] }[];
 }
 
-/** How many files a thread has left changed since they were last committed, and when the latest turn to do so began. */
-interface Tally {
-  files: number;
-  at: number;
-}
-
 const stands = (change: Change) =>
   isListed(change) && isClaimed(change) && !isUndone(change) && !isCommitted(change);
 
 /** What the log says of a folder's threads, open or not. It reads no file, and writes nothing. */
 export class Overview {
-  private readonly counts = new Map<string, Tally>();
+  private readonly counts = new Map<string, number>();
 
   constructor(private readonly log: Log) {
     log.onChange(() => this.counts.clear());
@@ -43,9 +37,11 @@ export class Overview {
     });
   }
 
-  changedBy(thread: string): Tally {
-    const count = this.counts.get(thread) ?? this.count(thread);
-    this.counts.set(thread, count);
+  /** How many files a thread has left changed since they were last committed, in the turns that began after `since`. */
+  changedBy(thread: string, since = -Infinity): number {
+    const key = `${thread} ${since}`;
+    const count = this.counts.get(key) ?? this.count(thread, since);
+    this.counts.set(key, count);
     return count;
   }
 
@@ -60,14 +56,16 @@ export class Overview {
     return history.turnsOf(thread).findLast(({ id }) => !history.rewoundIn(thread).has(id))?.id;
   }
 
-  private count(thread: string): Tally {
+  private count(thread: string, since: number): number {
     const { history } = this.log;
-    const standing = changesIn(history.turnsOf(thread)).filter(stands);
+    const standing = changesIn(history.turnsOf(thread)).filter(
+      (change) => change.turn.at > since && stands(change),
+    );
     const differing = byFile(history.moves, standing).filter(({ movedFrom, changes }) => {
       const last = changes.at(-1);
       return !!movedFrom || changes[0]?.before !== (last && leftOf(last));
     });
-    return { files: new Set(differing.map(({ path }) => path)).size, at: standing.at(-1)?.turn.at ?? 0 };
+    return new Set(differing.map(({ path }) => path)).size;
   }
 
   private overlapOf(id: string, paths: Set<string>): Overlap | undefined {

@@ -38,6 +38,7 @@ test("a row's facts are its counts, its worktree, and its time unless it is at w
     "3 files, 2 to review",
     "worktree fix",
   ]);
+  expect(facts({ changed: 3, unreviewed: 3, unapplied: 1, step: "Working" })).toEqual(["1 file to apply"]);
   expect(facts({ changed: 1 })).toEqual(["1 file changed", expect.stringMatching(/9.07/)]);
   expect(facts({}, at + 86_400_000)).toEqual([expect.stringContaining("5")]);
 });

@@ -18,6 +18,7 @@ interface Message {
   attachments: Attachment[];
 }
 
+const timeOf = ({ awaits }: Wake) => ("at" in awaits ? awaits.at : Number.MAX_SAFE_INTEGER);
 const isTyped = ({ awaits }: Wake) => awaits.kind === "time" || awaits.kind === "thread";
 
 /** The messages of a folder that wait for a time, a usage limit, a command or another thread. */
@@ -61,12 +62,15 @@ export class Waking {
     this.recoverSoon();
   }
 
+  /** The next to go comes first. Those that wait for an event follow, as they were written. */
   view(key: string): WakeView[] {
-    return this.of(key).map(({ id, awaits, text, attachments, held }) => ({
-      ...{ id, awaits, held },
-      text: text.slice(0, MAX_SHOWN_CHARS),
-      chips: attachments.map(chipOf),
-    }));
+    return this.of(key)
+      .sort((a, b) => timeOf(a) - timeOf(b))
+      .map(({ id, awaits, text, attachments, held }) => ({
+        ...{ id, awaits, held },
+        text: text.slice(0, MAX_SHOWN_CHARS),
+        chips: attachments.map(chipOf),
+      }));
   }
 
   /** The threads that a message of this one could wait for. */

@@ -4,6 +4,7 @@ import type { Chats } from "../chat/chats";
 import type { Feature } from "../chat/feature";
 import { CLICK, isSecondClick, unlessUnderWay } from "../shared/doubleClicks";
 import type { Place, Sessions } from "../shared/sessions";
+import { registerCounts } from "./counts";
 import { Line } from "./items";
 import { ThreadTree } from "./tree";
 
@@ -71,6 +72,6 @@ export function listFeature({ sessions, chats, runOn }: Needs) {
       "list.archive": forward("archiveThread"),
       "list.delete": forward("deleteThread"),
     },
-    subscriptions: [tree],
+    subscriptions: [tree, registerCounts()],
   } satisfies Feature;
 }

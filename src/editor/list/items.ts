@@ -2,8 +2,10 @@ import * as vscode from "vscode";
 import { isFailure } from "../../messages/checks";
 import type { Activity } from "../../messages/view";
 import { factsOf, type Group, type GroupId, type ListRow } from "../../session/list/rows";
+import { hasUnsent } from "../../session/list/wakeFacts";
 import type { SchedulePlace } from "../shared/schedules";
 import type { Place } from "../shared/sessions";
+import { countUri } from "./counts";
 
 export type PlacedRow = ListRow & Place & { folder: string | undefined };
 
@@ -45,14 +47,16 @@ const groupIcons: Record<GroupId, string> = {
   recent: "history",
 };
 
-function iconOf({ activity, check, unreviewed, worktree }: ListRow): vscode.ThemeIcon {
+function iconOf({ activity, check, wakes, unreviewed, unapplied, worktree }: ListRow): vscode.ThemeIcon {
   if (activity) return activities[activity].icon;
   // A narrow list cuts off the words that say the same.
+  if (hasUnsent(wakes)) return activities.unfinished.icon;
   if (check && !check.outdated) {
     if (check.status === "passed") return icon("pass", "testing.iconPassed");
     if (isFailure(check)) return icon("error", "testing.iconFailed");
   }
-  return icon(worktree ? "git-branch" : unreviewed ? "diff-multiple" : "comment-discussion");
+  if (unreviewed && !unapplied) return icon("diff-multiple");
+  return icon(worktree ? "git-branch" : "comment-discussion");
 }
 
 /** The words that the manifest's menus look for. */
@@ -105,6 +109,7 @@ function threadLine(row: PlacedRow, id: string, now: number): Line {
   const item = {
     ...{ id, command, label: title, iconPath: iconOf(row), contextValue: traitsOf(row) },
     description: facts.join(" · "),
+    resourceUri: countUri(row.unapplied || row.unreviewed),
     tooltip: whole.join("\n"),
     accessibilityInformation: { label: whole.join(", ") },
     collapsibleState: children.length ? Expanded : None,

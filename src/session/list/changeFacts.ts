@@ -16,17 +16,17 @@ export function changeFacts({ overview, marks }: Pick<FolderChanges, "overview" 
     key: string,
     worktree: Worktree | undefined,
   ): Pick<ListRow, "changed" | "unreviewed" | "unapplied"> => {
-    const { files: changed, at } = overview.changedBy(key);
+    const changed = overview.changedBy(key);
     const own = marked.get(key) ?? [];
-    if (!worktree) return { changed, unreviewed: own.length, unapplied: false };
+    if (!worktree) return { changed, unreviewed: own.length, unapplied: 0 };
     // What an Apply has brought into the folder is still the thread's work to review.
     const { repository, top } = worktree.site;
     const applied = (marked.get(transferKey(worktree.name)) ?? []).map((file) =>
       rebased(file, repository, top),
     );
-    const isApplied = worktree.transfers.some(
-      (each) => each.kind === "apply" && !each.isUndone && each.at >= at,
-    );
-    return { changed, unreviewed: new Set([...own, ...applied]).size, unapplied: changed > 0 && !isApplied };
+    const latest = worktree.transfers.findLast(({ kind, isUndone }) => kind === "apply" && !isUndone);
+    // An Apply takes the marks along, so one that is still here is on a file that was left out.
+    const unapplied = Math.max(overview.changedBy(key, latest?.at), own.length);
+    return { changed, unreviewed: new Set([...own, ...applied]).size, unapplied };
   };
 }

@@ -4,7 +4,7 @@ import type { Activity } from "../../messages/view";
 import type { WakeView } from "../../messages/wakes";
 import { plural } from "../../messages/words";
 import { shortName } from "../../messages/worktree";
-import { describeWakes } from "./wakeFacts";
+import { describeWakes, hasUnsent } from "./wakeFacts";
 
 /** All that the list shows of one thread, as plain data. */
 export interface ListRow {
@@ -20,13 +20,13 @@ export interface ListRow {
   /** Counts of files. */
   changed: number;
   unreviewed: number;
-  /** Its worktree has changes from after the last Apply. */
-  unapplied: boolean;
+  /** Those that it has changed in its worktree since the last Apply. */
+  unapplied: number;
   /** Each under an id that the thread's `stopBackground` takes. */
   commands: { id: string; label: string }[];
   /** The latest run of its check. */
   check?: CheckResult | undefined;
-  /** Its messages that wait for a time or an event. */
+  /** Its messages that wait for a time or an event, the next to go first. */
   wakes?: WakeView[];
 }
 
@@ -46,13 +46,13 @@ const groups: { id: GroupId; title: string; takes(row: ListRow): boolean }[] = [
     id: "waiting",
     title: "Waiting for you",
     takes: ({ activity, wakes }) =>
-      activity === "waiting" || activity === "unfinished" || (!activity && !!wakes?.some(({ held }) => held)),
+      activity === "waiting" || activity === "unfinished" || (!activity && hasUnsent(wakes)),
   },
   { id: "running", title: "Running", takes: ({ activity }) => activity === "running" },
   {
     id: "review",
     title: "Ready for review",
-    takes: (row) => row.unreviewed > 0 || row.unapplied || row.activity === "unread",
+    takes: (row) => row.unreviewed > 0 || row.unapplied > 0 || row.activity === "unread",
   },
   { id: "schedules", title: "Schedules", takes: () => false },
   { id: "recent", title: "Recent", takes: () => true },
@@ -83,9 +83,8 @@ function timeOf(at: number, now: number): string {
 }
 
 function changesOf({ changed, unreviewed, unapplied }: ListRow): string | undefined {
-  if (!unreviewed) {
-    return changed ? `${plural(changed, "file")} ${unapplied ? "to apply" : "changed"}` : undefined;
-  }
+  if (unapplied) return `${plural(unapplied, "file")} to apply`;
+  if (!unreviewed) return changed ? `${plural(changed, "file")} changed` : undefined;
   if (unreviewed >= changed) return `${plural(unreviewed, "file")} to review`;
   return `${changed} files, ${unreviewed} to review`;
 }

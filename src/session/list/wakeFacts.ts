@@ -2,11 +2,12 @@ import { userZone } from "../../base/timeZone";
 import { clockTime } from "../../messages/usage";
 import type { WakeView } from "../../messages/wakes";
 
+export const hasUnsent = (wakes: WakeView[] = []): boolean => wakes.some(({ held }) => held);
+
 /** What a thread's row says of its waiting messages: one that needs the user, or else the next to go. */
 export function describeWakes(wakes: WakeView[]): string | undefined {
-  if (wakes.some(({ held }) => held)) return "Message not sent";
-  const timeOf = ({ awaits }: WakeView) => ("at" in awaits ? awaits.at : Number.MAX_SAFE_INTEGER);
-  const awaits = wakes.toSorted((a, b) => timeOf(a) - timeOf(b))[0]?.awaits;
+  if (hasUnsent(wakes)) return "Message not sent";
+  const awaits = wakes[0]?.awaits;
   switch (awaits?.kind) {
     case "time":
       return `Sends ${clockTime(awaits.at, userZone())}`;

@@ -51,6 +51,7 @@ test("one that is a little late goes, and one that is very late waits for the us
   const window = await withWake(2 * HOUR);
   const { model, chat, automation, clock, session } = window;
   await automation.waking.sendAt(chat.thread, typed("STALE"), clock.now() + MINUTE);
+  expect(automation.waking.view(chat.key).map(({ text }) => text)).toEqual(["STALE", "LATER"]);
   chat.hide();
   await advance(window, 2 * HOUR + 5 * MINUTE);
   await expect.poll(() => model.requests.length).toBe(2);

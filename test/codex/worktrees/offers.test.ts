@@ -129,10 +129,16 @@ test("a worktree's thread is ready for review until its work is applied and kept
   );
   await listed.toMatchObject([{ id: "review", worktree: worktree.name, changed: 1, unreviewed: 1 }]);
   await chat.thread.changes.review.keep();
-  await listed.toMatchObject([{ id: "review", unreviewed: 0, unapplied: true }]);
+  await listed.toMatchObject([{ id: "review", unreviewed: 0, unapplied: 1 }]);
   await session.worktrees.apply(chat.thread);
-  await listed.toMatchObject([{ id: "review", unreviewed: 1, unapplied: false }]);
+  await listed.toMatchObject([{ id: "review", unreviewed: 1, unapplied: 0 }]);
   const { marks } = session.checkout.changes;
   await marks.keep(marks.files);
   await listed.toMatchObject([{ id: "recent", changed: 1, unreviewed: 0 }]);
+  model.script(run("echo c > c.txt; echo d > d.txt"));
+  await chat.turn();
+  await listed.toMatchObject([{ id: "review", changed: 3, unapplied: 2 }]);
+  window.sandbox.write({ "d.txt": "mine\n" });
+  await session.worktrees.apply(chat.thread, { skipConflicts: true });
+  await listed.toMatchObject([{ id: "review", changed: 3, unapplied: 1 }]);
 });
