@@ -10,9 +10,6 @@ import { setting } from "../shared/settings";
 import { groupLine, type Line } from "./items";
 import { scheduleLine, type ScheduleRow, troubleLines } from "./scheduleLines";
 
-/** VS Code puts a redraw off by up to 200 ms, and does not say when it is done. */
-const REDRAW_MS = 500;
-
 const flatten = (lines: Line[]): Line[] => lines.flatMap((line) => [line, ...flatten(line.children)]);
 function lastShown(line: Line): Line {
   const last =
@@ -32,7 +29,8 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
   private current: { key?: string; lineId?: string } = {};
   /** How often each thread has been left. No API clears a selection, but it goes when its line's id changes. */
   private readonly left = new Map<string | undefined, number>();
-  private selecting: NodeJS.Timeout | undefined;
+  /** The lines that VS Code has asked for. */
+  private readonly drawn = new WeakSet<Line>();
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -48,7 +46,12 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     );
   }
 
-  getTreeItem = (line: Line) => line.item;
+  getTreeItem(line: Line): vscode.TreeItem {
+    this.drawn.add(line);
+    if (line.place?.key === this.current.key) setImmediate(() => this.selectCurrent());
+    return line.item;
+  }
+
   getChildren = (line?: Line) => line?.children ?? this.groups;
   getParent = (line: Line) => line.parent;
 
@@ -64,7 +67,6 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
   }
 
   dispose(): void {
-    clearTimeout(this.selecting);
     for (const each of [this.subscriptions, ...this.watching.values()]) each.dispose();
   }
 
@@ -130,9 +132,7 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     ]);
     const wanted = [...others].flatMap(([id, lines]) => (lines.length ? id : []));
     this.show(groupRows(rows, wanted).map((group) => groupLine(group, idOf, now, others.get(group.id))));
-    // A reveal waits for the redraw, and then opens the view again if the user has left it meanwhile.
-    clearTimeout(this.selecting);
-    this.selecting = setTimeout(() => this.selectCurrent(), REDRAW_MS);
+    this.selectCurrent();
   }
 
   /** A line that is redrawn loses its hover, and a click on it can be lost. So only those that differ are. */
@@ -142,6 +142,8 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
       line.item.id === old[at]?.item.id && sessionOf(line) === sessionOf(old[at]);
     if (old.length !== fresh.length || !fresh.every(isSame)) {
       this.groups = groups;
+      // A line that goes takes the selection with it, even if it is back a moment later.
+      if (!fresh.some(({ item }) => item.id === this.current.lineId)) this.current.lineId = undefined;
       return this.didChange.fire(undefined);
     }
     const differing = old.filter((line, at) => !isDeepStrictEqual(line.item, fresh[at]?.item));
@@ -149,10 +151,11 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     if (differing.length) this.didChange.fire(differing);
   }
 
+  /** To reveal a line that it has not drawn, VS Code asks for the lines again, and the draw under way comes up empty. */
   private selectCurrent(): void {
     const threads = this.groups.flatMap(({ children }) => children);
     const line = threads.find(({ place }) => place && place.key === this.current.key);
-    if (!line || line.item.id === this.current.lineId || !this.view.visible) return;
+    if (!line || !this.drawn.has(line) || line.item.id === this.current.lineId || !this.view.visible) return;
     this.current.lineId = line.item.id;
     // It fails if the tree has been redrawn meanwhile.
     this.view.reveal(line, { focus: false }).then(undefined, () => (this.current.lineId = undefined));
