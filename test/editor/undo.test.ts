@@ -228,13 +228,12 @@ test("an overlap with unsaved edits is shown, and nothing is overwritten", async
   const withMarkers = page.locator(".quick-input-list .monaco-list-row", {
     hasText: "Undo with Conflict Markers",
   });
-  await withMarkers.getByText("the same lines have unsaved edits").waitFor();
+  await page.getByPlaceholder("the same lines have unsaved edits").waitFor();
   await page.locator(".multiDiffEditor .view-line", { hasText: "<<<<<<< Yours" }).waitFor();
   await editor.screenshot("undo-conflict");
   expect(onDisk()).toContain("delay = 5;\n");
 
   await withMarkers.click();
-  await editor.command("View: Close Editor");
   await expect.poll(inEditor).toMatch(/Yours\nconst delay = 5; \/\/ mine\n=======\nconst delay = 100;/);
 });
 

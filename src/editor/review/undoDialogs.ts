@@ -2,7 +2,8 @@ import * as vscode from "vscode";
 import { errorMessage } from "../../base/errors";
 import type { Conflict, FileProblem, UndoOptions, UndoOutcome } from "../../changes";
 import { plural } from "../../messages/words";
-import { confirm, pick, shortList, showFailure, showWarning } from "../shared/dialogs";
+import { askHowToGoOn } from "../shared/conflicts";
+import { confirm, shortList, showFailure, showWarning } from "../shared/dialogs";
 import { nameOf } from "../shared/paths";
 import { askWhichFiles } from "./chooseFiles";
 import { showComparisons } from "./copies";
@@ -11,6 +12,7 @@ type Verb = "Undo" | "Redo";
 type Outcome<Status> = Extract<UndoOutcome, { status: Status }>;
 
 const describe = ({ path, reason }: FileProblem) => `${nameOf(path)}: ${reason}`;
+const inOneLine = (lines: string[]) => shortList(lines, 3).replaceAll("\n", "; ");
 
 /** Runs an undo or a redo, and asks the user about each obstacle. True if it completed in full. */
 export async function carryOut(
@@ -63,44 +65,35 @@ async function askToStop(verb: Verb, { commands }: Outcome<"commandRunning">) {
   return (await confirm(message, detail, `Stop and ${verb}`)) ? { stopCommands: true } : undefined;
 }
 
-/** A list and not a dialog, so that the diff behind it can be read before answering. */
 async function showConflicts(verb: Verb, { conflicts, cleanCount }: Outcome<"conflict">) {
   const comparable = conflicts.filter(({ left, right }) => left ?? right);
-  if (comparable.length > 0) await showComparisons(`${verb} Conflicts`, comparable);
-  const named = (remedy: Conflict["remedy"] | "all") =>
-    shortList(
-      conflicts.filter((each) => remedy === "all" || each.remedy === remedy).map(describe),
-      3,
-    ).replaceAll("\n", "; ");
-  const ways: (vscode.QuickPickItem & { options?: UndoOptions })[] = [
+  const diff = `${verb} Conflicts`;
+  if (comparable.length > 0) await showComparisons(diff, comparable);
+  const names = (some: Conflict[]) => inOneLine(some.map(({ path }) => nameOf(path)));
+  const curedBy = (remedy: Conflict["remedy"]) => names(conflicts.filter((each) => each.remedy === remedy));
+  const ways: { label: string; description: string; options: UndoOptions }[] = [
     {
       label: `${verb} with Its Formatting`,
-      detail: named("withFormatting"),
+      description: curedBy("withFormatting"),
       options: { withFormatting: true },
     },
     {
       label: `${verb} with Conflict Markers`,
-      detail: named("withMarkers"),
+      description: curedBy("withMarkers"),
       options: { withMarkers: true, skipConflicts: true },
     },
     {
       label: `${verb} ${plural(cleanCount, "Other File")}`,
-      detail: cleanCount > 0 ? `Leaves ${named("all")}` : "",
+      description: cleanCount > 0 ? `Leaves out ${names(conflicts)}` : "",
       options: { skipConflicts: true },
     },
-  ].filter(({ detail }) => detail);
+  ].filter(({ description }) => description);
   const title = `${verb} conflicts with later edits, so nothing was changed`;
-  const cancel = {
-    label: "Cancel",
-    detail: ways.length === 0 || conflicts.some(({ remedy }) => !remedy) ? named("all") : undefined,
-    options: undefined,
-  };
-  return (await pick([...ways, cancel], { title, placeHolder: "Choose how to go on", ignoreFocusOut: true }))
-    ?.options;
+  return (await askHowToGoOn({ title, reasons: inOneLine(conflicts.map(describe)), ways, diff }))?.options;
 }
 
 function reportPartial(verb: Verb, { restored, failed }: Outcome<"partial">): void {
-  const names = (lines: string[]) => shortList(lines, 3).replaceAll("\n", "; ") || "nothing";
+  const names = (lines: string[]) => inOneLine(lines) || "nothing";
   const message = `${verb} is incomplete. Not restored: ${names(failed.map(describe))}. Restored: ${names(restored.map(nameOf))}.`;
   void showWarning(message, "Show All").then(async (choice) => {
     if (!choice) return;

@@ -5,7 +5,8 @@ import type { TransferOptions, UndoOutcome } from "../../changes";
 import type { Worktree } from "../../checkout/worktree";
 import type { Chats } from "../chat/chats";
 import type { Target } from "../chat/feature";
-import { confirm, pick, shortList, showInfo } from "../shared/dialogs";
+import { askHowToGoOn } from "../shared/conflicts";
+import { confirm, shortList, showInfo } from "../shared/dialogs";
 import { unsavedDocuments, unsavedFiles } from "../shared/paths";
 import { type Review, worktreeOf } from "./needs";
 import { describe, inAFewWords, type NamedConflict, resolveRequest, type Verb, waysOn } from "./wording";
@@ -50,7 +51,6 @@ export class ConflictDialog {
     }
   }
 
-  /** A list and not a dialog, so that the diff behind it can be read before answering. */
   private async ask(verb: Verb, target: Target, outcome: Conflicts, chosen: TransferOptions) {
     const worktree = worktreeOf(target.thread);
     const unsaved = new Set(unsavedFiles().map(([file]) => file));
@@ -60,24 +60,21 @@ export class ConflictDialog {
       isUnsaved: unsaved.has(each.path),
     }));
     const comparable = conflicts.filter(({ left, right }) => left ?? right);
-    if (comparable.length > 0) await this.review.showComparisons(`${verb} Conflicts`, comparable);
+    const diff = `${verb} Conflicts`;
+    if (comparable.length > 0) await this.review.showComparisons(diff, comparable);
 
     const ways = waysOn(verb, conflicts, {
       cleanCount: outcome.cleanCount,
       replaced: !!chosen.replace,
       hasCodex: !target.thread.status.unavailable,
     });
-    const cancel = {
-      label: "Cancel",
-      detail: inAFewWords(conflicts.map(describe), "; "),
-      options: undefined,
-    };
-    const way = await pick([...ways, cancel], {
+    const way = await askHowToGoOn({
       title: `${verb} conflicts in ${inAFewWords(conflicts.map(({ name }) => name))}, so nothing was changed`,
-      placeHolder: "Choose how to go on",
-      ignoreFocusOut: true,
+      reasons: inAFewWords(conflicts.map(describe), "; "),
+      ways,
+      diff,
     });
-    if (way && way !== cancel && !way.options) await this.handToCodex(verb, target, conflicts);
+    if (way && !way.options) await this.handToCodex(verb, target, conflicts);
     return way?.options;
   }
 

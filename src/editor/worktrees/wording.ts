@@ -21,7 +21,7 @@ export interface NamedConflict extends Conflict {
 /** One answer to a conflict. With no `options`, Codex is to resolve it. */
 export interface Way {
   label: string;
-  detail: string;
+  description: string;
   options?: TransferOptions;
 }
 
@@ -45,24 +45,24 @@ export function waysOn(
     markable.length > 0 &&
       hasCodex && {
         label: "Have Codex Resolve It",
-        detail: `Codex merges both versions of ${names(markable)} in the worktree. Your folder stays as it is`,
+        description: "In the worktree, so your folder stays as it is",
       },
     markable.length > 0 &&
       (mayLeaveOut || unmarkable.length === 0) && {
         label: `${verb} with Conflict Markers`,
-        detail: `Puts both versions in the ${target}'s ${names(markable)}${leaves}`,
+        description: `Puts both versions in the ${target}${leaves}`,
         options: { withMarkers: true, skipConflicts: mayLeaveOut },
       },
     mayLeaveOut &&
       cleanCount > 0 && {
         label: `${verb} ${plural(cleanCount, "Other File")}`,
-        detail: `Leaves out ${names(conflicts)}`,
+        description: `Leaves out ${names(conflicts)}`,
         options: { skipConflicts: true },
       },
     replaceable.length > 0 &&
       !replaced && {
         label: `Take the ${source}'s Version`,
-        detail: `Replaces the ${target}'s ${names(replaceable)}, where no markers can be put`,
+        description: `Replaces the ${target}'s ${names(replaceable)}, where no markers can be put`,
         options: { replace: true },
       },
   ];
