@@ -158,7 +158,7 @@ test("beside an editing thread another goes on in a worktree, and is applied fro
   await begin("Explain the page", say("It is old."));
   await expect.poll(() => line("Explain the page").innerText()).toContain("web");
   await press("Tidy the config", "Apply Worktree Changes");
-  await editor.notification("Applied 1 file.").waitFor();
+  await editor.notification("Applied 1 file from “Tidy the config”.").waitFor();
   expect(textIn(sandbox.workspace, "api/b.txt")).toBe("new\n");
   await editor.setSideBarWidth(400);
   await inspectWindow(editor, "list-worktree");

@@ -73,7 +73,7 @@ test("a worktree's work is applied into an unsaved editor, undone by hunk and as
   await page.locator(".pane-header", { hasText: "Threads" }).hover();
   await editor.doubleClick(page.getByRole("button", { name: "New Thread in Worktree" }));
   const top = await shownWorktree();
-  await editor.notification("has the saved text of a.txt").waitFor();
+  await editor.notification("lacks your unsaved edits in a.txt").waitFor();
   await chat.getByRole("heading", { name: "Work with Codex in a worktree" }).waitFor();
   await editor.command("Notifications: Clear All Notifications");
   await look("empty");
@@ -138,6 +138,7 @@ test("a conflict writes nothing until the user chooses, and Codex resolves it in
   expect([textIn(workspace, "a.txt"), textIn(workspace, "b.txt")]).toEqual([eight, "b\n"]);
   await editor.pick("Apply 1 Other File");
   await editor.notification("Applied 1 file. Left out: a.txt: the same lines have unsaved edits.").waitFor();
+  expect(await page.locator(".tab", { hasText: "Apply Conflicts" }).count()).toBe(0);
   expect([textIn(workspace, "a.txt"), textIn(workspace, "b.txt")]).toEqual([eight, "bee\n"]);
 
   await chat.getByText("1 file to apply").waitFor();

@@ -16,7 +16,7 @@ const places: { place: Destination; label: string; icon: string; command: PanelC
   {
     place: "worktree",
     label: "Worktree",
-    icon: "worktree",
+    icon: "git-branch",
     command: "moveToWorktree",
     hint: "Codex changes a copy of its own, until you apply its work",
   },

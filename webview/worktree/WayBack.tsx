@@ -49,7 +49,7 @@ function Unapplied({ count }: { count: number }) {
       >
         Apply
       </Button>
-      <p class="quiet">Apply changes your folder. Keep only marks a change as reviewed.</p>
+      <p class="quiet">Changes reach your folder with Apply, not with Keep.</p>
     </section>
   );
 }

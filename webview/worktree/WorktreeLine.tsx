@@ -42,7 +42,7 @@ export function WorktreeLine({ worktree }: { worktree: WorktreeView }) {
           ],
         ]}
       >
-        <Icon name="worktree" />
+        <Icon name="git-branch" />
         <span class="clip">Worktree: {which}</span>
         <Icon name="chevron-down" />
       </Menu>

@@ -29,7 +29,7 @@ function failureIn({ ending, problem, check }: Facts): string | undefined {
     case "cutOff":
       return problem ?? "Its turn did not finish.";
     case "disconnected":
-      return "The link to your Codex server was lost, so its outcome is unknown. It is not repeated.";
+      return "The connection to your Codex server was lost, so its outcome is unknown. It is not repeated.";
     case "goalHalted":
       return "Codex stopped short of its goal.";
     default:

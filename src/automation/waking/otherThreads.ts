@@ -6,7 +6,7 @@ import type { Awaiting, Wake, WakeNeeds } from "./wakes";
 import { inShort } from "./words";
 
 const ARCHIVED = "It was archived.";
-const DISCONNECTED = "The link to your Codex server was lost.";
+const DISCONNECTED = "The connection to your Codex server was lost.";
 
 /** A message builds on work that is done, so after any other ending it waits for the user to take that work up again. */
 const setbacks: Record<Exclude<Ending, "finished">, string> = {

@@ -77,7 +77,10 @@ export function exchangeCommands(chats: Chats, review: Review) {
     // A panel that shows the thread says it there.
     else if (!target.thread.status.shown) {
       const actions = kind === "apply" ? ["Review"] : [];
-      void showInfo(summary, ...actions).then((choice) => (choice ? reviewApplied(target) : undefined));
+      const where = `${kind === "apply" ? "from" : "in"} “${target.thread.status.title}”`;
+      void showInfo(`${done} ${plural(count, "file")} ${where}.`, ...actions).then((choice) =>
+        choice ? reviewApplied(target) : undefined,
+      );
     }
   }
 

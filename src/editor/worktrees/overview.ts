@@ -20,8 +20,6 @@ interface Entry {
   bytes?: number;
 }
 
-/** The list of threads has no title for one that is new, archived or long unused. */
-const UNLISTED = "Unlisted thread";
 const remove = { iconPath: new vscode.ThemeIcon("trash"), tooltip: "Remove from Disk (Its Work Is Saved)" };
 
 const threadsIn = ({ session, worktree }: Entry) =>
@@ -34,15 +32,26 @@ const isInUse = (entry: Entry) =>
     ({ status }) => status.shown || status.busy || status.hasPendingMessages || status.unstored,
   );
 
+/** The list of threads has no title for one that is archived or still empty. */
+async function titlesIn({ list, history, worktrees }: Session): Promise<Map<string, string>> {
+  const isArchived = (worktree: Worktree) =>
+    worktrees.threadsIn(worktree).length > 0 && worktrees.activeIn(worktree).length === 0;
+  const asking = worktrees.all.some(isArchived) ? history.page({ query: "", archived: true }) : undefined;
+  // Worktrees can be listed and removed even if Codex does not start.
+  const archived = (await asking?.catch(() => undefined))?.entries ?? [];
+  return new Map([...archived.map(({ key, title }) => [key, title] as const), ...(await list.titles())]);
+}
+
 async function entriesOf(session: Session): Promise<Entry[]> {
-  const titles = await session.list.titles();
+  const titles = await titlesIn(session);
   const { worktrees } = session;
   return worktrees.all
     .filter(({ record }) => record.state !== "planned")
     .map((worktree) => {
-      const keys = worktrees.threadsIn(worktree);
-      const key = keys.find((each) => titles.has(each)) ?? keys[0];
-      return { session, worktree, key, title: key ? (titles.get(key) ?? UNLISTED) : "Left by its thread" };
+      const [keys, active] = [worktrees.threadsIn(worktree), worktrees.activeIn(worktree)];
+      const key = [...active, ...keys].find((each) => titles.has(each)) ?? keys[0];
+      const untitled = active.length > 0 ? "New thread" : "Archived thread";
+      return { session, worktree, key, title: key ? (titles.get(key) ?? untitled) : "Left by its thread" };
     });
 }
 

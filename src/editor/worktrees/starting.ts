@@ -43,8 +43,7 @@ export function mentionUnsaved({ folder }: Session): void {
   const names = unsavedFiles().flatMap(([file]) => (isInside(folder, file) ? displayPath(folder, file) : []));
   if (names.length === 0) return;
   void showInfo(
-    `The worktree has the saved text of ${inAFewWords(names)}, without your unsaved edits. ` +
-      "To bring those in, save and run Update Worktree.",
+    `The worktree lacks your unsaved edits in ${inAFewWords(names)}. To bring them in, save and run Update Worktree.`,
   );
 }
 

@@ -27,7 +27,7 @@ function cutOffTitle(turn: TurnState, seen: Pick<Journal, "end"> | undefined): s
 export function footer(turn: TurnState, seen: Pick<Journal, "end"> | undefined): RowBody {
   const title = cutOffTitle(turn, seen);
   const cutOff: Problem | undefined = title
-    ? { title, detail: "What Codex had changed by then is still in your files.", remedies: ["continue"] }
+    ? { title, detail: "What Codex had changed by then is still on disk.", remedies: ["continue"] }
     : undefined;
   return {
     kind: "turn",
