@@ -4,7 +4,8 @@ import path from "node:path";
 import { fail } from "./lib/project.mjs";
 
 await import("./package.mjs");
-const { createSample, demoSettings, removeWorktrees } = await import("../test/support/demo.mjs");
+const { createSample, demoSettings, installGuide, removeWorktrees } =
+  await import("../test/support/demo.mjs");
 const { demoReply, demoTitle } = await import("../test/support/demoModel.mjs");
 const { createProfile } = await import("../test/support/profile.mjs");
 const { onPath } = await import("../test/support/programs.mjs");
@@ -24,15 +25,17 @@ process.on("exit", () => {
   }
 });
 createSample(folder);
+const profile = createProfile(path.join(sandbox.root, "editor"), {
+  ...demoSettings,
+  "codexThreads.codexPath": pinnedCodex(),
+});
+installGuide(profile.dir);
 
 restoreUserPath();
-console.log("\nThis demo's model is a script. The README that opens has a tour of four steps.");
 await launchEditor({
   folder,
   env: { ...process.env, CODEX_HOME: sandbox.codexHome },
-  profile: createProfile(path.join(sandbox.root, "editor"), {
-    ...demoSettings,
-    "codexThreads.codexPath": pinnedCodex(),
-  }),
+  profile,
+  firstStep: "Follow the README in the editor: a tour of four steps, with a scripted model.",
 });
 process.exit();

@@ -15,6 +15,8 @@ import {
 } from "../../test/support/programs.mjs";
 import { fail, packageFile } from "./project.mjs";
 
+const OPEN_CHAT = 'In the editor, press F1 and run "Codex Threads: Open Chat".';
+
 /** Takes the folders that `npm run` put there off PATH, where they would hide the user's own programs. */
 export function restoreUserPath() {
   const dirs = process.env.PATH.split(path.delimiter);
@@ -50,7 +52,7 @@ function installedDesktopCode() {
   return hasDisplay() && !forwards ? cli : undefined;
 }
 
-async function openDesktop(cli, { folder, profile, env }) {
+async function openDesktop(cli, { folder, profile, env, firstStep = OPEN_CHAT }) {
   const code = async (...args) => {
     const words = [cli, ...profile.args, ...args];
     const options = { env, stdio: "inherit" };
@@ -63,18 +65,18 @@ async function openDesktop(cli, { folder, profile, env }) {
     if (status !== 0) fail(`${cli} failed: see its message above.`);
   };
   await code("--install-extension", packageFile, "--force");
-  console.log('\nIn the new window, press F1 and run "Codex Threads: Open Chat". Close the window to stop.');
+  console.log(`\n${firstStep} Close the window to stop.`);
   await Promise.race([code("--new-window", "--wait", folder), interrupted()]);
 }
 
-async function serve(codeServer, { folder, profile, env }) {
+async function serve(codeServer, { folder, profile, env, firstStep = OPEN_CHAT }) {
   const password = randomBytes(16).toString("hex");
   const server = await startCodeServer(codeServer, { profile, env, password, extension: packageFile });
   console.log(`
   Open      ${server.url}/?${new URLSearchParams({ folder })}
   Password  ${password}
 
-Then press F1 and run "Codex Threads: Open Chat". Ctrl+C here stops the editor.`);
+${firstStep} Ctrl+C here stops the editor.`);
   await Promise.race([server.exited, interrupted()]);
   await server.stop();
 }

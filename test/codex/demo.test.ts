@@ -16,6 +16,18 @@ const withDiscount = (cart) =>
     .replace("(items) {", "(items, discount = 0) {")
     .replace("return sum;", "return Math.round(sum * (1 - discount / 100));");
 
+/** Has Codex answer each call at once, as it does after 30 s when an approval waits. */
+const impatient = (request) =>
+  [demoReply(request)].flat().map((step) => ({
+    play: (reply) =>
+      step.play({
+        emit(event) {
+          if (event.item?.input) event.item.input = `// @exec: {"yield_time_ms": 1}\n${event.item.input}`;
+          reply.emit(event);
+        },
+      }),
+  }));
+
 async function startDemo(settings?) {
   const { model, sandbox } = await scriptedSandbox();
   const { workspace } = sandbox;
@@ -38,7 +50,7 @@ async function startDemo(settings?) {
       },
     });
   }
-  return { ...window, sandbox, workspace, cart, open, chat: await open() };
+  return { ...window, model, sandbox, workspace, cart, open, chat: await open() };
 }
 
 test("the demo's tour: a fix, a comment, a check and a worktree", async () => {
@@ -81,7 +93,7 @@ test("the demo's tour: a fix, a comment, a check and a worktree", async () => {
 });
 
 test("off the tour, the demo's model says only what is so", async () => {
-  const { sandbox, cart, open, chat } = await startDemo();
+  const { model, sandbox, cart, open, chat } = await startDemo();
 
   chat.comment(tour.comment);
   expect(await chat.ask("")).toContain("left it alone");
@@ -105,11 +117,15 @@ test("off the tour, the demo's model says only what is so", async () => {
   await other.ask(tour.discount);
   expect(cart()).toBe(withDiscount(fixed));
   expect(await other.ask(tour.discount)).toContain("in the files already");
-  expect(await other.ask(tour.fix)).toContain("nothing to fix");
+  other.thread.goal.start({ objective: tour.fix, tokenBudget: null });
+  await other.until(() => other.view.goal?.status === "paused" && !other.view.turn);
+  expect(other.rowsOf("agent").filter(({ text }) => text.includes("nothing to fix"))).toHaveLength(1);
 
   await other.check.set(undefined);
   await other.thread.changes.undo({ turn: other.rowsOf("turn")[1].turnId });
   sandbox.write({ "test.mjs": `${demoFiles["test.mjs"]}test("mine", 1, 2);\n` });
+  model.fallback = impatient;
   expect(await other.ask(tour.fix)).toContain("The tests do not pass yet.");
+  expect(cart()).toContain("item.quantity");
   expect(await other.ask(tour.fix)).toContain("no fix for this failure");
 });

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 import { writeFiles } from "./sandbox.mjs";
 
 export const testCommand = "node test.mjs";
@@ -19,11 +20,14 @@ export const demoFiles = {
 Codex, its sandbox and the extension are real here. **The model is a script** that knows only the four
 requests below, so you need no account. Each reply names the next step.
 
-1. **Fix.** Press F1, run **Codex Threads: Open Chat**, and send \`${tour.fix}\`.
+1. **Fix.** In the chat, send \`${tour.fix}\`.
+
 2. **Review.** Choose **Review**, above the message box. Click the **+** beside the new line, add the
    comment \`${tour.comment}\`, and send it from the chat.
+
 3. **Check.** Send \`/check ${testCommand}\`, and then \`${tour.discount}\`. The first try has a mistake.
    The check catches it, and sends it back to Codex.
+
 4. **Worktree.** Press F1, run **Codex Threads: New Thread in Worktree**, and send \`${tour.receipt}\`.
    Your folder stays as it is until you choose **Apply**.
 
@@ -54,9 +58,10 @@ test("three of an item", total([{ cents: 250, quantity: 3 }]), 750);
 
 export const demoSettings = {
   "security.workspace.trust.enabled": false,
-  "workbench.startupEditor": "readme",
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "window.title": "Codex Threads demo (scripted model)",
+  "remote.autoForwardPorts": false,
+  "typescript.disableAutomaticTypeAcquisition": true,
   // Otherwise the first comment opens a panel over the lower third of the editor.
   "comments.openView": "never",
 };
@@ -74,6 +79,12 @@ export function createSample(folder) {
   git("config", "core.autocrlf", "false");
   git("add", "--force", ".");
   git("commit", "--message", "Add the cart");
+}
+
+/** Adds the extension that opens the README to the editor profile in `dir`. */
+export function installGuide(dir) {
+  const source = fileURLToPath(new URL("demoGuide", import.meta.url));
+  cpSync(source, path.join(dir, "extensions", "demo.guide-1.0.0"), { recursive: true });
 }
 
 /** The sample's worktrees lie in the user's home, and would outlive it. Its refs name each of them. */

@@ -1,7 +1,7 @@
 // The demo's model. It keeps no state and reads no disk: like a real one, it knows only what is in the request.
 // Each task is a generator that yields a tool call and is given its result.
 import { testCommand, tour } from "./demo.mjs";
-import { inputTexts, patch, remark, run, say } from "./scriptedModel.mjs";
+import { callFunction, inputTexts, patch, remark, run, say } from "./scriptedModel.mjs";
 
 /** An edit replaces `from` in a line, or else adds `to` at the end. It is made already if the file holds `sign`. */
 const changes = {
@@ -61,7 +61,7 @@ const repairs = [
 ];
 
 const next = {
-  review: `Choose **Review**, click the **+** beside the new line, and comment \`${tour.comment}\`.`,
+  review: `Choose **Review**, click the **+** beside the new line, and add the comment \`${tour.comment}\`. Then send it from here.`,
   check: `Send \`/check ${testCommand}\`, and then \`${tour.discount}\`.`,
   worktree: `Press F1, run **New Thread in Worktree**, and send \`${tour.receipt}\`.`,
   apply: "Choose **Apply** to merge this into your folder, where you can review it.",
@@ -100,7 +100,9 @@ function* defaultQuantity() {
 function* addDiscount() {
   const { made, text } = yield* make(changes.discount);
   if (!made) return { text };
-  return { text: `${text} I have not run the tests: that is for \`/check ${testCommand}\` to do.` };
+  return {
+    text: `${text} I have not run the tests. A check does that, if you have set one with \`/check ${testCommand}\`.`,
+  };
 }
 
 function* addReceipt({ inWorktree }) {
@@ -138,7 +140,7 @@ function* make({ edits, why, done }) {
     for (const edit of due) lines.push(...(exists ? ["@@"] : []), ...hunk(edit, text));
   }
   if (lines.length === 0) return { text: "That change is in the files already." };
-  const { completed } = yield [...(why ? [remark(why)] : []), patch(...lines)];
+  const { completed } = yield* call(why ? remark(why) : [], patch(...lines));
   return completed ? { made: true, text: done } : { text: "The patch was declined or did not apply." };
 }
 
@@ -151,10 +153,19 @@ function hunk({ from, to }, text) {
 }
 
 function* command(line) {
-  const { completed, body } = yield run(line, { yield_time_ms: 30_000 });
+  const { completed, body } = yield* call(run(line, { yield_time_ms: 30_000 }));
   // Codex cuts a long result, which is then no JSON.
   const { exit_code, output = "" } = completed && body.startsWith("{") ? JSON.parse(body) : {};
   return { passed: exit_code === 0, output };
+}
+
+/** Codex answers early for a call that takes long, as one does while its approval waits. */
+function* call(...steps) {
+  let result = yield steps.flat();
+  for (let cell; (cell = /^Script running with cell ID (\S+)/.exec(result));) {
+    result = yield callFunction("wait", { cell_id: cell[1], yield_time_ms: 300_000 });
+  }
+  return { completed: result.startsWith("Script completed"), body: result.replace(/^[^]*?Output:\s*/, "") };
 }
 
 function* respond(message) {
@@ -181,9 +192,12 @@ function signed(text, hint) {
   return say(words, { pauseMs: 10, phase: "final_answer" });
 }
 
+/** Codex adds messages of its own under the user's role, each in a tag such as `<environment_context>`. */
+const isFromUser = ({ role, content }) => role === "user" && !/^<(skill|\w+_\w+)[ >]/.test(content[0]?.text);
+
 /** The message that has no answer yet, and the results of the tool calls since. A goal's later turns have none. */
 function readTurn(request) {
-  const start = request.input.findLastIndex(({ role, phase }) => role === "user" || phase === "final_answer");
+  const start = request.input.findLastIndex((item) => isFromUser(item) || item.phase === "final_answer");
   const [{ role, content }, ...since] = request.input.slice(start);
   const parts = role === "user" ? content.map(({ text = "" }) => text) : [];
   const latest = (tag) => inputTexts(request).join("\n").split(tag).slice(1).at(-1) ?? "";
@@ -196,13 +210,8 @@ function readTurn(request) {
     inWorktree: /^[^<]*\.codex-threads[\\/]worktrees/.test(latest("<cwd>")),
     inPlanMode: /^\s*# Plan Mode/.test(latest("<collaboration_mode>")),
   };
-  const results = since
-    .filter(({ type }) => type === "custom_tool_call")
-    .map(({ call_id }) => since.findLast((item) => item.call_id === call_id).output)
-    .map((output) => ({
-      completed: output?.[0]?.text?.startsWith("Script completed"),
-      body: output?.[1]?.text,
-    }));
+  const calls = new Set(since.flatMap(({ call_id, output }) => (call_id && !output ? call_id : [])));
+  const results = inputTexts({ input: since.filter(({ call_id, output }) => output && calls.has(call_id)) });
   return { message, results };
 }
 

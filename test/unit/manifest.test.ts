@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import manifest, { contributes } from "../../package.json";
 import { defaultContextSettings } from "../../src/context";
@@ -62,5 +62,20 @@ test("a workspace cannot choose what runs, or with what access", () => {
 test("the code's defaults are the manifest's", () => {
   for (const name of ["contextFiles", "exclude", "skillRoots", "contextLimit", "editorTools"]) {
     expect(settings[`codexThreads.${name}`].default).toEqual(defaultContextSettings[name]);
+  }
+});
+
+test("the walkthrough keeps its released steps, and names only commands, keys and files that exist", () => {
+  const [{ id, steps }] = contributes.walkthroughs;
+  expect([id, ...steps.map((step) => step.id)]).toEqual(
+    expect.arrayContaining(["gettingStarted", "chat", "context", "undo"]),
+  );
+  const named = (kinds) => JSON.stringify(steps).match(new RegExp(`(?<=(${kinds}):)[\\w.]+`, "g"));
+  const ids = contributes.commands.map(({ command }) => command);
+  const keys = contributes.commands.flatMap(({ enablement = "" }) => enablement.split(" "));
+  expect(ids).toEqual(expect.arrayContaining(named("command|onCommand")));
+  expect(keys).toEqual(expect.arrayContaining(named("onContext")));
+  for (const { media } of steps) {
+    expect(existsSync(new URL(`../../${media.svg ?? media.markdown}`, import.meta.url))).toBe(true);
   }
 });
