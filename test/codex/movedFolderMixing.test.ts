@@ -1,9 +1,8 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { Store } from "../../src/base/store";
-import format1 from "../fixtures/stored-format-1.json";
-import { writeStore } from "../support/fixtures";
+import { store as format1 } from "../fixtures/stored-0.1.json";
+import { storeOf, writeStore } from "../support/fixtures";
 import { read, takeOver, usedFolder, visit } from "../support/movedFolder";
 import { writeFiles } from "../support/sandbox.mjs";
 import { patch } from "../support/scriptedModel.mjs";
@@ -11,20 +10,19 @@ import { scriptedSandbox } from "../support/server";
 import { openSession } from "../support/session";
 import { edit } from "../support/undoChat";
 
-const storeOf = (sandbox, folder) => new Store(sandbox.storage, () => undefined).child("folders", folder).dir;
 /** Codex gives the age of a turn in whole seconds. */
 const nextSecond = (after) =>
   expect.poll(() => Math.floor(Date.now() / 1000) * 1000, { timeout: 3000 }).toBeGreaterThan(after);
 
 test("turns that an earlier release stored in both places are undone each by itself", async () => {
-  const { sandbox } = await scriptedSandbox({ files: { "a.txt": "after\n", "b.txt": "after\n" } });
+  const { sandbox } = await scriptedSandbox({ files: { "todo.txt": "Ship it.\n", "b.txt": "Ship it.\n" } });
   const [from, to] = [sandbox.workspace, `${sandbox.workspace}2`];
   const key = format1["folder.json"].data.current;
   const [{ id: turn }] = format1[`threads/${key}/changes.json`].data.turns;
   const later = JSON.stringify(format1)
     .replaceAll(key, "t-later")
     .replaceAll(turn, "later")
-    .replaceAll("a.txt", "b.txt");
+    .replaceAll("todo.txt", "b.txt");
   writeStore(storeOf(sandbox, from), from, format1);
   writeStore(storeOf(sandbox, to), to, JSON.parse(later));
   renameSync(from, to);
@@ -38,7 +36,7 @@ test("turns that an earlier release stored in both places are undone each by its
   await earlier.undo({ turn });
   expect([earlier.summary(turn).state, own.summary("later").state]).toEqual(["undone", "applied"]);
   await own.undo({ turn: "later" });
-  expect([read(to, "a.txt"), read(to, "b.txt")]).toEqual(["before\n", "before\n"]);
+  expect(readdirSync(to)).toEqual([]);
 });
 
 test("a later turn's paths stay as they are, even where the folder once was", async () => {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import * as z from "zod";
 import type { Pane } from "../../messages/actions";
+import { type TabState, tabState } from "../../messages/tabState";
 import type { Destination } from "../../messages/worktree";
 import { newThreadKey } from "../../threads";
 import type { Place } from "../shared/sessions";
@@ -14,8 +14,6 @@ const LAST_FOLDER = "lastFolder";
 
 export const isChatTab = (tab: vscode.Tab | undefined): boolean =>
   tab?.input instanceof vscode.TabInputWebview && tab.input.viewType.endsWith(TAB);
-
-const tabState = z.object({ folder: z.string(), key: z.string() });
 
 /** The side bar's chat, and those in editor tabs. */
 export class Chats implements vscode.Disposable {
@@ -174,7 +172,7 @@ export class Chats implements vscode.Disposable {
     });
   }
 
-  private fillTab(panel: vscode.WebviewPanel, state: z.infer<typeof tabState> | undefined): Chat {
+  private fillTab(panel: vscode.WebviewPanel, state: TabState | undefined): Chat {
     const chat = this.createChat({
       defaultPlace: (sessions) => {
         const own = sessions.find(({ folder }) => folder === state?.folder);
