@@ -14,8 +14,9 @@ const toJson = (value, roots) =>
 
 /** A file is given as its text, as "base64,…", as a JSON document, or as an array of JSON lines. */
 function contentOf(file, roots) {
-  if (typeof file === "string")
+  if (typeof file === "string") {
     return file.startsWith("base64,") ? Buffer.from(file.slice(7), "base64") : file;
+  }
   return Array.isArray(file) ? file.map((line) => `${toJson(line, roots)}\n`).join("") : toJson(file, roots);
 }
 
