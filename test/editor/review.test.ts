@@ -69,10 +69,10 @@ test("a turn of ten files is reviewed, commented on and committed by keyboard al
   }
   await chord(page, "r");
   await activeTab("file0.txt");
-  await status("Change 1 of 1, 10 files to review");
+  await status("Change 1 of 1 here, 10 files to review");
   await comment("Why so loud?", 1);
   for (const key of ["k", "k", "k", "u"]) await chord(page, key);
-  await status("Change 1 of 1, 8 files to review");
+  await status("Change 1 of 1 here, 8 files to review");
   await activeTab("file2.txt");
   for (const key of ["Control+Home", "Shift+ArrowDown", "Shift+End"]) await keyboard.press(key);
   await comment("Explain these two", 2);
@@ -174,7 +174,12 @@ test("a diff has the file itself on its right, shows none of the user's typing, 
   await page.keyboard.type(" mine");
   await page.keyboard.press("Control+s");
   await expect.poll(() => onDisk(names[0])).toContain("middle 0 mine");
-  await expect.poll(() => page.locator(".monaco-diff-editor .modified .line-insert").count()).toBe(2);
+  const tinted = () => page.locator(".monaco-diff-editor .modified .line-insert").count();
+  await expect.poll(tinted).toBe(2);
+  await editor.reload();
+  await activeTab("file0.txt (src, unreviewed)");
+  await expect.poll(tinted).toBe(2);
+  await page.locator(".statusbar-item .codicon-git-branch-changes").waitFor();
 
   await titleButton(/^Previous Change \(Ctrl\+'/).click();
   await status("Change 1 of 2");

@@ -66,7 +66,7 @@ test("a worktree's marks are reviewed apart from the folder's, and its unsaved e
 
   await transcript(chat).getByText("the notes").click();
   await focusedIn(top);
-  await expect.poll(() => position().innerText()).toContain("2 changes, 2 files to review");
+  await expect.poll(() => position().innerText()).toContain("2 changes here, 2 files to review");
   await lens("Undo").first().click();
   await expect.poll(() => textIn(top, "notes.txt")).toBe("one\n2\n3\nfolder\n5\n6\nSEVEN\n");
   await editor.command("Codex Threads: Undo All Unreviewed Changes");

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { Comparison, FolderChanges } from "../../changes";
 import { uriOf } from "../shared/paths";
 import { schemes } from "../shared/schemes";
+import { registerReadOnlyFiles } from "./readOnlyFiles";
 
 /** The URI of a stored copy of a file. It includes the content's hash, so an open diff survives a reload. */
 export const copyUri = (file: string, hash: string | undefined): vscode.Uri =>
@@ -10,34 +11,11 @@ export const copyUri = (file: string, hash: string | undefined): vscode.Uri =>
 
 /** A file system, not a text provider, so that VS Code decodes the bytes and shows images. */
 export function registerCopies(folders: Set<FolderChanges>): vscode.Disposable {
-  const readFile = async (uri: vscode.Uri) => {
+  return registerReadOnlyFiles(schemes.checkpoint, async (uri) => {
     if (uri.query === "") return Buffer.alloc(0);
     return Promise.any([...folders].map((folder) => folder.read(uri.query))).catch(() => {
       throw vscode.FileSystemError.FileNotFound(uri);
     });
-  };
-  const refuse = (uri: vscode.Uri) => {
-    throw vscode.FileSystemError.NoPermissions(uri);
-  };
-  const provider: vscode.FileSystemProvider = {
-    onDidChangeFile: new vscode.EventEmitter<vscode.FileChangeEvent[]>().event,
-    watch: () => vscode.Disposable.from(),
-    stat: async (uri) => ({
-      type: vscode.FileType.File,
-      ctime: 0,
-      mtime: 0,
-      size: (await readFile(uri)).length,
-    }),
-    readFile,
-    readDirectory: () => [],
-    createDirectory: refuse,
-    writeFile: refuse,
-    delete: refuse,
-    rename: refuse,
-  };
-  return vscode.workspace.registerFileSystemProvider(schemes.checkpoint, provider, {
-    isReadonly: true,
-    isCaseSensitive: true,
   });
 }
 

@@ -1,10 +1,12 @@
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { realPath } from "../../../base/paths";
 import { uriOf } from "../../shared/paths";
 import type { MarkedFiles } from "./files";
-import { originalUri } from "./originals";
-import type { Steps } from "./steps";
+import { gitHasStarted } from "./gitExtension";
+import { originalText, originalUri } from "./originals";
+import { editorShows, type Steps } from "./steps";
 
 const LISTED_FILES = 1000;
 /**
@@ -22,8 +24,10 @@ const command = (id: string) => vscode.commands.executeCommand(id).then(undefine
 export class OldLines implements vscode.Disposable {
   private control: { scm: vscode.SourceControl; group: vscode.SourceControlResourceGroup } | undefined;
   private isAheadOfGit = false;
-  private pending: vscode.Disposable | undefined;
-  private readonly subscription: vscode.Disposable;
+  /** Stands for the peek that is about to open. */
+  private pending: symbol | undefined;
+  private subscription: vscode.Disposable | undefined;
+  private isDisposed = false;
   private readonly provider: vscode.QuickDiffProvider = {
     provideOriginalResource: (uri) =>
       uri.scheme === "file" && this.files.at(realPath(uri.fsPath)) ? originalUri(uri) : undefined,
@@ -33,7 +37,12 @@ export class OldLines implements vscode.Disposable {
     private readonly files: MarkedFiles,
     private readonly steps: Steps,
   ) {
-    this.subscription = files.onDidChange(() => this.update());
+    // While no plain file is active, the status bar shows the first source control, and that has to be Git's branch.
+    void gitHasStarted().then(() => {
+      if (this.isDisposed) return;
+      this.subscription = files.onDidChange(() => this.update());
+      this.update();
+    });
   }
 
   /** Opens the peek for the change at the cursor, and leaves the cursor where it is. */
@@ -46,7 +55,6 @@ export class OldLines implements vscode.Disposable {
 
   /** The same once VS Code has caught up with a Keep or a newly opened file, unless the user has moved on by then. */
   showSoon(editor: vscode.TextEditor): void {
-    this.cancel();
     this.getAheadOfGit();
     const [{ selection }, { version }] = [editor, editor.document];
     const isUnchanged = () =>
@@ -54,11 +62,10 @@ export class OldLines implements vscode.Disposable {
       vscode.window.activeTextEditor === editor &&
       editor.selection.isEqual(selection) &&
       editor.document.version === version;
-    const timer = setTimeout(
-      () => void this.steps.run(async () => (isUnchanged() ? this.show(editor) : undefined)),
-      COMPARED_AFTER_MS,
-    );
-    const pending = (this.pending = new vscode.Disposable(() => clearTimeout(timer)));
+    const pending = (this.pending = Symbol());
+    void this.compared(editor.document).then(async () => {
+      if (isUnchanged()) await this.steps.run(async () => (isUnchanged() ? this.show(editor) : undefined));
+    });
   }
 
   async hide(): Promise<void> {
@@ -68,13 +75,22 @@ export class OldLines implements vscode.Disposable {
 
   dispose(): void {
     this.cancel();
-    this.subscription.dispose();
+    this.isDisposed = true;
+    this.subscription?.dispose();
     this.control?.scm.dispose();
   }
 
   private cancel(): void {
-    this.pending?.dispose();
     this.pending = undefined;
+  }
+
+  /** Resolves once VS Code has the document's old lines as they are now, and has had its time to compare them. */
+  private async compared(document: vscode.TextDocument): Promise<void> {
+    const [uri, text] = [originalUri(document.uri).toString(), await originalText(this.files, document)];
+    await editorShows(() =>
+      vscode.workspace.textDocuments.every((each) => each.uri.toString() !== uri || each.getText() === text),
+    );
+    await sleep(COMPARED_AFTER_MS);
   }
 
   /** Of two providers' changes on the same lines, the peek shows that of the one that came last. */

@@ -27,11 +27,11 @@ export function showPosition(files: MarkedFiles): vscode.Disposable {
     const isMarked = !!files.at(cursor?.path);
     if (cursor && isMarked) {
       const { index, hunks } = cursor;
-      const here =
+      const count =
         index >= 0 ? `Change ${index + 1} of ${hunks.length}` : plural(hunks.length || 1, "change");
       const threads = new Set(files.at(cursor.path)?.mark.changes.map(({ turn }) => turn.threads[0]));
       const whose = threads.size > 1 ? ` from ${threads.size} threads` : "";
-      item.text = `$(diff) ${here}${whose}, ${plural(files.beside(cursor.path).length, "file")} to review`;
+      item.text = `$(diff) ${count} here${whose}, ${plural(files.beside(cursor.path).length, "file")} to review`;
       item.show();
     } else item.hide();
 

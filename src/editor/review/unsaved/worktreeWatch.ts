@@ -46,8 +46,10 @@ export class WorktreeWatch implements vscode.Disposable {
     }
     for (const dir of wanted) {
       const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(dir, "*"));
-      watcher.onDidCreate((uri) => this.didChange.fire(uri));
-      watcher.onDidChange((uri) => this.didChange.fire(uri));
+      // The left side of a review's diff has the file's path too.
+      const changed = (uri: vscode.Uri) => uri.scheme === "file" && this.didChange.fire(uri);
+      watcher.onDidCreate(changed);
+      watcher.onDidChange(changed);
       this.watchers.set(dir, watcher);
     }
   }
