@@ -1,5 +1,6 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
+import { wordsOf } from "../src/messages/words";
 import { rows, view } from "./state";
 
 const MAX_SPOKEN_CHARS = 1000;
@@ -16,7 +17,7 @@ function outcome(endBefore: string | undefined): string {
   if (end.status === "stopped") return "Codex stopped.";
   const reply = rows.peek().findLast((row) => row.turnId === end.turnId && row.kind === "agent");
   return reply?.kind === "agent"
-    ? `Codex: ${reply.text.slice(0, MAX_SPOKEN_CHARS).replace(/`|\*\*/g, "")}`
+    ? `Codex: ${wordsOf(reply.text).slice(0, MAX_SPOKEN_CHARS)}`
     : // Codex reports a turn as completed when a hook has blocked its message.
       (whyHeld ?? "Codex finished.");
 }

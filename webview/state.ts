@@ -24,11 +24,14 @@ export function show(name: Pane): void {
   pane.value = { name };
 }
 
-/** Loads a row into the page, and returns the element to scroll to. */
-export type Seek = () => Promise<Element | null>;
+/** Loads a row into the page, and returns what to scroll to. */
+export type Seek = () => Promise<Element | Range | null>;
 
 /** Set this to scroll the transcript to its end, or to an element in it. */
 export const scrollTarget = signal<{ to: "end" | Seek }>();
+
+/** The id of the row that Find is at. */
+export const foundRow = signal<string>();
 
 const failures = signal<Partial<Record<string, string>>>({});
 

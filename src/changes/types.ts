@@ -20,6 +20,8 @@ export interface ChangeSummary {
   /** The first hundred changed files. `fileCount` counts them all. */
   files: FileSummary[];
   fileCount: number;
+  /** While some changes stand, the files whose changes are all undone. `files` and `fileCount` leave them out. */
+  undoneCount: number;
   added: number;
   removed: number;
   /** The same for changes that may be someone else's. Undo leaves them alone unless they are chosen. */
@@ -62,6 +64,8 @@ export interface CommitPreview {
   tree: string;
   /** What differs between them. */
   names: string[];
+  /** The same as Git and the review list count them: a moved file is one, as "old → new". */
+  files: string[];
   mixed: MixedFile[];
   ignored: string[];
 }

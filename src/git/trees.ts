@@ -14,6 +14,7 @@ export const SUBMODULE = "160000";
 
 const SEARCHED_STASHES = 10;
 const foundNothing = z.object({ cause: z.object({ code: z.literal(1) }) });
+const NAME_STATUS = /(?:R\d+\0([^\0]+)|\w)\0([^\0]+)\0/g;
 const CHANGE = /:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g;
 
 /** The tree of a commit, or the empty one for the "" that stands for no commit yet. */
@@ -30,6 +31,12 @@ export async function compareTrees(git: Git, from: string, to: string): Promise<
       { before: `${oldMode} ${oldId}`, after: `${mode} ${id}` },
     ]),
   );
+}
+
+/** The files that differ, as Git counts them: one that was renamed is a single "old → new". */
+export async function changedFiles(git: Git, from: string, to: string): Promise<string[]> {
+  const output = await git.run("diff-tree", "-r", "-z", "--find-renames", "--name-status", from, to);
+  return Array.from(output.matchAll(NAME_STATUS), ([, old, name = ""]) => (old ? `${old} → ${name}` : name));
 }
 
 /** Undefined for an entry that stands for nothing. */

@@ -72,6 +72,8 @@ export interface ChangeSummary {
   files: ChangedFile[];
   /** The number of all changed files, including those that `files` leaves out. */
   fileCount: number;
+  /** Of a turn that is partly undone, the files that are wholly so. They are not in `fileCount`. */
+  undoneCount: number;
   added: number;
   removed: number;
   /** Changes that may be someone else's, which Undo leaves alone unless they are ticked. */

@@ -11,7 +11,8 @@ export type ImageSource = z.infer<typeof imageSource>;
 
 /** What a panel can ask for while the user reads. */
 export const transcriptActions = {
-  scroll: z.object({ to: z.enum(["earlier", "later", "here", "end"]) }),
+  /** `here` stops following the end, and `back` loads the rows that the user was reading when they left the thread. */
+  scroll: z.object({ to: z.enum(["earlier", "later", "here", "back", "end"]) }),
   fold: z.object({ turnId: id, open: z.boolean() }),
   /** The user has opened this row, or selected text in it. */
   lookAt: z.object({ id }),
@@ -30,7 +31,8 @@ export const transcriptActions = {
 };
 
 export interface Matches {
-  rowIds: string[];
+  /** Oldest first. A count comes from the text as written, so the row as drawn can have another. */
+  rows: { id: string; count: number }[];
   /** There are more than these. */
   capped: boolean;
 }

@@ -137,7 +137,7 @@ test.each([
   const { markdown } = await it.read();
   expect(markdown).toContain("$ echo never\n```\n\n_Declined: this did not run._");
   expect(markdown).toContain("$ echo asked\n```\n\n_Stopped before it finished._");
-  expect(markdown).toContain(title ?? "_Interrupted._");
+  expect(markdown).toContain(title ?? "_Stopped._");
 });
 
 test("a question with its answer, the checklist and half a reply outlast a reload", async () => {

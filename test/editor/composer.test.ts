@@ -111,7 +111,7 @@ test("Escape stops a turn, and a message past the limit is refused with the draf
   await editor.send("Go");
   await transcript(chat).getByText("Endless").waitFor();
   await keyboard.press("Escape");
-  await transcript(chat).getByText("Interrupted").waitFor();
+  await transcript(chat).getByText("Stopped", { exact: true }).waitFor();
 
   await composer(chat).evaluate((input) => {
     input.value = "x".repeat(1_048_577);

@@ -250,6 +250,9 @@ test("a long thread pages as it scrolls with a bounded page, and find reaches wh
   chat = await editor.openChat();
   await composer(chat).click();
   expect(await place()).toBe(2500);
+  await button(chat, "New thread").click();
+  await chat.getByRole("button", { name: /^Go \(fork\)/ }).click();
+  await expect.poll(place).toBe(2500);
 
   for (const [by, goal] of [
     [500, "Part 399"],

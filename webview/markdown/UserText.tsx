@@ -1,6 +1,11 @@
 import { useMemo } from "preact/hooks";
 import { Code } from "./Code";
-import { userParts } from "./userParts";
+import { inline, userParts } from "./userParts";
+
+/** A line that is not Markdown, though a model puts names in backticks there too. */
+export function WithCode({ text }: { text: string }) {
+  return <>{inline(text).map((part) => (part.kind === "span" ? <code>{part.text}</code> : part.text))}</>;
+}
 
 /** The user's own words, exactly as typed, with their code set as code. */
 export function UserText({ text }: { text: string }) {

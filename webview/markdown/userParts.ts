@@ -1,3 +1,5 @@
+import { CODE_SPAN } from "../../src/messages/words";
+
 export type UserPart =
   { kind: "text" | "span"; text: string } | { kind: "block"; text: string; language: string };
 
@@ -7,11 +9,10 @@ export type UserPart =
  */
 const FENCED =
   /^[ \t]*(`{3,})(?=[^`\n]*\n[^])(?:([a-z\d+#.-]*)[ \t]*\r?\n)?([^]*?)(?:\r?\n?^[ \t]*\1`*[ \t]*$\r?\n?|(?![^]))/gm;
-const SPAN = /(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/;
 
-function inline(text: string): UserPart[] {
+export function inline(text: string): UserPart[] {
   return text
-    .split(SPAN)
+    .split(CODE_SPAN)
     .flatMap((part, index): UserPart[] =>
       part && index % 3 !== 1 ? [{ kind: index % 3 ? "span" : "text", text: part }] : [],
     );

@@ -7,6 +7,7 @@ import { onKeys } from "../controls/keys";
 import { Note } from "../controls/Note";
 import { forget, useRemembered } from "../controls/useRemembered";
 import { act, attempt } from "../host";
+import { WithCode } from "../markdown/UserText";
 import { failure, named, pane, show, view } from "../state";
 import { Counts, Diff, FileName } from "../transcript/Diff";
 import { Answers } from "./Answers";
@@ -130,7 +131,7 @@ function Card({ card, place, keyed }: CardProps) {
         )}
         {card.reason && (
           <p class="reason" tabIndex={0}>
-            {card.reason}
+            <WithCode text={card.reason} />
           </p>
         )}
         {card.files.length > 0 && <Files card={card} />}

@@ -101,7 +101,7 @@ export function ReviewList({ list }: { list: List }) {
           <Icon name={open ? "chevron-down" : "chevron-right"} />
           <span class="clip">
             {fileCount > 0
-              ? `${reviewedCount} of ${fileCount} reviewed`
+              ? `${reviewedCount.toLocaleString()} of ${fileCount.toLocaleString()} reviewed`
               : plural(unsureCount, "unsure change")}
           </span>
         </button>

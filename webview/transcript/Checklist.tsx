@@ -1,6 +1,7 @@
 import type { RowOf, Step } from "../../src/messages/rows";
 import { Disclosure } from "../controls/Disclosure";
 import { Icon } from "../controls/Icon";
+import { WithCode } from "../markdown/UserText";
 import { view } from "../state";
 
 const stepIcons: Record<string, [icon: string, label: string]> = {
@@ -16,7 +17,9 @@ function Steps({ steps }: { steps: Step[] }) {
         return (
           <li class={status === "inProgress" ? "step current" : "step"}>
             <Icon name={icon} label={label} />
-            <span>{text}</span>
+            <span>
+              <WithCode text={text} />
+            </span>
           </li>
         );
       })}
@@ -34,7 +37,11 @@ export function StepsRow({ row: { text, steps } }: { row: RowOf<"steps"> }) {
     >
       {() => (
         <>
-          {text && <p class="quiet">{text}</p>}
+          {text && (
+            <p class="quiet">
+              <WithCode text={text} />
+            </p>
+          )}
           <Steps steps={steps} />
         </>
       )}
@@ -52,7 +59,7 @@ export function CurrentStep() {
     <>
       <span>{`${steps.indexOf(current) + 1} of ${steps.length}`}</span>
       <span class="clip current" title={current.text}>
-        {current.text}
+        <WithCode text={current.text} />
       </span>
     </>
   );

@@ -12,7 +12,9 @@ export function Counts({ added, removed, tooLarge }: Pick<FileDiff, "added" | "r
   if (!added && !removed) return null;
   return (
     <span class="counts">
-      <span class="plus">+{added}</span> <span class="minus">−{removed}</span>
+      {added > 0 && <span class="plus">+{added.toLocaleString()}</span>}
+      {added > 0 && removed > 0 && " "}
+      {removed > 0 && <span class="minus">−{removed.toLocaleString()}</span>}
     </span>
   );
 }

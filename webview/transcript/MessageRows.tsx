@@ -1,3 +1,4 @@
+import { useSignalEffect } from "@preact/signals";
 import { useState } from "preact/hooks";
 import type { ActionArgs } from "../../src/messages/actions";
 import type { Field } from "../../src/messages/requests";
@@ -12,10 +13,10 @@ import { Button } from "../controls/toolkit";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
 import { Markdown } from "../markdown/Markdown";
-import { UserText } from "../markdown/UserText";
+import { UserText, WithCode } from "../markdown/UserText";
 import { Fields, useValues } from "../requests/Fields";
 import { inWords } from "../requests/values";
-import { named, show, view } from "../state";
+import { foundRow, named, show, view } from "../state";
 import { SentBy } from "./SentBy";
 
 /** How much of a long message shows at first. */
@@ -55,6 +56,10 @@ function Synced({ report: { changes, warnings } }: { report: SyncReport }) {
 export function UserRow({ row }: { row: RowOf<"user"> }) {
   const opening = OPENING.exec(row.text.slice(0, MAX_USER_CHARS))?.[0] ?? "";
   const [whole, setWhole] = useState(opening.length >= row.text.trimEnd().length);
+  // The match may be in the part that is cut off.
+  useSignalEffect(() => {
+    if (foundRow.value === row.id) setWhole(true);
+  });
   return (
     <>
       {row.trigger && <SentBy trigger={row.trigger} />}
@@ -117,7 +122,9 @@ export function ReasoningRow({ row }: { row: RowOf<"reasoning"> }) {
   const heading = [...row.text.matchAll(/^\*\*(.+)\*\*$/gm)].at(-1)?.[1] ?? row.text.slice(0, 200);
   const summary = (
     <>
-      <span class="clip thought">{heading}</span>
+      <span class="clip thought">
+        <WithCode text={heading} />
+      </span>
       {row.status === "running" && (
         <span class="trailing">
           <Spinner label="Thinking" />

@@ -13,20 +13,26 @@ const remarks = {
 
 /** A turn's changes as history: its diff as it was, and the way to take the whole turn back. */
 export function TurnChanges({ turnId, changes }: { turnId: string; changes: ChangeSummary }) {
-  const { fileCount, unsureCount, state } = changes;
+  const { fileCount, undoneCount, unsureCount, state } = changes;
   const on = (action: ActionArgs<"turnChanges">["action"]) => () => act("turnChanges", { turnId, action });
   const link = (action: Parameters<typeof on>[0], text: string, title?: string) => (
     <button class="link" title={title} onClick={on(action)}>
       {text}
     </button>
   );
-  const files = `Changed ${plural(fileCount, "file")}${remarks[state]}`;
+  const remark = undoneCount ? `, ${undoneCount.toLocaleString()} undone` : remarks[state];
+  const files = `Changed ${plural(fileCount + undoneCount, "file")}${remark}`;
   if (state === "expired") return <p class="quiet">{files}</p>;
   if (!fileCount && !unsureCount) return null;
   const canUndo = state !== "undone" || unsureCount > 0;
   return (
     <div class="links turn-changes">
-      {fileCount > 0 && link("show", files, "Show this turn's diff")}
+      {fileCount > 0 &&
+        link(
+          "show",
+          files,
+          state === "partlyUndone" ? "Show what is left of this turn's diff" : "Show this turn's diff",
+        )}
       {unsureCount > 0 && link("showUnsure", plural(unsureCount, "unsure change"))}
       {canUndo && link("undo", "Undo turn")}
       {state !== "applied" && link("redo", "Redo turn")}

@@ -60,7 +60,7 @@ export function TurnRow({ row, latest }: { row: RowOf<"turn">; latest: boolean }
   const time = durationMs === undefined ? undefined : roughDuration(durationMs);
   return (
     <>
-      {row.status === "stopped" && !problem && <Note icon="circle-slash">Interrupted</Note>}
+      {row.status === "stopped" && !problem && <Note icon="circle-slash">Stopped</Note>}
       {problem && <Failure problem={problem} failed={row.status === "failed"} latest={latest} />}
       {changes?.gaps.map((text) => (
         <Note icon="warning">{text}</Note>

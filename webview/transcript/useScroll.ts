@@ -9,6 +9,15 @@ const NEAR_EDGE_PX = 400;
 
 const rowElements = (box: HTMLElement) => [...box.querySelectorAll<HTMLElement>("[data-row]")];
 
+/** A row, and how far its top is from the top of the transcript's box. */
+interface Position {
+  id: string;
+  offset: number;
+}
+
+/** By thread, where the user was reading when they left it. A thread that was at its end has none. */
+const leftAt = new Map<string, Position | undefined>();
+
 class Scroller {
   following = true;
   private rowChanges = 0;
@@ -16,11 +25,30 @@ class Scroller {
   private width = 0;
   /** The topmost row in view, which stays put as rows come and go around it. */
   private anchor: { element: HTMLElement; offset: number } | undefined;
+  /** The position to go back to, while its row is still loading. */
+  private awaited: Position | undefined;
 
   constructor(
     private readonly box: HTMLElement,
     private readonly onFollow: (following: boolean) => void,
   ) {}
+
+  get position(): Position | undefined {
+    const id = this.anchor?.element.dataset.row;
+    return this.awaited ?? (this.anchor && id ? { id, offset: this.anchor.offset } : undefined);
+  }
+
+  /** Goes back to where the user was reading, or to the end if that row is gone. */
+  async resume(position: Position): Promise<void> {
+    this.awaited = position;
+    this.onFollow((this.following = false));
+    await this.changeRows(async () => {
+      await ask("scroll", { to: "back" });
+      await new Promise(requestAnimationFrame);
+    });
+    this.settle();
+    if (this.awaited && this.box.isConnected) await this.goTo("end");
+  }
 
   scrolled(): void {
     const { scrollTop, scrollHeight, clientHeight, clientWidth } = this.box;
@@ -40,7 +68,11 @@ class Scroller {
     if (!this.width) return;
     if (resized) this.lastTop = this.box.scrollTop;
     if (this.selecting()) this.follow(false);
-    if (this.following) this.box.scrollTop = this.box.scrollHeight;
+    const element = this.awaited && rowElements(this.box).find((row) => row.dataset.row === this.awaited?.id);
+    if (element && this.awaited) {
+      this.box.scrollTop = element.offsetTop - this.awaited.offset;
+      this.awaited = undefined;
+    } else if (this.following) this.box.scrollTop = this.box.scrollHeight;
     else if (this.anchor?.element.isConnected) {
       const top = this.anchor.element.offsetTop - this.anchor.offset;
       const moved = top - this.lastTop;
@@ -60,6 +92,7 @@ class Scroller {
   }
 
   async goTo(target: "end" | Seek): Promise<void> {
+    this.awaited = undefined;
     this.follow(target === "end");
     if (target === "end") this.box.scrollTop = this.box.scrollHeight;
     else this.centre(await this.changeRows(target));
@@ -67,9 +100,9 @@ class Scroller {
   }
 
   /** `scrollIntoView` would shift VS Code's own frame around the page too. */
-  private centre(element: Element | null): void {
-    if (!element) return;
-    const [inner, outer] = [element.getBoundingClientRect(), this.box.getBoundingClientRect()];
+  private centre(target: Element | Range | null): void {
+    if (!target) return;
+    const [inner, outer] = [target.getBoundingClientRect(), this.box.getBoundingClientRect()];
     this.box.scrollTop += inner.top - outer.top - Math.max(0, outer.height - inner.height) / 2;
   }
 
@@ -129,6 +162,9 @@ export function useScroll() {
     const box = scroller.current;
     if (!box) return;
     const created = (control.current = new Scroller(box, setFollowing));
+    const key = view.key.peek();
+    const position = leftAt.get(key);
+    if (position) void created.resume(position);
     box.addEventListener("scroll", () => created.scrolled(), { passive: true });
     const observer = new ResizeObserver(() => created.settle());
     for (const element of [box, ...box.children]) observer.observe(element);
@@ -147,7 +183,10 @@ export function useScroll() {
       created.scrolled();
     });
     toggles.observe(box, { subtree: true, attributeFilter: ["aria-expanded"] });
-    return () => [observer, toggles].forEach((each) => each.disconnect());
+    return () => {
+      leftAt.set(key, created.position);
+      [observer, toggles].forEach((each) => each.disconnect());
+    };
   }, []);
   // Rows can be swapped for others of the same height, which no observer sees.
   useLayoutEffect(() => control.current?.settle(), [rows.value[0]?.id]);

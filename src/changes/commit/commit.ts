@@ -6,7 +6,7 @@ import { displayPath } from "../../base/paths";
 import { type Committed, commitTree, type Place } from "../../git/commit";
 import { Git } from "../../git/git";
 import { ownGitDir, topOf } from "../../git/gitDir";
-import { compareTrees, ignoredAmong, treeOf } from "../../git/trees";
+import { changedFiles, compareTrees, ignoredAmong, treeOf } from "../../git/trees";
 import { type Change, isUndone } from "../history/history";
 import { type ListedFile, listFiles } from "../history/listing";
 import type { Marks } from "../reviewMarks";
@@ -75,7 +75,8 @@ export class ThreadCommits {
       const { tree, mixed } = plan;
       const base = await treeOf(git, plan.head);
       const names = [...(await compareTrees(git, base, tree)).keys()];
-      return { plan, preview: { top, base, tree, names, mixed, ignored: [...ignored] } };
+      const listed = await changedFiles(git, base, tree);
+      return { plan, preview: { top, base, tree, names, files: listed, mixed, ignored: [...ignored] } };
     });
   }
 

@@ -2,7 +2,7 @@ import type { Objects } from "../snapshots/objects";
 import { contentOf } from "../snapshots/version";
 import type { ChangeSummary, FileSummary } from "../types";
 import { isListed } from "./entries";
-import { editsOf, isMovedFolder, labelOf, toolsOf } from "./files";
+import { byFile, editsOf, isMovedFolder, labelOf, toolsOf } from "./files";
 import { type Change, type History, isUndone, type Turn } from "./history";
 import { changesIn, type ListedFile, listFiles } from "./listing";
 import { countLines, type Lines } from "./sides";
@@ -50,9 +50,11 @@ export class Summarizer {
     const expired = turns.length === 1 ? turns[0]?.expired : undefined;
     const state = expired ? "expired" : stateOf(claimed);
     if (files.count + unsure.count + gaps.length === 0 && !expired) return undefined;
+    const undone = state === "partlyUndone" ? byFile(history.moves, claimed) : [];
     return {
       files: files.listed,
       fileCount: expired ?? files.count,
+      undoneCount: undone.filter((file) => file.changes.every(isUndone)).length,
       added: files.added,
       removed: files.removed,
       unsure: unsure.listed,

@@ -62,7 +62,8 @@ export class Chat {
   private shown: { session: Session; thread: Thread } | undefined;
   private place: Place | undefined;
   private surface: Surface | undefined;
-  private viewportKey: string | undefined;
+  /** By thread, so that one that the user comes back to has the same rows and folds. */
+  private readonly viewports = new Map<string, Viewport>();
   private watching: vscode.Disposable | undefined;
   private relocation:
     { key: string; to: Destination; move: Promise<unknown>; over: Promise<void> } | undefined;
@@ -195,7 +196,8 @@ export class Chat {
       thread.onChange(() => this.patches.schedule()),
       thread.show(),
     );
-    if (thread.key !== this.viewportKey) [this.viewport, this.viewportKey] = [new Viewport(), thread.key];
+    this.viewport = this.viewports.get(thread.key) ?? new Viewport();
+    this.viewports.set(thread.key, this.viewport);
     this.home.showing(session, thread);
   }
 
@@ -238,7 +240,8 @@ export class Chat {
     }
     if (message.type === "ready") {
       setUserZone(message.timeZone);
-      // A page that has just loaded starts at the end.
+      // A page that has just loaded starts at the end, in every thread.
+      for (const key of this.viewports.keys()) if (key !== this.thread?.key) this.viewports.delete(key);
       if (this.thread) this.viewport.followEnd(this.thread.transcript);
       this.draft.reset();
       this.patches.start();

@@ -37,6 +37,11 @@ export class Viewport {
     this.keepWhatIsRead(source);
   }
 
+  /** False while the turn that it starts in is not among these rows, as in a thread that was closed and opened again. */
+  startsIn(rows: readonly Row[]): boolean {
+    return !this.first || rows.some(({ turnId }) => turnId === this.first?.turnId);
+  }
+
   lookAt(source: RowSource, { turnId }: Row): void {
     this.lookedAt = turnId;
     this.keepWhatIsRead(source);

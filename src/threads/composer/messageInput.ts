@@ -4,6 +4,7 @@ import * as z from "zod";
 import { wrapUntrusted } from "../../context";
 import { attachmentKinds, type Chip } from "../../messages/chips";
 import { type Trigger, trigger } from "../../messages/triggers";
+import { withoutBackticks } from "../../messages/words";
 import type { ItemOf } from "../../protocol/items";
 import type { UserInput } from "../../protocol/threads";
 import { type Attachment, chipOf, fileIn, namesLines } from "./attachment";
@@ -120,9 +121,10 @@ export function typedIn(content: ItemOf<"userMessage">["content"]): string {
   return firstInputOf(readMessage(content).text).text.trim();
 }
 
-/** The first line that was typed, or else the name of what was attached. */
+/** The first line that was typed, apart from a code fence, or else the name of what was attached. */
 export function titleFrom(preview: string): string {
   if (preview === IMAGE_PREVIEW) return "Image";
   const { text, chips } = firstInputOf(preview.slice(0, 2000));
-  return (chips[0]?.label ?? text).trim().split("\n")[0]?.slice(0, 120) ?? "";
+  const line = text.split("\n").find((each) => !/^\s*(```+[\w+#-]*)?\s*$/.test(each)) ?? text;
+  return (chips[0]?.label.split("\n")[0] ?? withoutBackticks(line)).trim().slice(0, 120);
 }

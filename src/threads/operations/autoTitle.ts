@@ -1,5 +1,6 @@
 import type { Disposable } from "../../base/emitter";
 import { wrapUntrusted } from "../../context";
+import { withoutBackticks } from "../../messages/words";
 import type { ThreadEvent } from "../events";
 import type { Identity } from "../identity";
 import type { ThreadServices } from "../services";
@@ -29,7 +30,7 @@ export function titleIn(answer: string): string {
     .split(/[\n\r\u2028\u2029]/);
   const line = lines.find((each) => /[\p{L}\p{N}]/u.test(each) && !each.startsWith("```")) ?? "";
   const plain = line.replace(UNPRINTABLE, " ").replace(/\s+/g, " ").trim();
-  const title = plain
+  const title = withoutBackticks(plain)
     .replace(LEAD_IN, "")
     .replace(ENCLOSED, "$2")
     .replace(/[.。]$/, "")

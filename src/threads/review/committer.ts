@@ -64,13 +64,13 @@ export class Committer {
     if (!this.attempt) return null;
     const { checkout, changes } = this.needs;
     const { preview, view, drafting } = this.attempt;
-    const { names, mixed, ignored } = preview;
+    const { files, mixed, ignored } = preview;
     const unsure = changes.review.list?.unsureCount;
     return {
       ...view,
       drafting: !!drafting,
-      names: names.slice(0, LISTED_FILES),
-      fileCount: names.length,
+      names: files.slice(0, LISTED_FILES),
+      fileCount: files.length,
       mixed: mixed.map((file) => ({ ...file, label: displayPath(checkout.root, file.path) })),
       notes: [
         ...(ignored.length > 0 ? [`Leaves out ${plural(ignored.length, "file")} that Git ignores.`] : []),

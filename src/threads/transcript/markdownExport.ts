@@ -19,7 +19,7 @@ const outcomes: Record<Progress, string> = {
 /** A remark for a row whose work did not complete, such as a failed or declined command. */
 function outcome(row: Row): string {
   if (!("status" in row)) return "";
-  if (row.kind === "turn") return row.status === "stopped" && !row.problem ? "Interrupted." : "";
+  if (row.kind === "turn") return row.status === "stopped" && !row.problem ? "Stopped." : "";
   if (row.kind === "command" && row.status === "failed" && row.exitCode !== undefined) {
     return `Failed with exit code ${row.exitCode}.`;
   }

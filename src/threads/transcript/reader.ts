@@ -3,6 +3,7 @@ import type { Checkout } from "../../checkout/checkout";
 import type { CheckResult } from "../../messages/checks";
 import type { NewErrors, Row } from "../../messages/rows";
 import type { Matches } from "../../messages/transcriptActions";
+import { wordsOf } from "../../messages/words";
 import type { Loader } from "../loading/loader";
 import type { Findings } from "../review/findings";
 import type { ThreadServices } from "../services";
@@ -88,7 +89,8 @@ export class TranscriptReader {
     }
     if (row.kind === "fold" && row.counts) {
       // Our own record knows what commands have changed, too.
-      const files = changes.summary(row.turnId)?.fileCount ?? row.counts.files;
+      const summary = changes.summary(row.turnId);
+      const files = summary ? summary.fileCount + summary.undoneCount : row.counts.files;
       return { ...row, counts: { ...row.counts, files } };
     }
     if (row.kind !== "turn") return row;
@@ -103,10 +105,12 @@ export class TranscriptReader {
 
   async find(query: string): Promise<Matches> {
     const sought = query.toLowerCase();
-    const found = (await this.loadUntil()).filter(
-      (row) => searched.has(row.kind) && "text" in row && row.text.toLowerCase().includes(sought),
-    );
-    return { rowIds: found.slice(-MAX_MATCHES).map(({ id }) => id), capped: found.length > MAX_MATCHES };
+    const found = (await this.loadUntil()).flatMap((row) => {
+      if (!searched.has(row.kind) || !("text" in row) || !row.text.toLowerCase().includes(sought)) return [];
+      const words = row.kind === "user" ? row.text : wordsOf(row.text);
+      return { id: row.id, count: Math.max(1, words.toLowerCase().split(sought).length - 1) };
+    });
+    return { rows: found.slice(-MAX_MATCHES), capped: found.length > MAX_MATCHES };
   }
 
   async toMarkdown(): Promise<string> {

@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -29,6 +29,15 @@ test("the user's edits before, between and after turns stay out of the commit, a
   expect(w.git("log", "-1", "--format=%an %s")).toBe("Tester Message");
   expect([w.changes.review.list, w.marks.files]).toEqual([undefined, []]);
   expect(readdirSync(path.join(w.storage, "changes", "scratch"))).toEqual([]);
+});
+
+test("a moved file counts once in a commit's preview", async () => {
+  const w = repository({ f: five, g: "g\n" });
+  await w.turn(() => {
+    renameSync(w.at("f"), w.at("moved"));
+    w.write({ g: "G\n" });
+  });
+  expect((await w.preview()).files).toEqual(["g", "f → moved"]);
 });
 
 test("whoever edits which lines, a commit has the thread's and the index has the staged ones too", async () => {

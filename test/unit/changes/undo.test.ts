@@ -220,7 +220,13 @@ test("any file can be left out, and the list, the counts and the diff then show 
   await w.changes.undo(turn, { chosen: [choices[0], choices[2]] });
   expect(Object.keys(w.tree()).map(w.read)).toEqual(["1\n", "2\n3\n"]);
   for (const summary of [w.changes.summary(turn.turn), w.changes.summary()]) {
-    expect(summary).toMatchObject({ state: "partlyUndone", fileCount: 1, added: 2, removed: 1 });
+    expect(summary).toMatchObject({
+      state: "partlyUndone",
+      fileCount: 1,
+      undoneCount: 2,
+      added: 2,
+      removed: 1,
+    });
     expect(labels(summary.files)).toEqual(["b"]);
   }
   expect(await w.changes.comparisons(turn)).toMatchObject([{ path: w.at("b") }]);
