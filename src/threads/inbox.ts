@@ -3,6 +3,7 @@ import type { Notification } from "../protocol/notifications";
 import type { ServerRequestAnswer } from "../protocol/serverRequests";
 import type { Turn } from "../protocol/threads";
 import type { UserRequest } from "./approvals/approvals";
+import { titleFrom } from "./composer/messageInput";
 import type { TurnEnding } from "./events";
 import type { Parts } from "./parts";
 import { blocksMessage, hasActiveGoal, hasUnmetGoal, type RunState } from "./state";
@@ -135,7 +136,7 @@ export class Inbox {
   }
 
   private itemCompleted(threadId: string, turnId: string, item: Item): void {
-    const { identity, sender, preloader, findings, updates, tasks } = this.parts;
+    const { identity, sender, preloader, findings, updates, archive, tasks } = this.parts;
     if (item.type === "exitedReviewMode") tasks.add(findings.reviewed(item.id, item.review));
     if (item.type === "functionCallOutput") {
       tasks.add(updates.confirm(item, turnId));
@@ -143,7 +144,13 @@ export class Inbox {
     }
     if (item.type !== "userMessage" && item.type !== "enteredReviewMode") return;
     preloader.refreshSoon();
-    tasks.add(identity.markStarted(threadId));
+    const isFirst = !identity.started;
+    const marked = identity.markStarted(threadId);
+    tasks.add(marked);
+    // A review has no message to take a title from, and Codex would list the thread by the reviewer's prompt.
+    if (isFirst && item.type === "enteredReviewMode") {
+      tasks.add(marked.then(() => archive.rename(titleFrom(`Review: ${item.review}`))));
+    }
     if (item.type === "userMessage" && item.clientId) tasks.add(sender.confirm(item.clientId, turnId));
   }
 

@@ -93,6 +93,18 @@ describe("a review", () => {
     await chat.idle();
   };
 
+  test("names a thread that it begins, the same in the panel and in History, and no other", async () => {
+    const started = await startUndoChat();
+    const { chat, session } = started;
+    await review(started, verdict("Fine."));
+    await expect.poll(() => chat.view.title).toBe("Review: Look");
+    expect((await session.history.page({ query: "" })).entries).toMatchObject([{ title: "Review: Look" }]);
+
+    await chat.thread.rename("Mine");
+    await review(started, verdict("Fine."));
+    expect(chat.view.title).toBe("Mine");
+  });
+
   test("has findings that are fixed once at their present lines, or dismissed, and stay so", async () => {
     const started = await startUndoChat({ files: { "src/a b.txt": source } });
     const { chat, model, sandbox, at, close } = started;

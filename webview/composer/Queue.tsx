@@ -6,6 +6,7 @@ import { Icon, IconButton } from "../controls/Icon";
 import { onKeys } from "../controls/keys";
 import { Button } from "../controls/toolkit";
 import { act } from "../host";
+import { WithCode } from "../markdown/UserText";
 import { show, view } from "../state";
 import { Wake } from "./Wakes";
 
@@ -64,7 +65,7 @@ function Waiting({ entry: { id, text, chips, state } }: { entry: OutboxEntry }) 
       {held ? <Icon name="warning" /> : <Icon name="clock" label="Queued" />}
       {text ? (
         <span class="clip" title={text}>
-          {text}
+          <WithCode text={text} />
         </span>
       ) : (
         <Chips chips={chips} />

@@ -92,7 +92,7 @@ export function History() {
 
   return (
     <Pane
-      title={archived ? "Archived threads" : "Threads"}
+      title={archived ? "Archived threads" : "History"}
       actions={
         <IconButton
           icon="archive"

@@ -4,6 +4,7 @@ import { onKeys } from "../controls/keys";
 import { Note } from "../controls/Note";
 import { Checkbox } from "../controls/toolkit";
 import { useRemembered } from "../controls/useRemembered";
+import { WithCode } from "../markdown/UserText";
 import type { Values } from "./values";
 
 export const useValues = (formId: string, fields: Field[]) =>
@@ -66,7 +67,7 @@ function FieldInput(props: InputProps) {
   return (
     <fieldset>
       <legend>
-        {field.label}
+        <WithCode text={field.label} />
         {field.required && <span class="quiet"> (required)</span>}
       </legend>
       {field.description && <p class="quiet">{field.description}</p>}
@@ -88,8 +89,12 @@ function FieldInput(props: InputProps) {
               onChange={() => onChange([option.value])}
             />
             <span>
-              {option.label}{" "}
-              {option.description && <span class="quiet explanation">{option.description}</span>}
+              <WithCode text={option.label} />{" "}
+              {option.description && (
+                <span class="quiet explanation">
+                  <WithCode text={option.description} />
+                </span>
+              )}
             </span>
           </label>
         ),

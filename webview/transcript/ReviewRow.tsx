@@ -1,5 +1,6 @@
 import { placeLabel } from "../../src/messages/links";
 import type { Finding, RowOf } from "../../src/messages/rows";
+import { withoutBackticks } from "../../src/messages/words";
 import { Exact } from "../controls/Exact";
 import { act } from "../host";
 import { Link } from "../markdown/Link";
@@ -13,7 +14,7 @@ function Entry({ id, title, body, label, first, last, state }: Finding) {
   return (
     <li class="finding" aria-label={title}>
       <strong>
-        <Exact text={title} />
+        <Exact text={withoutBackticks(title)} />
       </strong>
       {state !== "dismissed" && <Markdown text={body} />}
       <div class="links">

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { Updates } from "../../base/updates";
 import { locateAnchor, type Range } from "../../changes";
 import { parseLink, placeLabel } from "../../messages/links";
+import { withoutBackticks } from "../../messages/words";
 import { rangeOf } from "../shared/lines";
 import { uriOf } from "../shared/paths";
 import type { Note, Notes } from "./notes";
@@ -102,7 +103,7 @@ export class Widgets implements vscode.Disposable {
     }
 
     const thread = Object.assign(this.controller.createCommentThread(document.uri, range, [content]), {
-      label: finding?.title ?? "Goes to Codex with your next message",
+      label: finding ? withoutBackticks(finding.title) : "Goes to Codex with your next message",
       contextValue: finding ? "finding" : "comment",
       collapsibleState: old?.collapsibleState ?? vscode.CommentThreadCollapsibleState.Expanded,
       canReply: false,

@@ -108,7 +108,7 @@ const rowMakers: { [Type in Item["type"]]: (item: ItemOf<Type>, place: Place) =>
   sleep: ({ durationMs }) => step("watch", `Waited ${Math.round(durationMs / 1000)} s`),
   enteredReviewMode: ({ review }) => ({
     kind: "note",
-    icon: "checklist",
+    icon: "git-compare",
     text: `Review: ${review}`,
     starts: "review",
   }),
