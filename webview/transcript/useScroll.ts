@@ -47,7 +47,7 @@ class Scroller {
       await new Promise(requestAnimationFrame);
     });
     this.settle();
-    if (this.awaited && this.box.isConnected) await this.goTo("end");
+    if (this.awaited === position && this.box.isConnected) await this.goTo("end");
   }
 
   scrolled(): void {

@@ -28,7 +28,10 @@ export const transcriptActions = (documents: Documents, chats: Pick<Chats, "side
     scroll: async ({ chat: { viewport }, thread: { transcript } }, { to }) => {
       if (to === "end") return viewport.followEnd(transcript);
       if (to === "here") return viewport.stay(transcript);
-      if (to === "back") return void (await transcript.loadUntil((rows) => viewport.startsIn(rows)));
+      if (to === "back") {
+        await transcript.loadUntil((rows) => viewport.startsIn(rows));
+        return;
+      }
       viewport.move(transcript, to === "later" ? ROWS_PER_STEP : 0);
       if (to === "later") return;
       if (viewport.read(transcript).start < ROWS_PER_STEP) await transcript.loadEarlier();
