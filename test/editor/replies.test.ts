@@ -5,6 +5,7 @@ import { inspectLook } from "../support/look.mjs";
 import { button, transcript, turnsEnded } from "../support/panel.mjs";
 import { gate, say } from "../support/scriptedModel.mjs";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
+import { until } from "../support/workbench.mjs";
 
 let editor, model, chat;
 const fenced = (language, code) => `\`\`\`${language}\n${code}\n\`\`\`\n\n`;
@@ -100,6 +101,15 @@ test("maths and diagrams are drawn by bundles that load when they are needed, wi
   await editor.setTheme("dark");
   await picture.click();
   await editor.page.locator(".tab.active", { hasText: "Diagram" }).waitFor();
+  const large = await until("the diagram's page", async () => {
+    for (const frame of editor.page.frames()) if (await frame.getByLabel("Zoom in").count()) return frame;
+  });
+  const height = () => large.locator("img").evaluate((image) => image.getBoundingClientRect().height);
+  await expect.poll(height).toBeGreaterThan(32);
+  const fitted = await height();
+  expect(await large.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
+  await large.locator("img").click();
+  expect(await height()).toBeGreaterThan(fitted);
   await button(chat, "Show the diagram's source").click();
   await transcript(chat).getByText("C[Start]").waitFor();
 

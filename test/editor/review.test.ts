@@ -176,7 +176,7 @@ test("a diff has the file itself on its right, shows none of the user's typing, 
   await expect.poll(() => onDisk(names[0])).toContain("middle 0 mine");
   const tinted = () => page.locator(".monaco-diff-editor .modified .line-insert").count();
   await expect.poll(tinted).toBe(2);
-  await editor.reload();
+  await Promise.all([page.waitForEvent("load"), editor.command("Developer: Reload Window")]);
   await activeTab("file0.txt (src, unreviewed)");
   await expect.poll(tinted).toBe(2);
   await page.locator(".statusbar-item .codicon-git-branch-changes").waitFor();
