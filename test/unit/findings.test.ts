@@ -35,6 +35,6 @@ test("findings are read back as Codex lays them out, whatever their text looks l
 });
 
 test("a verdict in the model's own words is all summary", () => {
-  const text = "Fine.\n\nReview comment:\nnone";
+  const text = "Fine.\n\nReview comment:\n- none — really\n- at all";
   expect(readVerdict("id", text, folder)).toEqual({ summary: text, findings: [] });
 });

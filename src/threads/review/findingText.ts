@@ -9,8 +9,11 @@ export const NO_VERDICT = "Reviewer failed to output a response.";
 export const NO_VERDICT_MESSAGE = /^Review was interrupted\. /;
 
 const HEADING = /^(?:Full review comments|Review comment):\n/gm;
-/** `- title — path:first-last`, then the body with each line indented. */
-const FINDING = /^- ([^]*?) — (?!— )((?:(?! — ).)+):(\d+)-(\d+)$((?:\n {2}.*)*)/gm;
+/**
+ * `- title — path:first-last`, then the body with each line indented. Where that fails, no later line can begin a
+ * finding either, so the rest is taken in one match that has no groups.
+ */
+const FINDING = /^- (?:([^]*?) — (?!— )((?:(?! — ).)+):(\d+)-(\d+)$((?:\n {2}.*)*)|[^]*)/gm;
 
 /** Codex passes a review on as text alone. `id` is that of its item. */
 export function readVerdict(
@@ -19,7 +22,7 @@ export function readVerdict(
   folder: string,
 ): { summary: string; findings: Finding[] } {
   const heading = [...text.matchAll(HEADING)].at(-1);
-  const found = heading ? [...text.slice(heading.index).matchAll(FINDING)] : [];
+  const found = heading ? [...text.slice(heading.index).matchAll(FINDING)].filter(([, , name]) => name) : [];
   const findings = found.map(([, title = "", name = "", from, to, body = ""], index): Finding => {
     const file = locate(name, folder);
     const first = Math.max(1, Math.min(Number(from), Number(to)));
