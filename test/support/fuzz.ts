@@ -25,7 +25,7 @@ export function chunked(bytes, cuts) {
 }
 
 const LONG_CHARS = 100_000;
-/** A parser that goes through such a text once needs a tenth of this, and one that starts over at each character ten times it. */
+/** Far more than a parser needs that goes through such a text once, and less than one that starts over at each character. */
 const SLOW_MS = 1000;
 
 /**
@@ -33,13 +33,17 @@ const SLOW_MS = 1000;
  * That is what makes a regular expression backtrack. Only under `FUZZ` is the text long, and the parser timed.
  */
 export function expectToCope(parse, pieces) {
-  const part = (minLength) =>
-    fc.string({ unit: fc.constantFrom(...pieces.filter(Boolean)), minLength, maxLength: 3 });
+  const unit = fc.constantFrom(...pieces.filter(Boolean));
+  const part = (minLength) => fc.string({ unit, minLength, maxLength: 3 });
   const property = fc.property(part(0), part(1), part(0), (start, middle, end) => {
-    const text = start + middle.repeat((FUZZ_SECONDS ? LONG_CHARS : 300) / middle.length) + end;
-    const before = process.cpuUsage();
-    parse(text);
-    if (FUZZ_SECONDS) expect(process.cpuUsage(before).user / 1000).toBeLessThan(SLOW_MS);
+    const msFor = (chars) => {
+      const before = process.cpuUsage();
+      parse(start + middle.repeat(chars / middle.length) + end);
+      return process.cpuUsage(before).user / 1000;
+    };
+    if (!FUZZ_SECONDS) msFor(300);
+    // A tenth of the text takes a quadratic parser a hundredth of the time, which rules most texts out cheaply.
+    else if (msFor(LONG_CHARS / 10) > SLOW_MS / 200) expect(msFor(LONG_CHARS)).toBeLessThan(SLOW_MS);
   });
   fc.assert(property, { endOnFailure: !!FUZZ_SECONDS });
 }
