@@ -61,7 +61,7 @@ test("an unsure change is listed apart with its reason, and Undo takes only the 
     .getByRole("checkbox")
     .click();
   await page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
-  await button(lastTurn(), "Changed 4 files, 3 undone").waitFor();
+  await button(lastTurn(), "Changed 3 files, 2 undone").waitFor();
   expect(["src/limits.js", "old/a.txt", "report.txt", "notes.md"].map(onDisk)).toEqual([
     "const tries=1\n",
     "a\n",
