@@ -18,11 +18,12 @@ interface Needs {
 const clicked = z.object({ folder: z.string(), key: z.string() });
 const clickedSchedule = z.object({ folder: z.string(), id: z.string() });
 
-/** An Apply of the thread's worktree has left marks in the folder. */
-function hasApplied({ session, key }: Place): boolean {
+/** An Apply has taken the marks of the thread's worktree into the folder, and the worktree has no newer ones. */
+function isReviewInFolder({ session, key }: Place): boolean {
   const worktree = session.worktrees.of(key);
-  const { files } = session.checkout.changes.marks;
-  return !!worktree && files.some(({ threads }) => threads.includes(transferKey(worktree.name)));
+  const hasMarks = (of: string) =>
+    session.checkout.changes.marks.files.some(({ threads }) => threads.includes(of));
+  return !!worktree && hasMarks(transferKey(worktree.name)) && !hasMarks(key);
 }
 
 /** The Threads view. Its commands have ids of their own, since the palette's are enabled by the chat's thread. */
@@ -64,7 +65,7 @@ export function listFeature({ sessions, chats, runOn }: Needs) {
       ),
       "list.review": onLine(async (place) => {
         await chats.goTo(place, "composer");
-        await runOn(place, hasApplied(place) ? "reviewApplied" : "reviewChanges");
+        await runOn(place, isReviewInFolder(place) ? "reviewApplied" : "reviewChanges");
       }),
       "list.apply": forward("applyWorktree"),
       "list.openInTab": forward("openInTab"),

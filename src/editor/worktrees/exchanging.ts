@@ -10,7 +10,7 @@ import { unsavedFiles } from "../shared/paths";
 import { folderName } from "../shared/sessions";
 import { ConflictDialog, holdingMarkers, nameIn } from "./conflicts";
 import { type Review, worktreeOf } from "./needs";
-import { describe, inAFewWords } from "./wording";
+import { describe, inAFewWords, NAMED } from "./wording";
 
 type Kind = "apply" | "update";
 
@@ -70,7 +70,8 @@ export function exchangeCommands(chats: Chats, review: Review) {
         ...(marked.length > 0 ? [`There are conflict markers in ${inAFewWords(marked)}.`] : []),
         ...(left.length > 0 ? [`Left out: ${inAFewWords(left, "; ")}.`] : []),
       ];
-      void showWarning(message.join(" "), "Show All").then((choice) =>
+      const actions = Math.max(left.length, marked.length) > NAMED ? ["Show All"] : [];
+      void showWarning(message.join(" "), ...actions).then((choice) =>
         choice ? showAll(caveats) : undefined,
       );
     } else if (count === 0) void showInfo(`${nothing} ${folderName(target.session)}.`);

@@ -16,6 +16,8 @@ interface Entry {
   /** Undefined if its threads have all left it. */
   key: string | undefined;
   title: string;
+  /** The count of files that the list of threads has for it. */
+  unapplied: number;
   /** Undefined until it has been measured. */
   bytes?: number;
 }
@@ -44,14 +46,22 @@ async function titlesIn({ list, history, worktrees }: Session): Promise<Map<stri
 
 async function entriesOf(session: Session): Promise<Entry[]> {
   const titles = await titlesIn(session);
-  const { worktrees } = session;
+  const { worktrees, list } = session;
+  const { rows } = list;
   return worktrees.all
     .filter(({ record }) => record.state !== "planned")
     .map((worktree) => {
       const [keys, active] = [worktrees.threadsIn(worktree), worktrees.activeIn(worktree)];
       const key = [...active, ...keys].find((each) => titles.has(each)) ?? keys[0];
       const untitled = active.length > 0 ? "New thread" : "Archived thread";
-      return { session, worktree, key, title: key ? (titles.get(key) ?? untitled) : "Left by its thread" };
+      const unapplied = rows.find((row) => row.key === key)?.unapplied ?? 0;
+      return {
+        session,
+        worktree,
+        key,
+        unapplied,
+        title: key ? (titles.get(key) ?? untitled) : "Left by its thread",
+      };
     });
 }
 
@@ -63,11 +73,22 @@ function stateOf(entry: Entry): string {
   return isInUse(entry) ? "in use" : "idle";
 }
 
+function factsOf(entry: Entry): string[] {
+  const { worktree, bytes, unapplied } = entry;
+  return [
+    stateOf(entry),
+    unapplied > 0 && `${plural(unapplied, "file")} to apply`,
+    bytes === undefined ? "…" : diskSize(bytes),
+    worktree.name,
+    worktree.branch.name,
+  ].flatMap((fact) => fact || []);
+}
+
+/** The title has its line to itself, since a long one would cut off what follows. */
 const itemOf = (entry: Entry) => ({
   entry,
   label: iconless(entry.title),
-  description: `${entry.bytes === undefined ? "…" : diskSize(entry.bytes)} · ${stateOf(entry)}`,
-  detail: iconless([entry.worktree.name, entry.worktree.branch.name ?? []].flat().join(" · ")),
+  detail: iconless(factsOf(entry).join(" · ")),
   buttons: entry.worktree.isPresent && !isInUse(entry) ? [remove] : [],
 });
 

@@ -2,11 +2,13 @@ import { quote } from "../../base/quote";
 import type { Conflict, TransferOptions } from "../../changes";
 import { plural } from "../../messages/words";
 
+/** How many items `inAFewWords` names. */
+export const NAMED = 3;
 const NAMED_TO_MODEL = 100;
 const MAX_BRANCH_CHARS = 50;
 
 /** For a notification or a row, which have no room for a list. */
-export function inAFewWords(items: string[], separator = ", ", shown = 3): string {
+export function inAFewWords(items: string[], separator = ", ", shown = NAMED): string {
   const more = items.length > shown ? ` and ${items.length - shown} more` : "";
   return items.slice(0, shown).join(separator) + more;
 }
