@@ -6,7 +6,14 @@ import { projectRoot } from "./scripts/lib/project.mjs";
 
 const outdir = path.join(projectRoot, "dist");
 const bundles = [
-  { entryPoints: ["src/extension.ts"], platform: "node", target: "node20", external: ["vscode"] },
+  {
+    entryPoints: ["src/extension.ts"],
+    platform: "node",
+    target: "node20",
+    external: ["vscode"],
+    // Libraries probe for it, and VS Code logs an error with a stack trace when an extension does.
+    define: { navigator: "undefined" },
+  },
   { entryPoints: { webview: "webview/main.tsx" }, target: "es2022" },
   { entryPoints: { webview: "media/styles/index.css" }, loader: { ".ttf": "file" }, assetNames: "[name]" },
   // The panel loads these only when a reply needs them.
