@@ -94,6 +94,11 @@ test("the view lists threads by what they need, acts on a row's own thread, and 
     ]);
   await page.getByText("Codex: 1 waiting, 1 running").waitFor();
   await expect.poll(() => line("Fix the flaky").getAttribute("aria-selected")).toBe("true");
+  const badge = () =>
+    line("Add the login page")
+      .locator(".monaco-icon-label")
+      .evaluate((label) => getComputedStyle(label, "::after").content);
+  await expect.poll(badge).toBe('"2"');
   await inspectWindow(editor, "list");
 
   await line("Install fake timers").click();
@@ -157,6 +162,7 @@ test("beside an editing thread another goes on in a worktree, and is applied fro
   await chat.getByRole("heading", { name: "Work with Codex in web" }).waitFor();
   await begin("Explain the page", say("It is old."));
   await expect.poll(() => line("Explain the page").innerText()).toContain("web");
+  await line("1 file to apply").waitFor();
   await press("Tidy the config", "Apply Worktree Changes");
   await editor.notification("Applied 1 file from “Tidy the config”.").waitFor();
   expect(textIn(sandbox.workspace, "api/b.txt")).toBe("new\n");

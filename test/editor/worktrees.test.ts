@@ -303,6 +303,9 @@ test("a worktree is recreated, removed when idle or archived, and Delete says wh
   await editor.command("Codex Threads: Archive Thread");
   await editor.notification("worktree was removed. Its work is saved").waitFor();
   expect(existsSync(top)).toBe(false);
+  await editor.command("Codex Threads: Show Worktrees");
+  await row.getByText("removed, with its work saved").waitFor();
+  await page.keyboard.press("Escape");
 });
 
 test("from a branch, conflicts take markers or one side's version, and Delete removes the worktree", async () => {
