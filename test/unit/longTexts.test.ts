@@ -1,5 +1,6 @@
 import { test } from "vitest";
 import { screenLines } from "../../src/messages/screenLines";
+import { wordsOf } from "../../src/messages/words";
 import { redact } from "../../src/server/redact";
 import { readVerdict } from "../../src/threads/review/findingText";
 import { unwrapCommand } from "../../src/threads/transcript/commandLine";
@@ -21,5 +22,6 @@ test.for([
   ],
   ["a command line", (text) => unwrapCommand(`/bin/bash -lc ${text}`), [..."'\"\\$ a\n"]],
   ["a shell session", (text) => shellCommand(text, "console"), [..."'\"\\ a\n#(|", "$ ", "PS ", "if ", "&&"]],
+  ["a reply's words", wordsOf, [..."`[]()|#* a\n", "```mermaid\n", "```"]],
   ["a user's message", userParts, [..."` a\n\r", "``", "```"]],
 ])("nothing stalls the reading of %s", ([, parse, pieces]) => expectToCope(parse, pieces));

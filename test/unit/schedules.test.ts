@@ -190,7 +190,7 @@ describe("records", () => {
     await world.pass(0);
     expect(records(next)).toEqual([`02-03T08:00 missed 1439 ${missedBecause.closed}`, "02-03T08:30 running"]);
     expect(world.started.map(({ run }) => run.cause)).toEqual(["catchUp"]);
-    expect(troubleText(next.schedules.all[id], world.now)).toBe("1439 runs missed");
+    expect(troubleText(next.schedules.all[id], world.now)).toBe(`${(1439).toLocaleString()} runs missed`);
     await next.schedules.markSeen(id);
     expect(troubleText(next.schedules.all[id], world.now)).toBeUndefined();
   });

@@ -28,7 +28,10 @@ export const titleOf = ({ name, text }: Pick<Plan, "name" | "text">): string => 
 /** With its weekday, in the schedule's zone. */
 export const dueTimeText = (time: number, timeZone: string, now: number): string =>
   new Date(time).toLocaleString(undefined, {
-    ...{ timeZone, weekday: "short", ...DATE, ...TIME },
+    timeZone,
+    weekday: "short",
+    ...DATE,
+    ...TIME,
     year: Math.abs(time - now) > YEAR_MS / 2 ? "numeric" : undefined,
   });
 

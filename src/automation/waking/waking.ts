@@ -67,7 +67,9 @@ export class Waking {
     return this.of(key)
       .sort((a, b) => timeOf(a) - timeOf(b))
       .map(({ id, awaits, text, attachments, held }) => ({
-        ...{ id, awaits, held },
+        id,
+        awaits,
+        held,
         text: text.slice(0, MAX_SHOWN_CHARS),
         chips: attachments.map(chipOf),
       }));
@@ -110,7 +112,9 @@ export class Waking {
       // It is no longer the time that sends it.
       trigger: awaits.kind === "time" ? undefined : trigger,
       ...news,
-      ...{ dueAt: this.needs.clock.now(), held: undefined, window: wakes.thisWindow },
+      dueAt: this.needs.clock.now(),
+      held: undefined,
+      window: wakes.thisWindow,
     }));
   }
 

@@ -50,13 +50,11 @@ export function ask<T>(frame: Frame, question: Question<T>): Promise<T | typeof 
   const offered = () => (isLive ? choices(picker.value) : choices);
   function draw(): void {
     picker.items = offered().map((choice) => ({
-      ...{
-        choice,
-        drawnFor: picker.value,
-        kind: choice.kind,
-        label: iconless(choice.label),
-        alwaysShow: isLive,
-      },
+      choice,
+      drawnFor: picker.value,
+      kind: choice.kind,
+      label: iconless(choice.label),
+      alwaysShow: isLive,
       description: choice.description && iconless(choice.description),
       detail: choice.detail && iconless(choice.detail),
       iconPath: choice.icon ? new vscode.ThemeIcon(choice.icon) : undefined,

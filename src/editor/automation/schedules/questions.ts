@@ -76,7 +76,10 @@ function timingChoice(timing: Timing, plan: Plan): Choice<Timing> {
     count > MANY_A_DAY && `${count} runs a day, and each counts against your usage limit`,
   ];
   return {
-    ...{ label: name, icon: "calendar", value: timing, isCurrent: timing.cron === plan.cron },
+    label: name,
+    icon: "calendar",
+    value: timing,
+    isCurrent: timing.cron === plan.cron,
     description: notes.filter(Boolean).join(" · "),
     detail: nextTimesText(timing),
   };
@@ -135,7 +138,9 @@ const effort: Ask = (plan, { models }) => {
   return {
     placeholder: "Reasoning effort",
     choices: efforts.map((id) => ({
-      ...{ label: effortName(id), detail: effortDescriptions[id], isCurrent: id === plan.options.effort },
+      label: effortName(id),
+      detail: effortDescriptions[id],
+      isCurrent: id === plan.options.effort,
       value: withOptions(plan, { effort: id }),
     })),
   };
@@ -144,7 +149,9 @@ const effort: Ask = (plan, { models }) => {
 const access: Ask = (plan, { rules }) => ({
   placeholder: "What Codex may do in each run. A request for more waits for you",
   choices: accessOptions(rules).map(({ id, label, detail, access, permissions }) => ({
-    ...{ label, detail, isCurrent: id === accessOption(accessOf(plan)).id },
+    label,
+    detail,
+    isCurrent: id === accessOption(accessOf(plan)).id,
     value: withOptions(plan, { access, permissions }),
   })),
 });
@@ -157,7 +164,8 @@ export const profiles = {
 const profile: Ask = (plan) => ({
   placeholder: "The prompt that each run begins with",
   choices: (["standard", "lean"] as const).map((id) => ({
-    ...{ ...profiles[id], isCurrent: id === plan.options.profile },
+    ...profiles[id],
+    isCurrent: id === plan.options.profile,
     value: withOptions(plan, { profile: id }),
   })),
 });

@@ -50,7 +50,10 @@ export function firstPlan({ status }: Thread, check: string | undefined, offer: 
   const { model, effort, access, permissions, profile } = status.options;
   const listed = findModel(offer.models, model);
   const options = {
-    ...{ model: model ?? listed?.id, access, permissions, profile },
+    model: model ?? listed?.id,
+    access,
+    permissions,
+    profile,
     effort: effort && !isCostly(effort) ? effort : listed?.defaultEffort,
   };
   const plan = {
@@ -70,7 +73,11 @@ function summary(plan: Plan, offer: Offer, action: string): Choice<Topic | "done
   const { model, effort, profile = "standard" } = plan.options;
   const listed = findModel(offer.models, model);
   const row = (value: Topic, icon: string, label: string, description: string, detail?: string) => ({
-    ...{ value, icon, label, description, detail },
+    value,
+    icon,
+    label,
+    description,
+    detail,
   });
   const unavailable =
     !policyFor(accessOf(plan), offer.rules) && "Your Codex config does not allow this. Choose another.";
