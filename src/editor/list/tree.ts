@@ -24,6 +24,8 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
   readonly onDidChangeTreeData = this.didChange.event;
   private readonly view = vscode.window.createTreeView("codexThreads.list", { treeDataProvider: this });
   private groups: Line[] = [];
+  /** The groups that VS Code was last given. Undefined until its first request has been answered. */
+  private given: Line[] | undefined;
   private readonly watching = new Map<Session, Disposable>();
   /** The key of the thread that the user is in, and the line that has been selected for it. */
   private current: { key?: string; lineId?: string } = {};
@@ -52,7 +54,18 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
     return line.item;
   }
 
-  getChildren = (line?: Line) => line?.children ?? this.groups;
+  async getChildren(line?: Line): Promise<Line[]> {
+    if (line) {
+      this.announceGroups();
+      return line.children;
+    }
+    if (!this.given) {
+      await Promise.allSettled((await this.sessions.settled()).map(({ list }) => list.read()));
+      this.draw();
+    }
+    return (this.given = this.groups);
+  }
+
   getParent = (line: Line) => line.parent;
 
   /** Brings a schedule and its latest runs into sight, after which its trouble counts as seen. */
@@ -144,14 +157,23 @@ export class ThreadTree implements vscode.TreeDataProvider<Line>, vscode.Disposa
       this.groups = groups;
       // A line that goes takes the selection with it, even if it is back a moment later.
       if (!fresh.some(({ item }) => item.id === this.current.lineId)) this.current.lineId = undefined;
-      return this.didChange.fire(undefined);
+      return this.announceGroups();
     }
     const differing = old.filter((line, at) => !isDeepStrictEqual(line.item, fresh[at]?.item));
     for (const line of differing) line.item = fresh[old.indexOf(line)]?.item ?? line.item;
-    if (differing.length) this.didChange.fire(differing);
+    if (differing.length && this.given === this.groups) this.didChange.fire(differing);
+    this.announceGroups();
   }
 
-  /** To reveal a line that it has not drawn, VS Code asks for the lines again, and the draw under way comes up empty. */
+  /**
+   * VS Code drops a change that comes while its first request is under way, and keeps the old answer. So that answer
+   * waits for the rows, and a change is announced until VS Code has asked for it.
+   */
+  private announceGroups(): void {
+    if (this.given && this.given !== this.groups) this.didChange.fire(undefined);
+  }
+
+  /** To reveal a line that it has not drawn, VS Code would wait, and then open the view again if the user has left it. */
   private selectCurrent(): void {
     const threads = this.groups.flatMap(({ children }) => children);
     const line = threads.find(({ place }) => place && place.key === this.current.key);

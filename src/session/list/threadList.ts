@@ -101,7 +101,7 @@ export class ThreadList {
 
   /** By key. The log of changes has other keys too, such as those of archived threads. */
   async titles(): Promise<Map<string, string>> {
-    await this.takeIn();
+    await this.read();
     return new Map(this.known.all.map(([key, { title }]) => [key, title || UNTITLED]));
   }
 
@@ -138,12 +138,13 @@ export class ThreadList {
 
   private async update(): Promise<void> {
     this.cancelTimer();
-    await this.takeIn();
+    await this.read();
     this.didChange.fire();
     await this.known.save();
   }
 
-  private async takeIn(): Promise<void> {
+  /** Brings `rows` up to date with the disk and the open threads. */
+  async read(): Promise<void> {
     await this.known.load();
     for (const [thread, activeAt] of this.touched) {
       const [title, old] = [titleOf(thread), this.known.get(thread.key)];
@@ -155,17 +156,17 @@ export class ThreadList {
   }
 
   private async forget(key: string): Promise<void> {
-    await this.takeIn();
+    await this.read();
     this.known.set(key, undefined);
     await this.update();
   }
 
   private async matchCodex(): Promise<void> {
     const { history, threads, worktrees, clock } = this.needs;
-    await this.takeIn();
+    await this.read();
     const [before, askedAt] = [new Map(this.known.all), clock.now()];
     const entries = await history.recent("", ASKED_OF_CODEX);
-    await this.takeIn();
+    await this.read();
     const listed = entries.flatMap(({ key, title, updatedAt: at }) => (at ? { key, title, at } : []));
     for (const { key, title, at } of listed) {
       const [then, now] = [before.get(key), this.known.get(key)];
