@@ -1,7 +1,7 @@
 import path from "node:path";
 import { shortLine } from "../../base/shortLine";
 import { isBlank, type Row, type Step } from "../../messages/rows";
-import { plural } from "../../messages/words";
+import { plural, withoutBackticks } from "../../messages/words";
 import type { Thread } from "../../threads";
 import type { ListRow } from "./rows";
 
@@ -36,7 +36,7 @@ function workIn(row: Row | undefined): string | undefined {
 
 function checklistStep(steps: Step[]): string | undefined {
   const at = steps.findIndex(({ status }) => status === "inProgress");
-  return steps[at] && `${at + 1} of ${steps.length}: ${steps[at].text}`;
+  return steps[at] && `${at + 1} of ${steps.length}: ${withoutBackticks(steps[at].text)}`;
 }
 
 function stepOf({ status, checkout }: Thread, latest: Row | undefined): string | undefined {

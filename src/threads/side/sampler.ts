@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { unlessAborted } from "../../base/abort";
 import { RequestRefused } from "../../server/errors";
 import { sample } from "../../server/sample";
@@ -8,6 +7,7 @@ import type { CatchUp } from "../loading/catchUp";
 import type { Loaded } from "../loading/loaded";
 import type { Loader } from "../loading/loader";
 import type { ThreadSettings } from "../settings";
+import { sentenceIn } from "../transcript/problems";
 import type { Running } from "../turns/running";
 
 /** The question comes last and nothing closes it, so it cannot pass for more of these instructions. */
@@ -109,13 +109,4 @@ export class Sampler {
   }
 }
 
-const providerError = z.object({ error: z.object({ message: z.string() }) });
-
-/** For an HTTP 400, Codex's message is just the response's JSON body. */
-function explain(message: string): string {
-  try {
-    return providerError.parse(JSON.parse(message)).error.message;
-  } catch {
-    return message.replace(/^sample failed: /, "");
-  }
-}
+const explain = (message: string) => sentenceIn(message).replace(/^sample failed: /, "");

@@ -113,7 +113,7 @@ const providerBody = z.union([
 ]);
 
 /** The sentence in a provider's JSON body. Any other text stays as it is. */
-function sentenceIn(message: string): string {
+export function sentenceIn(message: string): string {
   try {
     return providerBody.parse(JSON.parse(message));
   } catch {
