@@ -1,6 +1,6 @@
 import { existsSync, symlinkSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { expectCopies, news } from "../support/modelView";
 import { button, chord, composer, dialog, turnsEnded } from "../support/panel.mjs";
@@ -31,13 +31,13 @@ const launch = { type: "node", request: "launch", name: "Run", program: "${works
 
 beforeAll(async () => {
   editor = await openSharedEditor({
-    folders: ["app", "other"],
+    folders: ["api", "web"],
     files: {
-      "app/src/sum.js": "// HEAD\nfunction addAll(list) {\n  return list.BODY;\n}\n// TAIL\n",
-      "app/huge.txt": "HUGE line\n".repeat(3000),
-      "app/.env": "KEY=hush\n",
-      "app/book.ipynb": JSON.stringify({ nbformat: 4, metadata: {}, cells: [cell("ONE"), cell("TWO")] }),
-      "app/crash.js": [
+      "api/src/sum.js": "// HEAD\nfunction addAll(list) {\n  return list.BODY;\n}\n// TAIL\n",
+      "api/huge.txt": "HUGE line\n".repeat(3000),
+      "api/.env": "KEY=hush\n",
+      "api/book.ipynb": JSON.stringify({ nbformat: 4, metadata: {}, cells: [cell("ONE"), cell("TWO")] }),
+      "api/crash.js": [
         "function divide(count) {",
         '  const wide = "w".repeat(5000);',
         '  const lazy = { get value() { require("fs").writeFileSync(__dirname + "/ran", ""); } };',
@@ -46,18 +46,17 @@ beforeAll(async () => {
         "}",
         "divide(7);",
       ].join("\n"),
-      "app/.vscode/launch.json": JSON.stringify({ configurations: [launch] }),
-      "other/far.txt": "FAR\n",
+      "api/.vscode/launch.json": JSON.stringify({ configurations: [launch] }),
+      "web/far.txt": "FAR\n",
     },
     settings: { "terminal.integrated.defaultProfile.linux": "bash", "debug.openDebug": "neverOpen" },
-    prepare: ({ sandbox }) => symlinkSync(".env", path.join(sandbox.workspace, "app/link.txt")),
+    prepare: ({ sandbox }) => symlinkSync(".env", path.join(sandbox.workspace, "api/link.txt")),
   });
   ({ model, page } = editor);
 });
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("the selection goes once, a removed chip stays away, and some files never get one", async () => {
   await editor.openFile("sum.js");
@@ -104,7 +103,7 @@ test("a chat in a tab knows the cell or file that it covers, until the setting i
   await press("Control+Home", "Shift+End");
   await page.locator(".tab", { hasText: "Explain" }).click();
   await expect.poll(() => chips(tab)).toEqual(["src/sum.js:1"]);
-  editor.sandbox.write({ "app/src/sum.js": "// Rewritten\n" });
+  editor.sandbox.write({ "api/src/sum.js": "// Rewritten\n" });
   await expect.poll(() => chips(tab)).toEqual(["src/sum.js"]);
   editor.configure({ "codexThreads.editorContext": false });
   await expect.poll(chips).toEqual([]);
@@ -219,6 +218,6 @@ test("@debugger attaches a paused program's stack, variables and exception", asy
     "count = 7": 1,
     ["w".repeat(300)]: 0,
   });
-  expect(existsSync(path.join(editor.sandbox.workspace, "app/ran"))).toBe(false);
+  expect(existsSync(path.join(editor.sandbox.workspace, "api/ran"))).toBe(false);
   await editor.command("Debug: Stop");
 });

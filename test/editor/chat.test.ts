@@ -1,28 +1,28 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { openEditor } from "../support/editor.mjs";
 import { button, composer, transcript, turnsEnded } from "../support/panel.mjs";
 import { copiesOf, gate, patch, run, runEscalated, say, think } from "../support/scriptedModel.mjs";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 
-let editor, model, chat;
+let editor;
 const onDisk = (name) => readFileSync(path.join(editor.sandbox.workspace, name), "utf8");
 
-// Only a folder that was never used shows the first welcome, so each test has a window of its own.
-beforeEach(async () => {
-  editor = await openEditor({
-    files: {
-      "src/retry.ts": "export const delay = 100;\nexport const tries = 1;\n",
-      "SOUL.md": "Speak like a sailor.",
-    },
-    settings: { "codexThreads.access": "ask" },
-  });
-  model = editor.model;
-  chat = await editor.openChat();
-});
-afterEach(() => editor?.close());
+const workspace = {
+  files: {
+    "src/retry.ts": "export const delay = 100;\nexport const tries = 1;\n",
+    "SOUL.md": "Speak like a sailor.",
+  },
+  settings: { "codexThreads.access": "ask" },
+};
 
 test("a first message is typed at once, its reply streams, and a command and a patch wait for approval", async () => {
+  // Only a folder that was never used shows the first welcome.
+  editor = await openEditor(workspace);
+  onTestFinished(editor.close);
+  const { model } = editor;
+  const chat = await editor.openChat();
   await chat.getByText("Codex will trust this folder").waitFor();
   await editor.page.keyboard.type("Why does it fail?");
   expect(await composer(chat).inputValue()).toBe("Why does it fail?");
@@ -71,6 +71,9 @@ test("a first message is typed at once, its reply streams, and a command and a p
 });
 
 test("an edited SOUL.md and a new skill reach the model once, and a reload keeps the thread, its figures and the draft", async () => {
+  editor = await openSharedEditor(workspace);
+  const { model } = editor;
+  let chat = await editor.reset();
   model.script(run("cat src/retry.ts"), say("The timer is real."));
   await editor.send("Why does it fail?");
   await turnsEnded(chat, 1);
@@ -87,7 +90,10 @@ test("an edited SOUL.md and a new skill reach the model once, and a reload keeps
 
   await composer(chat).fill("Half a thought");
   await button(chat, "History").click();
-  await chat.getByRole("button", { name: /^Why does it fail/ }).waitFor();
+  await chat
+    .getByRole("button", { name: /^Why does it fail/ })
+    .first()
+    .waitFor();
   await editor.reload();
   chat = await editor.openChat();
   await turnsEnded(chat, 2);

@@ -1,9 +1,9 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { openEditor } from "../support/editor.mjs";
+import { beforeAll, expect, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, transcript } from "../support/panel.mjs";
 import { writeFiles } from "../support/sandbox.mjs";
 import { copiesOf, run, say } from "../support/scriptedModel.mjs";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 
 const CHECK = `echo "✓ parses seconds"
 until [ -e go.log ]; do sleep 0.05; done
@@ -15,7 +15,7 @@ const tasks = [
 
 let editor;
 beforeAll(async () => {
-  editor = await openEditor({
+  editor = await openSharedEditor({
     files: {
       "retry.ts": "timer\n",
       "check.sh": CHECK,
@@ -24,11 +24,10 @@ beforeAll(async () => {
     },
   });
 });
-afterAll(() => editor?.close());
 
 test("a task becomes the check, which is stopped, fixed, passed and outdated, across a reload", async () => {
   const { page, model, sandbox } = editor;
-  let chat = await editor.openChat();
+  let chat = await editor.reset();
   const line = () => chat.getByRole("group", { name: "Check" });
   const row = page.getByRole("tree", { name: "Threads" }).getByRole("treeitem", { name: /Fix the retry/ });
   const choices = page.locator(".quick-input-list .monaco-list-row");

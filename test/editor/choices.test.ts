@@ -62,7 +62,7 @@ beforeEach(async () => {
   await choose(chat, "Model", await listedModel());
   await picker(chat, "Reasoning").waitFor();
 });
-afterAll(() => editor?.close());
+afterAll(() => editor?.discard());
 
 test("a model's id can be typed, and the config's model can be chosen again", async () => {
   await choose(chat, "Model", "Other…");

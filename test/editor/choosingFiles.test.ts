@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { git } from "../support/changes";
 import { inspectLook } from "../support/look.mjs";
 import { button } from "../support/panel.mjs";
@@ -37,7 +37,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("an unsure change is listed apart with its reason, and Undo takes only the files that are ticked", async () => {
   const waiting = run("until [ -e ../go ]; do sleep 0.1; done", { yield_time_ms: 60_000 });

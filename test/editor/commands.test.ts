@@ -1,6 +1,6 @@
 import { chmodSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { contributes } from "../../package.json";
 import { git } from "../support/changes";
 import { inspectLook } from "../support/look.mjs";
@@ -45,7 +45,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("Explain works with the chat closed, and a file can be added and pinned", async () => {
   await editor.command("View: Show Explorer");

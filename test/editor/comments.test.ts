@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook, inspectWindow } from "../support/look.mjs";
 import { button, chord, composer, transcript, turnsEnded } from "../support/panel.mjs";
 import {
@@ -54,7 +54,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("comments are written from the gutter, follow edits, are changed and dropped, and survive a reload", async () => {
   await editor.openFile("sum.js");

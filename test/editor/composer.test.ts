@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { button, choose, chosenIn, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
 import { callFunction, copiesOf, gate, inputTexts, run, say } from "../support/scriptedModel.mjs";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
@@ -17,7 +17,6 @@ beforeAll(async () => {
       ".env": "KEY=hush\n",
       ".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Ships it\n---\nRun the blue script.",
     },
-    keybindings: [{ key: "f9", command: "codexThreads.showStatus" }],
   });
   ({ model } = editor);
   ({ keyboard } = editor.page);
@@ -25,7 +24,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("@, $ and a pasted image reach the model, Shift+Enter makes a line, and Up recalls it", async () => {
   await composer(chat).pressSequentially("@rtpol");

@@ -1,12 +1,12 @@
 import { readFileSync, rmSync } from "node:fs";
 import path from "node:path";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
-import { openEditor } from "../support/editor.mjs";
+import { afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { allText, expectCopies, news, skill } from "../support/modelView";
 import { button, transcript } from "../support/panel.mjs";
 import { writeFiles } from "../support/sandbox.mjs";
 import { callTool, inputTexts, run, say } from "../support/scriptedModel.mjs";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 import { utf16le } from "../support/textCodec";
 import { until } from "../support/workbench.mjs";
 
@@ -16,7 +16,7 @@ let turns = 0;
 let configurations = 0;
 
 beforeAll(async () => {
-  editor = await openEditor({
+  editor = await openSharedEditor({
     files: {
       "SOUL.md": "SOUL_ON_DISK",
       ".env": "SECRET",
@@ -36,9 +36,8 @@ beforeAll(async () => {
     prepare: ({ sandbox }) =>
       writeFiles(sandbox.home, { "persona.md": "EVERYWHERE", "private.md": "SECRET" }),
   });
-  await editor.openChat();
+  await editor.reset();
 });
-afterAll(() => editor?.close());
 beforeEach(async () => {
   await editor.command("Codex Threads: New Thread");
   await expect.poll(async () => (await editor.chat()).getByText(/^Reply \d+/).count()).toBe(0);

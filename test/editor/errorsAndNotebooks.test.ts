@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { codeCell, ipynb, markdownCell, plot, printed, raised } from "../support/notebooks";
 import { button, composer, turnsEnded } from "../support/panel.mjs";
@@ -61,7 +61,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("a turn's foot tells of its new errors, in closed files too, and Fix sends those once", async () => {
   await editor.openFile("open.ts");

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { button, transcript, turnsEnded } from "../support/panel.mjs";
 import { checklist, gate, patch, remark, run, runEscalated, say } from "../support/scriptedModel.mjs";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
@@ -15,7 +15,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("work shows as it goes on, then folds and leaves the answer and what was declined", async () => {
   const end = gate();

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook, inspectWindow } from "../support/look.mjs";
 import { button, composer, newThread, transcript, turnsEnded } from "../support/panel.mjs";
 import { callTool, gate, runEscalated, say } from "../support/scriptedModel.mjs";
@@ -22,7 +22,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("/goal keeps bad input, and its bar pauses, edits, resumes and clears", async () => {
   const objective = "Make every test in the parser's suite pass, and skip none of them";

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, turnsEnded } from "../support/panel.mjs";
 import {
@@ -81,7 +81,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 /** Copy it to docs/screenshot.png when the look changes. */
 async function takeReadmePicture() {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { button, transcript, turnsEnded } from "../support/panel.mjs";
 import { gate, say } from "../support/scriptedModel.mjs";
@@ -29,7 +29,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 async function reply(text) {
   model.script(say(text));

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { button, chooseFrom, composer, menuItem, newThread, turnsEnded } from "../support/panel.mjs";
 import { code, gate, patch, runEscalated, waitFor } from "../support/scriptedModel.mjs";
@@ -45,7 +45,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("beside another thread's diff, the palette and the key both ask which request is meant", async () => {
   await propose("First", "a.txt");

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { askGit, filesIn, initRepository, writeHook } from "../support/changes";
 import { inspectLook, inspectWindow } from "../support/look.mjs";
 import { button, chord, composer, dialog, turnsEnded } from "../support/panel.mjs";
@@ -35,7 +35,6 @@ async function turn(...replies) {
 
 beforeAll(async () => {
   editor = await openSharedEditor({
-    slowLink: true,
     files: { ...Object.fromEntries(names.map((name, n) => [name, original(n)])), "notes.md": "Notes\n" },
     settings: { "editor.quickSuggestions": { other: "off" } },
     prepare: ({ sandbox }) => initRepository(sandbox.workspace, "chore: begin"),
@@ -45,7 +44,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("a turn of ten files is reviewed, commented on and committed by keyboard alone", async () => {
   const { keyboard } = page;

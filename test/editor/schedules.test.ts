@@ -15,7 +15,6 @@ test("a message is scheduled, run, paused and edited from the list, and missed r
     files: {
       ".agents/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidies up\n---\nSweep the floor.\n",
     },
-    settings: { "window.menuStyle": "custom" },
     // The user's, as in a remote window. The host has another.
     timeZone: "Asia/Tokyo",
     prepare: ({ sandbox }) => initRepository(sandbox.workspace),

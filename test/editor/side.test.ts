@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, newThread, transcript, turnsEnded } from "../support/panel.mjs";
 import { copiesOf, gate, httpError, runEscalated, say } from "../support/scriptedModel.mjs";
@@ -20,7 +20,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("a side question is answered beside a waiting turn, and what waits behind that turn says why it is held", async () => {
   const card = chat.getByRole("region", { name: "Side question" });

@@ -11,7 +11,7 @@ import { textIn } from "../support/worktrees";
 let editor;
 async function open(options) {
   editor = await openEditor({
-    settings: { "codexThreads.autoTitle": true, "window.menuStyle": "custom" },
+    settings: { "codexThreads.autoTitle": true },
     ...options,
   });
   onTestFinished(editor.close);

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { expectGone } from "../support/descendants";
 import {
   button,
@@ -63,7 +63,6 @@ beforeEach(async () => {
   await switchFolder("web", "api");
   await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("a whole turn with an approval works by keyboard, and is announced once", async () => {
   await chat.evaluate(() => {

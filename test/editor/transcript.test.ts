@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { expectGone } from "../support/descendants";
 import { button, codexServers, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
 import { callTool, gate, run, say } from "../support/scriptedModel.mjs";
@@ -22,19 +22,10 @@ beforeAll(async () => {
     files: { "設計/a b.txt": "1\n2\nthree\n", "a.txt": "a\n", "b.txt": "b\n", "art/icon.png": png },
   });
   ({ model } = editor);
-  // Keeps hold of the one handle that a page gets to its host, as script that had got into it could.
-  await editor.page.addInitScript(() => {
-    let acquire;
-    Object.defineProperty(globalThis, "acquireVsCodeApi", {
-      set: (given) => (acquire = given),
-      get: () => () => (window.capturedApi = acquire()),
-    });
-  });
 });
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 /** Sets the panel's clock ahead for the rest of the test. */
 async function skipAhead(ms) {
@@ -193,6 +184,20 @@ test("a hung Codex is named, and a Stop that it ignores leads to a restart", asy
 });
 
 test("forged messages from the page run nothing and read nothing", async () => {
+  // Keeps hold of the one handle that a page gets to its host, as script that had got into it could.
+  await editor.page.addInitScript(() => {
+    let acquire;
+    Object.defineProperty(globalThis, "acquireVsCodeApi", {
+      set: (given) => (acquire = given),
+      get: () => () => (window.capturedApi = acquire()),
+    });
+  });
+  await Promise.all([
+    editor.page.waitForEvent("framedetached", (frame) => frame === chat),
+    editor.command("Developer: Reload Webviews"),
+  ]);
+  chat = await editor.chat();
+  await chat.waitForFunction(() => window.capturedApi.getState()?.key);
   const outside = path.join(editor.sandbox.codexHome, "config.toml");
   const forge = (name, args) =>
     chat.evaluate(

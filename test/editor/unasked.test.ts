@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, transcript, turnsEnded } from "../support/panel.mjs";
 import { writeFiles } from "../support/sandbox.mjs";
@@ -16,7 +16,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("a reload pauses a goal and says that it cut the turn off, and Resume and Clear work", async () => {
   const objective = "Make every test in the retry module pass";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { git } from "../support/changes";
 import { button } from "../support/panel.mjs";
 import { gate, patch, run, say, waitFor } from "../support/scriptedModel.mjs";
@@ -83,7 +83,11 @@ async function openUnchanged() {
 beforeAll(async () => {
   editor = await openSharedEditor({
     files: { "retry.js": original, "numbers.txt": "1\n-\n2\n-\n3\n-\n4\n" },
-    settings: { "editor.quickSuggestions": { other: "off" }, "git.enabled": false },
+    settings: {
+      "editor.quickSuggestions": { other: "off" },
+      "git.enabled": false,
+      "codexThreads.saveBeforeTurn": "ask",
+    },
     prepare: ({ sandbox }) => git(sandbox.workspace, "init", "add .", "commit -m one"),
   });
   ({ page } = editor);
@@ -91,7 +95,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("a turn's diff shows what its patches and commands changed", async () => {
   await changeThreePlaces();

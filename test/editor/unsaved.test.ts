@@ -1,19 +1,17 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { patch, run } from "../support/scriptedModel.mjs";
 import { text, Typist } from "../support/typist.mjs";
 
 let editor, page, link, user;
 
 beforeAll(async () => {
-  user = await Typist.inNewWindow();
+  user = await Typist.atWork();
   ({ editor } = user);
   ({ page, link } = editor);
-  await editor.openChat();
 });
-afterAll(() => editor?.close());
 beforeEach(() => user.startTurn());
 afterEach(({ task }) => user.tidyUp({ failed: task.result?.state === "fail" }));
 

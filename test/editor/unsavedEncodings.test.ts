@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { run } from "../support/scriptedModel.mjs";
 import { utf16le } from "../support/textCodec";
 import { text, Typist } from "../support/typist.mjs";
@@ -7,12 +7,10 @@ import { text, Typist } from "../support/typist.mjs";
 let editor, page, link, user;
 
 beforeAll(async () => {
-  user = await Typist.inNewWindow();
+  user = await Typist.atWork();
   ({ editor } = user);
   ({ page, link } = editor);
-  await editor.openChat();
 });
-afterAll(() => editor?.close());
 beforeEach(() => user.startTurn());
 afterEach(({ task }) => user.tidyUp({ failed: task.result?.state === "fail" }));
 

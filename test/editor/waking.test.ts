@@ -1,21 +1,20 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { openEditor } from "../support/editor.mjs";
+import { beforeAll, expect, test } from "vitest";
 import { inspectLook } from "../support/look.mjs";
 import { button, composer, newThread, transcript, turnsEnded } from "../support/panel.mjs";
 import { copiesOf, gate, run, say } from "../support/scriptedModel.mjs";
+import { openSharedEditor } from "../support/sharedEditor.mjs";
 import { HOUR, limitUntil } from "../support/waking";
 
 let editor;
 beforeAll(async () => {
-  editor = await openEditor({ files: { "retry.ts": "export const RETRIES = 3;\n" } });
+  editor = await openSharedEditor({ files: { "retry.ts": "export const RETRIES = 3;\n" } });
 });
-afterAll(() => editor?.close());
 
 test("messages wait in the queue for a thread, a command, a limit and a time, and outlast a reload", async () => {
   const { model, page } = editor;
-  let chat = await editor.openChat();
+  let chat = await editor.reset();
   const entry = (text) => chat.getByRole("list", { name: "Queue" }).locator("> li").filter({ hasText: text });
   const typedText = () => composer(chat).inputValue();
   const found = gate();

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { initRepository } from "../support/changes";
 import { button, chord, composer, dialog, transcript, turnsEnded } from "../support/panel.mjs";
 import { callTool, copiesOf, inputTexts, patch, run, say } from "../support/scriptedModel.mjs";
@@ -52,7 +52,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-afterAll(() => editor?.close());
 
 test("a worktree's marks are reviewed apart from the folder's, and its unsaved edits are merged", async () => {
   model.script(patch(...edit("notes.txt", "4", "folder")), say("Done."));

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { askGit, git, initRepository } from "../support/changes";
 import { inspectLook, inspectWindow } from "../support/look.mjs";
 import { button, composer, dialog, menuItem, turnsEnded } from "../support/panel.mjs";
@@ -21,7 +21,6 @@ beforeAll(async () => {
       "git.enabled": false,
       "codexThreads.saveBeforeTurn": "never",
     },
-    slowLink: true,
     prepare: ({ sandbox }) => initRepository(sandbox.workspace),
   });
   ({ page } = editor);
@@ -31,7 +30,6 @@ beforeEach(async () => {
   chat = await editor.reset();
   await editor.setSideBarWidth(400);
 });
-afterAll(() => editor?.close());
 
 const edit = (name, from, to) => patch(`*** Update File: ${name}`, "@@", `-${from}`, `+${to}`);
 const inEditor = () => typist.textIn(page.locator(".editor-instance"));
@@ -171,7 +169,6 @@ test("the switch loses nothing that is typed on a slow link, and the thread move
   git(workspace, "switch -qc other", "rm -q b.txt", "commit -m two", "switch -q main");
   const message = "Typed while the thread moves from one place to the next";
   editor.link.delayMs = 100;
-  onTestFinished(() => void (editor.link.delayMs = 0));
   await composer(chat).pressSequentially(message.slice(0, 6));
   await button(chat, "Worktree").click();
   await page.keyboard.type(message.slice(6), { delay: 40 });

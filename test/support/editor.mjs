@@ -17,6 +17,7 @@ export const testSettings = () => ({
   "security.workspace.trust.enabled": false,
   "workbench.colorTheme": "Dark Modern",
   "workbench.reduceMotion": "on",
+  "window.menuStyle": "custom",
   "workbench.tips.enabled": false,
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "files.autoSave": "off",

@@ -16,20 +16,21 @@ const quiet = {
 /** An editor profile in `dir`, apart from the user's own. Settings that it has already are kept. */
 export function createProfile(dir, settings) {
   const [userData, extensions] = ["data", "extensions"].map((name) => path.join(dir, name));
-  const profile = {
+  // code-server reads the first file only as a window loads, and machine-scoped settings only from the second.
+  const [loaded, live] = ["User", "Machine"].map((scope) => path.join(userData, scope, "settings.json"));
+  for (const file of [loaded, live]) changeSettings(file, settings);
+  return {
     dir,
     args: [`--user-data-dir=${userData}`, `--extensions-dir=${extensions}`],
-    /** A value of `undefined` removes the setting. */
-    configure(changes) {
-      // code-server reads machine-scoped settings from the second file only.
-      for (const name of ["User/settings.json", "Machine/settings.json"]) {
-        const merged = { ...quiet, ...readSettings(path.join(userData, name)), ...changes };
-        writeFiles(userData, { [name]: JSON.stringify(merged, null, 2) });
-      }
-    },
+    settingsFiles: { loaded, live },
+    /** Changes settings under a running code-server. A value of `undefined` removes the change. */
+    configure: (changes) => changeSettings(live, changes),
   };
-  profile.configure(settings);
-  return profile;
+}
+
+function changeSettings(file, changes) {
+  const merged = { ...quiet, ...readSettings(file), ...changes };
+  writeFiles(path.dirname(file), { [path.basename(file)]: JSON.stringify(merged, null, 2) });
 }
 
 const readSettings = (file) => (existsSync(file) ? parse(readFileSync(file, "utf8")) : {});

@@ -55,18 +55,10 @@ export function scratchDir() {
 }
 
 /**
- * A workspace, and a home whose Codex can reach only the scripted model.
  * `config` goes at the top of `config.toml` and `tables` at its end.
  * With `needsSignIn`, Codex takes the scripted model for OpenAI's own.
  */
-export function createSandbox(model, { files = {}, config = "", tables = "", needsSignIn = false } = {}) {
-  const root = scratchDir();
-  const [home, workspace, storage] = ["home", "workspace", "storage"].map((name) => path.join(root, name));
-  const codexHome = path.join(home, ".codex");
-  mkdirSync(workspace);
-  writeFiles(workspace, files);
-  writeFiles(codexHome, {
-    "config.toml": `${config}
+const codexConfig = (model, { config = "", tables = "", needsSignIn = false }) => `${config}
 ${needsSignIn ? `openai_base_url = "${model.url}/v1"` : 'model_provider = "scripted"'}
 chatgpt_base_url = "${model.url}/backend"
 check_for_update_on_startup = false
@@ -84,8 +76,17 @@ wire_api = "responses"
 request_max_retries = 0
 stream_max_retries = 0
 ${tables}
-`,
-  });
+`;
+
+/** A workspace, and a home whose Codex can reach only the scripted model. It also takes `codexConfig`'s options. */
+export function createSandbox(model, { files = {}, ...config } = {}) {
+  const root = scratchDir();
+  const [home, workspace, storage] = ["home", "workspace", "storage"].map((name) => path.join(root, name));
+  const codexHome = path.join(home, ".codex");
+  mkdirSync(workspace);
+  writeFiles(workspace, files);
+  const configure = (options) => writeFiles(codexHome, { "config.toml": codexConfig(model, options) });
+  configure(config);
   const inherited = Object.entries(process.env).filter(([name]) =>
     /^(PATH|PATHEXT|LANG|SYSTEMROOT|COMSPEC|TEMP|TMP)$/i.test(name),
   );
@@ -103,6 +104,7 @@ ${tables}
       // "Install Codex" must not leave the machine either.
       npm_config_registry: `${model.url}/no-registry/`,
     },
+    configure,
     write: (more) => writeFiles(workspace, more),
     remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 10 }),
   };

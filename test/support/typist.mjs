@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
-import { openEditor } from "./editor.mjs";
 import { gate, patch, say } from "./scriptedModel.mjs";
+import { openSharedEditor } from "./sharedEditor.mjs";
 import { until } from "./workbench.mjs";
 
 /** Monaco keeps its lines in no particular order. */
@@ -26,9 +26,8 @@ export class Typist {
   #reply;
   #unused = [...names];
 
-  static async inNewWindow() {
-    const editor = await openEditor({
-      slowLink: true,
+  static async atWork() {
+    const editor = await openSharedEditor({
       files: Object.fromEntries(names.map((name) => [name, text()])),
       settings: {
         "codexThreads.saveBeforeTurn": "never",
@@ -37,6 +36,7 @@ export class Typist {
         "git.enabled": false,
       },
     });
+    await editor.reset();
     return new Typist(editor);
   }
 
@@ -151,10 +151,11 @@ export class Typist {
   }
 
   #isLoggedAsBusy() {
-    const [log = ""] = this.#stored("globalStorage", /^history\.jsonl$/);
-    // The first line names the format, and the last is empty or still being written.
-    const lines = log.split("\n").slice(1, -1).filter(Boolean);
-    return lines.flatMap((line) => JSON.parse(line)).findLast(({ kind }) => kind === "window")?.busy;
+    return this.#stored("globalStorage", /^history\.jsonl$/).some((log) => {
+      // The first line names the format, and the last is empty or still being written.
+      const lines = log.split("\n").slice(1, -1).filter(Boolean);
+      return lines.flatMap((line) => JSON.parse(line)).findLast(({ kind }) => kind === "window")?.busy;
+    });
   }
 
   /** The texts of the files of this name, anywhere below a folder of the editor's own. */
