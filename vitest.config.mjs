@@ -2,7 +2,14 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const tier = (name, options) => ({
-  test: { name, include: [`test/${name}/**/*.test.ts`], setupFiles: "test/support/setup.ts", ...options },
+  test: {
+    name,
+    include: [`test/${name}/**/*.test.ts`],
+    setupFiles: "test/support/setup.ts",
+    // Files share what they have imported, and an editor's window. So none may leave a module mocked.
+    isolate: false,
+    ...options,
+  },
 });
 
 const inEditor = {
@@ -11,7 +18,6 @@ const inEditor = {
   hookTimeout: 180_000,
   // One window keeps two cores busy, and a second makes the tests of both unsteady.
   fileParallelism: false,
-  isolate: false,
   sequence: { groupOrder: 1 },
   expect: { poll: { timeout: 30_000 } },
 };
@@ -22,9 +28,7 @@ export default defineConfig({
     maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       tier("unit", { testTimeout: 60_000 }),
-      // No module is mocked there, so the files can share what they have imported.
       tier("codex", {
-        isolate: false,
         testTimeout: 120_000,
         hookTimeout: 60_000,
         expect: { poll: { timeout: 20_000 } },

@@ -1,4 +1,4 @@
-// Runs every tier that this machine can: npm test [-- --no-skip] [ARGUMENTS FOR VITEST]
+// Runs every tier that this machine can: npm test [-- --no-skip] [--project=TIER...] [ARGUMENTS FOR VITEST]
 import { spawnSync } from "node:child_process";
 import { fail, installDependencies, projectRoot } from "./lib/project.mjs";
 
@@ -16,11 +16,14 @@ const needs = {
 };
 
 const args = process.argv.slice(2);
+const isTier = (arg) => arg.startsWith("--project=");
+const wanted = Object.keys(needs).filter((tier) => !args.some(isTier) || args.includes(`--project=${tier}`));
+if (wanted.length === 0) fail(`There is no such tier. Choose from: ${Object.keys(needs).join(", ")}.`);
 const tiers = [];
 const skipped = [];
-for (const [tier, obtain] of Object.entries(needs)) {
+for (const tier of wanted) {
   try {
-    await obtain();
+    await needs[tier]();
     tiers.push(`--project=${tier}`);
   } catch (error) {
     if (!(error instanceof Unavailable)) throw error;
@@ -28,12 +31,14 @@ for (const [tier, obtain] of Object.entries(needs)) {
   }
 }
 if (skipped.length > 0 && args.includes("--no-skip")) fail(`${skipped.join("\n")}\n--no-skip forbids that.`);
+// Given no tier, Vitest would run them all.
+if (tiers.length === 0) fail(skipped.join("\n"));
 
 const vitest = [
   "node_modules/vitest/vitest.mjs",
   "run",
   ...tiers,
-  ...args.filter((arg) => arg !== "--no-skip"),
+  ...args.filter((arg) => arg !== "--no-skip" && !isTier(arg)),
 ];
 const { status } = spawnSync(process.execPath, vitest, { cwd: projectRoot, stdio: "inherit" });
 if (skipped.length > 0) console.warn(["!".repeat(80), ...skipped, "!".repeat(80)].join("\n"));

@@ -3,22 +3,16 @@ import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { FileVersions } from "../../src/base/stamps";
 import { scratchDir } from "../support/sandbox.mjs";
+import { spyOnFs } from "../support/spyOnFs";
 
 /** A file system whose clock stands still, so that every write falls within one tick. */
-const frozen = vi.hoisted(() => ({ at: 0n }));
-vi.mock("node:fs", async (original) => {
-  const fs = await original();
-  const statSync = (...args) => {
-    const stats = fs.statSync(...args);
-    const folder = stats?.isDirectory() && { size: 0n };
-    return stats && Object.assign(stats, { mtimeNs: frozen.at, ctimeNs: frozen.at }, folder);
-  };
-  return { ...fs, statSync };
-});
-
 function setUp(timeNs) {
   const dir = scratchDir();
-  frozen.at = timeNs;
+  spyOnFs("statSync", (real, ...args) => {
+    const stats = real(...args);
+    const folder = stats?.isDirectory() && { size: 0n };
+    return stats && Object.assign(stats, { mtimeNs: timeNs, ctimeNs: timeNs }, folder);
+  });
   vi.useFakeTimers({ toFake: ["performance"] });
   onTestFinished(() => {
     vi.useRealTimers();

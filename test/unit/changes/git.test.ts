@@ -5,8 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
 import { bytesIn, changesIn, git, labels, treeOf } from "../../support/changes";
 import { writeFiles } from "../../support/sandbox.mjs";
+import { spyOnFs } from "../../support/spyOnFs";
 
-vi.mock("node:fs", { spy: true });
 afterEach(() => vi.unstubAllEnvs());
 
 const FILE_BYTES = 10_000;
@@ -148,13 +148,14 @@ test("with Git's help a scan still sees every kind of change, and runs no filter
   await sleep(2100);
   await w.turn({});
 
-  const looks = vi.mocked(fs.lstatSync).mockClear();
+  const looks = spyOnFs("lstatSync");
   const edited = await w.turn(() => {
     w.write({ "src/1": many["src/1"].replace("x", "y"), "src/3": "assumed\n" });
     fs.utimesSync(w.at("src/1"), 1000, 1000);
     fs.chmodSync(w.at("src/2"), 0o600);
   });
-  expect(looks.mock.calls.filter(([file]) => file === w.at("src/4"))).toEqual([]);
+  const wasLookedAt = (name) => looks.mock.calls.some(([file]) => file === w.at(name));
+  expect(["src/1", "src/4"].map(wasLookedAt)).toEqual([true, false]);
   const added = await w.turn({ "src/new": "x\n", "src/out/x": "x\n" });
   const staged = await w.turn(() => {
     w.write({ "src/5": "staged\n" });

@@ -1,21 +1,16 @@
-import * as fs from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { whenFree } from "../../../src/base/whenFree";
 import { changesIn, listed } from "../../support/changes";
+import { spyOnFs } from "../../support/spyOnFs";
+
+afterEach(() => vi.restoreAllMocks());
 
 // Windows refuses these things while another program has a file. Here only a stand-in can.
-vi.mock("node:fs", { spy: true });
-const real = await vi.importActual("node:fs");
-afterEach(() => {
-  vi.resetAllMocks();
-  vi.restoreAllMocks();
-});
-
 const refusal = () => Object.assign(new Error("Not permitted"), { code: "EPERM" });
 const refuse = (call, refused) =>
-  vi.mocked(fs[call]).mockImplementation((file, ...rest) => {
+  spyOnFs(call, (real, file, ...rest) => {
     if (file === refused) throw refusal();
-    return real[call](file, ...rest);
+    return real(file, ...rest);
   });
 
 test.each(["locked", "src/locked"])(
@@ -32,8 +27,8 @@ test.each(["locked", "src/locked"])(
 
 test("a file that could not be looked at before the turn is not taken for the turn's own", async () => {
   const w = changesIn({ locked: "mine\n" });
-  refuse("lstatSync", w.at("locked"));
-  await w.changes.undo(await w.turn(() => vi.resetAllMocks()));
+  const refusing = refuse("lstatSync", w.at("locked"));
+  await w.changes.undo(await w.turn(() => void refusing.mockReset()));
   expect(w.read("locked")).toBe("mine\n");
 });
 
