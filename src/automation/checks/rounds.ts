@@ -16,9 +16,11 @@ interface Needs {
   maxRounds: () => number;
 }
 
-function hasChanged({ changes }: Thread, turnId: string): boolean {
-  const { fileCount = 0, unsureCount = 0 } = changes.summary(turnId) ?? {};
-  return fileCount + unsureCount > 0;
+/** An ignored file that someone else may have written, such as a dev server's log, is no reason to check again. */
+function hasChanged({ changes, checkout }: Thread, turnId: string): boolean {
+  const { fileCount = 0, unsureCount = 0, unsure = [] } = changes.summary(turnId) ?? {};
+  const ignored = unsure.filter(({ path }) => !checkout.changes.fileStates.counts(path));
+  return fileCount + unsureCount > ignored.length;
 }
 
 /** Whether this turn continues earlier ones whose changes went unchecked, because an error or a reload cut them short. */

@@ -52,6 +52,22 @@ describe("the rounds", () => {
     expect(session.threads.activity[chat.key]).toBe("unfinished");
   });
 
+  test("a dev server's ignored log uses up no round", async () => {
+    const { model, task, feet, workspace } = await start(IS_FIXED);
+    const logThen = (line, reply) => () => (writeFiles(workspace, { "server.log": line }), reply);
+    model.script(
+      logThen("1", run("echo wrong > a.txt")),
+      logThen("2", say("Fixed.")),
+      // Written by the command, which to us is the same as by a server during it.
+      logThen("3", run("echo 4 > server.log")),
+      say("It is fine as it is."),
+    );
+    await task();
+
+    expect(model.requests).toHaveLength(4);
+    expect(feet()).toMatchObject([{ status: "failed" }, { status: "failed", gaveUp: "unchanged" }]);
+  });
+
   test("a turn that changes nothing runs no check, and a round that changes nothing is the last", async () => {
     const { model, task, feet, endings, workspace, check, over } = await start(
       `echo >> runs.log; ${IS_FIXED}`,

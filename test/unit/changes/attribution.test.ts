@@ -118,20 +118,30 @@ test.each([
       await other.end();
     },
   ],
-])("the log of %s server is unsure for as long as it keeps changing", async (_, startServer) => {
-  const w = changesIn({ ".gitignore": "*.log\n.env\n", "server.log": "1\n", ".env": "1\n" });
-  await w.turn({ "app.js": "1\n" });
-  await startServer(w.openThread("other"));
-  await w.begin();
-  await w.save({ ".env": "2\n" });
-  w.write({ "server.log": "1\n2\n", "app.js": "2\n" });
-  await w.command(() => w.write({ "server.log": "1\n2\n3\n", "app.js": "3\n", ".env": "3\n" }));
-  const busy = await w.end();
-  expect(split(w.changes.summary(busy.turn))).toEqual({ sure: [".env", "app.js"], unsure: ["server.log"] });
+])(
+  "the log of %s server is unsure while it keeps changing, and for good once it has begun again",
+  async (_, startServer) => {
+    const w = changesIn({ ".gitignore": "*.log\n.env\n", "server.log": "1\n", ".env": "1\n" });
+    await w.turn({ "app.js": "1\n" });
+    await startServer(w.openThread("other"));
+    await w.begin();
+    await w.save({ ".env": "2\n" });
+    w.write({ "server.log": "1\n2\n", "app.js": "2\n" });
+    await w.command(() => w.write({ "server.log": "1\n2\n3\n", "app.js": "3\n", ".env": "3\n" }));
+    const busy = await w.end();
+    expect(split(w.changes.summary(busy.turn))).toEqual({ sure: [".env", "app.js"], unsure: ["server.log"] });
 
-  const quiet = await w.turn({ "server.log": "" });
-  expect(split(w.changes.summary(quiet.turn))).toEqual({ sure: ["server.log"], unsure: [] });
-});
+    const quiet = await w.turn({ "server.log": "" });
+    expect(split(w.changes.summary(quiet.turn))).toEqual({ sure: ["server.log"], unsure: [] });
+
+    // It has now changed by itself twice, so it stays in doubt through any pause.
+    w.write({ "server.log": "4\n" });
+    await w.turn({});
+    await w.turn({});
+    const later = await w.turn({ "server.log": "4\n5\n" });
+    expect(split(w.changes.summary(later.turn))).toEqual({ sure: [], unsure: ["server.log"] });
+  },
+);
 
 test("of two threads at once, each has its own patches, and what their commands write meanwhile is unsure", async () => {
   const w = changesIn();
