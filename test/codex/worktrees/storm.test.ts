@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { omit } from "../../../src/base/lists";
 import { askGit, git, initRepository } from "../../support/changes";
 import { usersGit } from "../../support/killable/scene";
 import { buildKillableWindow, Killed, startKillableWindow } from "../../support/killable/window";
@@ -14,6 +15,8 @@ const THREADS = Array.from({ length: 8 }, (_, index) => `thread-${index}`);
 const WRITERS = [...THREADS, "user"];
 const SHARED_FILES = 3;
 const ATTEMPTS = 300;
+/** Codex's sandbox leaves these as empty folders when it is killed during a command. */
+const LEFT_BY_SANDBOX = [".agents", ".aws", ".codex"];
 
 /** Each writer has dice of its own, so that its choices do not depend on how fast the others are. */
 function diceFor(writer) {
@@ -171,7 +174,7 @@ test(
     await Promise.all(
       threads.map(async ({ key, top, window, insist }) => {
         await insist("update");
-        expect(filesOf(top)).toEqual(expected);
+        expect(omit(filesOf(top), ...LEFT_BY_SANDBOX)).toEqual(expected);
         expect(await window.do("apply", key)).toMatchObject({ status: "nothing" });
         await window.do("delete", key);
       }),
