@@ -55,8 +55,10 @@ export class Workbench {
 
   async #quickOpen(query, label) {
     const input = this.page.locator(".quick-input-box input");
+    // `getByText` would also find the highlighted part of a longer label.
+    const whole = new RegExp(`^${label.replace(/[^\w ]/g, "\\$&")}$`);
     const row = this.#rows()
-      .filter({ has: this.page.locator(".label-name").getByText(label, { exact: true }) })
+      .filter({ has: this.page.locator(".label-name", { hasText: whole }) })
       .first();
     // An open palette does not learn of new entries, and a view that takes the focus closes it.
     await until(`"${label}" in the palette`, async () => {
@@ -147,9 +149,10 @@ export class Workbench {
     });
   }
 
-  /** Writes screenshots/NAME.png, of the window or of the part that a selector names. */
-  screenshot(name, selector) {
+  /** With LOOK set, writes screenshots/NAME.png, of the window or of the part that a selector names. */
+  async screenshot(name, selector) {
+    if (!process.env.LOOK) return;
     const subject = selector ? this.page.locator(selector) : this.page;
-    return subject.screenshot({ path: path.join(projectRoot, "screenshots", `${name}.png`) });
+    await subject.screenshot({ path: path.join(projectRoot, "screenshots", `${name}.png`) });
   }
 }
