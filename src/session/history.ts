@@ -93,7 +93,7 @@ export class History {
     const threads = await Promise.all(
       found.map(async ({ thread, snippet }) => ({
         key: await this.needs.store.keyOf(thread.id),
-        title: titleOf(thread) || "Untitled",
+        title: titleOf(thread) || "Untitled thread",
         updatedAt: thread.updatedAt * 1000,
         snippet,
       })),

@@ -136,7 +136,7 @@ test("a message with no text is titled by what it had attached", async () => {
   expect((await entries("")).map(({ title }) => title).sort()).toEqual([
     'Attached file "a" is wrong',
     "Image",
-    "Untitled",
+    "Untitled thread",
     "retry.ts",
   ]);
 });

@@ -10,7 +10,7 @@ export const createBranch = (target: Target, chats: Chats) =>
   unlessUnderWay(target.thread, "branch", async () => {
     const { session, thread } = target;
     const worktree = worktreeOf(thread);
-    session.worktrees.quiet(thread);
+    session.worktrees.requireQuiet(thread);
     await Promise.all([worktree.present(), thread.transcript.loadUntil(() => true)]);
     const name = await vscode.window.showInputBox({
       title: "Create Branch",

@@ -101,7 +101,7 @@ export function exchangeCommands(chats: Chats, review: Review) {
         const worktree = worktreeOf(thread);
         const latest = worktree.transfers.findLast((each) => each.kind === kind && !each.isUndone);
         if (!latest) throw new Error(`This worktree has no ${capitalize(kind)} that can be undone.`);
-        if (kind === "update") session.worktrees.quiet(thread);
+        if (kind === "update") session.worktrees.requireQuiet(thread);
         await review.carryOut("Undo", (options) => worktree.undo(latest.id, options));
       });
 

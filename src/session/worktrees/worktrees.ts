@@ -151,7 +151,7 @@ export class Worktrees {
 
   /** The reverse of `moveIn`. All of the worktree's work arrives in the folder, and the worktree goes. */
   async moveOut(thread: Thread, options: Omit<TransferOptions, "skipConflicts"> = {}): Promise<UndoOutcome> {
-    const worktree = this.quiet(thread);
+    const worktree = this.requireQuiet(thread);
     await thread.requireIdle();
     if (worktree.record.state === "saved") await worktree.open();
     const { key, status } = thread;
@@ -212,7 +212,7 @@ export class Worktrees {
   }
 
   private async readyToExchange(thread: Thread): Promise<Worktree> {
-    const worktree = this.quiet(thread);
+    const worktree = this.requireQuiet(thread);
     await thread.changes.settled();
     await worktree.present();
     await this.needs.host.saveBeforeTurn([worktree.site.root]);
@@ -220,7 +220,7 @@ export class Worktrees {
   }
 
   /** The thread's worktree. Throws while a turn runs there, which may have made half of a change. */
-  quiet({ key }: Thread): Worktree {
+  requireQuiet({ key }: Thread): Worktree {
     const worktree = requireWorktree(this.of(key));
     const isAtWork = ({ checkout, status }: Thread) => checkout.worktree === worktree && status.running;
     if (this.needs.threads().all.some(isAtWork)) {
