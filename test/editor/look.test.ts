@@ -60,8 +60,6 @@ while [ -e ../hold ]; do sleep 0.1; done`;
 beforeAll(async () => {
   editor = await openSharedEditor({
     tables: askingMcpServer,
-    // Without its full server, TypeScript never stops "analyzing" in the picture's status bar.
-    settings: process.env.LOOK === "all" ? { "typescript.tsserver.useSyntaxServer": "auto" } : {},
     files: {
       "src/retry.ts": source,
       "src/sleep.ts": "export const sleep = (ms: number) => new Promise((done) => setTimeout(done, ms));\n",
@@ -81,20 +79,6 @@ beforeAll(async () => {
 beforeEach(async () => {
   chat = await editor.reset();
 });
-
-/** Copy it to docs/screenshot.png when the look changes. */
-async function takeReadmePicture() {
-  const size = editor.page.viewportSize();
-  await editor.page.setViewportSize({ width: 1280, height: 720 });
-  await editor.setSideBarWidth(440);
-  await editor.openFile("src/retry.ts");
-  await editor.page.locator(".codelens-decoration", { hasText: "Keep" }).waitFor();
-  await editor.page.locator(".statusbar .codicon-modifier-spin").last().waitFor({ state: "detached" });
-  await editor.page.mouse.move(800, 10);
-  await editor.page.locator(".workbench-hover").waitFor({ state: "hidden" });
-  await editor.screenshot("readme");
-  await editor.page.setViewportSize(size);
-}
 
 const steps = ["Find the retry loop", "Reproduce the failure", "Mend the bound", "Run the tests"];
 
@@ -157,7 +141,6 @@ test("an empty thread, with suggestions", async () => {
 test("a turn, then an approval with a queue", async () => {
   await fixTheLoop(() => inspectLook(editor, chat, "running"));
   await inspectLook(editor, chat, "finished");
-  if (process.env.LOOK === "all") await takeReadmePicture();
   for (const name of [/^Worked for/, /^Edited/]) await chat.getByRole("button", { name }).click();
   await inspectLook(editor, chat, "turn", { allThemes: true });
 
