@@ -188,6 +188,8 @@ test("forged messages from the page run nothing and read nothing", async () => {
   await editor.page.addInitScript(() => {
     let acquire;
     Object.defineProperty(globalThis, "acquireVsCodeApi", {
+      // A notebook's page, in a later test, deletes it.
+      configurable: true,
       set: (given) => (acquire = given),
       get: () => () => (window.capturedApi = acquire()),
     });
