@@ -31,7 +31,7 @@ test("passing through a patched tab wipes no edits, and Save All saves it in the
   await user.press("Control+PageUp", "Control+PageUp");
   await user.focused(c);
   await user.patch(a, "newer", "newest");
-  await editor.command("File: Save All");
+  await editor.command("File: Save All Files");
   await user.saved(a, text("a", "newest"));
   await user.saved(b, text("b"));
 });
@@ -91,7 +91,7 @@ test.each([0, 75, 150])(
         await user.saved(file.name, expected(file));
       }
     }
-    await editor.command("File: Save All");
+    await editor.command("File: Save All Files");
     for (const file of files) await user.saved(file.name, expected(file));
     link.delayMs = 0;
     for (const file of files) {
@@ -258,7 +258,7 @@ test("after a reload, merged edits are saved, and those over another program's w
 
   await user.startTurn();
   await user.patch(foreign, "end", "ending");
-  await editor.command("File: Save All");
+  await editor.command("File: Save All Files");
   await user.saved(behind, text("1"));
   await user.saved(background, text("1", "newer"));
   await user.refusal().waitFor();
