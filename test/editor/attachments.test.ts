@@ -175,14 +175,20 @@ test("the terminal gives its last command or its selection, and the clipboard st
   await chat.getByRole("alert").getByText("Nothing is selected in the terminal").waitFor();
   await button(chat, "Dismiss").click();
 
-  const row = await screen.getByText("REDWORD").boundingBox();
-  await page.mouse.dblclick(row.x + 5, row.y + 5);
+  async function selectTheWord() {
+    const row = await screen.getByText("REDWORD").boundingBox();
+    await page.mouse.dblclick(row.x + 5, row.y + 5);
+    await screen.locator(".xterm-selection div").first().waitFor({ state: "attached" });
+  }
+  await selectTheWord();
   await addToChat();
   await expect.poll(chips).toEqual(["terminal", "terminal-2"]);
   await inspectLook(editor, chat, "terminal-chips");
   expectCopies(await send("Why?"), { "(exit 3)\nREDWORD\n\nExit code: 3": 1, '">\nREDWORD\n</': 1 });
   expect(await clipboard()).toBe("mine");
 
+  // The side bar has been resized since, and a terminal that is resized can lose its selection.
+  await selectTheWord();
   await page.evaluate(() => navigator.clipboard.writeText(""));
   await mention("@term", /selected there/);
   await dialog(editor).getByRole("button", { name: "Attach" }).click();

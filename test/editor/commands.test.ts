@@ -8,6 +8,7 @@ import { button, composer, dialog, transcript, turnsEnded } from "../support/pan
 import { callFunction, copiesOf, patch, run as shell, verdict } from "../support/scriptedModel.mjs";
 import { bareServer } from "../support/server";
 import { openSharedEditor } from "../support/sharedEditor.mjs";
+import { until } from "../support/workbench.mjs";
 
 let editor, model, chat, page;
 const run = (title) => editor.command(`Codex Threads: ${title}`);
@@ -21,6 +22,20 @@ async function turnFrom(start) {
   await start();
   await expect.poll(lastEnd).not.toBe(before);
   return model.last;
+}
+
+/** A key can be lost while the focus passes from an editor to the chat, so each step is repeated until it shows. */
+async function sendFromEditor(text) {
+  const holds = (value) => async () => (await composer(chat).inputValue()) === value;
+  await until("the typed message", async () => {
+    await composer(chat).click();
+    await composer(chat).fill(text);
+    return holds(text)();
+  });
+  await until("the sent message", async () => {
+    await composer(chat).press("Enter");
+    return until("an empty composer", holds(""), 5000);
+  });
 }
 
 function fixTheSum() {
@@ -85,7 +100,7 @@ test("the last turn is undone and redone from the palette", async () => {
 test("Keep and Undo work on a file and on all", async () => {
   const edit = (...names) => {
     model.script(shell(`for name in ${names.join(" ")}; do echo more >> $name; done`));
-    return turnFrom(() => editor.send("Add to them"));
+    return turnFrom(() => sendFromEditor("Add to them"));
   };
   const keepLenses = () => page.locator(".codelens-decoration a:visible", { hasText: "Keep" }).count();
   await fixTheSum();
