@@ -1,12 +1,11 @@
 import * as vscode from "vscode";
 import { withOldLines } from "../../../changes";
+import { BOM } from "../../../context";
 import { schemes } from "../../shared/schemes";
 import { registerReadOnlyFiles } from "../readOnlyFiles";
 import type { MarkedFiles } from "./files";
 
 const NOTHING = "nothing";
-/** Makes VS Code read the text as UTF-8, whatever `files.encoding` says. */
-const BOM = "\ufeff";
 const TYPING_PAUSE_MS = 30;
 
 export const originalUri = (file: vscode.Uri): vscode.Uri => file.with({ scheme: schemes.original });
@@ -45,6 +44,7 @@ export function registerOriginals(files: MarkedFiles): vscode.Disposable {
     new vscode.Disposable(() => clearTimeout(timer)),
     registerReadOnlyFiles(
       schemes.original,
+      // The BOM makes VS Code read the text as UTF-8, whatever `files.encoding` says.
       async (uri) => Buffer.from(BOM + (await textOf(uri))),
       changed.event,
     ),
